@@ -1,0 +1,66 @@
+// Builds dist/. With --check it builds elsewhere and fails if dist/ differs.
+import { spawnSync } from "node:child_process";
+import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { build } from "rolldown";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+const entries = { sp: "src/cli/bin.ts", hook: "src/hooks/bin.ts", action: "src/action/bin.ts" };
+
+/** CommonJS in chunks: a command pays only for the code that it imports, and never for the ES module loader. */
+export async function bundle(dir) {
+  rmSync(dir, { recursive: true, force: true });
+  const input = Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file))));
+  const { output } = await build({
+    cwd: root,
+    input,
+    platform: "node",
+    resolve: { mainFields: ["module", "main"] },
+    transform: { target: "node20" },
+    output: {
+      dir,
+      format: "cjs",
+      strict: true,
+      minify: true,
+      dynamicImportInCjs: false,
+      entryFileNames: "[name].cjs",
+      chunkFileNames: "lib/[name].cjs",
+    },
+  });
+  if (input.sp) chmodSync(join(dir, "sp.cjs"), 0o755);
+  writeFileSync(join(dir, "LICENSES.txt"), licences(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+}
+
+function licences(moduleIds) {
+  const packages = new Map();
+  for (const id of moduleIds) {
+    const found = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(id.replaceAll("\\", "/"));
+    if (found) packages.set(found[0], found[1]);
+  }
+  const notices = [...packages].map(([folder, name]) => {
+    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    const text = readFileSync(join(folder, file ?? "package.json"), "utf8");
+    return `${name}\n\n${file ? text.replaceAll("\r", "").trim() : JSON.parse(text).license}\n`;
+  });
+  return [...new Set(notices)].sort().join("\n---\n\n");
+}
+
+if (process.argv[1] === fileURLToPath(import.meta.url)) {
+  if (process.argv.includes("--check")) {
+    const fresh = mkdtempSync(join(tmpdir(), "sp-dist-"));
+    await bundle(fresh);
+    const diff = spawnSync("git", ["-c", "core.fileMode=false", "diff", "--no-index", "--stat", "dist", fresh], {
+      cwd: root,
+      stdio: "inherit",
+    });
+    rmSync(fresh, { recursive: true });
+    if (diff.status !== 0) {
+      console.error("dist/ is not built from this source; run `npm run bundle` and commit it");
+      process.exitCode = 1;
+    }
+  } else {
+    await bundle(join(root, "dist"));
+  }
+}
