@@ -1,0 +1,16 @@
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are what this file removes
+
+const ESCAPES = /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|\([0-B])/g;
+const CONTROLS = /[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]/g;
+
+/** No escape sequence that `stripColour` knows is longer than this. */
+export const MAX_ESCAPE = 520;
+
+export function stripColour(text: string): string {
+  return text.includes("\x1b") ? text.replace(ESCAPES, "") : text;
+}
+
+/** Leaves nothing that a terminal would act on, but tabs and line feeds. */
+export function inert(text: string): string {
+  return stripColour(text).replace(CONTROLS, "");
+}

@@ -1,0 +1,37 @@
+/** The rest of a longer line is dropped. It also bounds what any pattern in a reader can cost. */
+const MAX_LINE = 4096;
+
+/** Cuts text into lines, wherever its pieces happen to end. */
+export class Lines {
+  private partial = "";
+  private readonly onLine: (line: string) => void;
+
+  constructor(onLine: (line: string) => void) {
+    this.onLine = onLine;
+  }
+
+  write(text: string): void {
+    let start = 0;
+    for (let end = text.indexOf("\n"); end >= 0; end = text.indexOf("\n", start)) {
+      this.add(text, start, end);
+      this.flush();
+      start = end + 1;
+    }
+    this.add(text, start, text.length);
+  }
+
+  end(): void {
+    if (this.partial) this.flush();
+  }
+
+  private add(text: string, start: number, end: number): void {
+    this.partial += text.slice(start, Math.min(end, start + MAX_LINE - this.partial.length));
+  }
+
+  private flush(): void {
+    const line = this.partial;
+    this.partial = "";
+    // The cut may fall inside a secret, whose first half would no longer be recognised.
+    this.onLine(line.length < MAX_LINE ? line : `${line}…`);
+  }
+}
