@@ -1,0 +1,58 @@
+import { CODE_SPAN, plain, withoutRemarks } from "./inline.ts";
+import type { Block } from "./markdown.ts";
+import { quoted } from "./problems.ts";
+import { PLACEHOLDER, type Read } from "./values.ts";
+
+const LEADING_SPAN = new RegExp(`^(?:[Rr]un:? )?([*_]*)${CODE_SPAN.source.replace("\\1", "\\2")}\\1`);
+const SENTENCE = /^[*_]*(?:\p{Lu}[\p{Ll}']*[\s,:*]|\p{Lo})/u;
+const ENDS_OPEN = /(?:&&|\||\s--)$/;
+const GOES_ON = /^(?:--?\w|-- |&&|\||\d?>|["']|\w[\w-]*[/.]\w)/;
+
+export const NO_COMMAND = /^(?:none|n\/a|manual(?:ly)?|[–—-])(?:$|\s+[(–—-])/i;
+
+/** A command exactly as typed: after the label, with or without backticks, or in the block under it. */
+export function readCommand(label: string, raw: string, under: Block[]): Read<string> {
+  const [first, second] = under;
+  if (second) return { error: `${label} has several commands; join them with && into one` };
+  const read =
+    first?.kind === "code" ? { value: first.raw.trim(), rest: "" } : readInline(label, first ? first.raw : raw);
+  if ("error" in read) return read;
+  if (read.value && !PLACEHOLDER.test(read.value)) return { ...read, value: read.value.replace(/^\$ (?=.*$)/, "") };
+  return { error: `${label} has no command yet; write the one that runs the tests, such as \`npm test\`` };
+}
+
+function readInline(label: string, raw: string): Read<string> {
+  const span = LEADING_SPAN.exec(raw);
+  if (!span) {
+    if (raw.startsWith("`")) return { error: `the backticks of ${label} do not pair up; close them` };
+    return readBare(label, raw);
+  }
+  const code = span[3] ?? "";
+  const after = raw.slice(span[0].length);
+  // Single backticks around a command that has its own, as in `kill `cat pid``.
+  if (/^\w/.test(after) && /^`.*`$/.test(raw)) return { value: raw.slice(1, -1), rest: "" };
+  const rest = withoutRemarks(after).trim();
+  const hasSecond = /^(?:[\s,;&|+]|and|then|or|also|run|plus|followed by)*`/.test(rest);
+  if (hasSecond || GOES_ON.test(rest)) {
+    return { error: `${label} goes on after its backticks with ${quoted(rest)}; put the whole command in one pair` };
+  }
+  return { value: code.replaceAll("\n", " ").trim(), rest: plain(rest).replace(/^[\s.,;:–—-]+/, "") };
+}
+
+function readBare(label: string, raw: string): Read<string> {
+  const [first = "", ...more] = raw.split("\n");
+  let command = first.trimEnd();
+  let rest = "";
+  for (const [index, line] of more.entries()) {
+    if (command.endsWith("\\")) command += `\n${line}`;
+    else if (ENDS_OPEN.test(command) || GOES_ON.test(line)) command += ` ${line}`;
+    else if (SENTENCE.test(line) || line === "") {
+      rest = plain(more.slice(index).join("\n"));
+      break;
+    } else {
+      return { error: `${quoted(line)} may or may not be part of ${label}; put the whole command in backticks` };
+    }
+  }
+  // No shell takes brackets after a word, so these are a remark.
+  return { value: command.replace(/(?<=[\w"'/.]) \([\p{L}\p{N} ,-]+\)$/u, ""), rest };
+}

@@ -1,0 +1,63 @@
+import type { Nodes } from "mdast";
+import { fromMarkdown } from "mdast-util-from-markdown";
+
+export const CODE_SPAN = /(?<![`\\])(`+)(?!`)([\s\S]*?[^`])\1(?!`)/g;
+
+const MARKUP = /[*\\[<`&]|(?<![\p{L}\p{N}])_/u;
+const BLOCK_CONSTRUCTS = [
+  "blockQuote",
+  "codeFenced",
+  "codeIndented",
+  "definition",
+  "headingAtx",
+  "htmlFlow",
+  "list",
+  "thematicBreak",
+];
+const INLINE_ONLY = { extensions: [{ disable: { null: BLOCK_CONSTRUCTS } }] };
+
+/** Text on one line and without layout, so that wrapping it or changing its emphasis leaves it equal. */
+export function plain(markdown: string): string {
+  const source = oneLine(markdown.replace(/\\\n/g, "\n"));
+  return MARKUP.test(source) ? oneLine(textOf(fromMarkdown(source, INLINE_ONLY), source)) : source;
+}
+
+function oneLine(text: string): string {
+  return text.replace(/\s+/g, " ").trim();
+}
+
+function textOf(node: Nodes, source: string): string {
+  if (node.type === "html") return /^<(?:!--|br\b)/i.test(node.value) ? " " : node.value;
+  if (node.type === "inlineCode") return `\`${node.value}\``;
+  if (node.type === "image") return `${node.alt} (${node.url})`;
+  if (!("children" in node)) return "value" in node ? node.value : " ";
+  const inner = node.children.map((child) => textOf(child, source)).join("");
+  if (node.type === "link") return node.url.endsWith(inner) ? inner : `${inner} (${node.url})`;
+  if (node.type !== "emphasis" && node.type !== "strong") return inner;
+  // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are the author's text.
+  const start = node.position?.start.offset ?? 0;
+  const end = node.position?.end.offset ?? 0;
+  const inWord = /[\w/]/.test(source[start - 1] ?? "") || /^[./]\w/.test(source.slice(end, end + 2));
+  const mark = inWord ? source.slice(start, start + (node.type === "strong" ? 2 : 1)) : "";
+  return mark + inner + mark;
+}
+
+/** Blanks out code spans and keeps every offset, so that a search finds only what is outside them. */
+export function maskCode(markdown: string): string {
+  return markdown.replace(CODE_SPAN, (span) => "`".repeat(span.length));
+}
+
+/** Without remarks in brackets, such as "(new)". Brackets that are part of a path or of code stay. */
+export function withoutRemarks(markdown: string): string {
+  let kept = "";
+  let from = 0;
+  for (const remark of maskCode(markdown).matchAll(/(?<![^\s`])\((?:[^()]|\([^()]*\))*\)(?!\/)|（[^（）]*）/g)) {
+    kept += markdown.slice(from, remark.index);
+    from = remark.index + remark[0].length;
+  }
+  return kept + markdown.slice(from);
+}
+
+export function countLines(text: string): number {
+  return text.split("\n").length;
+}

@@ -1,0 +1,68 @@
+import { distance } from "fastest-levenshtein";
+
+export const HEADER_KEYS = ["Status", "Spec", "Test command"] as const;
+export const TASK_KEYS = ["Covers", "Verify", "Done when", "Risk", "Test-first", "Depends", "Files"] as const;
+export type Key = (typeof HEADER_KEYS)[number] | (typeof TASK_KEYS)[number];
+
+interface Spelling {
+  /** Labels that always mean this field, in lower case and without spaces. */
+  names: string[];
+  /** Labels that also begin ordinary sentences. They mean the field only before a value of its shape. */
+  synonyms: string[];
+  shape: RegExp;
+}
+
+const COMMAND = /^`[^`]+`\s*$/;
+const SPELLINGS: Record<Key, Spelling> = {
+  Status: { names: ["status"], synonyms: [], shape: /^(?:draft|approved)\b/i },
+  Spec: { names: ["spec"], synonyms: ["specification", "specs"], shape: /^\S+\.md\W*$|^\[.*\]\(/i },
+  "Test command": { names: ["testcommand", "testcmd"], synonyms: ["testcommands"], shape: /^\S/ },
+  Covers: { names: ["covers"], synonyms: [], shape: /^(?:R\d|none\b)/i },
+  Verify: { names: ["verify", "verifycommand"], synonyms: [], shape: COMMAND },
+  "Done when": { names: ["donewhen"], synonyms: [], shape: /^\S/ },
+  Risk: {
+    names: ["risk", "risklevel"],
+    synonyms: ["risks"],
+    shape: /^(?:low|normal|medium|high)(?:\W*$|\s*[(,;.–—]| - )/i,
+  },
+  "Test-first": { names: ["testfirst", "testsfirst"], synonyms: ["tdd"], shape: /^(?:yes|no)\b/i },
+  Depends: {
+    names: ["depends", "dependson", "dependsupon"],
+    synonyms: ["dependencies", "dependency", "deps", "requires", "needs", "after", "blockedby", "prerequisites"],
+    shape: /^(?:tasks? ?#?\d+\b|[#t]?\d+(?:[\s,&#t\d–-]|and)*(?:\.?$|\())/i,
+  },
+  Files: { names: ["files"], synonyms: ["file", "filestouched", "fileschanged"], shape: /^$|^[^\s,]*[./]\w/ },
+};
+const WORDS_NEAR_A_LABEL = new Set(["fixes", "fails", "fills", "filed", "flies", "verified", "covered"]);
+
+function squeezed(label: string): string {
+  return label.toLowerCase().replace(/[^\p{L}]/gu, "");
+}
+
+export function hasShape(key: Key, value: string): boolean {
+  return SPELLINGS[key].shape.test(
+    value.replace(/^[\s*_]+|[*_]/g, "").replace(/^`(\w+)`/, key === "Verify" ? "$&" : "$1"),
+  );
+}
+
+/** The field that a label names. `value` is the rest of its line. */
+export function keyOf(label: string, value: string, keys: readonly Key[]): Key | undefined {
+  const name = squeezed(label);
+  return keys.find(
+    (key) => SPELLINGS[key].names.includes(name) || (SPELLINGS[key].synonyms.includes(name) && hasShape(key, value)),
+  );
+}
+
+/** The field that a label was probably meant for: nearly its name, before a value of its shape. */
+export function misspeltKey(label: string, value: string, keys: readonly Key[]): Key | undefined {
+  const name = squeezed(label);
+  if (WORDS_NEAR_A_LABEL.has(name)) return undefined;
+  const sorted = (word: string) => [...word].sort().join("");
+  const isNear = (right: string) => {
+    if (Math.abs(right.length - name.length) > 2) return false;
+    const edits = distance(name, right);
+    const swapped = edits === 2 && sorted(name) === sorted(right);
+    return swapped || (name[0] === right[0] && edits <= (right.length > 6 ? 2 : 1));
+  };
+  return keys.find((key) => SPELLINGS[key].names.some(isNear) && hasShape(key, value));
+}

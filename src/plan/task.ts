@@ -1,0 +1,150 @@
+import { NO_COMMAND, readCommand } from "./command.ts";
+import { blocksUnder, type Part, splitFields } from "./fields.ts";
+import { listsFiles, pathsIn } from "./files.ts";
+import { countLines, plain } from "./inline.ts";
+import { type Key, keyOf, TASK_KEYS } from "./labels.ts";
+import type { Block } from "./markdown.ts";
+import { noteOf } from "./notes.ts";
+import type { TaskSection } from "./outline.ts";
+import type { Problems } from "./problems.ts";
+import type { PlannedTask } from "./schema.ts";
+import { PLACEHOLDER, type Read, readCovers, readDepends, readRisk, readTestFirst } from "./values.ts";
+
+const KEYS: readonly Key[] = [...TASK_KEYS, "Test command"];
+const REQUIRED: [Key, string][] = [
+  ["Covers", '"Covers: R1, R2", or "Covers: none - <why>"'],
+  ["Verify", '"Verify: `<the command that tests it>`"'],
+  ["Done when", '"Done when: <what can be seen once it works>"'],
+];
+const CODE_LINES = { warn: 12, refuse: 40 };
+const MAX_WORDS = 300;
+
+/** `requirements` maps the spec's ids to their places. It is null when there is no spec to check Covers against. */
+export function readTask(
+  section: TaskSection,
+  requirements: Map<string, number> | null,
+  problems: Problems,
+): PlannedTask {
+  const { id, title, line } = section;
+  const task: PlannedTask = {
+    id,
+    title,
+    covers: [],
+    verify: null,
+    doneWhen: "",
+    risk: "normal",
+    testFirst: true,
+    testFirstReason: null,
+    depends: [],
+    files: [],
+    notes: "",
+  };
+  const parts = section.blocks.flatMap(partsOf);
+  const seen = new Map<Key, number>();
+  const prose: Block[] = [];
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index] as Part;
+    const { key } = part;
+    if (!key) {
+      prose.push(part);
+      continue;
+    }
+    const under = valueBlocks(parts, index);
+    index += under.length;
+    const first = seen.get(key);
+    seen.set(key, first ?? part.line);
+    const repeated =
+      first && key !== "Files"
+        ? `a second ${key} line (the first is line ${first}); keep one, or start a new task with "## Task ${id + 1}: <title>"`
+        : undefined;
+    const fault = part.fault ?? repeated;
+    const read = fault ? { error: fault } : readField(key, part.raw, under, task, requirements);
+    if ("error" in read) problems.error(part.line, `Task ${id}: ${read.error}`);
+    else {
+      Object.assign(task, read.value);
+      if (read.rest) prose.push({ ...part, raw: read.rest, item: false });
+    }
+  }
+  for (const [key, example] of REQUIRED) {
+    if (!seen.has(key)) problems.error(line, `Task ${id} has no ${key}; add ${example}`);
+  }
+  task.notes = prose.map(noteOf).filter(Boolean).join("\n");
+  checkLength(section, prose, problems);
+  return task;
+}
+
+/** A heading such as "Verify" or "Risk: high" is a field too. */
+function partsOf(block: Block): Part[] {
+  if (block.kind !== "heading") return splitFields(block, KEYS);
+  const raw = keyOf(block.raw, "?", KEYS) && !/[:：]/.test(block.raw) ? `${block.raw}:` : block.raw;
+  const parts = splitFields({ ...block, kind: "text", raw, depth: 0 }, KEYS);
+  return parts[0]?.key ? parts : [block];
+}
+
+function valueBlocks(parts: Part[], index: number): Part[] {
+  const { key, raw, item } = parts[index] as Part;
+  if (key === "Files") return raw && !item ? [] : blocksUnder(parts, index, listsFiles);
+  return raw === "" || (key === "Done when" && raw.endsWith(":")) ? blocksUnder(parts, index) : [];
+}
+
+function readField(
+  key: Key,
+  inline: string,
+  under: Block[],
+  task: PlannedTask,
+  requirements: Map<string, number> | null,
+): Read<Partial<PlannedTask>> {
+  const values = [inline, ...under.map((block) => block.raw)].filter(Boolean);
+  const raw = values.join(", ");
+  switch (key) {
+    case "Covers": {
+      const read = readCovers(raw, requirements ?? new Map());
+      if ("error" in read) return { error: `in Covers, ${read.error}, or "none - <why>"` };
+      const unknown = read.value.filter((id) => requirements?.has(id) === false);
+      // The ids that are right still count, so that one typo is one error.
+      task.covers = read.value;
+      if (unknown.length === 0) return { value: {}, rest: read.rest };
+      return {
+        error: `Covers names ${unknown.join(", ")}, which the spec does not have; mend the id, or add it there`,
+      };
+    }
+    case "Verify": {
+      const read = readCommand(key, inline, under);
+      if ("error" in read || !NO_COMMAND.test(read.value)) return into(read, (verify) => ({ verify }));
+      return { error: "Verify must be a command; write one that fails when the task is not done" };
+    }
+    case "Done when": {
+      const doneWhen = values
+        .map(plain)
+        .reduce((all, next) => all + (/^$|:$/.test(all) ? " " : "; ") + next, "")
+        .trim();
+      if (doneWhen && !PLACEHOLDER.test(doneWhen)) return { value: { doneWhen }, rest: "" };
+      return { error: "Done when is not filled in; say what can be seen once the task works" };
+    }
+    case "Risk":
+      return into(readRisk(raw), (risk) => ({ risk }));
+    case "Test-first":
+      return into(readTestFirst(raw), (testFirstReason) => ({ testFirst: testFirstReason === null, testFirstReason }));
+    case "Depends":
+      return into(readDepends(raw, task.id), (depends) => ({ depends }));
+    case "Files": {
+      const paths = [{ kind: "text" as const, raw: inline }, ...under].flatMap(pathsIn);
+      return { value: { files: [...new Set([...task.files, ...paths])] }, rest: "" };
+    }
+    default:
+      return { error: `${key} belongs to the whole plan; move it above the first task, or write "Verify:"` };
+  }
+}
+
+function into<T>(read: Read<T>, fields: (value: T) => Partial<PlannedTask>): Read<Partial<PlannedTask>> {
+  return "error" in read ? read : { value: fields(read.value), rest: read.rest };
+}
+
+function checkLength({ id, line, blocks }: TaskSection, prose: Block[], problems: Problems): void {
+  const code = prose.reduce((sum, block) => sum + (block.kind === "code" ? countLines(block.raw) : 0), 0);
+  const advice = `Task ${id} has ${code} lines of code; cut them to ${CODE_LINES.warn}, and say what to build instead`;
+  if (code > CODE_LINES.refuse) problems.error(line, advice);
+  else if (code > CODE_LINES.warn) problems.warn(line, advice);
+  const words = blocks.reduce((sum, block) => sum + (block.kind === "code" ? 0 : block.raw.split(/\s+/).length), 0);
+  if (words > MAX_WORDS) problems.warn(line, `Task ${id} has ${words} words; split it, or cut it to ${MAX_WORDS}`);
+}

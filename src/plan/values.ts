@@ -1,0 +1,151 @@
+import { plain, withoutRemarks } from "./inline.ts";
+import { quoted } from "./problems.ts";
+import type { Risk } from "./schema.ts";
+
+/** A field's value and the prose after it, or what is wrong with it. */
+export type Read<T> = { value: T; rest: string } | { error: string };
+
+export const REQUIREMENT_ID = String.raw`R-?\d+(?:\.\d+)*[a-z]?\b`;
+export const PLACEHOLDER = /^(?:todo|tbd|tbc|fixme)(?:$|\s*[:(–—-])|^(?:\.\.\.|…|\?+|<[^<>]*>)$/i;
+
+const NONE = /^(?:(?:none|nothing|n\/a)\b|[–—-]$)/i;
+const LONGEST_RANGE = 5000;
+const RISKS = new Map<string, Risk>([
+  ["low", "low"],
+  ["normal", "normal"],
+  ["medium", "normal"],
+  ["high", "high"],
+]);
+
+function words(raw: string): string {
+  return withoutRemarks(plain(raw).replaceAll("`", "")).replace(/ +/g, " ").trim();
+}
+
+function withoutSeparator(text: string): string {
+  return text.replace(/^[\s,;:.!：，。–—-]+/, "");
+}
+
+/** `r02` and `R-2` are R2. */
+export function normalId(id: string): string {
+  return (
+    id.charAt(0).toUpperCase() +
+    id
+      .slice(1)
+      .toLowerCase()
+      .replace(/^-?0*(?=\d)/, "")
+  );
+}
+
+/** One of a few words, then at most a remark. "low or high" chooses nothing. */
+function readChoice(raw: string, choices: string[]): { word: string; rest: string } | undefined {
+  const [, first = "", rest = ""] = /^[^\p{L}\p{N}<~]*(\p{L}+)(.*)$/u.exec(words(raw)) ?? [];
+  const word = first.toLowerCase();
+  const second = /^\W*(?:(?:or|to)\s+)?(\w+)/.exec(rest)?.[1]?.toLowerCase() ?? "";
+  const isUnsure = /^(?:-\w| ?[?/|])/.test(rest) || (choices.includes(second) && !/^(?: [–—-]|[.:]) /.test(rest));
+  return choices.includes(word) && !isUnsure ? { word, rest: withoutSeparator(rest) } : undefined;
+}
+
+export function readStatus(raw: string): Read<"draft" | "approved"> {
+  const choice = readChoice(raw, ["draft", "approved"]);
+  if (!choice) return { error: `Status is ${quoted(raw)}; write "Status: draft" or "Status: approved"` };
+  return { value: choice.word === "approved" ? "approved" : "draft", rest: choice.rest };
+}
+
+export function readRisk(raw: string): Read<Risk> {
+  const choice = readChoice(raw, [...RISKS.keys()]);
+  const value = RISKS.get(choice?.word ?? "");
+  if (!choice || !value) return { error: `Risk is ${quoted(raw)}; write low, normal or high` };
+  return { value, rest: choice.rest };
+}
+
+/** The value is the reason why test-first is off, or null when it is on. */
+export function readTestFirst(raw: string): Read<string | null> {
+  const [, word, rest = ""] = /^`?(yes|true|no|false)(?![\w/]|-\w)`?(.*)$/i.exec(plain(raw)) ?? [];
+  if (!word) return { error: `Test-first is ${quoted(raw)}; write "yes", or "no - <why>"` };
+  const reason = withoutSeparator(rest).replace(/^\(([^()]*)\)\.?$/, "$1");
+  if (/^[yt]/i.test(word)) return { value: null, rest: reason };
+  if (/[\p{L}\p{N}]/u.test(reason) && !PLACEHOLDER.test(reason)) return { value: reason, rest: "" };
+  return { error: 'Test-first is off without a reason; write "Test-first: no - <why>"' };
+}
+
+/** A list such as "R1, R2 and R4-R6", as pairs of first and last. A remark may follow it, but no other word. */
+function readRanges(raw: string, id: string): { ranges: [string, string][]; rest: string } | { stray: string } {
+  const text = words(raw);
+  if (NONE.test(text)) return { ranges: [], rest: "" };
+  const entry = new RegExp(
+    String.raw`(?:[\s,;&+/、，[\]]|and\b)*(${id})(?: ?(?:[–—~-]|\.{2,3}|…|to|through) ?(${id}|\d+\b))?\]?`,
+    "iy",
+  );
+  const ranges: [string, string][] = [];
+  let end = 0;
+  for (let found = entry.exec(text); found?.[1]; found = entry.exec(text)) {
+    ranges.push([found[1], found[2] ?? found[1]]);
+    end = entry.lastIndex;
+  }
+  const rest = text.slice(end);
+  const isRemark = /^[\s,;.。]*$|^ ?[.:–—-] /.test(rest) || /^ \p{Lu}\p{Ll}* \S/u.test(rest);
+  return ranges.length > 0 && isRemark ? { ranges, rest: withoutSeparator(rest) } : { stray: withoutSeparator(rest) };
+}
+
+function numbersBetween(first: number, last: number): number[] {
+  return last - first > LONGEST_RANGE ? [] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
+}
+
+/** `known` is the spec's ids in order: a range takes in ids such as R2.1, and steps over gaps. */
+export function readCovers(raw: string, known: Map<string, number>): Read<string[]> {
+  const list = readRanges(raw, REQUIREMENT_ID);
+  if ("stray" in list) {
+    const what = list.stray ? `${quoted(list.stray)} is not a requirement id` : "no requirement is named";
+    return { error: `${what}; write ids such as "R1, R2"` };
+  }
+  const ids = new Set<string>();
+  for (const [from, to] of list.ranges) {
+    const first = normalId(from);
+    const range = from === to ? [first] : idsBetween(first, normalId(/^\d/.test(to) ? `R${to}` : to), known);
+    if (range.length === 0) return { error: `${from}-${to} is not a range of requirements; list each id` };
+    for (const id of range) ids.add(id);
+  }
+  return { value: [...ids], rest: list.rest };
+}
+
+function idsBetween(first: string, last: string, known: Map<string, number>): string[] {
+  if (known.has(first) && known.has(last)) {
+    const order = new Intl.Collator("en", { numeric: true }).compare;
+    return [...known.keys()].filter((id) => order(first, id) <= 0 && order(id, last) <= 0);
+  }
+  const [, stem, from] = /^(.*?)(\d+)$/.exec(first) ?? [];
+  const [, lastStem, to] = /^(.*?)(\d+)$/.exec(last) ?? [];
+  return stem && stem === lastStem ? numbersBetween(Number(from), Number(to)).map((number) => stem + number) : [];
+}
+
+export function readDepends(raw: string, task: number): Read<number[]> {
+  const remedy = task > 1 ? `write numbers of tasks before ${task}, or "none"` : 'write "Depends: none"';
+  const list = readRanges(raw, String.raw`(?:tasks? ?#?|[t#])?\d+(?!\.?\w)`);
+  if ("stray" in list) {
+    return { error: `Depends ${list.stray ? `has ${quoted(list.stray)}, which is no task` : "is blank"}; ${remedy}` };
+  }
+  const ids = new Set<number>();
+  for (const range of list.ranges) {
+    const [first = 0, last = 0] = range.map((end) => Number(end.replace(/\D/g, "")));
+    if (first < 1 || first > last || last >= task) {
+      return { error: `Depends has ${quoted([...new Set(range)].join("-"))}, which is no earlier task; ${remedy}` };
+    }
+    for (const id of numbersBetween(first, last)) ids.add(id);
+  }
+  return { value: [...ids].sort((a, b) => a - b), rest: list.rest };
+}
+
+/** The path that a Spec field names, or null for "none". */
+export function readSpecPath(raw: string): Read<string | null> {
+  if (/^[*_`]*(?:none|n\/a)(?![\w/]|[.-]\w)/i.test(raw)) return { value: null, rest: "" };
+  const link = /\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\))+))/.exec(raw);
+  const target = (link?.[1] ?? link?.[2])?.replace(/#.*/s, "").replace(/(?:%[\da-f]{2})+/gi, decodeBytes);
+  const bare = withoutRemarks(raw).replace(/^[*_"<]+(.*?)[*_">]+$/m, "$1");
+  const path = target ?? /^[*_]*`([^`]+)`/.exec(raw)?.[1] ?? /^.*?\.(?:md|markdown)\b|^.*/i.exec(bare)?.[0] ?? "";
+  if (!path.trim()) return { error: 'Spec is blank; write the path of the spec, or "none - <why>"' };
+  return { value: path.trim().replaceAll("\\_", "_").replaceAll("\\", "/"), rest: "" };
+}
+
+function decodeBytes(escaped: string): string {
+  return Buffer.from(escaped.replaceAll("%", ""), "hex").toString();
+}
