@@ -1,11 +1,14 @@
 import { readExit } from "./exit.ts";
+import type { Failure } from "./failure.ts";
 import type { Outcome, Reading } from "./reading.ts";
-import { type Counts, MAX_NAMES, MAX_WHY, type Report } from "./report.ts";
-import type { Seen } from "./reports.ts";
+import { type Counts, MAX_NAMES, type Report } from "./report.ts";
 import { nameScrubber, scrub } from "./scrub.ts";
+import { MAX_WHY, type Seen } from "./transcript.ts";
 
 const MAX_WHY_WIDTH = 200;
 const MAX_NAME_WIDTH = 500;
+/** Formats that a runner may print beside its own report, and that a test may well print as data. */
+const FORMATS = ["tap", "junit"];
 
 /** Weighs what the output said against the exit code. `whole` is false when part of the output went unread. */
 export function conclude(
@@ -17,41 +20,25 @@ export function conclude(
   const reports = trusted(seen.reports, exit);
   const counts = seen.whole ? total(reports) : null;
   const { outcome, why } = judge({ ...seen, reports }, counts, exit);
-  const scrubName = nameScrubber(root, env);
-  const clean = (name: string) => shorten(scrubName(name), MAX_NAME_WIDTH);
-  const failed = reports
-    .flatMap((report) => [...report.failed])
-    .slice(0, MAX_NAMES)
-    .map(([name, { cause = "crash" }]) => ({ name: clean(name), cause }));
-  const failedNames = new Set(failed.map(({ name }) => name));
-  // Where two tests share a name and one fails, the name has not passed.
-  const distinct = (names: string[]) =>
-    [...new Set(names.slice(0, MAX_NAMES).map(clean))].filter((name) => !failedNames.has(name));
-  const passed = reports.flatMap((report) => report.passed);
-  const namesAll = (report: Report) => report.counts !== null && report.passed.length >= report.counts.passed;
+  const namesAll = ({ passed, counts }: Report) => counts !== null && passed.length >= counts.passed;
+  const scrubbed = why.length === 0 ? [] : scrub(why.join("\n"), root, env).split("\n");
   return {
     outcome,
     runners: [...new Set(reports.map(({ runner }) => runner))],
     counts,
-    failed,
-    passed: distinct(passed),
-    skipped: distinct(reports.flatMap((report) => report.skipped)),
-    namesEveryPass: counts !== null && passed.length < MAX_NAMES && reports.every(namesAll),
-    why:
-      why.length === 0
-        ? []
-        : scrub(why.join("\n"), root, env)
-            .split("\n")
-            .slice(0, MAX_WHY)
-            .map((line) => shorten(line, MAX_WHY_WIDTH)),
+    ...namesIn(reports, root, env),
+    namesEveryPass: counts !== null && counts.passed <= MAX_NAMES && reports.every(namesAll),
+    why: scrubbed.slice(0, MAX_WHY).map((line) => shorten(line, MAX_WHY_WIDTH)),
   };
 }
 
-/** A report with no summary is believed only as the explanation of a failure that nothing else explains. */
+/** A runner's finished reports are believed. Any other is believed only when nothing else explains a failure. */
 function trusted(reports: Report[], exit: number | null): Report[] {
   const ended = reports.filter((report) => report.ended);
-  if (exit === 0 || ended.some(hasFailure)) return ended;
-  return [...ended, ...reports.filter((report) => !report.ended && hasFailure(report)).slice(0, 1)];
+  const ofRunners = ended.filter(({ runner }) => !FORMATS.includes(runner));
+  const best = ofRunners.length > 0 ? ofRunners : ended;
+  if (exit === 0 || best.some(hasFailure)) return best;
+  return [...best, ...reports.filter(hasFailure).slice(0, 1)];
 }
 
 function hasFailure(report: Report): boolean {
@@ -60,7 +47,7 @@ function hasFailure(report: Report): boolean {
 
 function total(reports: Report[]): Counts | null {
   if (reports.length === 0 || reports.some(({ counts }) => counts === null)) return null;
-  const sum = (key: keyof Counts) => reports.reduce((sofar, { counts }) => sofar + (counts?.[key] ?? 0), 0);
+  const sum = (key: keyof Counts) => reports.reduce((sofar, { counts }) => sofar + Math.max(0, counts?.[key] ?? 0), 0);
   return { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
 }
 
@@ -69,28 +56,52 @@ function judge(
   counts: Counts | null,
   exit: number | null,
 ): { outcome: Outcome; why: string[] } {
-  const because = (outcome: Outcome, lines: string[] = []) => ({ outcome, why: lines.length > 0 ? lines : lastLines });
+  const signsOf = (outcome: Outcome) => signs.filter((sign) => sign.outcome === outcome).map(({ line }) => line);
+  const because = (outcome: Outcome, failures: Failure[] = []) => {
+    const why = [linesOf(failures), signsOf(outcome)].find((lines) => lines.length > 0) ?? lastLines;
+    return { outcome, why };
+  };
   if (exit === null) return because("timed-out");
 
   const failures = reports.flatMap((report) => [...report.failed.values()]);
-  const loadErrors = reports.flatMap((report) => report.loadErrors);
+  const notLoaded = [...reports.flatMap((report) => report.loadErrors), ...failures];
   const ranAndFailed = failures.filter(({ cause }) => cause !== "missing");
-  const whyOf = (some: typeof failures) => [...new Set(some.flatMap(({ why }) => why))];
-  const unnamedFailure = failures.length === 0 && reports.some((report) => report.counts?.failed);
-  if (ranAndFailed.length > 0 || unnamedFailure) return because("failed", whyOf(ranAndFailed));
-  if (failures.length + loadErrors.length > 0) return because("did-not-load", whyOf([...loadErrors, ...failures]));
+  const unnamedFailure = notLoaded.length === 0 && reports.some(hasFailure);
+  if (ranAndFailed.length > 0 || unnamedFailure) return because("failed", ranAndFailed);
+  if (notLoaded.length > 0) return because("did-not-load", notLoaded);
 
   const ranNothing = counts?.passed === 0;
   if (exit === 0) return ranNothing ? because("no-tests") : { outcome: "passed", why: [] };
-
-  const signsOf = (outcome: Outcome) => signs.filter((sign) => sign.outcome === outcome).map(({ line }) => line);
-  const byExit = readExit(exit).outcome;
-  if (byExit === "not-runnable") return because(byExit, signsOf(byExit));
-  // The tests passed, so a later step failed, and any sign may be text that a test printed.
+  if (readExit(exit).outcome === "not-runnable") return because("not-runnable");
+  // Tests passed, so a later step failed, and any sign may be text that a test printed.
   if (reports.length > 0 && !ranNothing) return because("unknown");
   const signed = (["not-runnable", "did-not-load", "no-tests"] as const).find((outcome) => signsOf(outcome).length > 0);
-  if (signed) return because(signed, signsOf(signed));
-  return because(ranNothing ? "no-tests" : "unknown");
+  return because(signed ?? (ranNothing ? "no-tests" : "unknown"));
+}
+
+/** The errors of the first few failures, each once. */
+function linesOf(failures: Failure[]): string[] {
+  const errors = new Set(failures.slice(0, MAX_WHY).map(({ lines }) => lines.join("\n")));
+  return [...errors].filter(Boolean).flatMap((error) => error.split("\n"));
+}
+
+function namesIn(
+  reports: Report[],
+  root: string,
+  env: NodeJS.ProcessEnv,
+): Pick<Reading, "failed" | "passed" | "skipped"> {
+  if (reports.length === 0) return { failed: [], passed: [], skipped: [] };
+  const scrubName = nameScrubber(root, env);
+  const clean = (name: string) => shorten(scrubName(name).replace(/\s/g, " "), MAX_NAME_WIDTH);
+  const failures = reports.flatMap((report) => [...report.failed]).slice(0, MAX_NAMES);
+  const failed = failures.map(([name, { cause }]) => ({ name: clean(name), cause }));
+  // Where two tests share a name and one fails, the name has not passed.
+  const failedNames = new Set(failed.map(({ name }) => name));
+  const distinct = (key: "passed" | "skipped") => {
+    const names = [...new Set(reports.flatMap((report) => report[key]))].slice(0, MAX_NAMES).map(clean);
+    return names.filter((name) => !failedNames.has(name));
+  };
+  return { failed, passed: distinct("passed"), skipped: distinct("skipped") };
 }
 
 function shorten(text: string, width: number): string {

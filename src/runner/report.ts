@@ -1,71 +1,58 @@
-import type { FailedTest, Reading } from "./reading.ts";
+import { Failure } from "./failure.ts";
+import type { Reading } from "./reading.ts";
 
 export type Counts = NonNullable<Reading["counts"]>;
-export type Cause = FailedTest["cause"];
 
-/** A reader is given a fresh report for each run of its runner, and returns the function that takes the lines. */
+/**
+ * A reader gets a fresh report for each run of its runner, and returns the function that takes the lines.
+ * Lines come without colour or trailing space, and the last one is `END`.
+ */
 export type Reader = (report: Report) => (line: string) => void;
 
+/** No output holds this line, since control characters are removed. */
+export const END = "\0";
 export const MAX_NAMES = 50_000;
-export const MAX_WHY = 6;
-/** Only the first failures are ever shown. */
-const MAX_EXPLAINED = 20;
-
-/** A test that failed, or a file that did not load. */
-export class Failure {
-  cause: Cause | undefined;
-  readonly why: string[] = [];
-  private readonly room: number;
-
-  constructor(room: number = MAX_WHY) {
-    this.room = room;
-  }
-
-  explain(line: string): void {
-    if (this.why.length < this.room && line.trim()) this.why.push(line.trim());
-  }
-}
+export const NO_TESTS: Counts = { passed: 0, failed: 0, skipped: 0 };
 
 /** What one run of one runner has said, from its first line to its summary. */
 export class Report {
-  runner: string;
+  readonly runner: string;
   begun = false;
-  /** Null when the summary gives no numbers. */
-  counts: Counts | null = null;
   ended = false;
+  /** Null when the runner gives no numbers. */
+  counts: Counts | null = null;
   readonly passed: string[] = [];
   readonly skipped: string[] = [];
   readonly failed = new Map<string, Failure>();
   readonly loadErrors: Failure[] = [];
+  /** Takes the lines after the summary, for a runner that explains its failures there. */
+  afterwards: ((line: string) => void) | undefined;
 
   constructor(runner: string) {
     this.runner = runner;
   }
 
+  /** For a line that only this runner prints: from here to its summary, any other runner's output is a test's text. */
   begin(): void {
     this.begun = true;
   }
 
   pass(name: string): void {
-    this.begin();
     if (this.passed.length < MAX_NAMES) this.passed.push(name);
   }
 
   skip(name: string): void {
-    this.begin();
     if (this.skipped.length < MAX_NAMES) this.skipped.push(name);
   }
 
-  /** Runners name a failed test several times; each time gives the same failure. */
-  fail(name: string, failure = new Failure(this.failed.size < MAX_EXPLAINED ? MAX_WHY : 0)): Failure {
-    this.begin();
+  /** Runners name a failed test several times; the first failure under a name stands. */
+  fail(name: string, failure = new Failure()): Failure {
     if (!this.failed.has(name) && this.failed.size < MAX_NAMES) this.failed.set(name, failure);
-    return this.failed.get(name) ?? failure;
+    return failure;
   }
 
   didNotLoad(failure = new Failure()): Failure {
-    this.begin();
-    if (this.loadErrors.length < MAX_EXPLAINED) this.loadErrors.push(failure);
+    if (this.loadErrors.length < MAX_NAMES) this.loadErrors.push(failure);
     return failure;
   }
 
@@ -75,7 +62,6 @@ export class Report {
   }
 
   end(counts: Counts | null): void {
-    this.begin();
     this.ended = true;
     this.counts = counts;
   }
@@ -83,6 +69,15 @@ export class Report {
 
 /** Adds up the numbers that stand before `words` in a summary such as "1 failed, 2 passed". */
 export function countOf(summary: string, ...words: string[]): number {
-  const parts = [...summary.matchAll(/\b(\d+) ([a-z]+)/g)];
+  const parts = [...summary.matchAll(/\b(\d{1,9}) ([a-z]+)/g)];
   return parts.reduce((sum, [, count, word = ""]) => (words.includes(word) ? sum + Number(count) : sum), 0);
+}
+
+/** The counts in a summary such as "1 failed, 2 passed, 3 skipped". */
+export function countsIn(summary: string): Counts {
+  return {
+    passed: countOf(summary, "passed", "xpassed"),
+    failed: countOf(summary, "failed"),
+    skipped: countOf(summary, "skipped", "todo", "ignored", "xfailed"),
+  };
 }

@@ -1,16 +1,31 @@
-import { inert } from "./inert.ts";
 import { READERS } from "./readers/index.ts";
-import { MAX_WHY, type Reader, Report } from "./report.ts";
-import { type Sign, signIn } from "./signs.ts";
-
-/** What the output held, before the exit code is taken into account. */
-export interface Seen {
-  reports: Report[];
-  signs: Sign[];
-  lastLines: string[];
-}
+import { END, type Reader, Report } from "./report.ts";
 
 const MAX_REPORTS = 20_000;
+const MAX_PREFIXES = 500;
+/** How pnpm and Turborepo announce a package whose lines they will prefix. */
+const ANNOUNCEMENT = /^(\S+ [\w:-]+)\$ |^(\S+:[\w:-]+): cache (?:miss|hit|bypass)/;
+
+/** Finds the reports in a command's output, where the lines of several packages may be mixed. */
+export class Reports {
+  private readonly plain = new Stream();
+  private readonly prefixed = new Map<string, Stream>();
+
+  read(line: string): void {
+    const announced = ANNOUNCEMENT.exec(line);
+    const prefix = announced && `${announced[1] ?? announced[2]}:`;
+    if (prefix && !this.prefixed.has(prefix) && this.prefixed.size < MAX_PREFIXES)
+      this.prefixed.set(prefix, new Stream());
+    const length = this.prefixed.size > 0 ? `${line} `.indexOf(": ") + 1 : 0;
+    const stream = length > 0 && this.prefixed.get(line.slice(0, length));
+    if (stream) stream.read(line.slice(length + 1));
+    else this.plain.read(line);
+  }
+
+  end(): Report[] {
+    return [this.plain, ...this.prefixed.values()].flatMap((stream) => stream.end());
+  }
+}
 
 interface Attempt {
   reader: Reader;
@@ -21,34 +36,24 @@ interface Attempt {
 }
 
 /** Shows every line to every reader, since one command may start several runners, each several times. */
-export class Reports {
-  private readonly open = Object.entries(READERS).map(([runner, reader]) => attempt(runner, reader));
+class Stream {
+  private readonly open = READERS.map(([runner, reader]) => attempt(runner, reader));
   private readonly ended: Attempt[] = [];
-  private readonly signs: Sign[] = [];
-  private readonly lastLines: string[] = [];
   private at = 0;
 
-  read(printed: string): void {
-    const trimmed = printed.trimEnd();
-    // A carriage return starts the line again, as in a progress bar.
-    const line = inert(trimmed.slice(trimmed.lastIndexOf("\r") + 1)).trimEnd();
+  read(line: string): void {
     this.at++;
-    if (line && this.lastLines.push(line) > MAX_WHY) this.lastLines.shift();
-    const sign = line && signIn(line);
-    if (sign && this.signs.filter(({ outcome }) => outcome === sign.outcome).length < MAX_WHY) this.signs.push(sign);
+    this.ended.at(-1)?.report.afterwards?.(line);
     for (const current of this.open) {
       current.take(line);
-      if (current.report.begun) current.from = Math.min(current.from, this.at);
+      if (current.report.begun || current.report.ended) current.from = Math.min(current.from, this.at);
       if (current.report.ended) this.close(current);
     }
   }
 
-  end(): Seen {
-    // A reader may need a line past its summary to know that the summary is over.
-    this.read("");
-    const cutShort = this.open.filter(({ report }) => report.begun);
-    const reports = [...this.ended, ...cutShort].map(({ report }) => report);
-    return { reports, signs: this.signs, lastLines: this.lastLines };
+  end(): Report[] {
+    this.read(END);
+    return [...this.ended, ...this.open.filter(({ report }) => report.begun)].map(({ report }) => report);
   }
 
   /** What other readers made of the lines inside this report was only text that its tests printed. */
@@ -56,8 +61,8 @@ export class Reports {
     while ((this.ended.at(-1)?.from ?? 0) > done.from) this.ended.pop();
     if (this.ended.length < MAX_REPORTS) this.ended.push(done);
     this.open.forEach((other, index) => {
-      const inside = other.report.begun && other.from >= done.from;
-      if (inside) this.open[index] = attempt(other.report.runner, other.reader);
+      const outside = other !== done && (other.from < done.from || other.from === this.at);
+      if (!outside) this.open[index] = attempt(other.report.runner, other.reader);
     });
   }
 }

@@ -1,3 +1,4 @@
+import { anyOf, MISSING } from "./failure.ts";
 import type { Outcome } from "./reading.ts";
 
 /** A line that says why a command failed before any runner could report. It counts only when the command did fail. */
@@ -6,33 +7,34 @@ export interface Sign {
   line: string;
 }
 
-const NOT_RUNNABLE = [
+const NOT_RUNNABLE = anyOf(
   /^\S*sh(?:\.exe)?: (?:.{0,200}: )?(?:(?:command )?not found|No such file or directory|Permission denied)$/,
-  /^\S*sh: (?:\d+: |-c: line \d+: )(?:[Ss]yntax error|cannot open|cd: can't cd)/,
-  /^zsh:\d+: command not found/,
-  /^'.{1,200}' is not recognized as an internal or external command/,
-  /^npm (?:error|ERR!) (?:[Mm]issing script|enoent Could not read package\.json|could not determine executable)/,
-  /^Could not find '.*'$/,
-  /^ {2}requireStack: \[\]$/,
-  /^g?make(?:\[\d+\])?: (?:\*\*\* No (?:rule to make target|targets specified)|\*\*\* .*Error 12[67]$)/,
-];
-const NO_TESTS = [/^No test files found, exiting with code 1/];
-const DID_NOT_LOAD = [
-  /^(?:SyntaxError|IndentationError|ImportError|ModuleNotFoundError)\b/,
-  /^Error(?: \[\w+\])?: Cannot find (?:module|package) /,
-];
-
-const SIGNS = [
-  ["not-runnable", anyOf(NOT_RUNNABLE)],
-  ["no-tests", anyOf(NO_TESTS)],
-  ["did-not-load", anyOf(DID_NOT_LOAD)],
-] as const;
+  /^\S*sh: (?:\d+: |-c: line \d+: )(?:[Ss]yntax error|unexpected EOF|cannot open|cd: can't cd)/,
+  /^zsh:\d+: command not found|^'.{1,200}' is not recognized as an internal or external command/,
+  /^npm (?:error|ERR!) (?:[Mm]issing script|enoent Could not read package\.json|could not determine executable|404 )/,
+  /^\s?ERR_PNPM_(?:NO_SCRIPT|RECURSIVE_RUN_NO_SCRIPT)|^error Command ".*" not found|^Unknown command: "/,
+  /^Usage Error: Couldn't find a script named|^error: Script not found/,
+  /^g?make(?:\[\d+\])?: \*\*\* (?:No rule to make target|No targets specified|\[.*\] Error 12[67]$)/,
+  /^Could not find '.*'$|^ {2}requireStack: \[\]$|^\S*node(?:\.exe)?: bad option/,
+  /^\S*python[\d.]*(?:\.exe)?: (?:No module named|can't open file)|^ERROR: usage: |^ImportError: Start directory/,
+  /^stat .*: directory not found$|^go: (?:cannot find main module|go\.mod file not found)|^go \S+: unknown command/,
+  /^no Go files in |^pattern \S+: (?:directory prefix|lstat )/,
+  /^error: (?:no test target named|no such command|could not find `Cargo\.toml`|package ID spec|unexpected argument)/,
+  /^\[ERROR\] (?:The goal you specified requires a project|Unknown lifecycle phase|Could not find the selected project)/,
+);
+const NO_TESTS = anyOf(
+  /^Error: No test files found|^no packages to test$/,
+  /^\[ERROR\] Failed to execute goal .*: No tests (?:were executed|matching pattern)/,
+);
+const DID_NOT_LOAD = anyOf(
+  /^(?:E {3})?(?:SyntaxError|IndentationError|ImportError|ModuleNotFoundError)\b|^ Exception during run: \w*Error/,
+  /^Error(?: \[\w+\])?: Cannot find (?:module|package) |^\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: /,
+  /^\S+\.go:\d+:\d+: |^error\[E\d+\]: |^error: could not compile |^\[ERROR\] .*\.java:\[\d+,\d+\] /,
+);
 
 export function signIn(line: string): Sign | undefined {
-  for (const [outcome, pattern] of SIGNS) if (pattern.test(line)) return { outcome, line };
-  return undefined;
-}
-
-function anyOf(patterns: RegExp[]): RegExp {
-  return new RegExp(patterns.map(({ source }) => source).join("|"));
+  if (NOT_RUNNABLE.test(line)) return { outcome: "not-runnable", line };
+  if (NO_TESTS.test(line)) return { outcome: "no-tests", line };
+  const missing = /^\w+Error: /.test(line) && MISSING.test(line);
+  return missing || DID_NOT_LOAD.test(line) ? { outcome: "did-not-load", line } : undefined;
 }

@@ -1,44 +1,50 @@
-import { Failure, type Reader } from "../report.ts";
-import { javascriptCause } from "./javascript.ts";
+import { Failure } from "../failure.ts";
+import type { Reader } from "../report.ts";
 
-const FILE = /^(?:\/|[A-Z]:\\).*\.[cm]?[jt]sx?$|^\S*(?:test|spec)\S*\.[cm]?[jt]sx?$/;
+const POINT = /^( *)(not )?ok\b(?: (\d+))?(?: -)?(?: (.*))?$/;
 
+/** The Test Anything Protocol, as tape, bats and many reporters print it. A run is whole when it has met its plan. */
 export const tap: Reader = (report) => {
-  const titles: string[] = [];
+  let plan: number | undefined;
+  let points = 0;
+  let lastIndent = 0;
   let failure: Failure | undefined;
-  let failedName = "";
-  let inError = false;
-  let lastPass = false;
-  let printed = new Failure();
+
+  const record = (indent: number, ok: boolean, text: string) => {
+    const [description = "", directive = ""] = ` ${text}`.split(/ # (?=skip|todo|time=)/i);
+    const name = description.trim().replace(/\\([#\\])/g, "$1") || `test ${points}`;
+    const isParent = text.endsWith("{") || indent < lastIndent;
+    lastIndent = indent;
+    failure = undefined;
+    if (isParent) return;
+    if (/^(?:skip|todo)/i.test(directive)) report.skip(name);
+    else if (ok) report.pass(name);
+    else failure = report.fail(name, Object.assign(new Failure(), { otherwise: "assertion" }));
+  };
+
+  const explain = (current: Failure, line: string) => {
+    const text = line
+      .replace(/^#/, "")
+      .trim()
+      .replace(/^(?:name|message): "(.*)"$/, "$1");
+    if (text.startsWith("stack:") || text === "...") failure = undefined;
+    else if (/^\w+Error\b/.test(text)) {
+      current.restart();
+      current.explain(text);
+    } else if (!/^(?:---|error:|at: .*)$/.test(text)) current.explain(text);
+  };
+
   return (line) => {
-    const title = /^( *)# Subtest: (.*)/.exec(line);
-    if (title) titles.splice((title[1] ?? "").length / 4, titles.length, title[2] ?? "");
-    const point = /^( *)(not )?ok \d+ - (.*?)( # (?:SKIP|TODO).*)?$/.exec(line);
-    if (point) {
-      const [, indent = "", not, own = "", skip] = point;
-      const name = [...titles.slice(0, indent.length / 4), own].join(" > ").replace(/\\([#\\])/g, "$1");
-      failure = undefined;
-      failedName = name;
-      if (FILE.test(name)) not ? report.didNotLoad(printed) : report.begin();
-      else if (skip) report.skip(name);
-      else if (not) failure = report.fail(name);
-      else report.pass(name);
-      if (!not) failedName = "";
-      lastPass = !not && !skip && !FILE.test(name);
-      printed = new Failure();
-    } else if (/^# \w*Error\b/.test(line)) printed.explain(line.slice(2));
-    else if (/^ +type: 'suite'/.test(line) && lastPass) report.passed.pop();
-    else if (/^ +failureType: 'subtestsFailed'/.test(line)) report.failed.delete(failedName);
-    else if (/^# duration_ms/.test(line)) {
-      report.runner = "node:test";
-      report.end(report.named());
-    } else if (failure) {
-      const field = /^ +(error|code|name|stack): (.*)/.exec(line);
-      if (field) inError = field[1] === "error";
-      const text = field ? (field[2] ?? "").replace(/^\|-$/, "") : line;
-      if (inError) failure.explain(text);
-      if (field?.[1] === "code")
-        failure.cause = javascriptCause(text.includes("ERR_ASSERTION") ? "ERR_ASSERTION" : failure.why.join(" "));
-    }
+    const [point, indent = "", not, number, text = ""] = POINT.exec(line) ?? [];
+    const planned = /^1\.\.(\d+)(?: #.*)?$/.exec(line)?.[1];
+    if (point && (number || report.begun)) {
+      if (!indent) points++;
+      record(indent.length, !not, text);
+    } else if (planned) {
+      plan = Number(planned);
+      if (points === 0) report.begin();
+    } else if (/^(?:[\s#}]|$)/.test(line)) failure && explain(failure, line);
+    else if (plan === points) report.end(report.named());
+    else if (/^TAP version \d+$/.test(line)) report.begin();
   };
 };

@@ -1,0 +1,68 @@
+import { Failure } from "../failure.ts";
+import { NO_TESTS, type Reader } from "../report.ts";
+
+const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
+
+/** One report for each package. Its name comes last, and goes in front of the names of its tests. */
+export const go: Reader = (report) => {
+  const results = new Map<string, string>();
+  const logs = new Map<string, Failure>();
+  const panic = new Failure();
+  let test = "";
+  let verbose = false;
+  let ranNothing = false;
+  let panicked = false;
+
+  const logOf = (name: string) => {
+    const log = logs.get(name) ?? Object.assign(new Failure(), { known: "assertion" });
+    logs.set(name, log);
+    return log;
+  };
+
+  const blame = (name: string) => {
+    results.set(name, "FAIL");
+    logs.set(name, panic);
+  };
+
+  const conclude = (status: string, path: string, note: string) => {
+    // A pattern that names no package is echoed as it was typed.
+    if (status === "FAIL" && /^[./]/.test(path)) return;
+    if (status.startsWith("?") || note.includes("[no tests to run]") || (ranNothing && status !== "FAIL"))
+      return report.end(NO_TESTS);
+    const failed = status === "FAIL" ? [...results.keys()].filter((name) => results.get(name) === "FAIL") : [];
+    const parents = new Set(
+      failed.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))),
+    );
+    for (const name of failed) if (!parents.has(name)) report.fail(`${path}.${name}`, logOf(name));
+    for (const [name, result] of results) {
+      if (result === "PASS") report.pass(`${path}.${name}`);
+      if (result === "SKIP") report.skip(`${path}.${name}`);
+    }
+    if (status === "FAIL" && failed.length === 0) report.didNotLoad(panic);
+    report.end(verbose ? report.named() : null);
+  };
+
+  return (line) => {
+    const [, status, path = "", note = ""] = PACKAGE.exec(line) ?? [];
+    if (status) return conclude(status, path, note);
+    if (line === "testing: warning: no tests to run") ranNothing = true;
+    const running = /^=== (?:RUN|CONT|NAME) +(\S+)/.exec(line)?.[1];
+    const [, result, name = ""] = line.includes("--- ")
+      ? (/--- (PASS|FAIL|SKIP): (\S+) \([\d.]+s\)$/.exec(line) ?? [])
+      : [];
+    if (running) {
+      report.begin();
+      [test, verbose] = [running, true];
+    } else if (result) {
+      // With -count, a test that failed once has failed.
+      if (results.get(name) !== "FAIL") results.set(name, result);
+      test = name;
+    } else if (/^(?:panic|fatal error): /.test(line) && !panicked) {
+      panicked = true;
+      panic.explain(line);
+      if (test && results.get(test) !== "PASS" && !line.includes("test timed out")) blame(test);
+    } else if (panicked && /^\t\t\S+ \(\d\w*s\)$/.test(line)) blame(line.trim().replace(/ .*/, ""));
+    else if (test && !panicked && !/^(?:FAIL$|exit status |=== |\s+(?:Error Trace|Test):)/.test(line))
+      logOf(test).explain(line);
+  };
+};

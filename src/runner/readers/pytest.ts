@@ -1,0 +1,67 @@
+import { countOf, countsIn, END, type Reader } from "../report.ts";
+import { Tracebacks } from "./pytest-tracebacks.ts";
+
+const ID = String.raw`([^\s:][^:]{0,300}::[^\s[]+(?:\[.*?\])?)`;
+const WORD = "(PASSED|FAILED|ERROR|SKIPPED|XFAIL|XPASS)";
+const VERBOSE = new RegExp(String.raw`^${ID}(?: <- \S+)?(?: ${WORD}\b| (?!.*\]$)|$)`);
+const WORD_FIRST = new RegExp(
+  String.raw`^(?:\[gw\d+\] (?:\[.{4}\] )?|SUB)?${WORD}(?:[([].{0,200}?[)\]])? ${ID}(?: - (.*))?$`,
+);
+const WORD_ALONE = new RegExp(`^${WORD}(?: \\(.*\\))?$`);
+const SUMMARY =
+  /^(?:=+ )?((?:\d+(?:\/\d+)? [a-z][a-z ]{0,20}(?:, | \(\d+ deselected\))?){1,9}|no tests (?:ran|collected)) in [\d.]+(?:s| seconds)\b/;
+
+export const pytest: Reader = (report) => {
+  const tracebacks = new Tracebacks();
+  let section = "";
+  let running: string | undefined;
+  /** Sessions that tests of pytest plugins start and print. */
+  let nested = 0;
+  /** The failed tests, each with its message in the summary, which is cut to the terminal's width. */
+  const failed = new Map<string, string>();
+
+  const record = (word: string, id: string, message = "") => {
+    if (word === "FAILED" || word === "ERROR") failed.set(id, message);
+    else if (word === "PASSED" || word === "XPASS") report.pass(id);
+    else report.skip(id);
+  };
+
+  const readProgress = (line: string) => {
+    const [, id, word] = line.includes("::") ? (VERBOSE.exec(line) ?? []) : [];
+    // With -s, what the test prints comes between its id and its result.
+    if (id && !/^[A-Z]+ /.test(id)) running = id;
+    const result = word ?? WORD_ALONE.exec(line)?.[1];
+    if (!result || !running) return;
+    record(result, running);
+    running = undefined;
+  };
+
+  const conclude = () => {
+    for (const [id, message] of failed) if (!report.failed.has(id)) report.fail(id, tracebacks.take(id, message));
+    if (report.failed.size === 0) for (const [title, failure] of tracebacks.left()) report.fail(title, failure);
+  };
+
+  return (line) => {
+    const banner = /^=+ (.+?) =+$/.exec(line)?.[1];
+    const summary = SUMMARY.exec(line)?.[1];
+    if (banner === "test session starts" && report.begun) nested++;
+    if (nested > 0) nested -= summary ? 1 : 0;
+    else if (summary && (report.begun || /passed|failed|skipped|deselected|error|tests?\b/.test(summary))) {
+      conclude();
+      const counts = countsIn(summary);
+      const errors = countOf(summary, "error", "errors") - report.loadErrors.length;
+      report.end({ ...counts, failed: counts.failed + Math.max(0, errors) });
+    } else if (
+      banner &&
+      /^(?:test session starts|FAILURES|ERRORS|PASSES|XFAILURES|warnings summary|short test summary info)$/.test(banner)
+    ) {
+      report.begin();
+      section = banner;
+    } else if (line === END) conclude();
+    else if (section === "FAILURES" || section === "ERRORS") tracebacks.read(line, report);
+    else if (section === "short test summary info" || line.startsWith("[gw")) {
+      const [, word, id, message] = WORD_FIRST.exec(line) ?? [];
+      if (word && id) record(word, id, message);
+    } else if (section === "test session starts") readProgress(line);
+  };
+};
