@@ -1,0 +1,3 @@
+export function dueDay(startDay) {
+  return startDay + 14;
+}

@@ -1,0 +1,3 @@
+export function mayBorrow(booksHeld) {
+  return booksHeld < 5;
+}

@@ -1,0 +1,184 @@
+// Builds real git repositories and runs the real sp in them. The demo, the tests and the benchmarks all use it,
+// so it needs nothing but Node.
+import { spawn, spawnSync } from "node:child_process";
+import {
+  cpSync,
+  mkdirSync,
+  mkdtempSync,
+  readdirSync,
+  readFileSync,
+  realpathSync,
+  rmSync,
+  writeFileSync,
+} from "node:fs";
+import { tmpdir } from "node:os";
+import { dirname, join } from "node:path";
+import { fileURLToPath } from "node:url";
+
+const here = dirname(fileURLToPath(import.meta.url));
+export const DIST = process.env.SP_TEST_DIST ?? join(here, "..", "dist");
+
+/** Nothing of the caller's git settings, CI job or test runner reaches a scenario. */
+export const ENV = {
+  ...Object.fromEntries(
+    Object.entries(process.env).filter(
+      ([name]) =>
+        !/^(GIT_|GITHUB_|GH_|INPUT_|RUNNER_|ACTIONS_|VITEST|ROBOREV_DATA|npm_|NODE_(EXTRA_CA_CERTS|OPTIONS|ENV)$|CI$|FORCE_COLOR$)/.test(
+          name,
+        ),
+    ),
+  ),
+  GIT_CONFIG_GLOBAL: join(here, "gitconfig"),
+  GIT_CONFIG_NOSYSTEM: "1",
+};
+
+export function scratchFolder() {
+  return realpathSync(mkdtempSync(join(process.env.SP_TEST_TMP ?? tmpdir(), "sp-")));
+}
+
+export class Scenario {
+  /** `env` is added to the environment of everything that runs here. */
+  constructor(dir, env = {}) {
+    this.dir = dir;
+    this.env = env;
+  }
+
+  /** A repository on `main` with these files, and no commit yet. */
+  static empty(files = {}) {
+    const scenario = new Scenario(scratchFolder()).write(files);
+    scenario.git("init", "-q", "--template=");
+    return scenario;
+  }
+
+  /** These files and sp's config, committed on `main`, with a branch `work` checked out. */
+  static create(files, config = "testCommand: node --test\n") {
+    const scenario = Scenario.empty({ ".superpowers/config.yml": config, ...files });
+    scenario.write({ ".superpowers/.gitattributes": "ledger/*/* merge=union\n" }).commit("Start");
+    scenario.git("switch", "-qc", "work");
+    return scenario;
+  }
+
+  /** Writes files; null deletes one. */
+  write(files) {
+    for (const [path, content] of Object.entries(files)) {
+      mkdirSync(dirname(this.path(path)), { recursive: true });
+      if (content === null) rmSync(this.path(path), { recursive: true, force: true });
+      else writeFileSync(this.path(path), content);
+    }
+    return this;
+  }
+
+  path(...parts) {
+    return join(this.dir, ...parts);
+  }
+
+  read(path) {
+    return readFileSync(this.path(path), "utf8");
+  }
+
+  edit(path, from, to) {
+    const text = this.read(path);
+    if (text.replace(from, to) === text) throw new Error(`${path} does not hold ${from}`);
+    return this.write({ [path]: text.replace(from, to) });
+  }
+
+  /** The same repository, seen from a folder inside it or with more environment. */
+  at(folder, env = {}) {
+    return new Scenario(this.path(folder), { ...this.env, ...env });
+  }
+
+  run(program, args, options = {}) {
+    const env = { ...ENV, ...this.env };
+    const ran = spawnSync(program, args, { cwd: this.dir, env, encoding: "utf8", maxBuffer: 2 ** 28, ...options });
+    if (ran.error) throw ran.error;
+    return { code: ran.status, stdout: ran.stdout, stderr: ran.stderr, output: `${ran.stdout}${ran.stderr}` };
+  }
+
+  git(...args) {
+    return succeeded(this.run("git", args), `git ${args.join(" ")}`).stdout.trim();
+  }
+
+  commit(message = "Work") {
+    this.git("add", "-A");
+    this.git("commit", "-q", "--allow-empty", "-m", message);
+    return this;
+  }
+
+  /** A fresh clone, on the same branch, whose remote's default branch is `main`. */
+  clone() {
+    const clone = new Scenario(scratchFolder(), this.env);
+    clone.git("clone", "-q", "--template=", this.dir, ".");
+    clone.git("remote", "set-head", "origin", "main");
+    return clone;
+  }
+
+  /** The same folder, byte for byte, somewhere else: a cheap way to branch a story. */
+  copy() {
+    const copy = new Scenario(scratchFolder(), this.env);
+    cpSync(this.dir, copy.dir, { recursive: true, verbatimSymlinks: true });
+    return copy;
+  }
+
+  /** Runs sp, whatever its exit code. */
+  sp(...args) {
+    return this.run(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)]);
+  }
+
+  /** Runs sp, and throws unless it exits 0. */
+  must(...args) {
+    return succeeded(this.sp(...args), `sp ${args.join(" ")}`);
+  }
+
+  json(...args) {
+    const ran = this.sp(...args, "--json");
+    if (!ran.stdout.trim()) succeeded({ ...ran, code: ran.code || -1 }, `sp ${args.join(" ")}`);
+    return JSON.parse(ran.stdout);
+  }
+
+  /** Starts sp without waiting, for parallel runs and for servers in the caller's own process. */
+  start(...args) {
+    const env = { ...ENV, ...this.env };
+    const child = spawn(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)], { cwd: this.dir, env });
+    const seen = { stdout: "", stderr: "" };
+    for (const name of ["stdout", "stderr"]) {
+      child[name].setEncoding("utf8").on("data", (text) => {
+        seen[name] += text;
+      });
+    }
+    const ended = new Promise((resolve) => {
+      child.on("close", (code) => resolve({ code, ...seen, output: seen.stdout + seen.stderr }));
+    });
+    return Object.assign(ended, { child, seen });
+  }
+
+  /** The gate's JSON, with `blocks` and `warnings`: the distinct ids of the rules at those levels. */
+  gate(...args) {
+    const verdict = this.json("gate", ...args);
+    const at = (level) => [...new Set(verdict.findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
+    return { ...verdict, blocks: at("block"), warnings: at("warn") };
+  }
+
+  /** Takes a task honestly from red to done: `tests` are written, then `source`, then it is approved. */
+  doTask(id, tests, source) {
+    this.write(tests).must("test", id, "--expect", "fail");
+    this.write(source).must("test", id, "--expect", "pass");
+    this.must("review", id, "--verdict", "approve", "--by", "agent");
+    this.must("done", id);
+    return this;
+  }
+
+  finish() {
+    this.must("finish");
+    return this.commit("Finish");
+  }
+
+  /** The paths of the committed ledgers. */
+  ledgers() {
+    return readdirSync(this.path(".superpowers/ledger")).map((id) => `.superpowers/ledger/${id}/events.jsonl`);
+  }
+}
+
+function succeeded(ran, command) {
+  if (ran.code !== 0) throw new Error(`\`${command}\` exited ${ran.code}:\n${ran.output}`);
+  return ran;
+}

@@ -1,0 +1,48 @@
+import { Refusal, UsageError } from "../errors.ts";
+import { commitOf, tipsOf } from "../git/refs.ts";
+import type { EventOf } from "../ledger/events.ts";
+import { rulesOf } from "../ledger/rules/sync.ts";
+import { addedWorks, findWork } from "../ledger/store/find.ts";
+import { withLock } from "../ledger/store/lock.ts";
+import { createWork, recordLocked } from "../ledger/store/record.ts";
+import { isLive, type Work } from "../ledger/work.ts";
+import type { Project } from "../project/project.ts";
+import { takeSnapshot } from "../project/snapshot.ts";
+import { scrub } from "../runner/scrub.ts";
+import type { Flags } from "./call.ts";
+import { say } from "./output.ts";
+
+/** Starts new work on the branch, setting aside what is live there if the flags say so. */
+export async function beginWork(
+  project: Project,
+  { base, force, reason }: Flags,
+  terms: Pick<EventOf<"start">, "plan" | "sha" | "specSha">,
+): Promise<Work> {
+  const { root, repo, branch, config } = project;
+  if (force && reason === undefined) throw new UsageError('--force sets work aside, and needs `--reason "<why>"`');
+  if (base !== undefined && tipsOf(repo, base).length === 0 && !commitOf(repo, base)) {
+    throw new UsageError(`this clone has no branch or commit "${base}"; check \`--base\`, or fetch it`);
+  }
+  return withLock(root, async () => {
+    const found = await findWork(project, base);
+    const after = found ? [found.work] : [];
+    // Work that only might have followed its author here stays where it is: this branch may be a hotfix.
+    const staysElsewhere =
+      found?.borrowed && !force && (terms.plan.path === null || terms.plan.path !== found.work.plan.path);
+    if (found && isLive(found.work) && !staysElsewhere) {
+      if (!force || reason === undefined) {
+        throw new Refusal(
+          `"${found.work.plan.title}" is not finished on this branch; go on with \`sp status\`, switch to another branch, or set it aside with \`--force --reason "<why>"\``,
+        );
+      }
+      after.push(
+        await recordLocked(project, found, () => ({ drafts: [{ type: "abandon", reason: scrub(reason, root) }] })),
+      );
+      say(`Set aside "${found.work.plan.title}".`);
+    }
+    const snapshot = await takeSnapshot(project, config, { base });
+    const origin = { base: base ?? null, branch, commit: snapshot.status.head };
+    after.push(...(await addedWorks(project, snapshot)));
+    return createWork(project, { type: "start", ...terms, rules: rulesOf(config), ...origin }, after);
+  });
+}

@@ -1,0 +1,52 @@
+import type { Preset } from "../config/schema.ts";
+import type { Risk } from "../plan/schema.ts";
+
+/** Every flag, checked and converted as the catalogue says. */
+export interface Flags {
+  accept?: string;
+  acceptMutants?: string;
+  action?: string;
+  agent?: string;
+  base?: string;
+  by?: "self" | "agent" | "user";
+  defer?: string;
+  enforce?: "on" | "off";
+  expect?: "fail" | "pass";
+  findings?: string;
+  fixed?: true;
+  force?: true;
+  github?: true;
+  inPlace?: true;
+  json?: true;
+  match?: string;
+  note?: string;
+  out?: string;
+  peek?: true;
+  pr?: number;
+  preset?: Preset;
+  reason?: string;
+  remove?: true;
+  risk?: Risk;
+  shard?: string;
+  skip?: string;
+  tail?: number;
+  /** The reason given with --no-tdd. */
+  tdd?: string;
+  testCmd?: string;
+  timeout?: number;
+  verdict?: "approve" | "changes";
+  waive?: string;
+  work?: string;
+}
+
+/** One call of a command. */
+export interface Call {
+  cwd: string;
+  args: string[];
+  flags: Flags;
+  /** The words after `--`. */
+  command: string[] | null;
+}
+
+/** What a file in commands/ exports as `run`. It returns the exit code, or throws a UserError. */
+export type Run = (call: Call) => Promise<0 | 1>;

@@ -1,0 +1,39 @@
+import { Refusal } from "../../errors.ts";
+import { record } from "../../ledger/store/record.ts";
+import { isOpen, nextTask } from "../../ledger/work.ts";
+import { readDrift } from "../../project/drift.ts";
+import { readTree } from "../../project/tree.ts";
+import { bulleted } from "../../words.ts";
+import { briefOf } from "../brief.ts";
+import type { Run } from "../call.ts";
+import { taskJson } from "../json.ts";
+import { say, sayJson, warn } from "../output.ts";
+import { openLive } from "../session.ts";
+import { nextStep, roborevGaps } from "../steps.ts";
+
+export const run: Run = async (call) => {
+  const session = await openLive(call);
+  const { project } = session;
+  let { work } = session;
+  if (!call.flags.peek && nextTask(work)?.status === "pending") {
+    const gaps = project.config.roborev.enabled
+      ? await roborevGaps(project, work, await readTree(project, work), { at: "next" })
+      : [];
+    if (gaps.length > 0) throw new Refusal(bulleted("the next task cannot start yet:", gaps));
+    work = await record(project, session, (now) => {
+      const task = nextTask(now);
+      return { drafts: task?.status === "pending" ? [{ type: "begin", task: task.id }] : [] };
+    });
+  }
+  if ((await readDrift(project.root, work)).length > 0)
+    warn("the plan or its spec has changed since this was recorded; run `sp sync`");
+  const task = nextTask(work);
+  if (call.flags.json) {
+    sayJson(
+      task
+        ? { task: taskJson(task), brief: briefOf(project, work, task) }
+        : { task: null, allClosed: !work.tasks.some(isOpen) },
+    );
+  } else say(task ? briefOf(project, work, task) : nextStep(work));
+  return 0;
+};

@@ -1,0 +1,29 @@
+import type { PlannedTask } from "../../plan/schema.ts";
+import { openProject } from "../../project/project.ts";
+import { scrub } from "../../runner/scrub.ts";
+import { beginWork } from "../begin.ts";
+import { briefOf } from "../brief.ts";
+import type { Run } from "../call.ts";
+import { say, warn } from "../output.ts";
+import { quickPlan } from "../quick-plan.ts";
+import { taskOf } from "../session.ts";
+
+export const run: Run = async ({ cwd, args, flags }) => {
+  const project = await openProject(cwd, warn);
+  const task: PlannedTask = {
+    id: 1,
+    title: scrub(args.join(" "), project.root).replace(/\s+/g, " ").trim(),
+    covers: [],
+    verify: project.config.testCommand,
+    doneWhen: "",
+    risk: "low",
+    testFirst: true,
+    testFirstReason: null,
+    depends: [],
+    files: [],
+    notes: "",
+  };
+  const work = await beginWork(project, flags, { plan: quickPlan(project, task, flags), sha: null, specSha: null });
+  say(briefOf(project, work, taskOf(work, "1")));
+  return 0;
+};

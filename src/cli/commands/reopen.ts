@@ -1,0 +1,25 @@
+import { UsageError } from "../../errors.ts";
+import { record } from "../../ledger/store/record.ts";
+import { isOpen } from "../../ledger/work.ts";
+import { readTree } from "../../project/tree.ts";
+import { scrub } from "../../runner/scrub.ts";
+import type { Run } from "../call.ts";
+import { say } from "../output.ts";
+import { openResumable, taskOf } from "../session.ts";
+import { advise } from "../steps.ts";
+
+export const run: Run = async (call) => {
+  const session = await openResumable(call);
+  const { project } = session;
+  const reason = call.flags.reason === undefined ? null : scrub(call.flags.reason, project.root);
+  const { works } = await readTree(project, session.work);
+  const work = await record(project, session, (now) => {
+    const task = taskOf(now, call.args[0]);
+    if (isOpen(task)) throw new UsageError(`Task ${task.id} is not closed; \`sp show ${task.id}\` has its steps`);
+    return { drafts: [{ type: "reopen", task: task.id, reason }], after: works };
+  });
+  const task = taskOf(work, call.args[0]);
+  say(`Task ${task.id} is open again. Make the fix, close it, then run \`sp finish\`.`);
+  say(await advise(project, work, task, await readTree(project, work)));
+  return 0;
+};

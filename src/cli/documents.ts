@@ -1,0 +1,29 @@
+import { createHash } from "node:crypto";
+import { join } from "node:path";
+import { Refusal } from "../errors.ts";
+import { checkPlan } from "../plan/check.ts";
+import type { Plan } from "../plan/schema.ts";
+import { readText } from "../project/files.ts";
+import { bulleted } from "../words.ts";
+import { warn } from "./output.ts";
+
+export function readerOf(root: string): (path: string) => string | undefined {
+  return (path) => readText(join(root, path));
+}
+
+/** A plan that work may follow: in the project, free of errors, and approved. */
+export function approvedPlan(
+  root: string,
+  path: string,
+  text: string,
+): { plan: Plan; sha: string; specSha: string | null } {
+  const read = readerOf(root);
+  const { plan, approved, errors, warnings } = checkPlan(path, text, read);
+  if (!plan) throw new Refusal(bulleted(`${path} has errors:`, errors));
+  if (!approved) throw new Refusal(`${path} is a draft; once the user approves it, set \`Status: approved\``);
+  const outside = [path, plan.spec?.path].find((file) => file?.startsWith("../"));
+  if (outside) throw new Refusal(`${outside} is outside the project, where the gate cannot read it; move it inside`);
+  for (const warning of warnings) warn(warning);
+  const sha = (content = "") => createHash("sha256").update(content).digest("hex");
+  return { plan, sha: sha(text), specSha: plan.spec && sha(read(plan.spec.path)) };
+}

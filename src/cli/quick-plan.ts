@@ -1,0 +1,16 @@
+import type { Plan, PlannedTask } from "../plan/schema.ts";
+import type { Project } from "../project/project.ts";
+import { scrub } from "../runner/scrub.ts";
+import type { Flags } from "./call.ts";
+import { portableCommand } from "./command-line.ts";
+
+/** The plan of a quick task, with what the flags change in it. */
+export function quickPlan({ root }: Project, task: PlannedTask, { testCmd, risk, tdd }: Flags): Plan {
+  const changed = {
+    ...task,
+    ...(testCmd !== undefined && { verify: portableCommand(testCmd, root) }),
+    ...(risk !== undefined && { risk }),
+    ...(tdd !== undefined && { testFirst: false, testFirstReason: scrub(tdd, root) }),
+  };
+  return { path: null, title: task.title, testCommand: null, spec: null, tasks: [changed] };
+}

@@ -1,0 +1,78 @@
+import { isCollection, isScalar, parseDocument } from "yaml";
+import { UsageError } from "../errors.ts";
+import { CONFIG } from "../project/layout.ts";
+import { KEYS, unknownKey, wrongValue } from "./keys.ts";
+import { check, readYaml } from "./parse.ts";
+import type { Config } from "./schema.ts";
+
+export const TEMPLATE = `# The team's rules for sp. The gate reads this file from the base branch, so a pull request cannot relax its own check.
+# \`sp config\` prints every setting, and \`sp config <key> <value>\` changes one.
+version: 1
+
+# The full suite. \`sp finish\` and the gate run it.
+testCommand: null
+
+# A task that changes source needs a test that failed first.
+tdd: true
+
+# After this many reviews of a task, one that still asks for changes needs a ruling.
+maxReviewRounds: 3
+
+# With "on", an agent's hooks refuse code edits outside a task.
+enforce: off
+
+# The least risk of a task that changes a file, such as {"src/auth/**": high}.
+riskPaths: {}
+`;
+
+/** `riskPaths.<glob>` names one entry; the glob may hold dots of its own. */
+function pathOf(name: string): string[] {
+  return name.startsWith("riskPaths.") ? ["riskPaths", name.slice("riskPaths.".length)] : name.split(".");
+}
+
+export function getSetting(config: Config, name: string): unknown {
+  const value = pathOf(name).reduce<unknown>(
+    (at, step) => (at && typeof at === "object" ? new Map(Object.entries(at)).get(step) : undefined),
+    config,
+  );
+  if (value === undefined && !name.startsWith("riskPaths.")) throw new UsageError(unknownKey(name));
+  return value ?? null;
+}
+
+/** The config's text with one setting changed, and its comments kept. */
+export function setSetting(text: string, name: string, typed: string): string {
+  const path = pathOf(name);
+  if (name === "version") throw new UsageError("`version` is the file's format, and cannot be set");
+  if (!KEYS.has(name) && path[0] !== "riskPaths") throw new UsageError(unknownKey(name));
+  const document = readYaml(text, CONFIG);
+  const section = path.slice(0, -1);
+  if (section.length > 0 && !isCollection(document.getIn(section, true))) {
+    document.setIn(section, document.createNode({}));
+  }
+  const put = (value: unknown) => {
+    const kept = document.getIn(path, true);
+    if (isScalar(kept) && typeof value !== "object") {
+      kept.value = value;
+      kept.source = undefined;
+    } else document.setIn(path, document.createNode(value, { flow: Array.isArray(value) }));
+  };
+  put(readValue(name, typed));
+  const { config, problems } = check(document);
+  const own = problems.find((problem) => path.every((step, index) => (problem.path[index] ?? step) === step));
+  if (own) throw new UsageError(own.message);
+  if (config) put(getSetting(config, name));
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+function readValue(name: string, typed: string): unknown {
+  const kind = KEYS.get(name)?.kind;
+  if (kind === "list" && !typed.startsWith("[")) return typed.split(/\s*,\s*(?![^{]*})/);
+  if (kind !== "list" && kind !== "map") return typed;
+  const document = parseDocument(typed);
+  try {
+    if (document.errors.length === 0) return document.toJS();
+  } catch {
+    // An unquoted glob that starts with * reads as an alias to nothing.
+  }
+  throw new UsageError(`${wrongValue(name, typed)}, with each glob in quotes`);
+}

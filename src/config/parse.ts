@@ -1,0 +1,114 @@
+import { type Document, isCollection, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import { messageOf, Refusal } from "../errors.ts";
+import { CONFIG } from "../project/layout.ts";
+import { KEYS, unknownKey, wrongValue } from "./keys.ts";
+import { Config } from "./schema.ts";
+
+const MAX_LENGTH = 1_000_000;
+const SWITCHES = new Map([
+  ...["on", "true", "yes"].map((word) => [word, true] as const),
+  ...["off", "false", "no"].map((word) => [word, false] as const),
+]);
+const SYNONYMS = new Map([
+  ["riskPaths medium", "normal"],
+  ["roborev.blocking important", "high"],
+]);
+
+/** Reads the text of a config file. `where` names it in errors. */
+export function parseConfig(text: string, where = CONFIG): Config {
+  const lines = new LineCounter();
+  const document = readYaml(text, where, lines);
+  const { config, problems } = check(document);
+  if (config) return config;
+  const located = problems.map(({ path, message }) => {
+    const line = lines.linePos(offsetOf(document, path)).line;
+    return `${where}:${line}: ${message}`;
+  });
+  throw new Refusal(located.join("\n"));
+}
+
+export function readYaml(text: string, where: string, lineCounter = new LineCounter()): Document {
+  if (text.length > MAX_LENGTH) throw new Refusal(`${where} is over 1 MB, the limit for a config; shorten it`);
+  if (text.includes("\0")) throw new Refusal(`${where} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+  const document = parseDocument(text.replaceAll("\u00a0", " "), { lineCounter, prettyErrors: false });
+  const fail = (offset: number, message: string) => {
+    throw new Refusal(`${where}:${lineCounter.linePos(offset).line}: this is not valid YAML: ${message}`);
+  };
+  visit(document, {
+    Alias(_, alias) {
+      if (!alias.resolve(document)) fail(alias.range?.[0] ?? 0, "put a glob that starts with * in quotes");
+    },
+  });
+  for (const error of document.errors) fail(error.pos[0], error.message);
+  return document;
+}
+
+interface Problem {
+  path: PropertyKey[];
+  message: string;
+}
+
+export function check(document: Document): { config?: Config; problems: Problem[] } {
+  let typed: unknown;
+  try {
+    typed = tidy(document.toJS() ?? {}, "");
+  } catch (error) {
+    return { problems: [{ path: [], message: messageOf(error) }] };
+  }
+  const parsed = Config.safeParse(typed, { reportInput: true });
+  if (parsed.success) return { config: parsed.data, problems: [] };
+  const problems = parsed.error.issues.flatMap((issue): Problem[] => {
+    if (issue.code === "unrecognized_keys") {
+      return issue.keys.map((key) => ({
+        path: [...issue.path, key],
+        message: KEYS.has(key) && key.includes(".") ? nested(key) : unknownKey([...issue.path, key].join(".")),
+      }));
+    }
+    return [{ path: issue.path, message: explain(issue.path, issue.input) }];
+  });
+  return { problems };
+}
+
+function nested(key: string): string {
+  const [section, name] = key.split(".");
+  return `write \`${key}\` as \`${name}:\`, indented under \`${section}:\``;
+}
+
+function explain([first, second]: PropertyKey[], input: unknown): string {
+  if (first === undefined) return "the file must hold `key: value` lines";
+  if (first === "version") return `this is config format ${JSON.stringify(input)}, and this sp reads 1; update sp`;
+  const name = String(first);
+  return wrongValue(KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`, input);
+}
+
+/** Gives values the form that the schema has: `tdd: off`, `enforce: true`, `High` and a lone glob all read as meant. */
+function tidy(value: unknown, name: string): unknown {
+  const key = KEYS.get(name);
+  const word = (item: unknown) => {
+    if (!key?.choices || typeof item !== "string") return item;
+    return SYNONYMS.get(`${name} ${item.toLowerCase()}`) ?? item.toLowerCase();
+  };
+  const entries = value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : null;
+  const on = SWITCHES.get(String(value).toLowerCase());
+  if (!key) {
+    const set = entries?.filter(([, inner]) => inner !== null);
+    return set ? Object.fromEntries(set.map(([k, inner]) => [k, tidy(inner, name ? `${name}.${k}` : k)])) : value;
+  }
+  if (key.kind === "map") return entries ? Object.fromEntries(entries.map(([k, item]) => [k, word(item)])) : value;
+  if (key.kind === "list") return [value].flat().map(word);
+  if (key.kind === "boolean") return on ?? value;
+  if (key.kind === "number") return typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+  if (name === "enforce" && on !== undefined) return on ? "on" : "off";
+  return word(typeof value === "object" ? value : String(value));
+}
+
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  let node: unknown = document.contents;
+  let offset = 0;
+  for (const step of path) {
+    const key = isMap(node) ? node.items.find((pair) => isScalar(pair.key) && pair.key.value === step)?.key : null;
+    if (isScalar(key)) offset = key.range?.[0] ?? offset;
+    node = isCollection(node) ? node.get(step, true) : null;
+  }
+  return offset;
+}

@@ -1,0 +1,47 @@
+import type { Config } from "../config/schema.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Event } from "../ledger/events.ts";
+import type { Tree } from "../ledger/rules/closing.ts";
+import type { TaskSummary } from "../ledger/summary.ts";
+import type { Work } from "../ledger/work.ts";
+import type { Change } from "../project/snapshot.ts";
+
+/** A commit, and how it differs from its merge base with the base branch. */
+export interface Range {
+  commit: string;
+  mergeBase: string;
+  changes: Change[];
+}
+
+/** A ledger that the pull request adds to. */
+export interface Ledger {
+  /** Its tasks' `closes` are only those of this pull request. */
+  work: Work;
+  events: Event[];
+  /** The ids of the events that the base already has. */
+  merged: Set<string>;
+  /** Why the plan or spec at the head is not the approved one in the ledger. */
+  drift: string[];
+}
+
+/** All that git says about a pull request. Gathering it runs none of the pull request's code. */
+export interface Facts {
+  root: string;
+  repo: Repo;
+  base: { name: string; commit: string };
+  /** The pull request's own head: what the ledger and approvals are about. */
+  head: Range;
+  /** What commands run on: the head, or a test merge of it. */
+  checkout: Range;
+  /** The rules: the config at the base's tip, or the pull request's own if it is the first to add one. */
+  config: Config;
+  isFirstConfig: boolean;
+  /** The config as the pull request would leave it, or why it cannot be read; null if it leaves it alone. */
+  proposed: Config | { problem: string } | null;
+  /** Oldest first. */
+  ledgers: Ledger[];
+  damaged: { path: string; message: string }[];
+  tree: Tree;
+  /** The tasks of those ledgers but for the ones closed before this pull request, under the base's rules. */
+  tasks: TaskSummary[];
+}

@@ -1,0 +1,96 @@
+import { existsSync } from "node:fs";
+import { join } from "node:path";
+import { parseConfig } from "../config/parse.ts";
+import type { Config } from "../config/schema.ts";
+import { Refusal, UsageError } from "../errors.ts";
+import { changedFiles } from "../git/changes.ts";
+import { readTextAt } from "../git/objects.ts";
+import { commitOf, mergeBase } from "../git/refs.ts";
+import { openRepo, type Repo } from "../git/repo.ts";
+import { classifier } from "../ledger/kinds.ts";
+import { summariser } from "../ledger/summary.ts";
+import { isOpen } from "../ledger/work.ts";
+import { CONFIG } from "../project/layout.ts";
+import { findRoot } from "../project/root.ts";
+import { compareTree } from "../project/tree.ts";
+import { resolveBase } from "./base.ts";
+import type { Facts, Range } from "./facts.ts";
+import { readLedgers } from "./ledgers.ts";
+
+export interface Subject {
+  cwd: string;
+  /** A branch or commit. Default: the team's base branch. */
+  base?: string;
+  /** The pull request's own head, where a test merge is checked out. Default: HEAD. */
+  head?: string;
+}
+
+export function gather(subject: Subject): Facts {
+  // A change that deletes the config is still judged by the base's.
+  const root = findRoot(subject.cwd) ?? subject.cwd;
+  const repo = openRepo(root);
+  const checkedOut = commitOf(repo, "HEAD");
+  if (!checkedOut) throw new UsageError("the gate judges commits, and this branch has none; commit your work first");
+  const headCommit = subject.head === undefined ? checkedOut : commitOf(repo, subject.head);
+  if (!headCommit) throw new UsageError(`this clone does not have commit ${subject.head}; fetch it`);
+  const base = resolveBase(root, repo, headCommit, subject.base);
+  const baseText = readTextAt(repo, base.commit, CONFIG);
+  const text = baseText ?? readTextAt(repo, headCommit, CONFIG);
+  if (text === undefined) {
+    throw new UsageError(
+      `neither ${base.name} nor this branch has ${CONFIG} committed; run \`sp init\`, and commit it`,
+    );
+  }
+  const config = parseConfig(text, baseText === undefined ? CONFIG : `${base.name}:${CONFIG}`);
+  const head = rangeOf(repo, headCommit, base, config);
+  const { ledgers, damaged } = readLedgers(repo, head);
+  const works = ledgers.map((ledger) => ledger.work);
+  const summarise = summariser(works, config);
+  return {
+    root,
+    repo,
+    base,
+    head,
+    checkout: checkedOut === headCommit ? head : rangeOf(repo, checkedOut, base, config),
+    config,
+    isFirstConfig: baseText === undefined,
+    proposed:
+      baseText !== undefined && head.changes.some(({ path }) => path === CONFIG)
+        ? proposedConfig(repo, headCommit)
+        : null,
+    ledgers,
+    damaged,
+    tree: compareTree(repo, head.mergeBase, head.changes, works),
+    tasks: ledgers.flatMap(({ work, merged }) =>
+      work.tasks
+        .filter(
+          (task) =>
+            isOpen(task) || task.closes.length > 0 || (task.ruling?.kind === "defer" && !merged.has(task.ruling.id)),
+        )
+        .map((task) => summarise(work, task)),
+    ),
+  };
+}
+
+function rangeOf(repo: Repo, commit: string, base: Facts["base"], config: Config): Range {
+  const shared = mergeBase(repo, commit, [base.commit]);
+  if (!shared) {
+    throw new UsageError(
+      existsSync(join(repo.commonDir, "shallow"))
+        ? `this clone is too shallow to show where the branch left ${base.name}; run \`git fetch --unshallow\` (for actions/checkout, set \`fetch-depth: 0\`)`
+        : `this branch has no commit in common with ${base.name}; pass \`--base <ref>\``,
+    );
+  }
+  const kindOf = classifier(config);
+  const changes = changedFiles(repo, shared, commit).map((file) => ({ ...file, kind: kindOf(file.path) }));
+  return { commit, mergeBase: shared, changes };
+}
+
+function proposedConfig(repo: Repo, commit: string): Facts["proposed"] {
+  try {
+    return parseConfig(readTextAt(repo, commit, CONFIG) ?? "");
+  } catch (error) {
+    if (error instanceof Refusal) return { problem: error.message };
+    throw error;
+  }
+}

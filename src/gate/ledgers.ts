@@ -1,0 +1,64 @@
+import { Refusal } from "../errors.ts";
+import { findObjects, readObjects, readTextAt } from "../git/objects.ts";
+import type { Repo } from "../git/repo.ts";
+import { fold } from "../ledger/fold.ts";
+import { checkSize, isSameEvent, type Line, parseLines, union } from "../ledger/parse.ts";
+import { driftOf } from "../ledger/rules/drift.ts";
+import { workOfPath } from "../project/layout.ts";
+import type { Change } from "../project/snapshot.ts";
+import { plural } from "../words.ts";
+import type { Facts, Ledger, Range } from "./facts.ts";
+
+/** Reads, from commits alone, each ledger that a range changes. One that cannot be believed is set apart. */
+export function readLedgers(repo: Repo, { commit, changes }: Range): Pick<Facts, "ledgers" | "damaged"> {
+  const ledgers: Ledger[] = [];
+  const damaged: Facts["damaged"] = [];
+  for (const change of changes) {
+    const id = workOfPath(change.path);
+    if (id === undefined) continue;
+    try {
+      const ledger = readLedger(repo, id, change);
+      if (ledger.events.length > ledger.merged.size) ledgers.push(ledger);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      damaged.push({ path: change.path, message: error.message });
+    }
+  }
+  ledgers.sort((a, b) => a.work.start.n - b.work.start.n);
+  // Later work may take up the same plan and extend it; the file then answers to that work.
+  const lastOnPlan = new Map(ledgers.map((ledger) => [ledger.work.plan.path, ledger]));
+  for (const ledger of lastOnPlan.values()) {
+    if (!ledger.work.abandoned) ledger.drift = driftOf(ledger.work, (path) => readTextAt(repo, commit, path));
+  }
+  return { ledgers, damaged };
+}
+
+function readLedger(repo: Repo, id: string, { path, before, after }: Change): Ledger {
+  if (!after) throw new Refusal(`${path} is on the base branch, and this change removes it`);
+  if (!/^[\w.-]+$/.test(id)) throw new Refusal(`${path} is in a folder whose name is no id that sp gives`);
+  const lines = readBlob(repo, after.blob, path);
+  const now = new Map(lines.map((line) => [line.event.id, line]));
+  const merged = before ? readBlob(repo, before.blob, `${path} on the base branch`) : [];
+  const lost = merged.filter((line) => {
+    const kept = now.get(line.event.id);
+    return !kept || !isSameEvent(kept, line);
+  });
+  if (lost.length > 0) {
+    throw new Refusal(
+      `${path} removes or alters ${plural(lost.length, "event")} of the base branch; a ledger only grows`,
+    );
+  }
+  const events = lines.map((line) => line.event);
+  const ledger = { work: fold(id, events), events, merged: new Set(merged.map((line) => line.event.id)), drift: [] };
+  for (const task of ledger.work.tasks) task.closes = task.closes.filter((close) => !ledger.merged.has(close.id));
+  return ledger;
+}
+
+function readBlob(repo: Repo, blob: string, where: string): Line[] {
+  const [object] = findObjects(repo, [blob]);
+  if (object?.type !== "blob") throw new Refusal(`${where} is not a file`);
+  checkSize(object.size, where);
+  const { lines, torn } = parseLines(readObjects(repo, [blob])[0] as Buffer, where);
+  if (torn) throw new Refusal(`${where} is damaged: its last line is only half written`);
+  return union(lines, where);
+}

@@ -1,0 +1,65 @@
+import { gapsAtClose } from "../../ledger/rules/closing.ts";
+import { assessor, isLower } from "../../ledger/rules/risk.ts";
+import { looserThan } from "../../ledger/rules/sync.ts";
+import type { Work } from "../../ledger/work.ts";
+import { CONFIG } from "../../project/layout.ts";
+import { listOf } from "../../words.ts";
+import type { Facts } from "../facts.ts";
+import { type Finding, workFlag } from "../finding.ts";
+
+type Given = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree">;
+
+/** Whether the work was held to what the base's config demands. */
+export function judgeConfig(facts: Given): Finding[] {
+  return [...changedRules(facts), ...facts.tree.works.flatMap((work) => weakenedRules(work, facts))];
+}
+
+function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
+  const finding = (level: Finding["level"], message: string, fix: string): Finding[] => [
+    { rule: "rules-changed", level, message, fix, path: CONFIG },
+  ];
+  if (proposed && "problem" in proposed) {
+    return finding(
+      "block",
+      `The config would be unreadable once merged: ${proposed.problem}`,
+      "Mend it until `sp config` prints it",
+    );
+  }
+  if (isFirstConfig)
+    return finding("note", `${base.name} has no config yet, so this change is judged by its own`, "Review the config");
+  if (proposed)
+    return finding(
+      "note",
+      `This change edits the config; it is judged by the one on ${base.name}`,
+      "Review the config",
+    );
+  return [];
+}
+
+function weakenedRules(work: Work, { base, config, tree }: Given): Finding[] {
+  const closed = work.tasks.filter((task) => task.status === "done" && task.closes.length > 0);
+  const weakened = (message: string, task?: number): Finding => {
+    const flag = workFlag(tree.works, work.id);
+    const redo = task === undefined ? "" : `, then \`sp reopen ${task}${flag}\``;
+    const fix = `Take ${base.name}'s ${CONFIG}, run \`sp sync${flag}\`${redo}, and follow its steps`;
+    return { rule: "rules-weakened", level: "block", message, fix, work: work.id, task };
+  };
+  const looser = closed.length > 0 ? looserThan(work.rules, config) : [];
+  const [held, demanded] = [assessor(tree.works, work.rules), assessor(tree.works, config)];
+  const [ownGaps, baseGaps] = [gapsAtClose([work], work.rules), gapsAtClose(tree.works, config)];
+  return [
+    ...(looser.length > 0
+      ? [weakened(`"${work.plan.title}" ran with ${listOf(looser)}; ${base.name} demands more`)]
+      : []),
+    ...closed.flatMap((task) => {
+      const { risk, because } = demanded(task);
+      if (isLower(held(task).risk, risk)) {
+        return weakened(`Task ${task.id} closed as ${held(task).risk} risk, but is ${risk}: ${because}`, task.id);
+      }
+      const own = ownGaps(task).map((gap) => gap.kind);
+      return baseGaps(task)
+        .filter((gap) => !own.includes(gap.kind))
+        .map((gap) => weakened(`Task ${task.id} could not close under ${base.name}'s rules: ${gap.message}`, task.id));
+    }),
+  ];
+}

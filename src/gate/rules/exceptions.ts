@@ -1,0 +1,41 @@
+import type { TaskSummary } from "../../ledger/summary.ts";
+import { listOf } from "../../words.ts";
+import type { Facts, Ledger } from "../facts.ts";
+import type { Finding } from "../finding.ts";
+
+/** Each place where the author stepped around a rule and gave a reason, for a reviewer to weigh. */
+export function judgeExceptions({
+  ledgers,
+  tasks,
+}: {
+  ledgers: Omit<Ledger, "events" | "drift">[];
+  tasks: Facts["tasks"];
+}): Finding[] {
+  return [
+    ...tasks.flatMap(ofTask),
+    ...ledgers.flatMap(({ work, merged }) => {
+      const messages = work.syncs
+        .filter((sync) => sync.reason !== null && !merged.has(sync.id))
+        .flatMap(({ changes, reason }) => {
+          const easier = changes.filter((change) => change.easier).map((change) => change.text);
+          return easier.length > 0 ? `The plan was made easier (${listOf(easier)}): ${reason}` : [];
+        });
+      if (work.abandoned) messages.push(`"${work.plan.title}" was set aside: ${work.abandoned.reason}`);
+      return messages.map((message) => exception(message, work.id));
+    }),
+  ];
+}
+
+function ofTask({ work, id, review, deferred, testFirst, testFirstReason }: TaskSummary): Finding[] {
+  if (deferred !== null) return [exception(`Task ${id} was deferred: ${deferred}`, work, id)];
+  const messages = [];
+  if (review?.accepted) messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
+  if (testFirst === "off") {
+    messages.push(`Task ${id} changed source with test-first off: ${testFirstReason ?? "tdd is off in the config"}`);
+  }
+  return messages.map((message) => exception(message, work, id));
+}
+
+function exception(message: string, work: string, task?: number): Finding {
+  return { rule: "exception", level: "warn", message, fix: "Decide whether the reason holds", work, task };
+}

@@ -1,0 +1,43 @@
+import { AS_BASE } from "../../ledger/fingerprint.ts";
+import { classifier } from "../../ledger/kinds.ts";
+import { assessor } from "../../ledger/rules/risk.ts";
+import type { Facts } from "../facts.ts";
+import { type Finding, workFlag } from "../finding.ts";
+
+/** Whether every changed file is as some closed task left it. */
+export function judgeFiles({ tree, config, damaged }: Pick<Facts, "tree" | "config" | "damaged">): Finding[] {
+  // With no ledger, or one that cannot be read, every file would be untraced, and that is said once elsewhere.
+  if (tree.works.length === 0 || damaged.length > 0) return [];
+  const kindOf = classifier(config);
+  const assess = assessor(tree.works, config);
+  return tree.open.flatMap(([path, fingerprint]): Finding[] => {
+    const kind = kindOf(path);
+    const claim = tree.claims.get(path);
+    if (kind === "ignored") return [];
+    if (!claim || claim.fingerprint === AS_BASE) {
+      return [
+        {
+          rule: "untraced-file",
+          level: kind === "support" ? "warn" : "block",
+          message: `${path} changed, and no closed task claims it`,
+          fix: 'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what changed>"`, and follow its steps',
+          path,
+        },
+      ];
+    }
+    const { work, task } = claim;
+    const { risk } = assess(task);
+    const what = fingerprint === AS_BASE ? "went back to what the base has" : "changed";
+    return [
+      {
+        rule: "stale-review",
+        level: risk === "low" ? "note" : "block",
+        message: `${path} ${what} after Task ${task.id} ${risk === "low" ? "closed" : "was reviewed and closed"}`,
+        fix: `Run \`sp reopen ${task.id}${workFlag(tree.works, work.id)}\`, and follow its steps`,
+        work: work.id,
+        task: task.id,
+        path,
+      },
+    ];
+  });
+}

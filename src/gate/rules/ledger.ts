@@ -1,0 +1,92 @@
+import { gapsAtClose } from "../../ledger/rules/closing.ts";
+import { isOpen, type Work } from "../../ledger/work.ts";
+import { ledgerPath } from "../../project/layout.ts";
+import { listOf } from "../../words.ts";
+import type { Facts } from "../facts.ts";
+import { type Finding, workFlag } from "../finding.ts";
+
+/** Whether there is a ledger, and whether it is whole, finished, and true to its plan and its own rules. */
+export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
+  const works = facts.ledgers.map((ledger) => ledger.work);
+  return [
+    ...noLedger(facts),
+    ...facts.damaged.map(
+      ({ path, message }): Finding => ({
+        rule: "ledger-invalid",
+        level: "block",
+        message,
+        fix: "Restore the file from git history, or delete it and run `sp finish` where the work was done, which writes it again from the journal",
+        path,
+      }),
+    ),
+    ...facts.ledgers.flatMap(({ work, drift }) => [
+      ...closedAgainstRules(work, works),
+      ...unfinished(work, works),
+      ...drift.map(
+        (problem): Finding => ({
+          rule: "traceability",
+          level: "block",
+          message: `The committed plan is not the approved one that the ledger follows: ${problem}`,
+          fix: `Commit the plan and spec that were followed; or mend them until \`sp plan check ${work.plan.path}\` passes, then run \`sp sync${workFlag(works, work.id)}\``,
+          work: work.id,
+          path: work.plan.path as string,
+        }),
+      ),
+    ]),
+  ];
+}
+
+function noLedger({ head, ledgers, damaged }: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
+  const code = head.changes.filter(({ kind }) => kind === "source" || kind === "test").map(({ path }) => path);
+  if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
+  return [
+    {
+      rule: "no-ledger",
+      level: "block",
+      message: `${listOf(code)} changed, and no ledger records the work`,
+      fix: 'Commit .superpowers/ledger if the work was recorded; else run `sp quick "<what changed>"` and follow its steps',
+    },
+  ];
+}
+
+function closedAgainstRules(work: Work, works: Work[]): Finding[] {
+  const invalid = (message: string, fix: string, task?: number): Finding => {
+    return { rule: "ledger-invalid", level: "block", message, fix, work: work.id, task, path: ledgerPath(work.id) };
+  };
+  // What other work claimed is left out: a risk raised by that is the base's demand, and is judged with those.
+  const gapsOf = gapsAtClose([work], work.rules);
+  const closed = work.tasks.filter((task) => task.status === "done" && task.closes.length > 0);
+  return [
+    ...closed.flatMap((task) =>
+      [...task.closedBefore.map((id) => `Task ${id} was still open`), ...gapsOf(task).map((gap) => gap.message)].map(
+        (gap) =>
+          invalid(
+            `Task ${task.id} was closed against the rules: ${gap}`,
+            `Run \`sp reopen ${task.id}${workFlag(works, work.id)}\`, and close it again with \`sp done ${task.id}\``,
+            task.id,
+          ),
+      ),
+    ),
+    ...work.syncs
+      .filter((sync) => sync.reason === null)
+      .flatMap((sync) => sync.changes.filter((change) => change.easier))
+      .map((change) =>
+        invalid(`The work was made easier with no reason: ${change.text}`, "Restore the ledger as sp wrote it"),
+      ),
+  ];
+}
+
+function unfinished(work: Work, works: Work[]): Finding[] {
+  const open = work.tasks.filter(isOpen).map((task) => task.id);
+  if (work.abandoned || (work.finished && open.length === 0)) return [];
+  const finish = `\`sp finish${workFlag(works, work.id)}\`, and commit the ledger`;
+  return [
+    {
+      rule: "unfinished",
+      level: "block",
+      message: `"${work.plan.title}" is not finished: ${open.length > 0 ? `task ${listOf(open)} still open` : "`sp finish` has not passed"}`,
+      fix: open.length > 0 ? `Close every task (\`sp next\` shows how), run ${finish}` : `Run ${finish}`,
+      work: work.id,
+    },
+  ];
+}

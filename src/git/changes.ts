@@ -1,0 +1,79 @@
+import { createHash } from "node:crypto";
+import { DELETED, type Fingerprint } from "../ledger/fingerprint.ts";
+import { gitBytes, type Repo } from "./repo.ts";
+
+export interface Version {
+  mode: string;
+  blob: string;
+}
+
+/** A file that differs from the merge base. A rename is a deletion and an addition. */
+export interface FileChange {
+  /** From the project's root. */
+  path: string;
+  fingerprint: Fingerprint;
+  before: Version | null;
+  after: Version | null;
+}
+
+// Fixed, so that nobody's git settings change a fingerprint. Files past the threshold count as binary.
+const SETTINGS = [
+  "-c",
+  "diff.suppressBlankEmpty=false",
+  "-c",
+  "core.bigFileThreshold=2m",
+  "-c",
+  "core.attributesFile=",
+];
+const OPTIONS = [
+  ...["-r", "-z", "--raw", "--no-abbrev", "--patch", "--full-index", "--irreversible-delete", "-M50%", "-l1000"],
+  ...["-U1", "--inter-hunk-context=0", "--diff-algorithm=myers", "--no-indent-heuristic"],
+  ...["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"],
+];
+
+/** The project's files that differ between `base` and a commit or tree, or the index when `head` is null. */
+export function changedFiles(repo: Repo, base: string, head: string | null): FileChange[] {
+  const compare = head ? ["diff-tree", base, head] : ["diff-index", "--cached", base];
+  const output = gitBytes(repo, [...SETTINGS, ...compare, ...OPTIONS, "--", repo.prefix || "."]);
+  const patchStart = output.indexOf("\0\0") + 1 || output.length;
+  const fields = output.toString("utf8", 0, patchStart).split("\0");
+  const diffs = hashDiffs(output.subarray(patchStart));
+  const changes: FileChange[] = [];
+  for (let index = 0; fields[index]?.startsWith(":"); ) {
+    const [oldMode = "", newMode = "", oldBlob = "", newBlob = "", status = ""] = take().slice(1).split(" ");
+    const from = take().slice(repo.prefix.length);
+    const before = status === "A" ? null : { mode: oldMode, blob: oldBlob };
+    const after = status === "D" ? null : { mode: newMode, blob: newBlob };
+    const renamed = status.startsWith("R");
+    // A plain rename has no hunks. It still gets a diff part, so that it survives the base editing the file.
+    const diff = renamed && oldBlob === newBlob ? hash(from) : diffs.get(`${oldBlob}..${newBlob}`);
+    const fingerprint = after ? [newBlob, diff].filter(Boolean).join(":") : DELETED;
+    if (renamed) {
+      changes.push({ path: from, fingerprint: DELETED, before, after: null });
+      changes.push({ path: take().slice(repo.prefix.length), fingerprint, before: null, after });
+    } else changes.push({ path: from, fingerprint, before, after });
+
+    function take(): string {
+      return fields[index++] ?? "";
+    }
+  }
+  return changes;
+}
+
+/** A hash of each modified text file's hunks, without headers or line numbers, by its "old..new" blob ids. */
+function hashDiffs(patch: Buffer): Map<string, string> {
+  const hashes = new Map<string, string>();
+  for (let start = 0; start < patch.length; ) {
+    const end = patch.indexOf("\ndiff --git ", start) + 1 || patch.length;
+    const section = patch.subarray(start, end);
+    const hunks = section.indexOf("\n@@ ");
+    const blobs = /\nindex (?!0+\.)([0-9a-f]+\.\.[0-9a-f]+)/.exec(section.toString("latin1", 0, Math.max(hunks, 0)));
+    if (blobs?.[1]) hashes.set(blobs[1], hash(section.toString("latin1", hunks).replace(/\n@@ [^\n]*/g, "\n@@")));
+    start = end;
+  }
+  return hashes;
+}
+
+function hash(text: string): string {
+  return createHash("sha256").update(text).digest("hex").slice(0, 16);
+}

@@ -1,0 +1,43 @@
+import { git, gitBytes, type Repo } from "./repo.ts";
+
+export interface GitObject {
+  id: string;
+  type: string;
+  size: number;
+}
+
+/** How git names a project's file at a commit. */
+export function fileAt(repo: Repo, commit: string, path: string): string {
+  return `${commit}:${repo.prefix}${path}`;
+}
+
+/** Looks up many objects with one git process. An object that is not there is undefined. */
+export function findObjects(repo: Repo, names: string[]): (GitObject | undefined)[] {
+  if (names.length === 0) return [];
+  // The batch protocol is line-based, so a name with a line break in it is asked for as one that cannot exist.
+  const asked = names.map((name) => `${/[\r\n]/.test(name) ? "?" : name}\n`).join("");
+  const lines = git(repo, ["cat-file", "--batch-check"], asked).split("\n");
+  return names.map((_, index) => {
+    const [, id, type, size] = /^([0-9a-f]+) ([a-z]+) (\d+)$/.exec(lines[index] ?? "") ?? [];
+    return id && type ? { id, type, size: Number(size) } : undefined;
+  });
+}
+
+/** The content of objects that are known to exist, with one git process. */
+export function readObjects(repo: Repo, ids: string[]): Buffer[] {
+  if (ids.length === 0) return [];
+  const output = gitBytes(repo, ["cat-file", "--batch"], `${ids.join("\n")}\n`);
+  let offset = 0;
+  return ids.map(() => {
+    const start = output.indexOf("\n", offset) + 1;
+    const size = Number(output.toString("latin1", offset, start).split(" ")[2]);
+    offset = start + size + 1;
+    return output.subarray(start, start + size);
+  });
+}
+
+/** A project's file as a commit has it, or undefined when it has none. */
+export function readTextAt(repo: Repo, commit: string, path: string): string | undefined {
+  const [object] = findObjects(repo, [fileAt(repo, commit, path)]);
+  return object?.type === "blob" ? new TextDecoder().decode(readObjects(repo, [object.id])[0]) : undefined;
+}

@@ -1,0 +1,139 @@
+import { Refusal } from "../errors.ts";
+import type { PlannedTask } from "../plan/schema.ts";
+import type { Event, EventOf } from "./events.ts";
+import { gapsAtClose } from "./rules/closing.ts";
+import { isPass } from "./rules/runs.ts";
+import { compareTerms, isReplaced } from "./rules/sync.ts";
+import { findTask, isOpen, openDependencies, type Task, type Work } from "./work.ts";
+
+/** The state that ordered events add up to. It takes each event as it stands; the rules say what that is worth. */
+export function fold(id: string, [start, ...rest]: Event[]): Work {
+  if (start?.type !== "start")
+    throw new Refusal(`the ledger of ${id} is damaged: it does not begin with a start event`);
+  const { ts, n, base, branch, commit } = start;
+  const work: Work = {
+    id,
+    ...termsOf(start),
+    start: { ts, n, base, branch, commit },
+    tasks: start.plan.tasks.map(newTask),
+    syncs: [],
+    roborev: [],
+    finished: null,
+    abandoned: null,
+    clock: n,
+  };
+  // A quick task is in hand from the start.
+  if (start.plan.path === null) for (const task of work.tasks) Object.assign(task, { status: "active", startedAt: ts });
+  for (const event of rest) apply(work, event);
+  return work;
+}
+
+export function apply(work: Work, event: Event): void {
+  work.clock = event.n;
+  switch (event.type) {
+    case "start":
+      throw new Refusal(`the ledger of ${work.id} is damaged: it has a second start event`);
+    case "sync":
+      sync(work, event);
+      break;
+    case "finish":
+      work.finished = isPass(event) ? event : null;
+      break;
+    case "abandon":
+      work.abandoned = event;
+      break;
+    case "roborev":
+      work.roborev.push(event);
+      break;
+    default: {
+      // Another worktree may have removed the task from the plan in the meantime.
+      const task = findTask(work, event.task);
+      if (task) applyToTask(work, task, event);
+    }
+  }
+}
+
+function applyToTask(work: Work, task: Task, event: Extract<Event, { task: number }>): void {
+  if (event.type === "rule" && event.kind === "accept-mutants") task.mutantsAccepted = event;
+  else if (event.type === "reopen") reopen(work, task, event.n);
+  // What another worktree recorded for a task that was already closed here is no evidence for that close.
+  else if (isOpen(task)) advance(work, task, event);
+}
+
+function advance(work: Work, task: Task, event: Extract<Event, { task: number }>): void {
+  if (event.type === "refused") {
+    task.tally.refusals++;
+    return;
+  }
+  task.status = "active";
+  task.startedAt ??= event.ts;
+  if (event.type === "run") task.tally.runs = task.evidence.runs.push(event);
+  if (event.type === "review") task.tally.reviews = task.evidence.reviews.push(event);
+  if (event.type === "prove") task.evidence.replays.push(event);
+  if (event.type === "rule") task.ruling = event;
+  if (event.type === "rule" && event.kind === "defer") {
+    task.status = "deferred";
+    task.doneAt = event.ts;
+    task.closes = [];
+  }
+  if (event.type === "done") {
+    task.status = "done";
+    task.doneAt = event.ts;
+    task.closes.push(event);
+    task.closedBefore = openDependencies(work, task);
+  }
+}
+
+function reopen(work: Work, task: Task, n: number): void {
+  if (isOpen(task)) return;
+  task.status = "active";
+  task.doneAt = null;
+  task.reopenedAt = n;
+  if (task.ruling?.kind === "defer") task.ruling = null;
+  work.finished = null;
+}
+
+function sync(work: Work, event: EventOf<"sync">): void {
+  const changes = compareTerms(work, event);
+  const stricter = JSON.stringify(work.rules) !== JSON.stringify(event.rules);
+  const touched: Task[] = [];
+  if (work.plan.testCommand !== event.plan.testCommand) work.finished = null;
+  work.tasks = event.plan.tasks.map((planned) => {
+    const task = findTask(work, planned.id);
+    if (!task || isReplaced(task, planned)) return newTask(planned);
+    const { verify, risk, testFirst } = planned;
+    if (stricter || verify !== task.verify || risk !== task.risk || testFirst !== task.testFirst) touched.push(task);
+    return Object.assign(task, planned);
+  });
+  Object.assign(work, termsOf(event));
+  const failing = gapsAtClose([work], work.rules);
+  for (const task of touched.filter((one) => one.status === "done" && failing(one).length > 0)) {
+    reopen(work, task, event.n);
+    changes.push({ text: `Task ${task.id} reopened: its evidence does not meet the new terms`, easier: false });
+  }
+  if (work.tasks.some(isOpen)) work.finished = null;
+  work.syncs.push({ id: event.id, ts: event.ts, changes, reason: event.reason });
+}
+
+function termsOf({ plan: { tasks, ...plan }, rules, sha, specSha }: EventOf<"start" | "sync">) {
+  if (tasks.length === 0 || tasks.some((task, index) => task.id !== index + 1)) {
+    throw new Refusal(`the ledger of "${plan.title}" is damaged: its tasks are not numbered 1, 2, 3`);
+  }
+  return { plan, rules, sha, specSha };
+}
+
+function newTask(planned: PlannedTask): Task {
+  return {
+    ...planned,
+    status: "pending",
+    startedAt: null,
+    doneAt: null,
+    closes: [],
+    closedBefore: [],
+    reopenedAt: 0,
+    ruling: null,
+    mutantsAccepted: null,
+    tally: { runs: 0, reviews: 0, refusals: 0 },
+    evidence: { runs: [], replays: [], reviews: [] },
+  };
+}

@@ -1,0 +1,55 @@
+import type { Risk } from "../../plan/schema.ts";
+import type { Rules } from "../events.ts";
+import type { Review, Ruling, Task } from "../work.ts";
+
+/** The reviews that count towards the limit before event `n`. A task that closed starts again from none. */
+function roundsBefore(task: Task, n: number): Review[] {
+  const reviews = task.evidence.reviews.filter((review) => review.n < n);
+  const since = task.closes.findLast((close) => close.n < n)?.n ?? 0;
+  return reviews.filter((review) => review.n > since);
+}
+
+/** Whether, before event `n`, the last allowed round still asked for changes. */
+export function isCapped(task: Task, rules: Rules, n = Number.POSITIVE_INFINITY): boolean {
+  const rounds = roundsBefore(task, n);
+  return rounds.length >= rules.maxReviewRounds && rounds.at(-1)?.verdict === "changes";
+}
+
+/** Past the limit only the user may review: the loop between agents is over. */
+export function mayReview(task: Task, rules: Rules, { by, n }: Pick<Review, "by" | "n">): boolean {
+  return by === "user" || !isCapped(task, rules, n);
+}
+
+export function approves(review: Pick<Review, "verdict" | "findings">): boolean {
+  return review.verdict === "approve" && review.findings.every((finding) => finding.severity === "minor");
+}
+
+/** Why open findings may not be accepted so, or null when they may. */
+export function acceptProblem(
+  task: Task,
+  risk: Risk,
+  rules: Rules,
+  { by, n }: Pick<Ruling, "by" | "n">,
+): string | null {
+  const ask = `ask the user, then run \`sp rule ${task.id} --accept "<why>" --by user\``;
+  if (!task.evidence.reviews.some((review) => review.n < n)) {
+    return `it has no review whose findings could be accepted; record one with \`sp review ${task.id} --verdict ...\``;
+  }
+  if (by === "user") return null;
+  if (risk === "high") return `it is high risk, so only the user can accept its findings; ${ask}`;
+  if (isCapped(task, rules, n)) return null;
+  return `you may accept findings yourself only when review round ${rules.maxReviewRounds} still asks for changes; fix them, or ${ask}`;
+}
+
+/** The acceptance that stands: one that was allowed, with no review since. */
+export function acceptance(task: Task, risk: Risk, rules: Rules): Ruling | null {
+  const { ruling } = task;
+  if (ruling?.kind !== "accept" || task.evidence.reviews.some((review) => review.n > ruling.n)) return null;
+  return acceptProblem(task, risk, rules, ruling) ? null : ruling;
+}
+
+export function rulingAdvice(task: Task, risk: Risk): string {
+  const by = risk === "high" ? " --by user" : "";
+  const accept = `${by && "ask the user and "}run \`sp rule ${task.id} --accept "<why>"${by}\``;
+  return `${accept}, or set the task aside with \`sp rule ${task.id} --defer "<why>"\``;
+}

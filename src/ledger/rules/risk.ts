@@ -1,0 +1,46 @@
+import type { Risk } from "../../plan/schema.ts";
+import type { Rules } from "../events.ts";
+import { matcher } from "../kinds.ts";
+import type { Task, Work } from "../work.ts";
+import { closesOf } from "./claims.ts";
+
+const RANK: Record<Risk, number> = { low: 0, normal: 1, high: 2 };
+
+export function isLower(risk: Risk, than: Risk): boolean {
+  return RANK[risk] < RANK[than];
+}
+
+export interface Assessment {
+  risk: Risk;
+  /** What raised it above the plan's, in words; null when nothing did. */
+  because: string | null;
+}
+
+/**
+ * A task's real risk: the highest of its plan's, that of `riskPaths` for its files, and high if it changes a file that
+ * a high-risk task claimed before it. `more` are files that it is about to claim.
+ */
+export function assessor(works: Work[], rules: Rules): (task: Task, more?: string[]) => Assessment {
+  const floors = Object.entries(rules.riskPaths).map(([glob, risk]) => ({ glob, risk, isMatch: matcher([glob]) }));
+  const highRisk = new Set<string>();
+  const settled = new Map<Task, Assessment>();
+  const assess = (task: Task, paths: string[] = []): Assessment => {
+    let found = settled.get(task) ?? { risk: task.risk, because: null };
+    const raise = (risk: Risk, because: string) => {
+      if (isLower(found.risk, risk)) found = { risk, because };
+    };
+    for (const path of paths) {
+      if (highRisk.has(path)) raise("high", `a high-risk task claimed ${path}`);
+      for (const { glob, risk, isMatch } of floors)
+        if (isMatch(path)) raise(risk, `${path} is under riskPaths ${glob}`);
+    }
+    return found;
+  };
+  for (const { task, close } of closesOf(works)) {
+    const paths = close.claims.map(([path]) => path);
+    const found = assess(task, paths);
+    settled.set(task, found);
+    if (found.risk === "high") for (const path of paths) highRisk.add(path);
+  }
+  return assess;
+}

@@ -1,0 +1,39 @@
+import { statSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../../errors.ts";
+import { readBytes, replaceFile } from "../../project/files.ts";
+import { journalPath, ledgerPath } from "../../project/layout.ts";
+import { checkSize, type Line, parseLines, union } from "../parse.ts";
+
+// A work's events stand in two copies: the local journal and the committed ledger. Its state is their union.
+
+type Warn = (message: string) => void;
+
+function readCopy(root: string, path: string, warn: Warn): { lines: Line[]; whole: boolean } {
+  checkSize(statSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0, path);
+  const bytes = readBytes(join(root, path)) ?? Buffer.alloc(0);
+  try {
+    const { lines, torn } = parseLines(bytes, path);
+    if (torn) warn(`the last line of ${path} was only half written, and is left out; every earlier event is intact`);
+    return { lines, whole: bytes.length === 0 || bytes.at(-1) === 0x0a };
+  } catch (error) {
+    if (!(error instanceof Refusal) || !error.message.includes("is damaged")) throw error;
+    throw new Refusal(`${error.message}; restore the file from git, or delete that line`);
+  }
+}
+
+/** Every event of a work, in order. */
+export function readEvents(root: string, id: string, warn: Warn): { lines: Line[]; journalIsComplete: boolean } {
+  const journal = readCopy(root, journalPath(id), warn);
+  const lines = union([...readCopy(root, ledgerPath(id), warn).lines, ...journal.lines], ledgerPath(id));
+  return { lines, journalIsComplete: journal.whole && journal.lines.length >= lines.length };
+}
+
+/** Adds to one copy the events that it lacks. The lines that it has stay where they are, so a diff shows additions. */
+export function complete(root: string, path: string, all: Line[]): void {
+  const { lines, whole } = readCopy(root, path, () => {});
+  const had = new Set(lines.map((line) => line.event.id));
+  const missing = all.filter((line) => !had.has(line.event.id));
+  if (whole && missing.length === 0) return;
+  replaceFile(root, path, [...lines, ...missing].map((line) => `${line.text}\n`).join(""));
+}

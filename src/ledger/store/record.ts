@@ -1,0 +1,87 @@
+import { Refusal } from "../../errors.ts";
+import { journalPath, ledgerPath } from "../../project/layout.ts";
+import type { Project } from "../../project/project.ts";
+import type { Draft, Event } from "../events.ts";
+import { apply, fold } from "../fold.ts";
+import type { Work } from "../work.ts";
+import { bind } from "./bindings.ts";
+import type { Found } from "./find.ts";
+import { appendToJournal } from "./journal.ts";
+import { withLock } from "./lock.ts";
+import { keepState, loadState, stampsOf } from "./state.ts";
+
+export interface Decision {
+  drafts: Draft[];
+  /** The branch's other works: the new events are ordered after theirs. */
+  after?: Work[];
+}
+
+/** Chooses events from the state as it is under the lock. It may throw, and then nothing is recorded. */
+export type Decide = (work: Work) => Decision | Promise<Decision>;
+
+function place(drafts: Draft[], works: Work[]): Event[] {
+  const clock = Math.max(0, ...works.map((work) => work.clock));
+  return drafts.map((draft, index) => {
+    const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 10);
+    return { v: 1, id, n: clock + index + 1, ts: new Date().toISOString(), ...draft };
+  });
+}
+
+/** Records events, and returns the state with them. Once it returns they are on disk. */
+export function record(project: Project, found: Found, decide: Decide): Promise<Work> {
+  return withLock(project.root, () => recordLocked(project, found, decide));
+}
+
+export async function recordLocked(project: Project, found: Found, decide: Decide): Promise<Work> {
+  const { root } = project;
+  const { id } = found.work;
+  let state = await loadState(project, id);
+  if (found.home !== root || !state?.journalIsComplete) {
+    // The journal takes in the whole work, so that it stands alone when a switch or a reset takes the ledger away.
+    const { complete, readEvents } = await import("./copies.ts");
+    complete(root, journalPath(id), readEvents(found.home, id, () => {}).lines);
+    state = await loadState(project, id);
+  }
+  if (!state) throw new Refusal(`the ledger of ${id} has just been removed; run \`sp status\``);
+  const { work } = state;
+  const { drafts, after = [] } = await decide(work);
+  const events = place(drafts, [work, ...after]);
+  if (events.length === 0) return work;
+  bind(root, project.branch, id, found.leaves);
+  const closed = () => `${work.tasks.map((task) => task.doneAt).join()} ${work.finished?.id} ${work.abandoned?.id}`;
+  const before = closed();
+  appendToJournal(
+    root,
+    id,
+    events.map((event) => JSON.stringify(event)),
+  );
+  for (const event of events) apply(work, event);
+  // The tree is touched only when a task closes or reopens, or when the work is over and no later close will do it.
+  if (closed() !== before || work.finished || work.abandoned) {
+    const { complete, readEvents } = await import("./copies.ts");
+    complete(root, ledgerPath(id), readEvents(root, id, () => {}).lines);
+    state.stamps = stampsOf(root, id);
+  } else state.stamps = [...stampsOf(root, id).slice(0, 1), ...state.stamps.slice(1)];
+  keepState(root, state);
+  return work;
+}
+
+/** Starts new work on the current branch. Call with the lock held. */
+export function createWork(project: Project, start: Extract<Draft, { type: "start" }>, after: Work[]): Work {
+  const words = start.plan.title
+    .normalize("NFKD")
+    .toLowerCase()
+    .match(/[a-z0-9]+/g) ?? ["work"];
+  const slug = words.join("-").slice(0, 40).replace(/-$/, "");
+  const id = `${new Date().toISOString().slice(0, 10)}-${slug}-${Math.random().toString(36).slice(2, 8)}`;
+  const events = place([start], after);
+  const work = fold(id, events);
+  appendToJournal(
+    project.root,
+    id,
+    events.map((event) => JSON.stringify(event)),
+  );
+  bind(project.root, project.branch, id);
+  keepState(project.root, { work, stamps: stampsOf(project.root, id), journalIsComplete: true });
+  return work;
+}

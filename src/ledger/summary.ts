@@ -1,0 +1,78 @@
+import type { Risk } from "../plan/schema.ts";
+import type { Rules } from "./events.ts";
+import { classifier } from "./kinds.ts";
+import { filesOf, lists } from "./rules/claims.ts";
+import { acceptance, approves } from "./rules/reviews.ts";
+import { assessor } from "./rules/risk.ts";
+import { isReplayed, ownTests, pairedReds, verifyOf } from "./rules/runs.ts";
+import type { Review, Task, Work } from "./work.ts";
+
+/** What the ledger says of a task. All of it is declared; only the gate's proof is verified. */
+export interface TaskSummary {
+  work: string;
+  id: number;
+  title: string;
+  status: Task["status"];
+  /** Its real risk, which its files may have raised above the plan's. */
+  risk: Risk;
+  covers: string[];
+  verify: string | null;
+  files: { source: string[]; test: string[]; support: string[] };
+  /** Source that it claimed and that its `Files:` does not list. */
+  unlisted: string[];
+  ownTests: string[];
+  testFirst: "test-first" | "replayed" | "off" | "no-source" | "missing";
+  /** Why test-first was off. */
+  testFirstReason: string | null;
+  /** The latest review. `accepted` is the reason given for closing over its findings. */
+  review: { approved: boolean; by: Review["by"]; rounds: number; accepted: string | null } | null;
+  deferred: string | null;
+  mutantsAccepted: string | null;
+}
+
+/** Summarises tasks of `works`, with files sorted and risk assessed by `rules`. */
+export function summariser(works: Work[], rules: Rules): (work: Work, task: Task) => TaskSummary {
+  const kindOf = classifier(rules);
+  const assess = assessor(works, rules);
+  return (work, task) => {
+    const files: TaskSummary["files"] = { source: [], test: [], support: [] };
+    for (const path of filesOf(task)) {
+      const kind = kindOf(path);
+      if (kind !== "ignored") files[kind].push(path);
+    }
+    const { risk } = assess(task);
+    const isListed = lists(task.files);
+    const review = task.evidence.reviews.at(-1);
+    return {
+      work: work.id,
+      id: task.id,
+      title: task.title,
+      status: task.status,
+      risk,
+      covers: task.covers,
+      verify: verifyOf(task),
+      files,
+      unlisted: task.files.length > 0 ? files.source.filter((path) => !isListed(path)) : [],
+      ownTests: ownTests(task),
+      testFirst: testFirstOf(task, rules, files.source),
+      testFirstReason: task.testFirst ? null : task.testFirstReason,
+      review: review
+        ? {
+            approved: approves(review),
+            by: review.by,
+            rounds: task.tally.reviews,
+            accepted: acceptance(task, risk, work.rules)?.reason ?? null,
+          }
+        : null,
+      deferred: task.ruling?.kind === "defer" ? task.ruling.reason : null,
+      mutantsAccepted: task.mutantsAccepted?.reason ?? null,
+    };
+  };
+}
+
+function testFirstOf(task: Task, rules: Rules, source: string[]): TaskSummary["testFirst"] {
+  if (source.length === 0) return "no-source";
+  if (!rules.tdd || !task.testFirst) return "off";
+  if (pairedReds(task).length > 0) return "test-first";
+  return isReplayed(task) ? "replayed" : "missing";
+}

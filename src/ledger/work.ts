@@ -1,0 +1,94 @@
+import type { Plan, PlannedTask } from "../plan/schema.ts";
+import type { EventOf, Rules } from "./events.ts";
+
+export type Run = EventOf<"run">;
+export type Review = EventOf<"review">;
+export type Ruling = EventOf<"rule">;
+export type Close = EventOf<"done">;
+
+export interface Evidence {
+  runs: Run[];
+  replays: EventOf<"prove">[];
+  reviews: Review[];
+}
+
+export interface Task extends PlannedTask {
+  status: "pending" | "active" | "done" | "deferred";
+  startedAt: string | null;
+  doneAt: string | null;
+  /** Each time that it closed, with what it claimed. A deferral empties the list. */
+  closes: Close[];
+  /** The tasks that it depends on and that were open when it last closed. Only a forged ledger has any. */
+  closedBefore: number[];
+  /** The counter of the event that last reopened it, or 0. */
+  reopenedAt: number;
+  /** The standing acceptance or deferral. */
+  ruling: Ruling | null;
+  mutantsAccepted: Ruling | null;
+  tally: { runs: number; reviews: number; refusals: number };
+  /** Large, so the store reads it only when it is asked for. */
+  evidence: Evidence;
+}
+
+export interface PlanChange {
+  text: string;
+  /** Whether it lowers what the work must show, and so needs a reason. */
+  easier: boolean;
+}
+
+/** The state of one piece of work: what its events add up to. */
+export interface Work {
+  id: string;
+  plan: Omit<Plan, "tasks">;
+  sha: string | null;
+  specSha: string | null;
+  rules: Rules;
+  start: Pick<EventOf<"start">, "ts" | "n" | "base" | "branch" | "commit">;
+  tasks: Task[];
+  syncs: { id: string; ts: string; changes: PlanChange[]; reason: string | null }[];
+  roborev: EventOf<"roborev">[];
+  finished: EventOf<"finish"> | null;
+  abandoned: EventOf<"abandon"> | null;
+  /** The highest counter among its events. */
+  clock: number;
+}
+
+export function isLive(work: Work): boolean {
+  return !work.finished && !work.abandoned;
+}
+
+export function isOpen(task: Task): boolean {
+  return task.status === "pending" || task.status === "active";
+}
+
+export function findTask(work: Work, id: number): Task | undefined {
+  const task = work.tasks[id - 1];
+  return task?.id === id ? task : undefined;
+}
+
+export function openDependencies(work: Work, task: Task): number[] {
+  return task.depends.filter((id) => {
+    const other = findTask(work, id);
+    return other !== undefined && isOpen(other);
+  });
+}
+
+export function readyTasks(work: Work): Task[] {
+  return work.tasks.filter((task) => isOpen(task) && openDependencies(work, task).length === 0);
+}
+
+/** The first ready task that is active, else the first that is ready. */
+export function nextTask(work: Work): Task | undefined {
+  const ready = readyTasks(work);
+  return ready.find((task) => task.status === "active") ?? ready[0];
+}
+
+export function plannedOf(task: PlannedTask): PlannedTask {
+  const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes } = task;
+  return { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes };
+}
+
+/** The plan as the ledger has it. */
+export function planOf(work: Work): Plan {
+  return { ...work.plan, tasks: work.tasks.map(plannedOf) };
+}

@@ -1,0 +1,44 @@
+import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { dirname, join } from "node:path";
+import { codeOf } from "../errors.ts";
+import { LOCAL } from "./layout.ts";
+
+/** A file's bytes, or undefined when there is no such file. */
+export function readBytes(file: string): Buffer | undefined {
+  try {
+    return readFileSync(file);
+  } catch (error) {
+    if (["ENOENT", "ENOTDIR", "EISDIR"].includes(codeOf(error) ?? "")) return undefined;
+    throw error;
+  }
+}
+
+export function readText(file: string): string | undefined {
+  const bytes = readBytes(file);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+/** The folder for what is never committed, made to ignore itself. */
+export function localFolder(root: string): string {
+  const folder = join(root, LOCAL);
+  if (!existsSync(join(folder, ".gitignore"))) {
+    const draft = join(folder, `.gitignore.${process.pid}`);
+    mkdirSync(folder, { recursive: true });
+    writeFileSync(draft, "*\n");
+    renameSync(draft, join(folder, ".gitignore"));
+  }
+  return folder;
+}
+
+/** Replaces a file whole or not at all. The draft is kept in the local folder, so a kill leaves nothing to commit. */
+export function replaceFile(root: string, path: string, content: string | Buffer): void {
+  const draft = join(localFolder(root), `draft.${process.pid}`);
+  try {
+    writeFileSync(draft, content);
+    mkdirSync(dirname(join(root, path)), { recursive: true });
+    renameSync(draft, join(root, path));
+  } catch (error) {
+    rmSync(draft, { force: true });
+    throw error;
+  }
+}
