@@ -3,7 +3,7 @@ import type { FileChange } from "../git/changes.ts";
 import { commitOf, defaultBranch, emptyTree, mergeBase, refFiles, tipsOf } from "../git/refs.ts";
 import { readStatus, type Status } from "../git/status.ts";
 import type { Rules } from "../ledger/events.ts";
-import type { Kind } from "../ledger/kinds.ts";
+import { classifier, type Kind } from "../ledger/kinds.ts";
 import type { Work } from "../ledger/work.ts";
 import { cached } from "./cache.ts";
 import { localFolder } from "./files.ts";
@@ -36,10 +36,9 @@ export async function takeSnapshot(project: Project, rules: Rules, origin: Parti
   const key = JSON.stringify([base, rules.paths, rules.docsDir, status.text]);
   const changes = await cached(root, "changes", key, async (watch) => {
     for (const path of status.unstaged) watch(join(repo.top, path));
-    const [{ changedFiles }, { withWorkingTree }, { classifier }] = await Promise.all([
+    const [{ changedFiles }, { withWorkingTree }] = await Promise.all([
       import("../git/changes.ts"),
       import("../git/scratch.ts"),
-      import("../ledger/kinds.ts"),
     ]);
     const kindOf = classifier(rules);
     const files = withWorkingTree(repo, localFolder(root), status, (staged) => changedFiles(staged, base, null));
