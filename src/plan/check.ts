@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { readHeader, type Stated } from "./header.ts";
 import { plain } from "./inline.ts";
+import { MAX_TASKS } from "./limits.ts";
 import { readBlocks } from "./markdown.ts";
 import { findTitle, isTaskHeading, outline } from "./outline.ts";
 import { Problems, quoted } from "./problems.ts";
@@ -31,13 +32,19 @@ export function checkSpec(path: string, text: string): Checked & { spec: Spec | 
 export function checkPlan(path: string, text: string, read: ReadFile): Checked & { plan: Plan | null } {
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems);
-  if (!blocks) return { plan: null, approved: false, errors: problems.list("error"), warnings: [] };
+  const unread = () => ({ plan: null, approved: false, errors: problems.list("error"), warnings: [] });
+  if (!blocks) return unread();
 
   const heading = findTitle(blocks, isTaskHeading);
   const title = plain(heading?.raw ?? "").replace(/^plan ?[:：] ?/i, "");
   if (!title) problems.error(heading?.line ?? 1, 'the plan has no title; start it with "# <title>"');
   const sections = outline(blocks, heading, problems);
   if (sections.tasks.length === 0) problems.error(1, 'the plan has no task; add a heading "## Task 1: <title>"');
+  const tooMany = sections.tasks[MAX_TASKS];
+  if (tooMany) {
+    problems.error(tooMany.line, `the plan is over the limit of ${MAX_TASKS} tasks; split it`);
+    return unread();
+  }
   const header = readHeader(sections, problems);
   const approved = header.status?.value === "approved";
 
@@ -50,7 +57,7 @@ export function checkPlan(path: string, text: string, read: ReadFile): Checked &
       `the plan is approved and its spec is not; once the user approves it, write "Status: approved" in ${linked.path}`,
     );
   }
-  const requirements = spec && new Map(spec.requirements.map(({ id }, index) => [id, index]));
+  const requirements = spec && new Set(spec.requirements.map(({ id }) => id));
   const tasks = sections.tasks.map((section) => readTask(section, requirements, problems));
   const covered = new Set(tasks.flatMap((task) => task.covers));
   for (const { id, text: wording } of spec?.requirements ?? []) {

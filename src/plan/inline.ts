@@ -3,7 +3,10 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 
 export const CODE_SPAN = /(?<![`\\])(`+)(?!`)([\s\S]*?[^`])\1(?!`)/g;
 
-const MARKUP = /[*\\[<`&]|(?<![\p{L}\p{N}])_/u;
+const MARKUP = /[*\\[\]<`]|&[#\w]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
+const PLAIN_CODE = /(?<![`\\])`[^`\s][^`]*`(?!`)/g;
+// The parser takes quadratic time in these. Text with more is not prose, and is kept as typed.
+const MAX_MARKS = 300;
 const BLOCK_CONSTRUCTS = [
   "blockQuote",
   "codeFenced",
@@ -19,7 +22,9 @@ const INLINE_ONLY = { extensions: [{ disable: { null: BLOCK_CONSTRUCTS } }] };
 /** Text on one line and without layout, so that wrapping it or changing its emphasis leaves it equal. */
 export function plain(markdown: string): string {
   const source = oneLine(markdown.replace(/\\\n/g, "\n"));
-  return MARKUP.test(source) ? oneLine(textOf(fromMarkdown(source, INLINE_ONLY), source)) : source;
+  const marks = source.replace(PLAIN_CODE, "c").match(MARKUP)?.length ?? 0;
+  if (marks === 0 || marks > MAX_MARKS) return source;
+  return oneLine(textOf(fromMarkdown(source, INLINE_ONLY), source));
 }
 
 function oneLine(text: string): string {
@@ -60,4 +65,9 @@ export function withoutRemarks(markdown: string): string {
 
 export function countLines(text: string): number {
   return text.split("\n").length;
+}
+
+/** A run of backticks that is longer than any in the code. */
+export function ticksAround(code: string, atLeast: number): string {
+  return "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));
 }

@@ -1,8 +1,9 @@
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { CODE_SPAN, countLines } from "./inline.ts";
-import { withinLimits } from "./limits.ts";
+import { fitsOneBlock, isReadable } from "./limits.ts";
 import type { Problems } from "./problems.ts";
+import { segments } from "./segments.ts";
 
 /** A heading, paragraph or code block, out of its lists and quotes. */
 export interface Block {
@@ -31,22 +32,31 @@ const NOT_PARSED = [
   "labelStartImage",
   "labelStartLink",
 ];
-const BLOCKS_ONLY = { extensions: [{ disable: { null: NOT_PARSED } }] };
-const FRONT_MATTER = /^---[ \t]*\n(?=[\w"#][^\n]*\n)((?:(?:[\w"'-][^\n:]*:.*|[ \t#-].*|)\n)*?)(?:---|\.\.\.)[ \t]*$/my;
+const FRONT_MATTER = /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
+const PLAIN_HEADING = /^(#{1,6}) ([^\n<#]+)\n*$/;
+const PLAIN_BULLET = /^(?:[-+*]|\d{1,9}[.)]) /;
+const PLAIN_LINE = /^(?:[*_]{0,2}`?[\p{L}|]|\[[ xX]\] )/u;
 const CODE_OR_COMMENT = new RegExp(`${CODE_SPAN.source}|<!--[\\s\\S]*?-->`, "g");
 
-/** The blocks of a document in order, without comments. Null if it cannot be read at all. */
+/** The blocks of a document in order, without comments. Null if it is no text, or past a limit. */
 export function readBlocks(text: string, problems: Problems): Block[] | null {
   const clean = text
     .replace(/\r\n?/g, "\n")
-    .replace(/[\u00a0\u2007\u202f]/g, " ")
+    .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")
     .replace(/[\ufeff\u200b\u2060]/g, "");
-  if (!withinLimits(clean, problems)) return null;
-  FRONT_MATTER.lastIndex = 0;
-  const front = FRONT_MATTER.exec(clean);
-  const blocks = frontMatterBlocks(front?.[1] ?? "");
-  const body = clean.slice(front?.[0].length ?? 0);
-  collect(body, countLines(front?.[0] ?? "") - 1, blocks, problems);
+  if (!isReadable(clean, problems)) return null;
+  const [front = "", yaml = ""] = (/^---[ \t]*\n[^\n]/.test(clean) && FRONT_MATTER.exec(clean)) || [];
+  const blocks = frontMatterBlocks(yaml);
+  for (const { kind, source, line, unclosed } of segments(clean.slice(front.length), countLines(front))) {
+    if (unclosed) problems.error(line, `this ${kind} is never closed, so it hides what follows; close it`);
+    if (kind === "code fence") blocks.push({ kind: "code", raw: source, line, depth: 0, item: false });
+    else if (kind === "text") {
+      if (!fitsOneBlock(source, line, problems)) return null;
+      const simple = plainBlock(source, line);
+      if (simple) blocks.push(simple);
+      else parseInto(blocks, source, line, problems);
+    }
+  }
   return blocks;
 }
 
@@ -59,30 +69,43 @@ function frontMatterBlocks(yaml: string): Block[] {
   });
 }
 
-function collect(source: string, linesBefore: number, blocks: Block[], problems: Problems): void {
+/** Most of a plan is one heading, paragraph or bullet at a time, and the parser is many times slower at those. */
+function plainBlock(source: string, line: number): Block | undefined {
+  const [, hashes, title] = PLAIN_HEADING.exec(source) ?? [];
+  if (hashes && title) return { kind: "heading", raw: title.trim(), line, depth: hashes.length, item: false };
+  const item = PLAIN_BULLET.test(source);
+  const lines = source
+    .replace(PLAIN_BULLET, "")
+    .trimEnd()
+    .split("\n")
+    .map((text) => text.trim());
+  if (source.includes("<!--") || !lines.every((text) => PLAIN_LINE.test(text))) return undefined;
+  return textBlock(lines.join("\n"), line, item ? 1 : 0, item);
+}
+
+function textBlock(raw: string, line: number, depth: number, item: boolean): Block {
+  return { kind: "text", raw: raw.replace(/^\[[ xX]\]\s+/, ""), line, depth, item };
+}
+
+function parseInto(blocks: Block[], source: string, firstLine: number, problems: Problems, inHtml = false): void {
   const visit = (node: Nodes, depth: number, item: boolean): void => {
-    const line = linesBefore + (node.position?.start.line ?? 1);
-    const typed = source.slice(node.position?.start.offset, node.position?.end.offset);
+    const line = firstLine - 1 + (node.position?.start.line ?? 1);
     if (node.type === "code") {
-      if (depth === 0 && !/\n[ \t>]*(?:`{3,}|~{3,})[ \t]*$/.test(typed)) {
-        problems.error(line, "this code fence is never closed, so it hides what follows; close it");
-      }
       blocks.push({ kind: "code", raw: node.value, line, depth, item });
     } else if (node.type === "html") {
       if (node.value.lastIndexOf("<!--") > node.value.lastIndexOf("-->")) {
-        problems.error(line, "this comment is never closed, so it hides what follows; close it with -->");
+        problems.error(line, "this comment is never closed, so it hides what follows; close it");
       }
       // Markdown goes on after a comment or a tag such as <details>, also without a blank line.
-      const inside = node.value
-        .replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks)
-        .replace(/^[ \t>*+-]*(?:<[^<>\n]*>? *)+/gm, "");
-      if (inside.trim() && inside !== node.value) collect(inside, line - 1, blocks, problems);
+      const inside = node.value.replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks).replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
+      parseInto(blocks, inside, line, problems, true);
     } else if (node.type === "paragraph" || node.type === "heading") {
       const raw = withoutComments(node.children.map((child) => ("value" in child ? child.value : "\n")).join(""));
       // A rule of dashes under fields is meant as a divider, though Markdown makes a heading of them.
-      const divided = typed.includes("\n") && typed.endsWith("-") && /[\n:：]/.test(raw) && !/^\W*task\b/i.test(raw);
-      if (node.type === "heading" && !divided) blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
-      else blocks.push({ kind: "text", raw: raw.replace(/^\[[ xX]\]\s+/, ""), line, depth, item });
+      const isUnderlined = node.position?.start.line !== node.position?.end.line;
+      const isDivided = isUnderlined && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
+      if (node.type === "paragraph" || (isDivided && node.depth === 2)) blocks.push(textBlock(raw, line, depth, item));
+      else blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
     } else if ("children" in node) {
       const opensItem = node.type === "listItem";
       for (const [index, child] of node.children.entries()) {
@@ -90,11 +113,12 @@ function collect(source: string, linesBefore: number, blocks: Block[], problems:
       }
     }
   };
-  visit(fromMarkdown(source, BLOCKS_ONLY), 0, false);
+  const off = inHtml ? [...NOT_PARSED, "htmlFlow"] : NOT_PARSED;
+  visit(fromMarkdown(source, { extensions: [{ disable: { null: off } }] }), 0, false);
 }
 
 function withoutComments(raw: string): string {
-  if (!raw.includes("<!--")) return raw;
+  if (!raw.includes("-->")) return raw;
   return raw.replace(CODE_OR_COMMENT, (found: string, ticks: string | undefined, _code, at: number) => {
     const before = raw.slice(raw.lastIndexOf("\n", at) + 1, at);
     const inQuotes = /["']/.test(raw[at + found.length] ?? "") || before.split('"').length % 2 === 0;

@@ -1,10 +1,10 @@
-import { plain } from "./inline.ts";
+import { plain, ticksAround } from "./inline.ts";
 import type { Block } from "./markdown.ts";
 
 /** A block as text, equal however its list, table or paragraph was laid out. */
 export function noteOf({ kind, raw, item }: Block): string {
   if (kind === "code") {
-    const fence = "`".repeat((raw.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), 3));
+    const fence = ticksAround(raw, 3);
     return `${fence}\n${raw}\n${fence}`;
   }
   const rows = raw.split("\n");

@@ -19,12 +19,8 @@ const REQUIRED: [Key, string][] = [
 const CODE_LINES = { warn: 12, refuse: 40 };
 const MAX_WORDS = 300;
 
-/** `requirements` maps the spec's ids to their places. It is null when there is no spec to check Covers against. */
-export function readTask(
-  section: TaskSection,
-  requirements: Map<string, number> | null,
-  problems: Problems,
-): PlannedTask {
+/** `requirements` is the spec's ids, or null when there is no spec to check Covers against. */
+export function readTask(section: TaskSection, requirements: Set<string> | null, problems: Problems): PlannedTask {
   const { id, title, line } = section;
   const task: PlannedTask = {
     id,
@@ -68,6 +64,7 @@ export function readTask(
   for (const [key, example] of REQUIRED) {
     if (!seen.has(key)) problems.error(line, `Task ${id} has no ${key}; add ${example}`);
   }
+  task.files = [...new Set(task.files)];
   task.notes = prose.map(noteOf).filter(Boolean).join("\n");
   checkLength(section, prose, problems);
   return task;
@@ -92,13 +89,13 @@ function readField(
   inline: string,
   under: Block[],
   task: PlannedTask,
-  requirements: Map<string, number> | null,
+  requirements: Set<string> | null,
 ): Read<Partial<PlannedTask>> {
   const values = [inline, ...under.map((block) => block.raw)].filter(Boolean);
   const raw = values.join(", ");
   switch (key) {
     case "Covers": {
-      const read = readCovers(raw, requirements ?? new Map());
+      const read = readCovers(raw, requirements ?? new Set());
       if ("error" in read) return { error: `in Covers, ${read.error}, or "none - <why>"` };
       const unknown = read.value.filter((id) => requirements?.has(id) === false);
       // The ids that are right still count, so that one typo is one error.
@@ -129,7 +126,8 @@ function readField(
       return into(readDepends(raw, task.id), (depends) => ({ depends }));
     case "Files": {
       const paths = [{ kind: "text" as const, raw: inline }, ...under].flatMap(pathsIn);
-      return { value: { files: [...new Set([...task.files, ...paths])] }, rest: "" };
+      for (const path of paths) task.files.push(path);
+      return { value: {}, rest: "" };
     }
     default:
       return { error: `${key} belongs to the whole plan; move it above the first task, or write "Verify:"` };

@@ -91,8 +91,8 @@ function numbersBetween(first: number, last: number): number[] {
   return last - first > LONGEST_RANGE ? [] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
 }
 
-/** `known` is the spec's ids in order: a range takes in ids such as R2.1, and steps over gaps. */
-export function readCovers(raw: string, known: Map<string, number>): Read<string[]> {
+/** `known` is the spec's ids: a range takes in ids such as R2.1, and steps over gaps. */
+export function readCovers(raw: string, known: Set<string>): Read<string[]> {
   const list = readRanges(raw, REQUIREMENT_ID);
   if ("stray" in list) {
     const what = list.stray ? `${quoted(list.stray)} is not a requirement id` : "no requirement is named";
@@ -108,10 +108,14 @@ export function readCovers(raw: string, known: Map<string, number>): Read<string
   return { value: [...ids], rest: list.rest };
 }
 
-function idsBetween(first: string, last: string, known: Map<string, number>): string[] {
+function idsBetween(first: string, last: string, known: Set<string>): string[] {
   if (known.has(first) && known.has(last)) {
-    const order = new Intl.Collator("en", { numeric: true }).compare;
-    return [...known.keys()].filter((id) => order(first, id) <= 0 && order(id, last) <= 0);
+    const ids = [...known];
+    const listed = ids.slice(ids.indexOf(first), ids.indexOf(last) + 1);
+    const number = (id: string) => Number.parseInt(id.slice(1), 10);
+    const isBetween = (id: string) => number(id) > number(first) && number(id) < number(last);
+    const inRange = listed.filter((id) => number(id) >= number(first) && number(id) <= number(last));
+    return number(first) > number(last) ? [] : [...new Set([first, ...inRange, ...ids.filter(isBetween), last])];
   }
   const [, stem, from] = /^(.*?)(\d+)$/.exec(first) ?? [];
   const [, lastStem, to] = /^(.*?)(\d+)$/.exec(last) ?? [];

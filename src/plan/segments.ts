@@ -1,0 +1,65 @@
+/** A stretch of a document that means the same when it is parsed alone. */
+export interface Segment {
+  kind: "text" | "code fence" | "comment";
+  /** Of a code fence, what is between its marks. */
+  source: string;
+  line: number;
+  unclosed?: boolean;
+}
+
+const FENCE = /^([ \t]*)(`{3,}(?=[^`]*$)|~{3,})/;
+const HEADING = /^#{1,6}[ \t]/;
+const BULLET = /^[-+*][ \t]+\S/;
+const NUMBERED = /^\d{1,9}[.)][ \t]/;
+const ITEM = /^[ \t]*(?:[-+*]|\d{1,9}[.)])[ \t]/;
+
+/**
+ * Cuts a document where every list and quote has ended. The Markdown parser takes quadratic time in the number of
+ * lists and quotes that it is given at once, and would need minutes for a long plan.
+ */
+export function* segments(text: string, firstLine: number): Generator<Segment> {
+  const lines = text.split("\n");
+  let start = 0;
+  let inList = false;
+  function* textUpTo(end: number): Generator<Segment> {
+    while (start < end && !lines[start]?.trim()) start++;
+    if (start < end) yield { kind: "text", source: lines.slice(start, end).join("\n"), line: firstLine + start };
+    start = end;
+    inList = false;
+  }
+
+  for (let at = 0; at < lines.length; at++) {
+    const line = lines[at] ?? "";
+    // What is indented under a list item is part of it, and is left to the parser.
+    if (inList && /^(?: {2}|\t)/.test(line)) continue;
+    const [, indent = "", marks] = FENCE.exec(line) ?? [];
+    if (marks) {
+      yield* textUpTo(at);
+      const closing = new RegExp(`^[ \\t]{0,${indent.length + 3}}${marks}+[ \\t]*$`);
+      const end = findLine(lines, at + 1, closing);
+      const margin = new RegExp(`^[ \\t]{0,${indent.length}}`);
+      const code = lines.slice(at + 1, end).map((inside) => inside.replace(margin, ""));
+      yield { kind: "code fence", source: code.join("\n"), line: firstLine + at, unclosed: end === lines.length };
+      [at, start] = [end, end + 1];
+    } else if (/^[ \t]*<!--/.test(line)) {
+      yield* textUpTo(at);
+      const end = findLine(lines, at, /-->/);
+      yield { kind: "comment", source: "", line: firstLine + at, unclosed: end === lines.length };
+      const last = lines[end] ?? "";
+      lines[end] = last.slice(last.indexOf("-->") + 3).trimStart();
+      [at, start] = [end - 1, end];
+    } else if (line.trim()) {
+      const before = lines[at - 1] ?? "";
+      const follows = (!before.trim() && /^\S/.test(line)) || HEADING.test(before);
+      if (follows || HEADING.test(line) || BULLET.test(line) || (inList && NUMBERED.test(line))) yield* textUpTo(at);
+      inList ||= ITEM.test(line);
+    }
+  }
+  yield* textUpTo(lines.length);
+}
+
+function findLine(lines: string[], from: number, pattern: RegExp): number {
+  let at = from;
+  while (at < lines.length && !pattern.test(lines[at] ?? "")) at++;
+  return at;
+}
