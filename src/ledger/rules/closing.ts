@@ -2,7 +2,7 @@ import { listOf } from "../../words.ts";
 import type { Rules } from "../events.ts";
 import { type Content, differences, unseen } from "../fingerprint.ts";
 import { classifier } from "../kinds.ts";
-import type { Task, Work } from "../work.ts";
+import type { Close, Task, Work } from "../work.ts";
 import { type Claim, filesOf, isAnothers } from "./claims.ts";
 import { acceptance, approves, isCapped, mayReview, rulingAdvice } from "./reviews.ts";
 import { type Assessment, assessor } from "./risk.ts";
@@ -17,6 +17,8 @@ export interface Gap {
 /** A task as it is, or was, when it closes. */
 interface Closing extends Assessment {
   task: Task;
+  /** The counter of the closing event. */
+  at: number;
   rules: Rules;
   changesSource: boolean;
   /** The files that are not as a run or review saw them. */
@@ -40,6 +42,7 @@ export function tryClose(work: Work, task: Task, tree: Tree): Assessment & { cla
   const closing: Closing = {
     ...assessment,
     task,
+    at: work.clock + 1,
     rules: work.rules,
     changesSource: [...paths, ...filesOf(task)].some((path) => kindOf(path) === "source"),
     changedSince: ({ n, seen }) =>
@@ -56,10 +59,11 @@ export function gapsAtClose(works: Work[], rules: Rules): (task: Task) => Gap[] 
   const assess = assessor(works, rules);
   const kindOf = classifier(rules);
   return (task) => {
-    const close = task.closes.at(-1) as Task["closes"][number];
+    const close = task.closes.at(-1) as Close;
     return gaps({
       ...assess(task),
-      task: { ...task, closes: task.closes.slice(0, -1) },
+      task,
+      at: close.n,
       rules,
       changesSource: filesOf(task).some((path) => kindOf(path) === "source"),
       changedSince: ({ seen }) => unseen(seen, close.claims),
@@ -103,7 +107,7 @@ function redGap({ task, rules, changesSource }: Closing): string | null {
   return `its failing run, \`${red.cmd}\`, pairs with no pass: that takes a change to a file, then a pass${needs} of the same command or of a test that it failed; ${replay}`;
 }
 
-function reviewGap({ task, rules, risk, because, changedSince }: Closing): string | null {
+function reviewGap({ task, at, rules, risk, because, changedSince }: Closing): string | null {
   const review = task.evidence.reviews.at(-1);
   const accepted = acceptance(task, risk, rules);
   const level = `it is ${risk} risk${because ? ` (${because})` : ""}`;
@@ -114,7 +118,7 @@ function reviewGap({ task, rules, risk, because, changedSince }: Closing): strin
     return `${listOf(changed)} changed after its findings were accepted; ${rulingAdvice(task, risk)}`;
   }
   if (!review) return risk === "low" ? null : `${level} and has no review; record one with ${record}`;
-  if (isCapped(task, rules) || !mayReview(task, rules, review)) {
+  if (isCapped(task, rules, at) || !mayReview(task, rules, review)) {
     return `its reviews reached the limit of ${rules.maxReviewRounds} rounds with changes still asked for; ${rulingAdvice(task, risk)}`;
   }
   if (!approves(review)) return `its latest review asks for changes; make them, then record another with ${record}`;

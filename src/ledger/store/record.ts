@@ -20,7 +20,8 @@ export interface Decision {
 export type Decide = (work: Work) => Decision | Promise<Decision>;
 
 function place(drafts: Draft[], works: Work[]): Event[] {
-  const clock = Math.max(0, ...works.map((work) => work.clock));
+  // Never behind the wall clock, which orders the ledgers that a writer cannot see: those of a branch below this one.
+  const clock = Math.max(Date.now(), ...works.map((work) => work.clock));
   return drafts.map((draft, index) => {
     const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 10);
     return { v: 1, id, n: clock + index + 1, ts: new Date().toISOString(), ...draft };

@@ -1,0 +1,157 @@
+// The repositories that the speed benchmark works in.
+import { createHash } from "node:crypto";
+import { LIBRARY, testFile } from "../../examples/loans.mjs";
+import { Scenario } from "../../examples/scenario.mjs";
+
+const range = (count) => Array.from({ length: count }, (_, index) => index + 1);
+const blobId = (text) =>
+  createHash("sha1")
+    .update(`blob ${Buffer.byteLength(text)}\0${text}`)
+    .digest("hex");
+const moduleText = (n) =>
+  range(40)
+    .map((line) => `export const value${line} = ${n * line};\n`)
+    .join("");
+
+function documents(tasks, verifyOf, suite) {
+  const ids = range(tasks);
+  const spec = `# Spec\n\nStatus: approved\n\n## Goal\n\nMany things.\n\n## Requirements\n\n${ids.map((id) => `- R${id}: Part ${id} of the system works as its users expect.\n`).join("")}\n## Acceptance\n\n${ids.map((id) => `- A${id} (R${id}): Part ${id} gives the right value.\n`).join("")}`;
+  const sections = ids.map(
+    (id) =>
+      `\n## Task ${id}: Build part ${id} of the system\n\nCovers: R${id}\nFiles: src/part${id}\nVerify: ${verifyOf(id)}\nDone when: part ${id} gives the right value\n\nKeep to the style of the parts around it, and leave their behaviour as it is.\n`,
+  );
+  return {
+    "docs/spec.md": spec,
+    "docs/plan.md": `# Plan: Many parts\n\nStatus: approved\nSpec: spec.md\nTest command: ${suite}\n${sections.join("")}`,
+  };
+}
+
+/**
+ * Closes tasks with events like those that sp writes, ten runs to a task: recording 5,000 runs one process at a time
+ * would take minutes. `filesOf` gives each task's new files.
+ */
+function closeTasks(scenario, ids, verifyOf, filesOf, failedOf = () => []) {
+  const journal = `.superpowers/local/journal/${scenario.json("status").state.id}.jsonl`;
+  let { n } = JSON.parse(scenario.read(journal));
+  const drafts = ids.flatMap((task) => {
+    const files = filesOf(task);
+    scenario.write(files);
+    const seen = Object.entries(files).map(([path, text]) => [path, blobId(text)]);
+    const run = {
+      type: "run",
+      task,
+      cmd: verifyOf(task),
+      ms: 900,
+      match: null,
+      found: [],
+      namesEveryPass: false,
+      passed: [],
+    };
+    const why = ["Expected values to be strictly equal:", "15 !== 22"];
+    const red = {
+      ...run,
+      exit: 1,
+      outcome: "failed",
+      counts: { passed: 9, failed: 1, skipped: 0 },
+      why,
+      expect: "fail",
+      failed: failedOf(task),
+      seen: seen.slice(1),
+    };
+    const green = {
+      ...run,
+      exit: 0,
+      outcome: "passed",
+      counts: { passed: 10, failed: 0, skipped: 0 },
+      why: [],
+      expect: "pass",
+      failed: [],
+      seen,
+    };
+    const review = {
+      type: "review",
+      task,
+      verdict: "approve",
+      by: "agent",
+      findings: [],
+      note: null,
+      notChecked: [],
+      seen,
+    };
+    return [...Array(5).fill(red), ...Array(5).fill(green), review, { type: "done", task, claims: seen }];
+  });
+  const lines = drafts.map(
+    (draft) => `${JSON.stringify({ v: 1, id: `e${++n}`, n, ts: new Date().toISOString(), ...draft })}\n`,
+  );
+  scenario.write({ [journal]: scenario.read(journal) + lines.join("") });
+}
+
+function finishedLedgers(count) {
+  const scenario = Scenario.create({}, "testCommand: 'true'\n");
+  for (const args of [["quick", "Earlier work"], ["test", 1, "--expect", "pass"], ["done", 1], ["finish"]])
+    scenario.must(...args);
+  const [ledger] = scenario.ledgers();
+  const copies = range(count).flatMap((n) =>
+    ["events.jsonl", "report.md"].map((name) => [
+      `.superpowers/ledger/earlier-${n}/${name}`,
+      scenario.read(ledger.replace("events.jsonl", name)),
+    ]),
+  );
+  scenario.write({ ".": null });
+  return Object.fromEntries(copies);
+}
+
+/** Work with every task closed but the last, whose Verify is `true`. With `finished`, that one is closed too. */
+export function project({ tasks, files, ledgers = 0, filesPerTask = 1, finished = false }) {
+  const modules = Object.fromEntries(
+    range(files).map((n) => [`src/lib${Math.floor(n / 100)}/module${n}.js`, moduleText(n)]),
+  );
+  const scenario = Scenario.create(
+    { ...modules, ...(ledgers && finishedLedgers(ledgers)) },
+    "testCommand: 'true'\nenforce: on\n",
+  );
+  const verifyOf = (id) => (id === tasks && !finished ? "true" : `test -d src/part${id}`);
+  const filesOf = (id) =>
+    Object.fromEntries(range(filesPerTask).map((n) => [`src/part${id}/file${n}.txt`, moduleText(id + n)]));
+  scenario
+    .write(documents(tasks, verifyOf, "true"))
+    .commit("Plan")
+    .must("start", "docs/plan.md");
+  closeTasks(scenario, range(finished ? tasks : tasks - 1), verifyOf, filesOf);
+  if (finished) return scenario.finish();
+  // Closing and reopening the last task writes the committed ledger.
+  scenario.must("rule", tasks, "--defer", "for now");
+  scenario.must("reopen", tasks);
+  return scenario.commit();
+}
+
+/** A finished branch whose tests take real time, with `perCommand` tasks to each Verify. */
+export function slowTests({ tasks, perCommand, jobs }) {
+  const ids = range(tasks);
+  const groupOf = (id) => Math.ceil(id / perCommand);
+  const verifyOf = (id) => `node --test test/group${groupOf(id)}/all.test.js`;
+  const suite = "node --test test/member.test.js";
+  const old = Object.fromEntries(ids.map((id) => [`src/part${id}.js`, "export const part = 0;\n"]));
+  const scenario = Scenario.create({ ...LIBRARY, ...old }, `testCommand: ${suite}\ngate: {jobs: ${jobs}}\n`);
+  scenario
+    .write(documents(tasks, verifyOf, suite))
+    .commit("Plan")
+    .must("start", "docs/plan.md");
+  for (const id of ids) {
+    const folder = `test/group${groupOf(id)}`;
+    const parts = ids.filter((other) => other <= id && groupOf(other) === groupOf(id));
+    const tests = {
+      [`${folder}/part${id}.js`]: testFile(`part${id}`, "part", `part ${id}`, "assert.equal(part, 1);").replace(
+        "../",
+        "../../",
+      ),
+      [`${folder}/all.test.js`]: `${parts.map((part) => `import "./part${part}.js";\n`).join("")}await new Promise((done) => setTimeout(done, 500));\n`,
+    };
+    scenario.doTask(id, tests, { [`src/part${id}.js`]: "export const part = 1;\n" });
+  }
+  const verifies = ids.map(verifyOf);
+  const loop = [...verifies, "git checkout -q main -- src", ...verifies, "git checkout -q HEAD -- src", suite].join(
+    "\n",
+  );
+  return Object.assign(scenario.finish(), { loop });
+}
