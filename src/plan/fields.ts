@@ -107,6 +107,17 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
   return [...all, ...labels.slice(taken)];
 }
 
+/** A field that `splitFields` left as words of a sentence, though it has a value of the right shape. */
+export function buriedKey({ kind, raw }: Block, keys: readonly Key[]): Key | undefined {
+  if (kind !== "text") return undefined;
+  for (const found of maskCode(raw).matchAll(INNER_LABEL)) {
+    const key = keyOf(found[2] ?? "", "", keys);
+    const end = found.index + found[0].length;
+    if (key && hasShape(key, raw.slice(end, end + 200))) return key;
+  }
+  return undefined;
+}
+
 /**
  * The blocks under a field that has no value on its own line: a list, a code block or a paragraph.
  * `accepts` ends a list whose later items are about something else.

@@ -70,14 +70,14 @@ function findTasks(blocks: Block[]): ForeignTask[] {
 }
 
 function draftTask({ label, title, heading, blocks }: ForeignTask, id: number, path: string) {
-  const commands = commandsIn(blocks);
+  const files = filesIn(blocks);
+  const commands = commandsIn(blocks).map((command) => fromRoot(command, files));
   const tests = commands.filter(isTestCommand);
   const portable = tests.filter((command) => !MACHINE_PATH.test(command));
   // The command that is run twice, to fail and then to pass, is the task's own. A later one is often the whole suite.
   const seen = new Set<string>();
   const verify = portable.find((command) => seen.has(command) || !seen.add(command)) ?? portable[0];
   const others = [...new Set(commands)].filter((command) => command !== verify);
-  const files = filesIn(blocks);
   const lines = [
     `## Task ${id}: ${escaped(title)}`,
     "",
@@ -120,6 +120,14 @@ function commandsIn(blocks: Block[]): string[] {
     return script.length === 0 || script.some((line) => /<<|^(?:for|if|while|case)\b|[{(|&;]$|\s#/.test(line))
       ? []
       : script.join(" && ");
+  });
+}
+
+/** `cd /home/me/app/tests` becomes `cd tests` when the task's files show that `tests` is a folder of the project. */
+function fromRoot(command: string, files: string[]): string {
+  return command.replace(/^cd (\/\S+?)\/?(?= &&)/, (whole, folder: string) => {
+    const known = files.map((file) => posix.dirname(file)).find((inside) => folder.endsWith(`/${inside}`));
+    return known ? `cd ${known}` : whole;
   });
 }
 

@@ -1,5 +1,5 @@
 import { NO_COMMAND, readCommand } from "./command.ts";
-import { blocksUnder, type Part, splitFields } from "./fields.ts";
+import { blocksUnder, buriedKey, type Part, splitFields } from "./fields.ts";
 import { listsFiles, pathsIn } from "./files.ts";
 import { countLines, plain } from "./inline.ts";
 import { type Key, keyOf, TASK_KEYS } from "./labels.ts";
@@ -16,6 +16,7 @@ const REQUIRED: [Key, string][] = [
   ["Verify", '"Verify: `<the command that tests it>`"'],
   ["Done when", '"Done when: <what can be seen once it works>"'],
 ];
+const OPTIONAL: readonly Key[] = ["Risk", "Test-first", "Depends"];
 const CODE_LINES = { warn: 12, refuse: 40 };
 const MAX_WORDS = 300;
 
@@ -63,6 +64,12 @@ export function readTask(section: TaskSection, requirements: Set<string> | null,
   }
   for (const [key, example] of REQUIRED) {
     if (!seen.has(key)) problems.error(line, `Task ${id} has no ${key}; add ${example}`);
+  }
+  const unset = OPTIONAL.filter((key) => !seen.has(key));
+  for (const part of parts) {
+    const key = buriedKey(part, unset);
+    if (key)
+      problems.warn(part.line, `Task ${id}: "${key}:" is read as words here; as a field, give it a line of its own`);
   }
   task.files = [...new Set(task.files)];
   task.notes = prose.map(noteOf).filter(Boolean).join("\n");
