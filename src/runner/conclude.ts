@@ -9,6 +9,7 @@ const MAX_WHY_WIDTH = 200;
 const MAX_NAME_WIDTH = 500;
 /** Formats that a runner may print beside its own report, and that a test may well print as data. */
 const FORMATS = ["tap", "junit"];
+const BY_WEIGHT = ["not-runnable", "did-not-load", "no-tests"] as const;
 
 /** Weighs what the output said against the exit code. `whole` is false when part of the output went unread. */
 export function conclude(
@@ -75,8 +76,9 @@ function judge(
   if (readExit(exit).outcome === "not-runnable") return because("not-runnable");
   // Tests passed, so a later step failed, and any sign may be text that a test printed.
   if (reports.length > 0 && !ranNothing) return because("unknown");
-  const signed = (["not-runnable", "did-not-load", "no-tests"] as const).find((outcome) => signsOf(outcome).length > 0);
-  return because(signed ?? (ranNothing ? "no-tests" : "unknown"));
+  const signed = signs.filter(({ outcome }) => reports.length === 0 || outcome !== "did-not-load");
+  const outcome = BY_WEIGHT.find((each) => signed.some((sign) => sign.outcome === each));
+  return outcome ? { outcome, why: signed.map(({ line }) => line) } : because(ranNothing ? "no-tests" : "unknown");
 }
 
 /** The errors of the first few failures, each once. */

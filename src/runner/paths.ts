@@ -21,7 +21,10 @@ export function pathShortener(root: string, alsoUnder: string[]): (text: string)
     `${PATH_START}(?:${spellings(root).join("|")})(?:[\\\\/]+(${PATH_REST})|(?![\\w-]|\\.\\w))`,
     "g",
   );
-  const relative = (_: string, rest = "") => rest.replace(/\\+/g, "/") || ".";
+  // A container's root, such as /app, may as well start a URL's path; there only a file's extension tells.
+  const likeUrl = (whole: string, rest: string) =>
+    root.lastIndexOf("/") === 0 && whole.startsWith(root) && !rest.includes(".");
+  const relative = (whole: string, rest = "") => (likeUrl(whole, rest) ? whole : rest.replace(/\\+/g, "/") || ".");
   const lastPart = (whole: string, url: string | undefined, printed: string, line: string | undefined) => {
     const path = printed.replace(/\\+/g, "/");
     const isFile = url || line || !path.startsWith("/") || MACHINE_FOLDER.test(path);

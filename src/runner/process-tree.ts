@@ -1,10 +1,13 @@
-import { type ChildProcessWithoutNullStreams, spawn, spawnSync } from "node:child_process";
-import { readdirSync, readFileSync } from "node:fs";
+import { type ChildProcess, spawn, spawnSync } from "node:child_process";
+import { closeSync, readdirSync, readFileSync } from "node:fs";
+import type { Readable } from "node:stream";
+import { openPipe } from "./pipe.ts";
 import { findShell, isCmd } from "./shell.ts";
 
 /** A command's shell, and all that it starts. */
 export interface ProcessTree {
-  shell: ChildProcessWithoutNullStreams;
+  shell: ChildProcess;
+  outputs: Readable[];
   kill(): void;
   memoryMb(): number;
 }
@@ -32,14 +35,14 @@ function startOnWindows(command: string, cwd: string, env: NodeJS.ProcessEnv): P
   const kill = () => {
     if (shell.exitCode === null) spawnSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { windowsHide: true });
   };
-  return { shell, kill, memoryMb: () => 0 };
+  return { shell, outputs: [shell.stdout, shell.stderr], kill, memoryMb: () => 0 };
 }
 
 function startOnPosix(command: string, cwd: string, env: NodeJS.ProcessEnv): ProcessTree {
   // A process can leave our group, but it keeps its environment.
   const mark = `SP_RUN_${process.pid}_${++started}`;
   const args = ["-c", LAUNCH, "sh", findShell(env), "-c", command];
-  const shell = spawn("/bin/sh", args, { cwd, env: { ...env, [mark]: "1" }, detached: true });
+  const { shell, outputs } = launch(args, cwd, { ...env, [mark]: "1" });
   const since = Date.now();
   const marked = () => {
     if (process.platform !== "linux") return [];
@@ -51,6 +54,7 @@ function startOnPosix(command: string, cwd: string, env: NodeJS.ProcessEnv): Pro
   };
   return {
     shell,
+    outputs,
     kill() {
       if (shell.pid === undefined) return;
       killQuietly(-shell.pid);
@@ -61,6 +65,22 @@ function startOnPosix(command: string, cwd: string, env: NodeJS.ProcessEnv): Pro
       return sizes.reduce((sum, kb) => sum + kb, 0) / 1024;
     },
   };
+}
+
+function launch(args: string[], cwd: string, env: NodeJS.ProcessEnv): Pick<ProcessTree, "shell" | "outputs"> {
+  const pipe = openPipe();
+  try {
+    const shell = spawn("/bin/sh", args, {
+      cwd,
+      env,
+      detached: true,
+      stdio: ["pipe", pipe?.writer ?? "pipe", "ignore"],
+    });
+    const output = pipe?.reader ?? shell.stdout;
+    return { shell, outputs: output ? [output] : [] };
+  } finally {
+    if (pipe) closeSync(pipe.writer);
+  }
 }
 
 function residentKb(pid: number): number {

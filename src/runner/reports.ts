@@ -1,7 +1,7 @@
 import { READERS } from "./readers/index.ts";
 import { END, type Reader, Report } from "./report.ts";
 
-const MAX_REPORTS = 20_000;
+const MAX_REPORTS = 5_000;
 const MAX_PREFIXES = 500;
 /** How pnpm and Turborepo announce a package whose lines they will prefix. */
 const ANNOUNCEMENT = /^(\S+ [\w:-]+)\$ |^(\S+:[\w:-]+): cache (?:miss|hit|bypass)/;
@@ -38,7 +38,7 @@ interface Attempt {
 /** Shows every line to every reader, since one command may start several runners, each several times. */
 class Stream {
   private readonly open = READERS.map(([runner, reader]) => attempt(runner, reader));
-  private readonly ended: Attempt[] = [];
+  private readonly ended: Pick<Attempt, "report" | "from">[] = [];
   private at = 0;
 
   read(line: string): void {
@@ -59,7 +59,9 @@ class Stream {
   /** What other readers made of the lines inside this report was only text that its tests printed. */
   private close(done: Attempt): void {
     while ((this.ended.at(-1)?.from ?? 0) > done.from) this.ended.pop();
-    if (this.ended.length < MAX_REPORTS) this.ended.push(done);
+    // Past the limit each report takes the place of the last, so the counts no longer add up.
+    if (this.ended.length >= MAX_REPORTS && this.ended.pop()) done.report.counts = null;
+    this.ended.push({ report: done.report, from: done.from });
     this.open.forEach((other, index) => {
       const outside = other !== done && (other.from < done.from || other.from === this.at);
       if (!outside) this.open[index] = attempt(other.report.runner, other.reader);

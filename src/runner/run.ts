@@ -1,3 +1,4 @@
+import type { Readable } from "node:stream";
 import { messageOf, UsageError } from "../errors.ts";
 import { readExit } from "./exit.ts";
 import { exitCodeFor, Interrupted } from "./interrupted.ts";
@@ -36,48 +37,54 @@ export async function runCommand(options: RunOptions): Promise<Ran> {
 }
 
 /** Resolves to the exit code, or to null when a limit ended the command. */
-function supervise(options: RunOptions, onChunk: (chunk: Buffer) => void): Promise<number | null> {
+async function supervise(options: RunOptions, onChunk: (chunk: Buffer) => void): Promise<number | null> {
   const tree = start(options);
-  const { shell } = tree;
-  return new Promise((resolve, reject) => {
-    let failure: unknown;
-    let overLimit = false;
-    const abort = (error: unknown) => {
-      failure ??= error;
-      tree.kill();
-    };
-    const stopListening = onSignal((signal) => abort(new Interrupted(signal)));
-    const timers = watchLimits(options, tree, () => {
-      overLimit = true;
-      tree.kill();
-    });
-    shell.on("error", (error) => abort(cannotStart(options, error)));
-    const streams = [shell.stdout, shell.stderr];
-    for (const stream of streams) {
-      stream?.on("data", (chunk: Buffer) => {
-        try {
-          onChunk(chunk);
-        } catch (error) {
-          abort(error);
-        }
-      });
-    }
-    shell.on("exit", () => {
-      timers.forEach(clearTimeout);
-      tree.kill();
-      // Something that we could not find may hold the pipe. All that the command wrote is in the pipe by now,
-      // and an immediate runs only after the pipe has been read once more.
-      const hangUp = () => streams.map((stream) => stream.destroy());
-      timers.push(setTimeout(() => setImmediate(hangUp), DRAIN_MS));
-    });
-    shell.on("close", (code, signal) => {
-      timers.forEach(clearTimeout);
-      stopListening();
-      if (failure) reject(failure);
-      else if (overLimit) resolve(null);
-      else resolve(signal ? exitCodeFor(signal) : code);
+  let failure: unknown;
+  let overLimit = false;
+  const abort = (error: unknown) => {
+    failure ??= error;
+    tree.kill();
+  };
+  const stopListening = onSignal((signal) => abort(new Interrupted(signal)));
+  const timers = watchLimits(options, tree, () => {
+    overLimit = true;
+    tree.kill();
+  });
+  const closed = Promise.all(tree.outputs.map((output) => forward(output, onChunk, abort)));
+  const exit = await new Promise<number | null>((resolve) => {
+    tree.shell.on("exit", (code, signal) => resolve(signal ? exitCodeFor(signal) : code));
+    tree.shell.on("error", (error) => {
+      abort(cannotStart(options, error));
+      resolve(null);
     });
   });
+  timers.forEach(clearTimeout);
+  tree.kill();
+  await drain(tree.outputs, closed);
+  stopListening();
+  if (failure) throw failure;
+  return overLimit ? null : exit;
+}
+
+function forward(output: Readable, onChunk: (chunk: Buffer) => void, onError: (error: unknown) => void): Promise<void> {
+  output.on("error", onError).on("data", (chunk: Buffer) => {
+    try {
+      onChunk(chunk);
+    } catch (error) {
+      onError(error);
+    }
+  });
+  return new Promise((resolve) => output.on("close", resolve));
+}
+
+/**
+ * A process that we could not find may hold the pipe open. All that the command wrote is in the pipe by now, and an
+ * immediate runs only after the pipe has been read once more, so hanging up loses nothing.
+ */
+async function drain(outputs: Readable[], closed: Promise<unknown>): Promise<void> {
+  const timer = setTimeout(() => setImmediate(() => outputs.map((output) => output.destroy())), DRAIN_MS);
+  await closed;
+  clearTimeout(timer);
 }
 
 function start(options: RunOptions): ProcessTree {

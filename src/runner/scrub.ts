@@ -4,7 +4,7 @@ import { isPlaceholder, redact, secretsOf } from "./secrets.ts";
 
 /** Makes text fit for a committed file or a comment: no secret, no absolute path, no control character. */
 export function scrub(text: string, root: string, env: NodeJS.ProcessEnv = process.env): string {
-  const ownFolders = [env.HOME, env.TMPDIR, /^\/[^/]+(?=\/)/.exec(root)?.[0]];
+  const ownFolders = [env.HOME, env.TMPDIR, /^\/[^/]+/.exec(root)?.[0]];
   const shorten = pathShortener(
     root,
     ownFolders.flatMap((folder) => folder?.replace(/\/$/, "") || []),

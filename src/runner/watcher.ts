@@ -1,22 +1,26 @@
-import { StringDecoder } from "node:string_decoder";
 import { MAX_ESCAPE, stripColour } from "./inert.ts";
 
-/** Looks for texts in the whole output, also where a piece ends in the middle of one, or of a colour code. */
+/**
+ * Looks for texts in the whole output, also where a piece ends in the middle of one, or of a colour code.
+ * It compares bytes, held as Latin-1 strings, since decoding a gigabyte would cost more than all else.
+ */
 export class Watcher {
   private readonly texts: string[];
-  private readonly missing: Set<string>;
-  private readonly decoder = new StringDecoder();
-  private plain = "";
+  /** The bytes of each text that has not been seen yet. */
+  private readonly missing: Map<string, string>;
+  private readonly longest: number;
+  private recent = "";
   private openEscape = "";
 
   constructor(texts: string[]) {
     this.texts = texts;
-    this.missing = new Set(texts);
+    this.missing = new Map(texts.map((text) => [text, Buffer.from(text).toString("latin1")]));
+    this.longest = Math.max(0, ...texts.map((text) => Buffer.byteLength(text)));
   }
 
   write(chunk: Buffer): void {
     if (this.missing.size === 0) return;
-    const text = stripColour(this.openEscape + this.decoder.write(chunk));
+    const text = stripColour(this.openEscape + chunk.toString("latin1"));
     const open = text.indexOf("\x1b", text.length - MAX_ESCAPE);
     this.openEscape = open < 0 ? "" : text.slice(open);
     this.search(open < 0 ? text : text.slice(0, open));
@@ -28,8 +32,9 @@ export class Watcher {
   }
 
   private search(more: string): void {
-    const plain = this.plain + more;
-    for (const text of this.missing) if (plain.includes(text)) this.missing.delete(text);
-    this.plain = plain.slice(-Math.max(...this.texts.map((text) => text.length)));
+    const seam = this.recent + more.slice(0, this.longest);
+    for (const [text, bytes] of this.missing)
+      if (seam.includes(bytes) || more.includes(bytes)) this.missing.delete(text);
+    this.recent = (more.length < this.longest ? seam : more).slice(-this.longest);
   }
 }

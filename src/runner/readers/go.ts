@@ -2,6 +2,7 @@ import { Failure } from "../failure.ts";
 import { NO_TESTS, type Reader } from "../report.ts";
 
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
+const NOISE = /^(?:FAIL$|exit status |=== |\s+(?:Error Trace|Test):)/;
 
 /** One report for each package. Its name comes last, and goes in front of the names of its tests. */
 export const go: Reader = (report) => {
@@ -12,6 +13,7 @@ export const go: Reader = (report) => {
   let verbose = false;
   let ranNothing = false;
   let panicked = false;
+  let suspects: string[] = [];
 
   const logOf = (name: string) => {
     const log = logs.get(name) ?? Object.assign(new Failure(), { known: "assertion" });
@@ -19,9 +21,13 @@ export const go: Reader = (report) => {
     return log;
   };
 
-  const blame = (name: string) => {
-    results.set(name, "FAIL");
-    logs.set(name, panic);
+  /** A test may print the word "panic"; only a dump of goroutines shows that one happened. */
+  const blameSuspects = () => {
+    panicked = true;
+    for (const name of suspects) {
+      results.set(name, "FAIL");
+      logs.set(name, panic);
+    }
   };
 
   const conclude = (status: string, path: string, note: string) => {
@@ -57,12 +63,14 @@ export const go: Reader = (report) => {
       // With -count, a test that failed once has failed.
       if (results.get(name) !== "FAIL") results.set(name, result);
       test = name;
-    } else if (/^(?:panic|fatal error): /.test(line) && !panicked) {
-      panicked = true;
+    } else if (panicked) return;
+    else if (/^(?:panic|fatal error): /.test(line)) {
+      panic.restart();
       panic.explain(line);
-      if (test && results.get(test) !== "PASS" && !line.includes("test timed out")) blame(test);
-    } else if (panicked && /^\t\t\S+ \(\d\w*s\)$/.test(line)) blame(line.trim().replace(/ .*/, ""));
-    else if (test && !panicked && !/^(?:FAIL$|exit status |=== |\s+(?:Error Trace|Test):)/.test(line))
-      logOf(test).explain(line);
+      suspects = test && (line.includes(" [recovered") || !results.has(test)) ? [test] : [];
+    } else if (line === "\trunning tests:") suspects = [];
+    else if (panic.lines.length > 0 && /^\t\t\S+ \(\d\w*s\)$/.test(line)) suspects.push(line.trim().replace(/ .*/, ""));
+    else if (/^goroutine \d+ /.test(line) && panic.lines.length > 0) blameSuspects();
+    else if (test && !NOISE.test(line)) logOf(test).explain(line);
   };
 };
