@@ -1,0 +1,79 @@
+import { realpathSync } from "node:fs";
+import { basename, dirname, join, resolve, sep } from "node:path";
+import { askGit, git, type Repo } from "./repo.ts";
+
+export interface Commit {
+  id: string;
+  tree: string;
+  parents: string[];
+  /**
+   * The project's files that it changes, with their blobs before and after. For a merge, only those with lines that
+   * come from no parent.
+   */
+  files: { path: string; before: string; after: string }[];
+}
+
+const MAX_REFLOG = 1000;
+
+/** The commits that `head` has and `base` lacks, each after its parents. `base` may be the empty tree. */
+export function listCommits(repo: Repo, base: string, head: string): Commit[] {
+  const listed = git(repo, ["rev-list", "--topo-order", "--reverse", "--format=%H %T %P", head, `^${base}`, "--"]);
+  const commits = new Map<string, Commit>();
+  for (const line of listed.split("\n").filter((row) => row && !row.startsWith("commit "))) {
+    const [id = "", tree = "", ...parents] = line.trim().split(" ");
+    commits.set(id, { id, tree, parents, files: [] });
+  }
+  if (commits.size === 0) return [];
+  const options = ["--stdin", "-r", "-z", "--root", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+  const ids = `${[...commits.keys()].join("\n")}\n`;
+  const fields = git(repo, ["diff-tree", ...options, "-c", "--", repo.prefix || "."], ids).split("\0");
+  let commit: Commit | undefined;
+  for (let index = 0; index < fields.length; index++) {
+    const field = fields[index] as string;
+    if (field.startsWith(":")) {
+      const blobs = field.match(/[0-9a-f]{40,}/g) ?? [];
+      const path = (fields[++index] ?? "").slice(repo.prefix.length);
+      commit?.files.push({ path, before: blobs[0] ?? "", after: blobs.at(-1) ?? "" });
+    } else commit = commits.get(field);
+  }
+  for (const merge of commits.values()) {
+    if (merge.parents.length > 1) merge.files = merge.files.filter(({ path }) => hasOwnLines(repo, merge.id, path));
+  }
+  return [...commits.values()];
+}
+
+/** A file that both sides changed differs from each parent even where git merged it unaided. */
+function hasOwnLines(repo: Repo, merge: string, path: string): boolean {
+  const options = ["--cc", "-U0", "--no-commit-id", "--no-ext-diff", "--no-textconv"];
+  return git(repo, ["diff-tree", ...options, merge, "--", `${repo.prefix}${path}`]).trim() !== "";
+}
+
+/** The commits that a branch, or a detached HEAD, once had, and that neither `head` nor `base` has now. */
+export function formerCommits(repo: Repo, branch: string, base: string, head: string): string[] {
+  const ref = branch === "HEAD" ? branch : `refs/heads/${branch}`;
+  const log = askGit(repo, ["rev-list", "--walk-reflogs", `-${MAX_REFLOG}`, "--format=%H %gs", ref, "--"]) ?? "";
+  const entries = [...log.matchAll(/^([0-9a-f]{40,}) (.*)$/gm)];
+  // What HEAD was on before it was last checked out is other work.
+  const own = entries.findIndex(([, , what]) => what?.startsWith("checkout: ")) + 1 || entries.length;
+  const tips = entries.slice(0, own).map(([, id]) => `${id}\n`);
+  const former = askGit(repo, ["rev-list", "--ignore-missing", "--stdin"], `${tips.join("")}^${head}\n^${base}\n`);
+  return former ? former.split("\n") : [];
+}
+
+/** Those of the commits that are no ancestor of another. */
+export function tipsAmong(repo: Repo, commits: string[]): string[] {
+  if (commits.length < 2) return commits;
+  const ancestors = git(repo, ["rev-list", "--stdin"], commits.map((id) => `${id}^@\n`).join(""));
+  const below = new Set(ancestors.split("\n"));
+  return commits.filter((id) => !below.has(id));
+}
+
+/** The root of the repository's first worktree, with forward slashes. */
+export function mainCheckout(repo: Repo): string {
+  const { top, gitDir, commonDir } = repo;
+  const ofSubmodule = () => askGit(repo, ["config", "--file", join(commonDir, "config"), "core.worktree"]) ?? top;
+  const linked = () => (basename(commonDir) === ".git" ? dirname(commonDir) : resolve(commonDir, ofSubmodule()));
+  return realpathSync(gitDir === commonDir ? top : linked())
+    .split(sep)
+    .join("/");
+}
