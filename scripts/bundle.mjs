@@ -7,15 +7,14 @@ import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const entries = { sp: "src/cli/bin.ts", hook: "src/hooks/bin.ts", action: "src/action/bin.ts" };
+const entries = { sp: "src/cli/bin.ts", action: "src/action/bin.ts", "lib/hook-refresh": "src/hooks/refresh.ts" };
 
 /** CommonJS in chunks: a command pays only for the code that it imports, and never for the ES module loader. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
   const input = Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file))));
-  const { output } = await build({
+  const options = {
     cwd: root,
-    input,
     platform: "node",
     resolve: { mainFields: ["module", "main"] },
     transform: { target: "node20" },
@@ -26,10 +25,18 @@ export async function bundle(dir) {
       minify: true,
       dynamicImportInCjs: false,
       entryFileNames: "[name].cjs",
-      chunkFileNames: "lib/[name].cjs",
+      // Users' repositories hold copies of these, where `node --test` would run a file called test.cjs.
+      chunkFileNames: "lib/[name].part.cjs",
     },
-  });
-  if (input.sp) chmodSync(join(dir, "sp.cjs"), 0o755);
+  };
+  const { output } = await build({ ...options, input });
+  // The hook is built apart, so that its usual path is one file and shares no chunk.
+  const refresh = {
+    name: "refresh",
+    resolveId: (id) => (id === "./refresh.ts" ? { id: "./lib/hook-refresh.cjs", external: true } : null),
+  };
+  await build({ ...options, input: { hook: "src/hooks/bin.ts" }, plugins: [refresh] });
+  chmodSync(join(dir, "sp.cjs"), 0o755);
   writeFileSync(join(dir, "LICENSES.txt"), licences(output.flatMap((chunk) => chunk.moduleIds ?? [])));
 }
 

@@ -1,0 +1,56 @@
+import { resolve } from "node:path";
+import type { HookHost } from "./adapters.ts";
+
+// Read without zod, which takes longer to load than a hook may run. Whatever has the wrong type counts as absent.
+
+/** What any host's input says. */
+export interface Input {
+  /** Set where the input shows who sent it: Cursor and Copilot also run the hooks that were written for Claude Code. */
+  sender?: HookHost;
+  /** The agent's folder, then the workspace's others. */
+  folders: [string, ...string[]];
+  /** The files that the tool would write or delete, as it named them. */
+  edits: string[];
+  /** False once a hook has sent the agent back in this turn, or when the user ended the turn. */
+  mayHoldStop: boolean;
+}
+
+type Fields = Record<string, unknown>;
+
+const EDIT_TOOL = /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
+const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
+
+export function readInput(stdin: Buffer): Input {
+  const input = fieldsOf(new TextDecoder().decode(stdin));
+  const [cwd = ".", ...others] = texts([input.cwd, input.workspace_roots].flat());
+  return {
+    sender: "cursor_version" in input ? "cursor" : "sessionId" in input ? "copilot" : undefined,
+    folders: [resolve(cwd), ...others.map((folder) => resolve(folder))],
+    edits: editsOf(input.tool_name ?? input.toolName, input.tool_input ?? input.toolArgs),
+    mayHoldStop: !input.stop_hook_active && !input.loop_count && input.status !== "aborted" && input.status !== "error",
+  };
+}
+
+function editsOf(tool: unknown, given: unknown): string[] {
+  if (typeof tool !== "string" || !EDIT_TOOL.test(tool)) return [];
+  const args = fieldsOf(given);
+  if (args.command === "view") return [];
+  const named = texts([args.file_path, args.notebook_path, args.path]);
+  if (named.length > 0) return named;
+  const patches = texts([given, args.command, args.input, args.patch]);
+  return patches.flatMap((patch) => [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim()));
+}
+
+/** An object, or JSON for one. */
+function fieldsOf(value: unknown): Fields {
+  try {
+    const parsed: unknown = typeof value === "string" ? JSON.parse(value) : value;
+    return typeof parsed === "object" && parsed !== null ? (parsed as Fields) : {};
+  } catch {
+    return {};
+  }
+}
+
+function texts(values: unknown[]): string[] {
+  return values.filter((value): value is string => typeof value === "string" && value !== "");
+}

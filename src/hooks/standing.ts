@@ -1,0 +1,73 @@
+import { describeResult } from "../cli/brief.ts";
+import { nextStep } from "../cli/steps.ts";
+import { counts, isGreen } from "../ledger/rules/runs.ts";
+import { isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
+import type { Project } from "../project/project.ts";
+import { inert } from "../runner/inert.ts";
+import { listOf } from "../words.ts";
+
+const ACTIVE_SHOWN = 5;
+const TITLE_LENGTH = 80;
+const MESSAGE_LENGTH = 400;
+
+/** Anyone's text, as one short quoted line that cannot pass for the host's markup or for sp's own words. */
+function quoted(text: string, length = TITLE_LENGTH): string {
+  const letters = [...inert(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, "")];
+  const line = letters.length > length ? `${letters.slice(0, length).join("")}…` : letters.join("");
+  return JSON.stringify(line.replaceAll("<", "‹").replaceAll(">", "›").replaceAll("`", "'"));
+}
+
+const activeTasks = (work: Work): Task[] => work.tasks.filter((task) => task.status === "active");
+
+function lastRunOf(task: Task): string {
+  const run = task.evidence.runs.at(-1);
+  if (!run) return "no run yet";
+  return `last run, expected to ${run.expect}: ${describeResult(run)}${counts(run) ? "" : ", not counted"}`;
+}
+
+function rowsOf(tasks: Task[]): string[] {
+  const rows = tasks
+    .slice(0, ACTIVE_SHOWN)
+    .map((task) => `- Task ${task.id} ${quoted(task.title)}: ${lastRunOf(task)}`);
+  return tasks.length > ACTIVE_SHOWN ? [...rows, `- and ${tasks.length - ACTIVE_SHOWN} more`] : rows;
+}
+
+/** Where the work stands and the next command, in a few lines however large the plan. */
+export function describeStanding({ branch, config }: Project, work: Work | undefined, drift: string[]): string {
+  const rules = `Enforce is ${config.enforce}${config.enforce === "on" ? ": code edits need unfinished work" : ""}.`;
+  if (!work || !isLive(work)) {
+    const last = work?.finished ? ` ${quoted(work.plan.title)} is finished; \`sp gate\` checks it once committed.` : "";
+    return `No work is under way on branch ${quoted(branch)}.${last} Begin with \`sp quick "<what>"\` or \`sp start <plan>\`.\n${rules}`;
+  }
+  const closed = work.tasks.filter((task) => !isOpen(task)).length;
+  const active = activeTasks(work);
+  return [
+    `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ${closed}/${work.tasks.length} tasks closed.`,
+    active.length > 0 ? ["Active:", ...rowsOf(active)] : [],
+    drift.length > 0 ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit." : [],
+    active[0]
+      ? `Next: \`sp show ${active[0].id}\` for the brief, then \`sp status\` for what it still lacks (the building skill).`
+      : nextStep({ ...work, tasks: work.tasks.map((task) => ({ ...task, title: quoted(task.title) })) }),
+    rules,
+  ]
+    .flat()
+    .join("\n");
+}
+
+export function describeUnreadable(problem: string): string {
+  return `sp could not read the ledger or the config: ${quoted(problem, MESSAGE_LENGTH)}\nNext: \`sp doctor\`.`;
+}
+
+/** The reason to go on, when an active task's latest run is missing or is not a counted pass. */
+export function whyNotStop(work: Work): string | null {
+  const failing = activeTasks(work).filter((task) => {
+    const run = task.evidence.runs.at(-1);
+    return !run || !isGreen(run);
+  });
+  if (!failing[0]) return null;
+  return [
+    `sp: Task ${listOf(failing.map((task) => task.id))} ${failing.length > 1 ? "are" : "is"} active and not passing:`,
+    ...rowsOf(failing),
+    `Go on until \`sp test ${failing[0].id} --expect pass\` counts. If you are blocked or need the user, say that the task is unfinished and why, then stop.`,
+  ].join("\n");
+}

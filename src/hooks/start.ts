@@ -1,0 +1,34 @@
+import { existsSync, realpathSync } from "node:fs";
+import { delimiter, dirname, join, sep } from "node:path";
+import { answer } from "./answer.ts";
+
+const PRIMER = `This project uses sp: it records evidence as you work, and a pull request check verifies it.
+Before changing code, read the using-sp skill and size the request:
+- A question or prose only: just do it.
+- Small: \`sp quick "<what>"\`, write the test, \`sp test 1 --expect fail\`, write the code, \`sp test 1 --expect pass\`, \`sp done 1\`.
+- A feature: the shaping, planning and building skills.
+End with \`sp finish\`, a commit and \`sp gate\` (the shipping skill). A refusal names the command that mends it. Never edit the ledger by hand.`;
+
+const UNUSED = "sp is installed, but this project does not use it. If the user asks for it, start with `sp init`.";
+
+/** What an agent is told at the start of a session, and after it has lost its context. */
+export async function startText(root: string | undefined, bundle: string): Promise<string> {
+  const how = howToRun(join(bundle, "sp.cjs"));
+  return root ? `${PRIMER}\n${how}\n\n${await answer(root, "start")}` : `${UNUSED}\n${how}`;
+}
+
+function howToRun(script: string): string {
+  const path = script.split(sep).join("/");
+  const command = `\`node ${/^[\w/.:@+-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}\``;
+  // Claude Code puts a plugin's bin/ on the agent's PATH, though not on a hook's.
+  const plugin = process.env.CLAUDE_PLUGIN_ROOT;
+  if ((plugin && join(plugin, "dist") === dirname(script)) || isOnPath())
+    return `Run it as \`sp\`, or failing that as ${command}.`;
+  return `Wherever you read \`sp\`, run ${command}.`;
+}
+
+/** Other programs are called sp too. */
+function isOnPath(): boolean {
+  const folder = process.env.PATH?.split(delimiter).find((entry) => existsSync(`${entry}/sp`));
+  return folder !== undefined && realpathSync.native(`${folder}/sp`).endsWith("sp.cjs");
+}
