@@ -1,22 +1,26 @@
 import type { RoborevVerdict } from "../roborev/gate.ts";
 import type { Facts } from "./facts.ts";
 import type { Finding } from "./finding.ts";
-import type { RunPlan, Scope } from "./plan.ts";
+import type { RunPlan, Scope, Shard } from "./plan.ts";
 import type { CommandResult } from "./results.ts";
 import { judgeConfig } from "./rules/config.ts";
 import { judgeExceptions } from "./rules/exceptions.ts";
 import { judgeFiles } from "./rules/files.ts";
 import { judgeLedgers } from "./rules/ledger.ts";
+import { judgePull, type Pull, type PullVerdict } from "./rules/pull.ts";
 import { type JudgedRun, type JudgedTask, judgeRuns } from "./rules/runs.ts";
 
-/** What `sp gate --json` prints. */
-export interface Verdict {
+/** What `sp gate --json` prints. Its findings are blocks first, then warnings, then notes. */
+export interface Verdict extends PullVerdict {
   version: 1;
   verdict: "pass" | "blocked";
   base: Facts["base"];
   head: string;
-  /** Blocks first, then warnings, then notes. */
-  findings: Finding[];
+  /** Which rules were applied: all, or only those about commands, in a `run` job or a merge queue. */
+  rules: "all" | "commands" | "queue";
+  /** Set when only this share of the commands ran. */
+  shard: Shard | null;
+  works: { id: string; title: string; requirements: { id: string; text: string }[] }[];
   tasks: JudgedTask[];
   runs: JudgedRun[];
   roborev: Omit<RoborevVerdict, "findings"> | null;
@@ -25,24 +29,48 @@ export interface Verdict {
 export interface Observations extends Scope {
   plan: RunPlan;
   results: CommandResult[];
+  /** Why results that other jobs should have handed over are not among them. */
+  lost?: string[];
+  /** Leaves the ledger, roborev and approvals to another job. */
+  commandsOnly?: boolean;
   roborev: RoborevVerdict | null;
+  pull?: Pull | null;
 }
 
 const LEVELS: Finding["level"][] = ["block", "warn", "note"];
+const LEDGER_RULES = [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions];
 
-export function judge(facts: Facts, { plan, results, roborev, queue }: Observations): Verdict {
+export function judge(facts: Facts, seen: Observations): Verdict {
+  const { plan, results, lost = [], roborev, pull = null } = seen;
+  const rules = seen.queue ? "queue" : seen.commandsOnly ? "commands" : "all";
   const { findings: ofRuns, tasks, runs } = judgeRuns(facts, plan, results);
-  const ofLedger = queue ? [] : [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions].flatMap((rule) => rule(facts));
-  const findings = [...ofLedger, ...ofRuns, ...(roborev?.findings ?? [])];
-  findings.sort((a, b) => LEVELS.indexOf(a.level) - LEVELS.indexOf(b.level));
+  const ofCommands = [...lost.map(lostResults), ...ofRuns];
+  const { findings, approval, override } =
+    rules === "all"
+      ? judgePull(facts, [ofCommands, ...LEDGER_RULES.map((rule) => rule(facts)), roborev?.findings ?? []].flat(), pull)
+      : { findings: ofCommands, approval: null, override: null };
   return {
     version: 1,
     verdict: findings.some((finding) => finding.level === "block") ? "blocked" : "pass",
     base: facts.base,
     head: facts.head.commit,
-    findings,
+    rules,
+    shard: seen.shard ?? null,
+    findings: LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level)),
+    approval,
+    override,
+    works: facts.ledgers.map(({ work: { id, plan } }) => ({
+      id,
+      title: plan.title,
+      requirements: plan.spec?.requirements ?? [],
+    })),
     tasks,
     runs,
     roborev: roborev && { standing: roborev.standing, summary: roborev.summary },
   };
+}
+
+function lostResults(message: string): Finding {
+  const fix = "Read the log of the job that runs the commands, mend what stopped it, and re-run all jobs";
+  return { rule: "not-checked", level: "block", message, fix };
 }

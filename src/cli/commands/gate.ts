@@ -1,27 +1,30 @@
-import { UsageError } from "../../errors.ts";
+import { commandEnvironment } from "../../gate/environment.ts";
 import { execute } from "../../gate/execute.ts";
+import { parseShard, runGate } from "../../gate/gate.ts";
 import { gather } from "../../gate/gather.ts";
-import { judge } from "../../gate/judge.ts";
-import { planRuns, type Shard } from "../../gate/plan.ts";
+import { readStatus } from "../../git/status.ts";
 import { renderTerminal } from "../../report/terminal.ts";
-import { checkRoborev } from "../../roborev/gate.ts";
+import { listOf } from "../../words.ts";
 import type { Run } from "../call.ts";
-import { say, sayJson, warn } from "../output.ts";
+import { paint, say, sayJson, warn } from "../output.ts";
 
 export const run: Run = async ({ cwd, flags }) => {
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
-  const facts = gather({ cwd, base: flags.base });
-  const plan = planRuns(facts, { shard });
-  const roborev = await checkRoborev(facts, {});
-  const results = await execute(facts, plan, { inPlace: flags.inPlace ?? false, env: process.env, onProgress: warn });
-  const verdict = judge(facts, { plan, results, roborev, shard });
+  const pr =
+    flags.pr === undefined ? undefined : await (await import("../../github/named.ts")).openPull(cwd, flags.pr, warn);
+  const facts = gather({ cwd, base: flags.base ?? pr?.base, head: pr?.head });
+  const { uncommitted } = readStatus(facts.repo);
+  if (uncommitted.length > 0)
+    warn(`the gate judges commits, and these changes are uncommitted: ${listOf(uncommitted)}`);
+  if (shard) warn(`this verdict is partial: only shard ${shard.index} of ${shard.count} of the commands runs`);
+  const execution = { inPlace: flags.inPlace ?? false, env: commandEnvironment(process.env), onProgress: warn };
+  const verdict = await runGate(facts, {
+    shard,
+    run: async (plan) => ({ results: await execute(facts, plan, execution) }),
+    roborev: {},
+    readPull: pr && ((isNeeded) => pr.read(facts, isNeeded)),
+  });
   if (flags.json) sayJson(verdict);
-  else say(renderTerminal(verdict));
+  else say(renderTerminal(verdict, paint));
   return verdict.verdict === "pass" ? 0 : 1;
 };
-
-function parseShard(text: string): Shard {
-  const [index = 0, count = 0] = /^(\d+)\/(\d+)$/.exec(text)?.slice(1).map(Number) ?? [];
-  if (index < 1 || index > count) throw new UsageError(`a shard is written i/n, such as 2/3, not "${text}"`);
-  return { index, count };
-}

@@ -1,0 +1,63 @@
+import * as z from "zod/mini";
+import { messageOf, UsageError } from "../errors.ts";
+import type { Api } from "../github/api.ts";
+import { CommitId, PullRequest } from "../github/shapes.ts";
+import type { Inputs } from "./inputs.ts";
+
+/** These run with the base repository's write token and secrets, whoever wrote the pull request. */
+const PRIVILEGED = ["pull_request_target", "workflow_run", "issue_comment"];
+
+const Payload = z.object({
+  pull_request: z.optional(PullRequest),
+  merge_group: z.optional(z.object({ base_ref: z.string(), head_sha: CommitId })),
+  issue: z.optional(z.object({ number: z.int() })),
+  repository: z.optional(z.object({ default_branch: z.optional(z.string()) })),
+});
+
+/** What started the job, and where. */
+export interface Event extends z.infer<typeof Payload> {
+  server: string;
+  runUrl: string | undefined;
+  /** Undefined when there is no token. */
+  openApi: () => Promise<Api | undefined>;
+}
+
+export async function readEvent({ mode, token, base }: Inputs): Promise<Event> {
+  // It reads the event's file as it loads.
+  const { context, defaults } = await import("@actions/github/lib/utils").catch((error) => {
+    throw new UsageError(`the runner's event or API address cannot be read (${messageOf(error)}); run the job again`);
+  });
+  const name = context.eventName;
+  if ((mode === "all" || mode === "run") && PRIVILEGED.includes(name)) {
+    throw new UsageError(
+      `sp will not run a pull request's code on \`${name}\`, where it would get the repository's write token and secrets; start this workflow on \`pull_request\``,
+    );
+  }
+  const parsed = Payload.safeParse(base === undefined ? context.payload : {});
+  const { pull_request, merge_group } = parsed.data ?? {};
+  const isBare = base === undefined && !pull_request && !merge_group;
+  // Judging the default branch in place of the pull request would pass anything.
+  if (
+    !parsed.success ||
+    (isBare && mode !== "rerun" && (PRIVILEGED.includes(name) || /^(pull_request|merge_group)/.test(name)))
+  ) {
+    throw new UsageError(
+      `this \`${name}\` event does not say which commits to judge; start the workflow on \`pull_request\``,
+    );
+  }
+  const { serverUrl: server, runId } = context;
+  const repository = process.env.GITHUB_REPOSITORY;
+  let api: Api | undefined;
+  return {
+    ...parsed.data,
+    server,
+    runUrl: repository && runId ? `${server}/${repository}/actions/runs/${runId}` : undefined,
+    openApi: async () => {
+      if (!token) return undefined;
+      const { Api } = await import("../github/api.ts");
+      // This fetch goes through the runner's proxy, if it has one.
+      api ??= new Api({ token, url: context.apiUrl, ...context.repo, fetch: defaults.request?.fetch });
+      return api;
+    },
+  };
+}

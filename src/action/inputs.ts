@@ -1,0 +1,61 @@
+import { statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { getInput } from "@actions/core";
+import { UsageError } from "../errors.ts";
+import { parseShard } from "../gate/gate.ts";
+import type { Shard } from "../gate/plan.ts";
+import type { Check } from "../github/rerun.ts";
+import type { RoborevSource } from "../roborev/gate.ts";
+
+const MODES = ["all", "run", "report", "rerun"] as const;
+
+export interface Inputs {
+  mode: (typeof MODES)[number];
+  token: string | undefined;
+  cwd: string;
+  shard: Shard | undefined;
+  results: string;
+  base: string | undefined;
+  comment: boolean;
+  roborev: RoborevSource;
+  check: Check;
+}
+
+export function runnerTemp(): string {
+  return process.env.RUNNER_TEMP || tmpdir();
+}
+
+export function readInputs(): Inputs {
+  const input = (name: string) => getInput(name) || undefined;
+  const choice = <Value extends string>(name: string, values: readonly [Value, ...Value[]]): Value => {
+    const given = input(name) ?? values[0];
+    const value = values.find((one) => one === given.toLowerCase());
+    if (value) return value;
+    throw new UsageError(`the input \`${name}\` is "${given}"; it takes one of: ${values.join(", ")}`);
+  };
+  const [mode, shard] = [choice("mode", MODES), input("shard")];
+  if (shard !== undefined && mode !== "run") {
+    throw new UsageError(
+      "the input `shard` goes with `mode: run`; a `report` job then joins the shards into one verdict",
+    );
+  }
+  const workspace = process.env.GITHUB_WORKSPACE ?? "";
+  const cwd = resolve(workspace, input("working-directory") ?? ".");
+  if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
+    throw new UsageError(
+      `there is no folder ${cwd}; check the input \`working-directory\`, and run actions/checkout first`,
+    );
+  }
+  return {
+    mode,
+    token: input("github-token"),
+    cwd,
+    shard: shard === undefined ? undefined : parseShard(shard),
+    results: resolve(workspace, input("results") ?? join(runnerTemp(), "sp-results")),
+    base: input("base"),
+    comment: choice("comment", ["true", "false"]) === "true",
+    roborev: { url: input("roborev-url"), keyId: input("roborev-key-id"), key: input("roborev-key") },
+    check: { workflow: input("workflow") ?? "sp.yml", job: input("job") ?? "sp gate" },
+  };
+}

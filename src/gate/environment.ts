@@ -1,0 +1,25 @@
+import { isPlaceholder, redact, secretsOf } from "../runner/secrets.ts";
+
+/** The gate's own credentials, the Action's inputs, and the files through which a step steers the runner. */
+const WITHHELD =
+  /^(INPUT_|ACTIONS_|SP_ROBOREV_|(GH|GITHUB)_(\w+_)?TOKEN$|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP_SUMMARY|EVENT_PATH)$)/i;
+const CREDENTIAL = /(TOKEN|KEY)$/i;
+
+function credentials(env: NodeJS.ProcessEnv): string[] {
+  const held = Object.entries(env).filter(([name]) => WITHHELD.test(name) && CREDENTIAL.test(name));
+  return secretsOf(Object.fromEntries(held)).filter((secret) => !isPlaceholder(secret));
+}
+
+/** The environment of a pull request's commands. A credential is withheld under any other name too. */
+export function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const secrets = credentials(env);
+  const isKept = ([name, value = ""]: [string, string | undefined]) =>
+    !WITHHELD.test(name) && !secrets.some((secret) => value.includes(secret));
+  return Object.fromEntries(Object.entries(env).filter(isKept));
+}
+
+/** A copy of plain data with no credential in its strings. A ledger or another job's results may hold anything. */
+export function withoutSecrets<Data>(data: Data, env: NodeJS.ProcessEnv): Data {
+  const secrets = credentials(env);
+  return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? redact(value, secrets) : value));
+}

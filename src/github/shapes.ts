@@ -1,0 +1,33 @@
+import * as z from "zod/mini";
+
+// The parts of GitHub's replies and events that sp reads.
+
+export const CommitId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
+const User = z.nullish(z.object({ login: z.string(), type: z.optional(z.string()) }));
+const association = z._default(z.string(), "NONE");
+
+export const PullRequest = z.object({
+  number: z.int(),
+  user: User,
+  head: z.object({ sha: CommitId, ref: z.optional(z.string()) }),
+  base: z.object({ sha: z.optional(CommitId), ref: z.string() }),
+});
+export type PullRequest = z.infer<typeof PullRequest>;
+
+export const Review = z.object({
+  user: User,
+  author_association: association,
+  state: z.string(),
+  commit_id: z.nullable(z.string()),
+});
+export type Review = z.infer<typeof Review>;
+
+export const Comment = z.object({
+  id: z.number(),
+  user: User,
+  author_association: association,
+  body: z.optional(z.string()),
+  created_at: z.optional(z.string()),
+  updated_at: z.optional(z.string()),
+});
+export type Comment = z.infer<typeof Comment>;

@@ -1,0 +1,157 @@
+import type { Verdict } from "../gate/judge.ts";
+import { isLiftable } from "../gate/rules/pull.ts";
+import { plural } from "../words.ts";
+import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
+import { opening } from "./opening.ts";
+import { traceTable } from "./trace.ts";
+import { byFix, describeResult, duration, type Finding, findingsAt, placeOf, short } from "./wording.ts";
+
+export interface Setting {
+  /** The most that the report may take, in bytes. */
+  limit: number;
+  /** The project's folder in the repository, where it is not the top. */
+  project?: string;
+  /** The run that made the report. */
+  runUrl?: string;
+  /** Whether a comment can lift blocks here. */
+  canOverride?: boolean;
+}
+
+/** How many of each kind of thing there is room for. */
+interface Room {
+  terse: boolean;
+  rows: number;
+  lesser: number;
+  blocking: number;
+  detailLines: number;
+}
+
+const OPEN_ROWS = 15;
+const OPEN_WARNINGS = 5;
+const OPEN_BLOCKS = 10;
+
+/** The pull request's comment and the job's summary. What does not fit is left out, and blocks are the last to go. */
+export function renderVerdict(verdict: Verdict, setting: Setting): string {
+  const { tasks, findings, runs } = verdict;
+  const [rows, all] = [Math.max(tasks.length, runs.length), findings.length];
+  let room: Room | null = { terse: false, rows, lesser: all, blocking: all, detailLines: 12 };
+  let report = "";
+  for (; room; room = shrunk(room)) {
+    report = render(verdict, setting, room);
+    if (Buffer.byteLength(report) <= setting.limit) break;
+  }
+  return report;
+}
+
+/** Stands in for a verdict when the gate could not reach one. */
+export function renderFailure(message: string, setting: Setting): string {
+  const heading = "### ❌ Do not merge: the check could not run";
+  return blocks(
+    `${heading}\n${list([`**Why:** ${prose(clip(message, 2000))}`, "**Not checked:** everything."])}`,
+    footer([], setting),
+  );
+}
+
+function shrunk(room: Room): Room | null {
+  const fewer = (count: number) => Math.floor(count * 0.7);
+  if (!room.terse) return { ...room, terse: true };
+  if (room.rows > 0 && room.rows >= room.lesser) return { ...room, rows: fewer(room.rows) };
+  if (room.lesser > 0) return { ...room, lesser: fewer(room.lesser) };
+  if (room.detailLines > 0) return { ...room, detailLines: Math.floor(room.detailLines / 4) };
+  return room.blocking > 0 ? { ...room, blocking: fewer(room.blocking) } : null;
+}
+
+function render(verdict: Verdict, setting: Setting, room: Room): string {
+  const [warnings, notes] = [findingsAt(verdict, "warn"), findingsAt(verdict, "note")];
+  const warned = findingList(warnings, room.lesser, room);
+  const isOpen = warnings.length <= OPEN_WARNINGS;
+  const mayOverride = setting.canOverride && verdict.findings.some(isLiftable);
+  return blocks(
+    opening(verdict),
+    blocking(findingsAt(verdict, "block"), room),
+    isOpen && section("#### Warnings", warned),
+    verdict.rules === "all" && trace(verdict, room),
+    !isOpen && folded(plural(warnings.length, "warning"), warned),
+    folded(plural(notes.length, "note"), findingList(notes, room.lesser, room)),
+    folded("The commands that CI ran", commands(verdict, room)),
+    mayOverride &&
+      folded(
+        "To merge it anyway",
+        blocks(
+          "Someone whom `gate.override` allows can lift every block but a failing test, for this commit alone, with a new comment:",
+          fence([`/sp override ${verdict.head} <why>`]),
+        ),
+      ),
+    footer([`${code(short(verdict.head))} against ${code(clip(verdict.base.name, 100))}`, LEGEND], setting),
+  );
+}
+
+const LEGEND =
+  "**verified**: this check saw it · **declared**: only the author's record says so · **not checked**: it could not tell";
+
+function footer(parts: string[], { project, runUrl }: Setting): string {
+  const name = `sp gate${project ? ` on ${code(project)}` : ""}`;
+  return `<sub>${[name, ...parts, ...(runUrl ? [`[log and full report](${runUrl})`] : [])].join(" · ")}</sub>`;
+}
+
+function blocking(findings: Finding[], room: Room): string {
+  const [first] = findings;
+  // The opening has said all there is to say of a single plain block.
+  if (
+    findings.length === 1 &&
+    first &&
+    !first.details?.length &&
+    !placeOf(first) &&
+    first.message.length + first.fix.length < 400
+  )
+    return "";
+  // One of each kind comes before the second of any, so that a flood of one kind hides no other.
+  const kinds = new Set(new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values());
+  const ordered = [...findings.filter((one) => kinds.has(one)), ...findings.filter((one) => !kinds.has(one))];
+  const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
+  return blocks(
+    section("#### What blocks it", findingList(open, room.blocking, room)),
+    folded(`${rest.length} more that block it`, findingList(rest, Math.max(0, room.blocking - OPEN_BLOCKS), room)),
+  );
+}
+
+function findingList(findings: Finding[], most: number, { detailLines }: Room): string {
+  const describe = (finding: Finding) => {
+    const place = placeOf(finding);
+    const lines = finding.details?.slice(0, detailLines).map((line) => clip(line, 200)) ?? [];
+    const message = `${prose(clip(finding.message, 600))}${place ? ` (${code(clip(place, 200))})` : ""}`;
+    return lines.length > 0 ? `${message}\n${fence(lines)}\n` : `${message}<br>`;
+  };
+  const items = byFix(findings.slice(0, most)).map((group) => {
+    const [{ rule, fix, level, overridden }] = group;
+    const step = `**${level === "block" ? "Fix" : "Next"}:** ${prose(clip(fix, 600))} <sub>${rule}</sub>`;
+    return `${overridden ? "**Overridden:** " : ""}${group.map(describe).join("")}${step}`;
+  });
+  return list([...items, ...leftOut(findings.length - most)]);
+}
+
+function leftOut(count: number): string[] {
+  return count > 0 ? [`*${count} more did not fit here; \`sp gate --json\` lists everything.*`] : [];
+}
+
+function trace({ works, tasks, approval }: Verdict, { rows, terse }: Room): string {
+  const isPlain = ({ proof, status }: Verdict["tasks"][number]) =>
+    status === "done" && (proof === "proven" || proof === "exempt");
+  const kept = new Set([...tasks.filter((task) => !isPlain(task)), ...tasks.filter(isPlain)].slice(0, rows));
+  const of = (shown: Verdict["tasks"]) =>
+    traceTable({ works, approval, terse, tasks: shown.filter((task) => kept.has(task)) });
+  const rest = leftOut(tasks.length - kept.size);
+  if (tasks.length <= OPEN_ROWS) return blocks(of(tasks), ...rest);
+  const doubtful = new Set(tasks.filter((task) => !isPlain(task)).slice(0, OPEN_ROWS));
+  const others = tasks.filter((task) => !doubtful.has(task));
+  return blocks(
+    of([...doubtful]),
+    folded(plural(others.length, doubtful.size > 0 ? "other task" : "task"), blocks(of(others), ...rest)),
+  );
+}
+
+function commands({ runs }: Verdict, { rows, terse }: Room): string {
+  const shown = runs.filter((run) => !terse || run.isSuite || run.outcome !== "passed").slice(0, rows);
+  const cells = shown.map((run) => [code(clip(run.command, 200)), describeResult(run), duration(run.ms)]);
+  return blocks(table(["Command", "Result (verified)", "Time"], cells), ...leftOut(runs.length - shown.length));
+}

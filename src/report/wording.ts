@@ -1,0 +1,90 @@
+import type { Verdict } from "../gate/judge.ts";
+import type { Proof } from "../gate/rules/runs.ts";
+import type { TaskSummary } from "../ledger/summary.ts";
+import type { Reading } from "../runner/reading.ts";
+import { plural } from "../words.ts";
+
+// Plain text that the terminal and the Markdown reports share.
+
+export type Finding = Verdict["findings"][number];
+
+export const PROOFS: Record<Proof, string> = {
+  proven: "proven",
+  weak: "weak proof",
+  failed: "proof failed",
+  exempt: "no proof needed",
+  "not-checked": "not checked",
+};
+
+export const REVIEWERS = { self: "the author", agent: "another agent", user: "the user" };
+
+export function describeResult({
+  outcome,
+  exit,
+  counts: tests,
+}: Pick<Reading, "outcome" | "counts"> & { exit?: number | null }): string {
+  const words = {
+    passed: tests ? `${plural(tests.passed, "test")} passed` : "passed",
+    failed: tests?.failed ? `${plural(tests.failed, "test")} failed` : "a test failed",
+    "did-not-load": "the tests did not load",
+    "no-tests": "no test ran",
+    "not-runnable": "the command could not be run",
+    "timed-out": "timed out",
+    unknown: "failed",
+  };
+  return `${words[outcome]}${exit ? ` (exit ${exit})` : ""}`;
+}
+
+export function describeTestFirst({ testFirst }: TaskSummary): string {
+  return {
+    "test-first": "test-first",
+    replayed: "replayed",
+    off: "test-first off",
+    "no-source": "no source changed",
+    missing: "no failing run recorded",
+  }[testFirst];
+}
+
+export function describeReview({ review, risk }: TaskSummary): string {
+  if (!review) return risk === "low" ? "none needed" : "none";
+  const by = REVIEWERS[review.by];
+  if (review.approved) return `approved by ${by}`;
+  return review.accepted ? `findings by ${by} accepted, not fixed` : `changes asked for by ${by}`;
+}
+
+export function duration(ms: number): string {
+  if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
+  return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${Math.round(ms / 3_600_000)} h`;
+}
+
+export function short(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+export function findingsAt({ findings }: Verdict, level: Finding["level"]): Finding[] {
+  return findings.filter((finding) => finding.level === level);
+}
+
+/** Findings that one step mends, together, so that the step is said once. */
+export function byFix(findings: Finding[]): [Finding, ...Finding[]][] {
+  const groups = new Map<string, [Finding, ...Finding[]]>();
+  for (const finding of findings) {
+    const key = JSON.stringify([finding.rule, finding.level, finding.fix]);
+    if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
+  }
+  return [...groups.values()];
+}
+
+/** A finding's place, unless its message already gives it. */
+export function placeOf({ path, line, message }: Finding): string | null {
+  if (path === undefined) return null;
+  const place = line ? `${path}:${line}` : path;
+  return message.includes(place) ? null : place;
+}
+
+/** What a verdict leaves out, when it is not the whole gate's. */
+export function describeScope({ rules, shard }: Verdict): string | null {
+  const share = shard && `only shard ${shard.index} of ${shard.count} of the commands ran`;
+  if (rules === "commands") return `${share ?? "only the commands ran"}; the report job gives the verdict`;
+  return share ?? (rules === "queue" ? "in a merge queue only the tests run again" : null);
+}
