@@ -24,7 +24,9 @@ export async function runCommand(options: RunOptions): Promise<Ran> {
     const exit = await supervise(options, (chunk) => {
       options.onOutput?.(chunk);
       log?.write(chunk);
-      output ??= import("./output.ts").then(({ Output }) => new Output(options));
+      output ??= import("./output.ts").then(
+        ({ Output }) => new Output({ ...options, env: { ...process.env, ...options.env } }),
+      );
       output = output.then((reader) => reader.write(chunk).then(() => reader));
     });
     const ms = Date.now() - since;

@@ -8,7 +8,7 @@ const ABOUT_A_SECRET = /_(FILE|PATH|DIR|SOCK|NAME|USER|USERNAME|TYPE|METHOD|MODE
 const SWITCH = /^(true|false|enabled|disabled|default)$/i;
 /** Values that test set-ups use for want of a real secret, such as "postgres" or "test-token". */
 const PLACEHOLDER =
-  /^(?:[a-z]{1,9}|(?:(?:test|testing|dummy|fake|example|dev|local|my|api|admin|secret|token|key|password|pass)[-_ ]?){1,4})$/;
+  /^(?:[a-z]{1,9}|\d{1,9}|(?:(?:test|testing|dummy|fake|example|dev|local|my|api|admin|secret|token|key|password|pass)[-_ ]?){1,4})$/;
 
 const TOKENS = new RegExp(
   [

@@ -4,7 +4,7 @@ import { readRecording, readText, recordings } from "./recordings.mjs";
 const OUTCOMES = {
   passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip pytest/report-all tap/tape-pass
     junit/beside-report`,
-  "did-not-load": `*/load */syntax */missing */mixed cargo/doc-load go/exits mocha/hook vitest/hook unittest/hook
+  "did-not-load": `*/load */syntax */missing */mixed */suite cargo/doc-load go/exits mocha/hook vitest/hook unittest/hook
     pytest/conftest pytest/load-id junit/pytest-load shell/node-load`,
   "no-tests": `*/skip */skip-* */empty */no-match */no-match-* */no-id */no-file-allowed go/none go/here-no-match
     go/no-subtest-v jest/no-file vitest/no-file mocha/no-file pytest/no-file unittest/no-file maven/no-method
@@ -34,7 +34,7 @@ describe("the class of a real run", () => {
   });
 });
 
-describe("the names of failed tests", () => {
+describe("the names of tests", () => {
   const js = ["cart > adds", "cart > when empty > costs #0 (free)", "GET /api/users"];
   const under = (prefix, tests) => tests.map((name) => prefix + name);
   const each = (runner, variants, expected) => variants.split(" ").map((name) => [`${runner}/${name}`, expected]);
@@ -45,7 +45,7 @@ describe("the names of failed tests", () => {
     ...each("node20", "fail direct spec", js),
     ...each("node24", "fail direct", js),
     ...each("shell", "npm-test make-test npm-or-true", js),
-    ...each("shell", "pnpm-recursive", under("test/fail.test.mjs > ", js)),
+    ...each("shell", "pnpm-recursive turbo", under("test/fail.test.mjs > ", js)),
     ...each(
       "vitest",
       "fail verbose actions agent projects projects-colour v0 v1-verbose",
@@ -72,7 +72,7 @@ describe("the names of failed tests", () => {
   });
 
   it("are the same in both reporters of node:test", async () => {
-    for (const run of ["pass", "kinds", "hook", "mixed", "missing"]) {
+    for (const run of ["pass", "kinds", "hook", "mixed", "missing", "pass-noisy", "suite"]) {
       const [tap, spec] = await Promise.all([readRecording(`node20/${run}`), readRecording(`node24/${run}`)]);
       expect({ ...spec, passed: spec.passed.sort(), why: [] }).toEqual({ ...tap, passed: tap.passed.sort(), why: [] });
     }
@@ -86,6 +86,10 @@ describe("the names of failed tests", () => {
     for (const runner of ["node20", "node24", "vitest", "jest", "pytest", "unittest"]) {
       expect(await readRecording(`${runner}/load`)).toMatchObject({ failed: [], counts: { failed: 0 } });
     }
+  });
+
+  it("are left out where a test's own output makes Mocha's tree doubtful", async () => {
+    expect(await readRecording("mocha/pass-noisy")).toMatchObject({ passed: ["cart > adds"], namesEveryPass: false });
   });
 
   it("may end in the name of a file", async () => {
@@ -208,7 +212,7 @@ describe("output and exit code together", () => {
   });
 
   it("stops naming passes after 50,000, and says so", async () => {
-    const points = Array.from({ length: 50_001 }, (_, n) => `✔ t${n}\n`).join("");
+    const points = Array.from({ length: 50_001 }, (_, n) => `✔ t${n} (0.1ms)\n`).join("");
     const reading = await readText(`${points}ℹ pass 50001\nℹ duration_ms 1\n`, 0);
     expect(reading.passed).toHaveLength(50_000);
     expect(reading).toMatchObject({ namesEveryPass: false, counts: { passed: 50_001 } });

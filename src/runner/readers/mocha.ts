@@ -34,16 +34,27 @@ export const mocha: Reader = (report) => {
     }
   };
 
+  /** Tests print into the tree of titles. Indented text after a line of theirs may or may not be a title. */
+  let previous: "blank" | "printed" | "tree" = "blank";
+  let titlesInDoubt = false;
+
+  const list = (depth: number, text: string) => {
+    const [, mark, title = ""] = /^([✔✓√-]|\d+\)) (.*?)(?: \(\d+ms\))?$/.exec(text) ?? [];
+    if (previous === "blank" && depth === 0) titlesInDoubt = false;
+    if (previous === "printed" && !mark) titlesInDoubt = true;
+    previous = "tree";
+    const name = [...titles.slice(0, depth), title].join(" > ");
+    if (!mark) titles.splice(depth, titles.length, text);
+    else if (titlesInDoubt || mark.endsWith(")")) return;
+    else if (mark === "-") report.skip(name);
+    else report.pass(name);
+  };
+
   return (line) => {
     const [, indent = "", text] = /^((?: {2}){1,20})(\S.*)/.exec(line) ?? [];
-    if (!text) return;
-    const passing = indent.length === 2 && /^(\d+) passing \(\d+(?:ms|s|m|h)\)$/.exec(text);
-    if (passing) return report.end(Object.assign(counts, { passed: Number(passing[1]) }));
-    if (/^\d+\) /.test(text)) return;
-    titles.splice(indent.length / 2 - 1);
-    const [, mark, title = ""] = /^([✔✓√-]) (.*?)(?: \(\d+ms\))?$/.exec(text) ?? [];
-    if (!mark) titles.push(text);
-    else if (mark === "-") report.skip([...titles, title].join(" > "));
-    else report.pass([...titles, title].join(" > "));
+    const passing = /^ {2}(\d+) passing \(\d+(?:ms|s|m|h)\)$/.exec(line)?.[1];
+    if (passing) report.end(Object.assign(counts, { passed: Number(passing) }));
+    else if (text) list(indent.length / 2 - 1, text);
+    else previous = line ? "printed" : "blank";
   };
 };
