@@ -8,12 +8,17 @@ const SENTENCE = /^[*_]*(?:\p{Lu}[\p{Ll}']*[\s,:*]|\p{Lo})/u;
 const ENDS_OPEN = /(?:&&|\||\s--)$/;
 const GOES_ON = /^(?:--?\w|-- |&&|\||\d?>|["']|\w[\w-]*[/.]\w)/;
 
+const PROSE =
+  /^(?:the|that|all|an?|it|every|tests|check that|make sure|ensure|confirm) \p{L}|^[a-z]+ [a-z ]*[a-z]\.$/iu;
+
+export const LEAD_IN = /^(?:\([^()]*\)|[\p{L} ]+:)$/u;
 export const NO_COMMAND = /^(?:none|n\/a|manual(?:ly)?|[–—-])(?:$|\s+[(–—-])/i;
 
 /** A command exactly as typed: after the label, with or without backticks, or in the block under it. */
 export function readCommand(label: string, raw: string, under: Block[]): Read<string> {
   const [first, second] = under;
-  if (second) return { error: `${label} has several commands; join them with && into one` };
+  if (second || (first && raw && !LEAD_IN.test(raw)))
+    return { error: `${label} has several commands; join them with && into one` };
   const read =
     first?.kind === "code" ? { value: first.raw.trim(), rest: "" } : readInline(label, first ? first.raw : raw);
   if ("error" in read) return read;
@@ -41,7 +46,7 @@ function readInline(label: string, raw: string): Read<string> {
 
 function readBare(label: string, raw: string): Read<string> {
   const [first = "", ...more] = raw.split("\n");
-  let command = first.trimEnd();
+  let command = first.trimEnd().replace(/^\*\*(\w.*)\*\*$/, "$1");
   let rest = "";
   for (const [index, line] of more.entries()) {
     if (command.endsWith("\\")) command += `\n${line}`;
@@ -52,6 +57,9 @@ function readBare(label: string, raw: string): Read<string> {
     } else {
       return { error: `${quoted(line)} may or may not be part of ${label}; put the whole command in backticks` };
     }
+  }
+  if (PROSE.test(command)) {
+    return { error: `${label} is a sentence, ${quoted(command)}; write only the command, in backticks` };
   }
   // No shell takes brackets after a word, so these are a remark.
   return { value: command.replace(/(?<=[\w"'/.]) \([\p{L}\p{N} ,-]+\)$/u, ""), rest };

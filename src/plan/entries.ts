@@ -21,6 +21,7 @@ const STARTS_ENTRY = new RegExp(
   "iu",
 );
 const STARTS_WITH_ID = new RegExp(String.raw`^[^\p{L}\p{N}]{0,8}(${ID})[\x60\]]?(.*)$`, "iu");
+const BEFORE_ENTRY = / (?=[*_]*(?:R[\d.]+|A[\d.]+ \([^()]*\))[*_]*:)/;
 const NEARLY_AN_ID = /^\W{0,4}(?:R|A|AC|REQ|N?FR|Requirement|Check)[ _.#-]{0,2}\d[\w.]*[*_]*\s*[:：(–—-]/i;
 export const EXAMPLES = { R: '"- R1: <what must be true>"', A: '"- A1 (R1): <how to see that it is>"' };
 
@@ -48,7 +49,12 @@ export function placeInSections(blocks: Block[]): Placed[] {
 function splitAtIds(block: Placed): Placed[] {
   if (block.kind !== "text") return [block];
   const pieces: Placed[] = [];
-  for (const [index, row] of block.raw.split("\n").entries()) {
+  // A formatter joins the lines of a paragraph, and with them its entries.
+  const isRun = !block.item && STARTS_ENTRY.test(block.raw) && !block.raw.startsWith("|");
+  const rows = block.raw
+    .split("\n")
+    .flatMap((row, index) => (isRun ? row.split(BEFORE_ENTRY) : [row]).map((text) => [index, text] as const));
+  for (const [index, row] of rows) {
     if (isTableRule(row)) continue;
     const last = pieces.at(-1);
     const isRow = row.startsWith("|");

@@ -20,13 +20,16 @@ interface Label {
 }
 
 // Such as `Key:`, `**Key:**`, `**Key**:` and `Key (remark):`, after any emoji or typed bullet.
+// A label may be wrapped, but the last word of one line is no part of a label on the next.
 const LINE_LABEL =
-  /^(?:[^\p{L}\p{N}\n*_`"'(|]{0,6})([*_]{0,3})(\p{L}+(?:[\s_‑–-]\p{L}+){0,2})(?: \([^()\n]{0,40}\))?([*_]{0,3}) ?[:：]/gmu;
+  /^(?:[^\p{L}\p{N}\n*_`"'(|]{0,6})([*_]{0,3})(\p{L}+(?:(?:[ \t_‑–-]|\n(?=(?:when|command|on|first|level)\P{L}))\p{L}+){0,2})(?: \([^()\n]{0,40}\))?\??([*_]{0,3}) ?[:：]/gmu;
 const INNER_LABEL =
-  /(?<=[^\n]\s|\S\s+[|·•] )([*_]{0,3})(Status|Spec|Test\s[Cc]ommand|Covers|Verify|Done\s[Ww]hen|Risk(?:\slevel)?|Test[\s-][Ff]irst|Depends(?:\son)?|Files)([*_]{0,3})[:：]/g;
+  /(?<=[^\n]\s)([*_]{0,3})(Status|Spec|Test\s[Cc]ommand|Covers|Verify|Done\s[Ww]hen|Risk(?:\slevel)?|Test[\s-][Ff]irst|Depends(?:\son)?|Files)([*_]{0,3})[:：]/g;
 const TABLE_ROW = /^\| *[*_]*([\p{L} -]{3,20}?)[*_:]* *\|(?=[^\n]*\|$(?!\n\|? *:?-))/gmu;
 const NO_COLON =
   /^[*_]*(risk(?: level)?|depends(?: on)?|test[ -]first|test command(?=[*_]* ?[=–—-]))[*_]*(?: ?[=;–—-] ?| )(?=(.*))/gim;
+const RISK_IN_WORDS = /^[*_]*(?:(?:low|normal|medium|high)[ -]risk|risk \((?:low|normal|medium|high)\))[*_.]*$/gim;
+const WRAPPED = /^(?:[`(]|<\w+>)(risk|depends(?: on)?|test[ -]first)(?:`|<\/\w+>)?:(?:`|<\/\w+>)?(.*)$/gim;
 const FREE_TEXT: readonly Key[] = ["Done when", "Test-first"];
 
 /** Cuts a paragraph at each label of the given fields. Other blocks come back whole. */
@@ -35,7 +38,7 @@ export function splitFields(block: Block, keys: readonly Key[]): Part[] {
   const { raw } = block;
   const labels = findLabels(raw, keys);
   const first = labels[0]?.start ?? raw.length;
-  const parts: Part[] = first > 0 ? [{ ...block, raw: raw.slice(0, first) }] : [];
+  const parts: Part[] = first > 0 ? [{ ...block, raw: raw.slice(0, first).trimEnd() }] : [];
   let line = block.line + countLines(raw.slice(0, first)) - 1;
   for (const [index, { key, start, end, open, fault }] of labels.entries()) {
     const next = labels[index + 1]?.start ?? raw.length;
@@ -49,18 +52,18 @@ export function splitFields(block: Block, keys: readonly Key[]): Part[] {
   return parts;
 }
 
-function findLabels(raw: string, keys: readonly Key[]): Label[] {
-  const masked = maskCode(raw);
-  const restOfLine = (from: number) => raw.slice(from, from + 200).split("\n", 1)[0] ?? "";
-  const labelOf = (found: RegExpExecArray, key: Key): Label => {
-    const [whole, opening = "", , closing] = found;
-    const end = found.index + whole.length;
-    const open = closing ? "" : [...opening].reverse().join("");
-    return raw.startsWith(open, end)
-      ? { key, start: found.index, end: end + open.length }
-      : { key, start: found.index, end, open };
-  };
+function labelOf(raw: string, found: RegExpExecArray, key: Key): Label {
+  const [whole, opening = "", , closing] = found;
+  const end = found.index + whole.length;
+  const open = closing ? "" : [...opening].reverse().join("");
+  return raw.startsWith(open, end)
+    ? { key, start: found.index, end: end + open.length }
+    : { key, start: found.index, end, open };
+}
 
+/** Labels that start a line, well formed or not. `masked` is the paragraph without its code spans. */
+function lineLabels(raw: string, masked: string, keys: readonly Key[]): Label[] {
+  const restOfLine = (from: number) => raw.slice(from, from + 200).split("\n", 1)[0] ?? "";
   const labels: Label[] = [];
   for (const found of masked.matchAll(LINE_LABEL)) {
     const name = found[2] ?? "";
@@ -69,7 +72,7 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
     const meant = key ?? misspeltKey(name, value, keys);
     if (!meant) continue;
     const fault = key ? undefined : `${quoted(name)} is not a field; write "${meant}:"`;
-    labels.push({ ...labelOf(found, meant), fault });
+    labels.push({ ...labelOf(raw, found, meant), fault });
   }
   for (const found of masked.matchAll(TABLE_ROW)) {
     const end = found.index + found[0].length;
@@ -84,10 +87,25 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
     const fault = `${quoted(name)} needs a colon; write "${key}: ..."`;
     labels.push({ key, start: found.index, end: found.index + whole.length, fault });
   }
-  labels.sort((a, b) => a.start - b.start);
+  for (const found of keys.includes("Risk") ? masked.matchAll(RISK_IN_WORDS) : []) {
+    const fault = `${quoted(found[0])} is not read as a field; write "Risk: low", "Risk: normal" or "Risk: high"`;
+    labels.push({ key: "Risk", start: found.index, end: found.index + found[0].length, fault });
+  }
+  for (const { 0: whole, 1: name = "", 2: value = "", index: start } of raw.matchAll(WRAPPED)) {
+    const key = keyOf(name, value, keys);
+    const fault = `${quoted(whole)} is not read as a field; write "${key}: ..." with nothing around it`;
+    if (key && hasShape(key, value)) labels.push({ key, start, end: start + whole.length, fault });
+  }
+  return labels.sort((a, b) => a.start - b.start);
+}
 
-  // Fields share a line when people type them so, or when a formatter joins the lines of a paragraph. Within a
-  // sentence or a bare command, a label is only words, unless it is bold or the paragraph was plainly joined.
+/**
+ * Fields share a line when people type them so, or when a formatter joins the lines of a paragraph. Within a
+ * sentence or a bare command, a label is only words, unless it is bold or the paragraph was plainly joined.
+ */
+function findLabels(raw: string, keys: readonly Key[]): Label[] {
+  const masked = maskCode(raw);
+  const labels = lineLabels(raw, masked, keys);
   const all: Label[] = [];
   let taken = 0;
   let joined = false;
@@ -102,18 +120,19 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
     const isSetApart = found[1] !== "" || (!isCommand && /[|·•]$/.test(value));
     if (!isSetApart && !joined && isOpenEnded) continue;
     joined = true;
-    all.push(labelOf(found, key));
+    all.push(labelOf(raw, found, key));
   }
   return [...all, ...labels.slice(taken)];
 }
 
 /** A field that `splitFields` left as words of a sentence, though it has a value of the right shape. */
-export function buriedKey({ kind, raw }: Block, keys: readonly Key[]): Key | undefined {
+export function buriedKey({ kind, raw }: Pick<Block, "kind" | "raw">, keys: readonly Key[]): Key | undefined {
   if (kind !== "text") return undefined;
-  for (const found of maskCode(raw).matchAll(INNER_LABEL)) {
+  const words = `so ${maskCode(raw).replaceAll("(", "( ")}`;
+  for (const found of words.matchAll(INNER_LABEL)) {
     const key = keyOf(found[2] ?? "", "", keys);
     const end = found.index + found[0].length;
-    if (key && hasShape(key, raw.slice(end, end + 200))) return key;
+    if (key && hasShape(key, words.slice(end, end + 200).split("\n", 1)[0] ?? "")) return key;
   }
   return undefined;
 }
@@ -129,7 +148,7 @@ export function blocksUnder(parts: Part[], index: number, accepts: (part: Part) 
     const part = parts[at];
     if (!part || part.key || part.kind === "heading" || !accepts(part)) break;
     const follows =
-      under.length === 0 && !parts[index]?.raw && !part.item && (part.depth === depth || part.kind === "code");
+      under.length === 0 && !part.item && (part.kind === "code" || (!parts[index]?.raw && part.depth === depth));
     if (follows) return [part];
     if (part.depth <= depth) break;
     under.push(part);

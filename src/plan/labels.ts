@@ -29,7 +29,7 @@ const SPELLINGS: Record<Key, Spelling> = {
   Depends: {
     names: ["depends", "dependson", "dependsupon"],
     synonyms: ["dependencies", "dependency", "deps", "requires", "needs", "after", "blockedby", "prerequisites"],
-    shape: /^(?:tasks? ?#?\d+\b|[#t]?\d+(?:[\s,&#t\d–-]|and)*(?:\.?$|\())/i,
+    shape: /^(?:tasks? ?(?:#?\d+|one|two|three)\b|[#t]?\d+(?:[\s,&#t\d–-]|and)*(?:\.?$|\())/i,
   },
   Files: { names: ["files"], synonyms: ["file", "filestouched", "fileschanged"], shape: /^$|^[^\s,]*[./]\w/ },
 };
@@ -53,16 +53,18 @@ export function keyOf(label: string, value: string, keys: readonly Key[]): Key |
   );
 }
 
-/** The field that a label was probably meant for: nearly its name, before a value of its shape. */
+/** The field that a label was probably meant for: its name with letters swapped, or nearly its name before a value of its shape. */
 export function misspeltKey(label: string, value: string, keys: readonly Key[]): Key | undefined {
   const name = squeezed(label);
   if (WORDS_NEAR_A_LABEL.has(name)) return undefined;
   const sorted = (word: string) => [...word].sort().join("");
-  const isNear = (right: string) => {
+  const firstWord = squeezed(label.split(" ", 1)[0] ?? "");
+  const isMeant = (key: Key, right: string) => {
+    if (key === "Risk" && firstWord === right) return hasShape(key, value);
     if (Math.abs(right.length - name.length) > 2) return false;
     const edits = distance(name, right);
-    const swapped = edits === 2 && sorted(name) === sorted(right);
-    return swapped || (name[0] === right[0] && edits <= (right.length > 6 ? 2 : 1));
+    if (edits === 2 && sorted(name) === sorted(right)) return true;
+    return name[0] === right[0] && edits <= (right.length > 6 ? 2 : 1) && hasShape(key, value);
   };
-  return keys.find((key) => SPELLINGS[key].names.some(isNear) && hasShape(key, value));
+  return keys.find((key) => SPELLINGS[key].names.some((right) => isMeant(key, right)));
 }

@@ -5,12 +5,14 @@ export const MAX_TASKS = 2000;
 const MAX_CHARACTERS = 2_000_000;
 const MAX_BLOCK = { lines: 500, characters: 50_000 };
 const LONG_LINE = /^.{10001}/m;
-const DEEP_LINE = /^[ \t]*(?:(?:>|[-+*](?=[ \t])|\d{1,9}[.)])[ \t]*){21}(?![-*\s]*$)|^[ \t]{200}/m;
+const DEEP_LINE = /^(?!(?:- *)+$|(?:\* *)+$)[ \t]*(?:(?:>|[-+*](?=[ \t])|\d{1,9}[.)])[ \t]*){21}|^[ \t]{200}/m;
 
 export function isReadable(text: string, problems: Problems): boolean {
   const long = LONG_LINE.exec(text);
   if (text.includes("\0")) {
     problems.error(1, "the file holds NUL bytes, so it is UTF-16 or not text; save it as UTF-8");
+  } else if (!text.trim()) {
+    problems.error(1, "the file is empty; write the document, or name another file");
   } else if (text.length > MAX_CHARACTERS) {
     problems.error(1, `the file is over the limit of ${MAX_CHARACTERS} characters; split it`);
   } else if (long) {

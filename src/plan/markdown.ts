@@ -1,3 +1,4 @@
+import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { CODE_SPAN, countLines } from "./inline.ts";
@@ -40,7 +41,7 @@ const CODE_OR_COMMENT = new RegExp(`${CODE_SPAN.source}|<!--[\\s\\S]*?-->`, "g")
 
 /** The blocks of a document in order, without comments. Null if it is no text, or past a limit. */
 export function readBlocks(text: string, problems: Problems): Block[] | null {
-  const clean = text
+  const clean = stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")
     .replace(/[\ufeff\u200b\u2060]/g, "");
@@ -98,7 +99,7 @@ function parseInto(blocks: Block[], source: string, firstLine: number, problems:
       }
       // Markdown goes on after a comment or a tag such as <details>, also without a blank line.
       const inside = node.value.replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks).replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
-      parseInto(blocks, inside, line, problems, true);
+      if (fitsOneBlock(inside, line, problems)) parseInto(blocks, inside, line, problems, true);
     } else if (node.type === "paragraph" || node.type === "heading") {
       const raw = withoutComments(node.children.map((child) => ("value" in child ? child.value : "\n")).join(""));
       // A rule of dashes under fields is meant as a divider, though Markdown makes a heading of them.

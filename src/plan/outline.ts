@@ -24,7 +24,7 @@ const MEANT_AS_TASK =
 
 /** A heading's words, without emphasis, or an emoji, checkbox or section number before them. */
 export function headingText(block: Block): string {
-  return plain(block.raw).replace(/^(?:\[[ xX]\]|\d+(?:\.\d+)*[.)]? |[^\p{L}\p{N}`])+/u, "");
+  return plain(block.raw.replaceAll("~~", "")).replace(/^(?:\[[ xX]\]|\d+(?:\.\d+)*[.)]? |[^\p{L}\p{N}`])+/u, "");
 }
 
 /** The first top-level heading. A lower one serves if it opens the document and is not one of its sections. */

@@ -1,4 +1,4 @@
-import { NO_COMMAND, readCommand } from "./command.ts";
+import { LEAD_IN, NO_COMMAND, readCommand } from "./command.ts";
 import { blocksUnder, buriedKey, type Part, splitFields } from "./fields.ts";
 import { listsFiles, pathsIn } from "./files.ts";
 import { countLines, plain } from "./inline.ts";
@@ -66,7 +66,7 @@ export function readTask(section: TaskSection, requirements: Set<string> | null,
     if (!seen.has(key)) problems.error(line, `Task ${id} has no ${key}; add ${example}`);
   }
   const unset = OPTIONAL.filter((key) => !seen.has(key));
-  for (const part of parts) {
+  for (const part of [{ kind: "text" as const, raw: title, line }, ...parts]) {
     const key = buriedKey(part, unset);
     if (key)
       problems.warn(part.line, `Task ${id}: "${key}:" is read as words here; as a field, give it a line of its own`);
@@ -88,7 +88,14 @@ function partsOf(block: Block): Part[] {
 function valueBlocks(parts: Part[], index: number): Part[] {
   const { key, raw, item } = parts[index] as Part;
   if (key === "Files") return raw && !item ? [] : blocksUnder(parts, index, listsFiles);
+  if (key === "Verify" && raw) return commandsUnder(parts, index);
   return raw === "" || (key === "Done when" && raw.endsWith(":")) ? blocksUnder(parts, index) : [];
+}
+
+/** After "Verify: run this:" comes the command. After a command, a nested one would be a second. */
+function commandsUnder(parts: Part[], index: number): Part[] {
+  const isLeadIn = LEAD_IN.test(parts[index]?.raw ?? "");
+  return blocksUnder(parts, index, (part) => (part.kind === "code" ? isLeadIn : /^`[^`]+`$/.test(part.raw)));
 }
 
 function readField(
@@ -99,7 +106,9 @@ function readField(
   requirements: Set<string> | null,
 ): Read<Partial<PlannedTask>> {
   const values = [inline, ...under.map((block) => block.raw)].filter(Boolean);
-  const raw = values.join(", ");
+  // Each item of a list of ids may have a remark of its own.
+  const isIdList = under.length > 1 && (key === "Covers" || key === "Depends");
+  const raw = values.map((value) => (isIdList ? value.replace(/(?::| [–—-]) .*/s, "") : value)).join(", ");
   switch (key) {
     case "Covers": {
       const read = readCovers(raw, requirements ?? new Set());

@@ -41,8 +41,11 @@ function readChoice(raw: string, choices: string[]): { word: string; rest: strin
   const [, first = "", rest = ""] = /^[^\p{L}\p{N}<~]*(\p{L}+)(.*)$/u.exec(words(raw)) ?? [];
   const word = first.toLowerCase();
   const second = /^\W*(?:(?:or|to)\s+)?(\w+)/.exec(rest)?.[1]?.toLowerCase() ?? "";
-  const isUnsure = /^(?:-\w| ?[?/|])/.test(rest) || (choices.includes(second) && !/^(?: [–—-]|[.:]) /.test(rest));
-  return choices.includes(word) && !isUnsure ? { word, rest: withoutSeparator(rest) } : undefined;
+  const isUnsure =
+    /^(?:-(?!risk)\w| ?[?/|])/.test(rest) || (choices.includes(second) && !/^(?: [–—-]|[.:]) /.test(rest));
+  return choices.includes(word) && !isUnsure
+    ? { word, rest: withoutSeparator(rest.replace(/^[ -]risk\b/i, "")) }
+    : undefined;
 }
 
 export function readStatus(raw: string): Read<"draft" | "approved"> {
@@ -71,7 +74,8 @@ export function readTestFirst(raw: string): Read<string | null> {
 /** A list such as "R1, R2 and R4-R6", as pairs of first and last. A remark may follow it, but no other word. */
 function readRanges(raw: string, id: string): { ranges: [string, string][]; rest: string } | { stray: string } {
   const text = words(raw);
-  if (NONE.test(text)) return { ranges: [], rest: "" };
+  const moreIds = new RegExp(`(?:^|[,;] ?)${id}(?:$|[,;:.]| [–—-])`, "i");
+  if (NONE.test(text) && !new RegExp(String.raw`^\w+[, ]+${id}$`, "i").test(text)) return { ranges: [], rest: "" };
   const entry = new RegExp(
     String.raw`(?:[\s,;&+/、，[\]]|and\b)*(${id})(?: ?(?:[–—~-]|\.{2,3}|…|to|through) ?(${id}|\d+\b))?\]?`,
     "iy",
@@ -84,7 +88,9 @@ function readRanges(raw: string, id: string): { ranges: [string, string][]; rest
   }
   const rest = text.slice(end);
   const isRemark = /^[\s,;.。]*$|^ ?[.:–—-] /.test(rest) || /^ \p{Lu}\p{Ll}* \S/u.test(rest);
-  return ranges.length > 0 && isRemark ? { ranges, rest: withoutSeparator(rest) } : { stray: withoutSeparator(rest) };
+  const remark = withoutSeparator(rest);
+  // In "1 - dates, 2 - renewals", the remark would hide an entry.
+  return ranges.length > 0 && isRemark && !moreIds.test(remark) ? { ranges, rest: remark } : { stray: remark };
 }
 
 function numbersBetween(first: number, last: number): number[] {
@@ -144,7 +150,7 @@ export function readSpecPath(raw: string): Read<string | null> {
   if (/^[*_`]*(?:none|n\/a)(?![\w/]|[.-]\w)/i.test(raw)) return { value: null, rest: "" };
   const link = /\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\))+))/.exec(raw);
   const target = (link?.[1] ?? link?.[2])?.replace(/#.*/s, "").replace(/(?:%[\da-f]{2})+/gi, decodeBytes);
-  const bare = withoutRemarks(raw).replace(/^[*_"<]+(.*?)[*_">]+$/m, "$1");
+  const bare = withoutRemarks(raw).replace(/^[*_"<[]{1,3}(.*?)[*_">\]]{1,3}$/m, "$1");
   const path = target ?? /^[*_]*`([^`]+)`/.exec(raw)?.[1] ?? /^.*?\.(?:md|markdown)\b|^.*/i.exec(bare)?.[0] ?? "";
   if (!path.trim()) return { error: 'Spec is blank; write the path of the spec, or "none - <why>"' };
   return { value: path.trim().replaceAll("\\_", "_").replaceAll("\\", "/"), rest: "" };

@@ -36,10 +36,12 @@ test.each([
     "Depends: Tasks 1-2.",
     "Depends: Task 1 (dates), Task 2",
     "Blocked by: Task 1, Task 2",
-    "Depends:\n- 1\n- 2",
+    "Depends:\n- 1: dates\n- 2: renewals",
   ]),
   ...each("Risk: high", [
     "Risk level: high",
+    "Risk: High risk",
+    "\x1b[31mRisk\x1b[0m: high",
     "Risk：high",
     "Risk: **high**",
     "Risk: high (auth)",
@@ -65,6 +67,7 @@ test.each([
     "<details>\nRisk: high\nDepends: 1, 2\n</details>",
     "Risk: high\\\nDepends: 1, 2",
   ]),
+  ...each("Done when: a late return has a fee", ["Done\nwhen: a late return has a\nfee"]),
   ...each("Covers: R2", [
     "Covers: R2\nRisk: medium",
     "Covers: r2.",
@@ -117,6 +120,14 @@ test.each([
 
 test.each([
   ["Rsik: high", "Risk: high", /:28: .*"Rsik" is not a field; write "Risk:"/],
+  ["Rsik: severe", "Risk: high", /:28: .*write "Risk:"/],
+  ["Risk rating: high", "Risk: high", /:28: .*write "Risk:"/],
+  ["High risk", "Risk: high", /:28: .*not read as a field/],
+  ["`Risk: high`", "Risk: high", /:28: .*nothing around it/],
+  ["Depends: 1 - dates, 2 - renewals", "Depends: 1, 2", /:29: .*which is no task/],
+  ["Depends: none, 1", "Depends: 1, 2", /:29: .*which is no task/],
+  ["Verify: the tests pass with `make`", VERIFY, /:26: .*is a sentence/],
+  ["Verify: `a`\n- `b`", VERIFY, /:26: .*several commands/],
   ["Risk high", "Risk: high", /:28: .*needs a colon/],
   ["Risk: severe", "Risk: high", /:28: .*write low, normal or high/],
   ["Risk: low or high", "Risk: high", /:28: .*write low, normal or high/],
@@ -250,6 +261,9 @@ describe("limits", () => {
     ["10000 characters", PLAN + "[".repeat(10_001)],
     ["500 lines", PLAN + "> a\n".repeat(501)],
     ["20 levels", `${PLAN}${"> ".repeat(21)}a`],
+    ["20 levels", `${PLAN}\n<p>${"> ".repeat(4000)}a`],
+    ["20 levels", PLAN + "- * ".repeat(2000)],
+    ["empty", "\n"],
     ["UTF-16", Buffer.from(PLAN, "utf16le").toString()],
   ])("one error names the cause: %s", (cause, text) => {
     expect(plan(text).errors).toEqual([expect.stringContaining(cause)]);

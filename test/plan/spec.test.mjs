@@ -38,6 +38,7 @@ test.each([
   [`${R3}\n\n<!-- - R4: no -->\n\n\`\`\`\n- R5: no\n\`\`\``, R3],
   [`${R3}\n\n## Risks\n\n- R3: may annoy\n- Q1: why?\n- A7: because`, R3],
   ["- **A1 (R1):** a book", A1],
+  ["R1: A loan lasts 21 days R2: A loan", "- R1: A loan lasts 21 days\n- R2: A loan"],
   ["1. a1 [r1] - a book", A1],
   ["- A1: (R1) a book", A1],
   ["- A1 (covers R1) a book", A1],
