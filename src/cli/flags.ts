@@ -1,14 +1,14 @@
-import { InvalidArgumentError, Option } from "commander";
 import type { Flags } from "./call.ts";
 
-interface Flag {
+export interface Flag {
+  /** Its name, and what it takes if it takes a value. */
   usage: string;
   help: string;
   choices?: string[];
   number?: "whole" | "positive";
 }
 
-const FLAGS: Record<keyof Flags, Flag> = {
+export const FLAGS: Record<keyof Flags, Flag> = {
   accept: { usage: "--accept <why>", help: "close over the review's open findings" },
   acceptMutants: { usage: "--accept-mutants <why>", help: "accept that the task's tests notice no mutant" },
   action: { usage: "--action <owner/repo@ref>", help: "with --github: use this Action, and not a copy of it" },
@@ -53,24 +53,3 @@ const FLAGS: Record<keyof Flags, Flag> = {
   waive: { usage: "--waive <why>", help: "answer it with a reason instead of a fix" },
   work: { usage: "--work <id>", help: "earlier work on this branch, by its ledger's folder name" },
 };
-
-export const FLAG_NAMES = Object.keys(FLAGS) as (keyof Flags)[];
-
-export function optionFor(name: keyof Flags): Option {
-  const { usage, help, choices, number } = FLAGS[name];
-  const option = new Option(usage, help);
-  // --no-tdd takes a reason; it is not the opposite of some --tdd.
-  option.negate = false;
-  option.attributeName = () => name;
-  if (choices) return option.choices(choices);
-  if (!option.required) return option;
-  return option.argParser((value) => {
-    if (value.trim() === "") throw new InvalidArgumentError("It cannot be empty.");
-    if (number === "whole" && !/^0*[1-9]\d*$/.test(value))
-      throw new InvalidArgumentError("It takes a whole number, 1 or more.");
-    if (number === "positive" && !(Number(value) > 0 && Number(value) < 2e6)) {
-      throw new InvalidArgumentError("It takes a number above 0 and below 2000000.");
-    }
-    return number ? Number(value) : value;
-  });
-}

@@ -1,4 +1,6 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { startStatus } from "../git/status.ts";
+import { findRoot } from "../project/root.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { warn } from "./output.ts";
 import { parseArguments } from "./parse.ts";
@@ -17,8 +19,9 @@ const SYSTEM_ERRORS = new Map([
 /** Runs one command, and returns its exit code. Every error is reported here. */
 export async function main(argv: string[], cwd: string): Promise<number> {
   try {
-    const parsed = parseArguments(argv, cwd);
-    return parsed ? await (await parsed.entry.load()).run(parsed.call) : 0;
+    const { entry, call } = await parseArguments(argv, cwd);
+    if (entry.readsTree) startStatus(findRoot(cwd));
+    return await (await entry.load()).run(call);
   } catch (error) {
     if (error instanceof UserError || error instanceof Interrupted) {
       warn(error.message);

@@ -27,7 +27,7 @@ function write(fd: typeof STDOUT | typeof STDERR, data: string | Buffer): void {
 
 /** Titles, paths and reasons are anyone's text, and must not steer the terminal. Only `paint`'s codes get through. */
 function inert(text: string): string {
-  const plain = text.replace(/[^\P{Cc}\n\t]/gu, "");
+  const plain = text.replace(/[^\t\n -~\xa0-\uffff]/g, "");
   return plain.replace(/\uFDD0(\d+)\uFDD1/g, wantsColour() ? "\x1b[$1m" : "");
 }
 

@@ -1,69 +1,76 @@
-import { Command, CommanderError } from "commander";
-import { version } from "../../package.json";
+import { parseArgs } from "node:util";
 import { UsageError } from "../errors.ts";
-import type { Call } from "./call.ts";
+import type { Call, Flags } from "./call.ts";
 import { CATALOGUE, type Entry } from "./catalogue.ts";
-import { FLAG_NAMES, optionFor } from "./flags.ts";
-import { relay } from "./output.ts";
+import { FLAGS, type Flag } from "./flags.ts";
 
-const FOOTER = `
-A small change:  sp quick "<what>", sp test 1 --expect fail, sp test 1 --expect pass, sp done 1, sp finish
-Exit codes:      0 done, 1 a rule is not met, 2 wrong usage, 3 a fault in sp`;
+const BY_SPELLING = new Map(
+  Object.entries(FLAGS).map(([key, flag]) => [flag.usage.split(" ")[0] as string, { key, flag }]),
+);
+const takesValue = (flag: Flag): boolean => flag.usage.includes(" ");
 
-/** The command that the arguments ask for; undefined when they only asked for help or the version. */
-export function parseArguments(argv: string[], cwd: string): { entry: Entry; call: Call } | undefined {
+/** The command that the arguments ask for, and how it is called. */
+export async function parseArguments(
+  argv: string[],
+  cwd: string,
+): Promise<{ entry: Pick<Entry, "load" | "readsTree">; call: Call }> {
   const dashes = argv.indexOf("--");
   const command = dashes < 0 ? null : argv.slice(dashes + 1);
-  const own = dashes < 0 ? argv : argv.slice(0, dashes);
-  const words = own[0] === "help" ? [...own.slice(1), "--help"] : own;
-  const program = new Command("sp")
-    .description("Records the evidence for each task, and refuses to close one without it.")
-    .version(version)
-    .enablePositionalOptions()
-    .addHelpText("after", FOOTER)
-    .exitOverride()
-    .configureOutput({ writeOut: (text) => relay("stdout", text), writeErr: () => {} });
-  let parsed: { entry: Entry; call: Call } | undefined;
-  const asked = CATALOGUE.filter(({ name }) => name.split(" ")[0] === words[0]);
-  if (asked.length === 0 && own[0] === "help" && own.length > 1) words.pop();
-  for (const entry of asked.length > 0 ? asked : CATALOGUE) {
-    define(program, entry, asked.length > 0).action(function () {
-      parsed = { entry, call: { cwd, args: this.args, flags: this.opts(), command } };
-    });
+  const valued = [...BY_SPELLING].filter(([, { flag }]) => takesValue(flag));
+  const { positionals, tokens } = parseArgs({
+    args: dashes < 0 ? argv : argv.slice(0, dashes),
+    options: Object.fromEntries(valued.map(([name]) => [name.slice(2), { type: "string" } as const])),
+    strict: false,
+    tokens: true,
+  });
+  const options = tokens.filter((token) => token.kind === "option");
+  const has = (...names: string[]) => options.some((option) => names.includes(option.rawName));
+  const help = () => import("./help.ts");
+  const call: Call = { cwd, args: positionals, flags: {}, command };
+  if (has("--version", "-V")) return { entry: { load: async () => ({ run: (await help()).showVersion }) }, call };
+  if (has("--help", "-h") || positionals[0] === "help")
+    return { entry: { load: async () => ({ run: (await help()).showHelp }) }, call };
+
+  const entry = CATALOGUE.find(({ name }) => name.split(" ").every((word, index) => positionals[index] === word));
+  if (!entry) throw (await help()).unknownCommand(positionals);
+  const args = positionals.slice(entry.name.split(" ").length);
+  const flags: Record<string, Flags[keyof Flags]> = {};
+  // Another command's flag is taken and ignored, so that a habit such as --json everywhere does no harm.
+  for (const { rawName, value } of options) {
+    const known = BY_SPELLING.get(rawName);
+    if (!known) throw (await help()).unknownFlag(entry, rawName);
+    if (entry.flags.includes(known.key as keyof Flags)) flags[known.key] = await readValue(rawName, known.flag, value);
   }
-  try {
-    program.parse(words, { from: "user" });
-  } catch (error) {
-    if (!(error instanceof CommanderError)) throw error;
-    if (error.exitCode === 0) return undefined;
-    const group = program.commands.find((known) => known.name() === words[0]);
-    if (error.code === "commander.help")
-      throw new UsageError(`name a command\n\n${(group ?? program).helpInformation().trimEnd()}`);
-    throw new UsageError(`${error.message.replace(/^error: /, "")}\nSee \`sp help${group ? ` ${words[0]}` : ""}\`.`);
-  }
-  if (command && !parsed?.entry.takesCommand)
-    throw new UsageError("only `sp test` and `sp finish` take a command after `--`");
-  if (command?.join("").trim() === "") throw new UsageError("there is no command after `--`");
-  if (parsed?.call.args.some((arg) => arg.trim() === "")) throw new UsageError("an argument is empty");
-  return parsed;
+  const problem = argumentProblem(entry, args, command);
+  if (problem) throw new UsageError(`${problem}\n${(await help()).usageOf(entry)}`);
+  return { entry, call: { cwd, args, flags, command } };
 }
 
-function define(program: Command, entry: Entry, withFlags: boolean): Command {
-  const [first = "", second] = entry.name.split(" ");
-  const group = () => {
-    const help = CATALOGUE.filter(({ name }) => name.startsWith(`${first} `)).map((member) => member.help);
-    return (
-      program.commands.find((known) => known.name() === first) ?? program.command(first).description(help.join("; "))
-    );
-  };
-  const command = (second ? group() : program)
-    .command(`${second ?? first} ${entry.args ?? ""}`.trim())
-    .description(entry.help);
-  if (entry.takesCommand) command.usage(`${entry.args ?? ""} [options] [-- command]`.trim());
-  if (!withFlags) return command;
-  // Another command's flag is taken and ignored, so that a habit such as --json everywhere does no harm.
-  for (const name of new Set([...entry.flags, ...FLAG_NAMES])) {
-    command.addOption(optionFor(name).hideHelp(!entry.flags.includes(name)));
+async function readValue(name: string, flag: Flag, value: string | undefined): Promise<Flags[keyof Flags]> {
+  const wrong = (problem: string) => new UsageError(`${name} ${problem}`);
+  if (!takesValue(flag)) {
+    if (value !== undefined) throw wrong("takes no value");
+    return true;
   }
-  return command;
+  if (value === undefined || BY_SPELLING.has(value)) throw wrong(`needs a value: \`${flag.usage}\``);
+  if (value.trim() === "") throw wrong("cannot be empty");
+  if (flag.choices && !flag.choices.includes(value)) {
+    throw wrong(
+      `takes ${flag.choices.join(", ")}, not "${value}"${(await import("./help.ts")).suggestion(value, flag.choices)}`,
+    );
+  }
+  if (flag.number === "whole" && !/^0*[1-9]\d*$/.test(value)) throw wrong("takes a whole number, 1 or more");
+  if (flag.number === "positive" && !(Number(value) > 0)) throw wrong("takes a number above 0");
+  return flag.number ? Number(value) : value;
+}
+
+function argumentProblem(entry: Entry, args: string[], command: string[] | null): string | undefined {
+  const wanted = entry.args?.split(" ") ?? [];
+  const missing = wanted[args.length];
+  if (command && !entry.takesCommand) return "only `sp test` and `sp finish` take a command after `--`";
+  if (command?.join("").trim() === "") return "there is no command after `--`";
+  if (args.some((arg) => arg.trim() === "")) return "an argument is empty";
+  if (missing?.startsWith("<")) return `${missing} is missing`;
+  if (args.length <= wanted.length || entry.args?.includes("...")) return undefined;
+  return `"${args[wanted.length]}" is one argument too many; put text with spaces in quotes${entry.takesCommand ? ", and a command after `--`" : ""}`;
 }

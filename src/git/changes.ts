@@ -32,9 +32,10 @@ const OPTIONS = [
 ];
 
 /** The project's files that differ between `base` and a commit or tree, or the index when `head` is null. */
-export function changedFiles(repo: Repo, base: string, head: string | null): FileChange[] {
+export function changedFiles(repo: Repo, base: string, head: string | null, only?: string[]): FileChange[] {
   const compare = head ? ["diff-tree", base, head] : ["diff-index", "--cached", base];
-  const output = gitBytes(repo, [...SETTINGS, ...compare, ...OPTIONS, "--", repo.prefix || "."]);
+  const paths = only?.map((path) => repo.prefix + path) ?? [repo.prefix || "."];
+  const output = gitBytes(repo, [...SETTINGS, ...compare, ...OPTIONS, "--", ...paths]);
   const patchStart = output.indexOf("\0\0") + 1 || output.length;
   const fields = output.toString("utf8", 0, patchStart).split("\0");
   const diffs = hashDiffs(output.subarray(patchStart));

@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { codeOf, Refusal, UsageError } from "../errors.ts";
@@ -50,15 +50,13 @@ const SETTINGS = {
 };
 let inherited: NodeJS.ProcessEnv | undefined;
 
-function spawnGit(repo: Repo, args: string[], input?: string | Buffer) {
+function optionsFor(repo: Repo) {
   inherited ??= { ...process.env, ...SETTINGS };
-  const result = spawnSync("git", args, {
-    cwd: repo.top,
-    env: { ...inherited, ...repo.env },
-    input,
-    maxBuffer: MAX_OUTPUT_MB * 2 ** 20,
-    windowsHide: true,
-  });
+  return { cwd: repo.top, env: repo.env ? { ...inherited, ...repo.env } : inherited, windowsHide: true };
+}
+
+function spawnGit(repo: Repo, args: string[], input?: string | Buffer) {
+  const result = spawnSync("git", args, { ...optionsFor(repo), input, maxBuffer: MAX_OUTPUT_MB * 2 ** 20 });
   const code = codeOf(result.error);
   if (code === "ENOENT") throw new UsageError("git was not found; install it, or put it on the PATH");
   if (code === "ENOBUFS") {
@@ -83,4 +81,15 @@ export function git(repo: Repo, args: string[], input?: string | Buffer): string
 export function askGit(repo: Repo, args: string[], input?: string): string | undefined {
   const { status, stdout } = spawnGit(repo, args, input);
   return status === 0 ? stdout.toString().trim() : undefined;
+}
+
+/** Starts git without waiting for it. The result is undefined if it fails, and `git` will then say why. */
+export function startGit(repo: Repo, args: string[]): Promise<string | undefined> {
+  const child = spawn("git", args, { ...optionsFor(repo), stdio: ["ignore", "pipe", "ignore"] });
+  const chunks: Buffer[] = [];
+  child.stdout.on("data", (chunk: Buffer) => chunks.push(chunk));
+  return new Promise((resolve) => {
+    child.on("error", () => resolve(undefined));
+    child.on("close", (code) => resolve(code === 0 ? Buffer.concat(chunks).toString() : undefined));
+  });
 }

@@ -1,4 +1,4 @@
-import { git, type Repo } from "./repo.ts";
+import { findRepo, git, type Repo, startGit } from "./repo.ts";
 
 export interface Status {
   /** Null before the first commit. */
@@ -13,11 +13,33 @@ export interface Status {
 
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-export function readStatus(repo: Repo): Status {
-  const text = git(repo, [
+let started: Promise<string | undefined> | undefined;
+
+function statusArguments({ prefix }: Repo): string[] {
+  return [
     ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
-    ...["--untracked-files=all", "--ignore-submodules=dirty", ...(repo.prefix ? ["--", repo.prefix] : [])],
-  ]);
+    ...["--untracked-files=all", "--ignore-submodules=dirty", ...(prefix ? ["--", prefix] : [])],
+  ];
+}
+
+/** Sets git going on a project's tree, for the first `currentStatus`. */
+export function startStatus(root: string | undefined): void {
+  const repo = root === undefined ? undefined : findRepo(root);
+  started = repo && startGit(repo, statusArguments(repo));
+}
+
+export async function currentStatus(repo: Repo): Promise<Status> {
+  const early = started;
+  started = undefined;
+  const text = await early;
+  return text === undefined ? readStatus(repo) : parseStatus(text);
+}
+
+export function readStatus(repo: Repo): Status {
+  return parseStatus(git(repo, statusArguments(repo)));
+}
+
+function parseStatus(text: string): Status {
   const status: Status = {
     head: /# branch\.oid ([0-9a-f]+)/.exec(text)?.[1] ?? null,
     unstaged: [],

@@ -1,4 +1,4 @@
-import picomatch from "picomatch";
+import type picomatch from "picomatch";
 import type { Rules } from "./events.ts";
 
 export type Kind = "source" | "test" | "support" | "ignored";
@@ -47,7 +47,9 @@ export function matcher(globs: string[]): (path: string) => boolean {
   if (globs.length === 0) return () => false;
   const plain = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "") || "**");
   const anchored = plain.map((glob) => (/^[^/]*\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
-  const isMatch = picomatch([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true });
+  // Loaded here, since most projects have no globs and every command comes through this file.
+  const compile: typeof picomatch = require("picomatch");
+  const isMatch = compile([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true });
   return (path) => isMatch(path);
 }
 

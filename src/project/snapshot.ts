@@ -1,12 +1,11 @@
 import { join } from "node:path";
 import type { FileChange } from "../git/changes.ts";
 import { commitOf, defaultBranch, emptyTree, mergeBase, refFiles, tipsOf } from "../git/refs.ts";
-import { readStatus, type Status } from "../git/status.ts";
+import { currentStatus, type Status } from "../git/status.ts";
 import type { Rules } from "../ledger/events.ts";
 import { classifier, type Kind } from "../ledger/kinds.ts";
 import type { Work } from "../ledger/work.ts";
 import { cached } from "./cache.ts";
-import { localFolder } from "./files.ts";
 import type { Project } from "./project.ts";
 
 export interface Change extends FileChange {
@@ -26,7 +25,7 @@ export type Origin = Pick<Work["start"], "base" | "branch" | "commit">;
 
 export async function takeSnapshot(project: Project, rules: Rules, origin: Partial<Origin>): Promise<Snapshot> {
   const { root, repo, config, branch } = project;
-  const status = readStatus(repo);
+  const status = await currentStatus(repo);
   const names = [origin.base, config.baseBranch].flatMap((name) => name ?? []);
   const baseKey = JSON.stringify([status.head, branch, names, origin.branch, origin.commit]);
   const base = await cached(root, "base", baseKey, (watch) => {
@@ -36,12 +35,8 @@ export async function takeSnapshot(project: Project, rules: Rules, origin: Parti
   const key = JSON.stringify([base, rules.paths, rules.docsDir, status.text]);
   const changes = await cached(root, "changes", key, async (watch) => {
     for (const path of status.unstaged) watch(join(repo.top, path));
-    const [{ changedFiles }, { withWorkingTree }] = await Promise.all([
-      import("../git/changes.ts"),
-      import("../git/scratch.ts"),
-    ]);
     const kindOf = classifier(rules);
-    const files = withWorkingTree(repo, localFolder(root), status, (staged) => changedFiles(staged, base, null));
+    const files = await (await import("./changes.ts")).workingChanges(project, base, status);
     return files.map((file) => ({ ...file, kind: kindOf(file.path) }));
   });
   return { status, base, changes };

@@ -17,10 +17,10 @@ test("every command has help, which needs no project", () => {
 
 test.each([
   [[], /Usage: sp/],
-  [["stauts"], /Did you mean.*status/],
+  [["stauts"], /Did you mean `status`/],
   [["help", "nonsense"], /unknown command/],
   [["plan"], /check/],
-  [["status", "--jsno"], /Did you mean --json/],
+  [["status", "--jsno"], /Did you mean `--json`/],
   [["status", "--", "true"], /only `sp test` and `sp finish`/],
   [["test", "1"], /--expect fail/],
   [["test", "1", "--expect", "maybe"], /fail, pass/],
@@ -29,6 +29,9 @@ test.each([
   [["test", "1", "--expect", "pass", "--tail", "0"], /whole number/],
   [["test", "1", "--expect", "pass", "--timeout", "soon"], /number above 0/],
   [["show", "3"], /tasks are 1 to 2/],
+  [["show"], /<task> is missing/],
+  [["test", "1", "--expect", "pass", "npm", "test"], /a command after `--`/],
+  [["rule", "1", "--defer", "--by"], /needs a value/],
   [["show", "1", "--work", "../x"], /no work/],
   [["quick", " "], /empty/],
   [["start", "docs/none.md"], /no file docs\/none.md/],

@@ -34,7 +34,11 @@ export function filesOf(task: Task): string[] {
 export type BaseBlobs = (paths: string[]) => (string | undefined)[];
 
 /** The changes that no closed task left as they now are, among them claimed files that went back to the base's. */
-export function openChanges(claims: Map<string, Claim>, changed: Content, baseBlobs: BaseBlobs): Content {
+export function openChanges(
+  claims: Map<string, Pick<Claim, "fingerprint">>,
+  changed: Content,
+  baseBlobs: BaseBlobs,
+): Content {
   const now = new Map(changed);
   const gone = [...claims].filter(([path, claim]) => !now.has(path) && claim.fingerprint !== AS_BASE);
   const blobs = baseBlobs(gone.map(([path]) => path));

@@ -1,7 +1,7 @@
 import { statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { readBytes, replaceFile } from "../../project/files.ts";
+import { readBytes } from "../../project/files.ts";
 import { journalPath, ledgerPath } from "../../project/layout.ts";
 import { checkSize, type Line, parseLines, union } from "../parse.ts";
 
@@ -27,13 +27,4 @@ export function readEvents(root: string, id: string, warn: Warn): { lines: Line[
   const journal = readCopy(root, journalPath(id), warn);
   const lines = union([...readCopy(root, ledgerPath(id), warn).lines, ...journal.lines], ledgerPath(id));
   return { lines, journalIsComplete: journal.whole && journal.lines.length >= lines.length };
-}
-
-/** Adds to one copy the events that it lacks. The lines that it has stay where they are, so a diff shows additions. */
-export function complete(root: string, path: string, all: Line[]): void {
-  const { lines, whole } = readCopy(root, path, () => {});
-  const had = new Set(lines.map((line) => line.event.id));
-  const missing = all.filter((line) => !had.has(line.event.id));
-  if (whole && missing.length === 0) return;
-  replaceFile(root, path, [...lines, ...missing].map((line) => `${line.text}\n`).join(""));
 }

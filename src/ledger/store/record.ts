@@ -1,3 +1,4 @@
+import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { journalPath, ledgerPath } from "../../project/layout.ts";
 import type { Project } from "../../project/project.ts";
@@ -6,7 +7,7 @@ import { apply, fold } from "../fold.ts";
 import type { Work } from "../work.ts";
 import { bind } from "./bindings.ts";
 import type { Found } from "./find.ts";
-import { appendToJournal } from "./journal.ts";
+import { appendToJournal, complete } from "./journal.ts";
 import { withLock } from "./lock.ts";
 import { keepState, loadState, stampsOf } from "./state.ts";
 
@@ -39,8 +40,8 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   let state = await loadState(project, id);
   if (found.home !== root || !state?.journalIsComplete) {
     // The journal takes in the whole work, so that it stands alone when a switch or a reset takes the ledger away.
-    const { complete, readEvents } = await import("./copies.ts");
-    complete(root, journalPath(id), readEvents(found.home, id, () => {}).lines);
+    const copies = [join(found.home, ledgerPath(id)), join(found.home, journalPath(id))];
+    complete(root, journalPath(id), copies);
     state = await loadState(project, id);
   }
   if (!state) throw new Refusal(`the ledger of ${id} has just been removed; run \`sp status\``);
@@ -51,16 +52,11 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   bind(root, project.branch, id, found.leaves);
   const closed = () => `${work.tasks.map((task) => task.doneAt).join()} ${work.finished?.id} ${work.abandoned?.id}`;
   const before = closed();
-  appendToJournal(
-    root,
-    id,
-    events.map((event) => JSON.stringify(event)),
-  );
+  appendToJournal(root, id, events);
   for (const event of events) apply(work, event);
   // The tree is touched only when a task closes or reopens, or when the work is over and no later close will do it.
   if (closed() !== before || work.finished || work.abandoned) {
-    const { complete, readEvents } = await import("./copies.ts");
-    complete(root, ledgerPath(id), readEvents(root, id, () => {}).lines);
+    complete(root, ledgerPath(id), [join(root, journalPath(id))]);
     state.stamps = stampsOf(root, id);
   } else state.stamps = [...stampsOf(root, id).slice(0, 1), ...state.stamps.slice(1)];
   keepState(root, state);
@@ -77,11 +73,7 @@ export function createWork(project: Project, start: Extract<Draft, { type: "star
   const id = `${new Date().toISOString().slice(0, 10)}-${slug}-${Math.random().toString(36).slice(2, 8)}`;
   const events = place([start], after);
   const work = fold(id, events);
-  appendToJournal(
-    project.root,
-    id,
-    events.map((event) => JSON.stringify(event)),
-  );
+  appendToJournal(project.root, id, events);
   bind(project.root, project.branch, id);
   keepState(project.root, { work, stamps: stampsOf(project.root, id), journalIsComplete: true });
   return work;
