@@ -1,6 +1,7 @@
 import { counts, verifyOf } from "../ledger/rules/runs.ts";
-import { isOpen, type Run, type Task, type Work } from "../ledger/work.ts";
+import { isOpen, type Task, type Work } from "../ledger/work.ts";
 import type { Project } from "../project/project.ts";
+import { describeResult } from "../report/wording.ts";
 import { describeRecord } from "../roborev/describe.ts";
 import { bulleted, plural } from "../words.ts";
 
@@ -40,19 +41,6 @@ export function briefOf({ config }: Project, work: Work, task: Task): string {
   ]
     .filter(Boolean)
     .join("\n\n");
-}
-
-export function describeResult({ outcome, exit, counts: tests }: Pick<Run, "outcome" | "exit" | "counts">): string {
-  const words = {
-    passed: tests ? `${plural(tests.passed, "test")} passed` : "passed",
-    failed: tests?.failed ? `${plural(tests.failed, "test")} failed` : "a test failed",
-    "did-not-load": "the tests did not load",
-    "no-tests": "no test ran",
-    "not-runnable": "the command could not be run",
-    "timed-out": "timed out",
-    unknown: "failed",
-  };
-  return `${words[outcome]}${exit ? ` (exit ${exit})` : ""}`;
 }
 
 function evidenceOf(work: Work, task: Task): string[] {

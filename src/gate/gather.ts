@@ -1,9 +1,8 @@
-import { existsSync } from "node:fs";
-import { join } from "node:path";
 import { parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import { Refusal, UsageError } from "../errors.ts";
 import { changedFiles } from "../git/changes.ts";
+import { isShallow } from "../git/fetch.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
@@ -76,7 +75,7 @@ function rangeOf(repo: Repo, commit: string, base: Facts["base"], config: Config
   const shared = mergeBase(repo, commit, [base.commit]);
   if (!shared) {
     throw new UsageError(
-      existsSync(join(repo.commonDir, "shallow"))
+      isShallow(repo)
         ? `this clone is too shallow to show where the branch left ${base.name}; run \`git fetch --unshallow\` (for actions/checkout, set \`fetch-depth: 0\`)`
         : `this branch has no commit in common with ${base.name}; pass \`--base <ref>\``,
     );

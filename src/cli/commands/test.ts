@@ -4,8 +4,8 @@ import { counts, isMatched, isPass, isRed, verifyOf } from "../../ledger/rules/r
 import { record } from "../../ledger/store/record.ts";
 import type { Run as Recorded } from "../../ledger/work.ts";
 import { readTree } from "../../project/tree.ts";
+import { describeResult } from "../../report/wording.ts";
 import { scrub } from "../../runner/scrub.ts";
-import { describeResult } from "../brief.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say } from "../output.ts";
