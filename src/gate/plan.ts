@@ -1,14 +1,17 @@
+import { AS_BASE, blobOf, DELETED } from "../ledger/fingerprint.ts";
+import { closesOf } from "../ledger/rules/claims.ts";
+import type { Tree } from "../ledger/rules/closing.ts";
+import { lastVerify } from "../ledger/rules/runs.ts";
+import type { TaskSummary } from "../ledger/summary.ts";
+import type { Run, Task, Work } from "../ledger/work.ts";
+import type { Change } from "../project/snapshot.ts";
 import type { Facts } from "./facts.ts";
+import { workFlag } from "./finding.ts";
 
 export interface Shard {
   /** From 1. */
   index: number;
   count: number;
-}
-
-/** What the gate will run. It follows from the facts alone, so every job that has the same facts has the same plan. */
-export interface RunPlan {
-  commands: string[];
 }
 
 export interface Scope {
@@ -18,8 +21,143 @@ export interface Scope {
   queue?: boolean;
 }
 
-export function planRuns(facts: Facts, { shard }: Scope): RunPlan {
-  const verifies = facts.tasks.flatMap((task) => (task.status === "done" && task.verify) || []);
-  const commands = [...new Set([facts.config.testCommand ?? [], verifies].flat())];
-  return { commands: commands.filter((_, index) => !shard || index % shard.count === shard.index - 1) };
+/** A file that a task claimed, with the blobs that the task found and left there. Git may no longer have those. */
+export interface TaskFile {
+  path: string;
+  /** Null when no earlier task had claimed it. */
+  found: string | null;
+  left: string;
+}
+
+/** A task to prove, with all that the ledger says about how to read its runs. */
+export interface Trial {
+  work: string;
+  id: number;
+  /** How commands name it: "2", or "2 --work <id>". */
+  handle: string;
+  command: string;
+  /** Only `sp prove` tries a task that has not closed. */
+  isOpen: boolean;
+  /** Why it needs no proof, or null. */
+  exemption: string | null;
+  /** Its files that still differ from the base's. */
+  source: TaskFile[];
+  tests: TaskFile[];
+  own: string[];
+  /** Whether its last green named them as passing. If not, they may have been renamed since the red. */
+  ownIsCertain: boolean;
+  /** The own tests of all tasks. */
+  owned: ReadonlySet<string>;
+  sharesVerify: boolean;
+  /** Whether an earlier task changed one of its source files. */
+  mayMend: boolean;
+  /** Whether a task that closed later claimed a test file, and so may have renamed or removed tests in plain sight. */
+  testsClaimedSince: boolean;
+  /** Its test files that changed after the last task to claim them closed, and of those, the ones that are gone. */
+  editedTests: string[];
+  lostTests: string[];
+  /** How many tests passed in the ledger's latest green of its Verify. */
+  passedThen: number | null;
+  mutantsAccepted: string | null;
+}
+
+/** What the gate will run. It follows from the facts alone, so every job that has the same facts has the same plan. */
+export interface RunPlan {
+  /** Each once, suites first. */
+  commands: string[];
+  /** The full suites, of every shard; the base's comes first. */
+  suites: string[];
+  trials: Trial[];
+  /** Whether to run no more than each command as it is. */
+  controlOnly: boolean;
+}
+
+type Given = Pick<Facts, "config" | "proposed" | "tree" | "tasks" | "checkout">;
+
+export function planRuns(facts: Given, { shard, queue = false }: Scope): RunPlan {
+  const works = facts.tree.works.filter((work) => !work.abandoned);
+  const finishes = works.flatMap((work) => work.finished ?? []);
+  const named = [facts.config.testCommand, proposedSuite(facts), ...works.map((work) => work.plan.testCommand)];
+  const suites = distinct(named.some(Boolean) ? named : finishes.map(({ cmd }) => cmd));
+  // The ledger cannot say whether a finish that gave no numbers ran tests; its output can.
+  const doubted = queue ? [] : finishes.filter(({ counts }) => counts === null).map(({ cmd }) => cmd);
+  const trials = trialsOf(facts.tasks, facts.tree, facts.checkout.changes);
+  const all = distinct([...suites, ...trials.map(({ command }) => command), ...doubted]);
+  const commands = all.filter((_, index) => !shard || index % shard.count === shard.index - 1);
+  return { commands, suites, trials: trials.filter(({ command }) => commands.includes(command)), controlOnly: queue };
+}
+
+/** The suite that the change's own config names. */
+export function proposedSuite({ proposed }: Pick<Facts, "proposed">): string | null {
+  return proposed && "testCommand" in proposed ? proposed.testCommand : null;
+}
+
+function distinct(commands: (string | null)[]): string[] {
+  return [...new Set(commands.filter((command) => command !== null))];
+}
+
+/** The trials of those of these tasks that are done. */
+export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]): Trial[] {
+  const done = summaries.filter((task) => task.status === "done" && task.verify !== null);
+  const changed = new Set(changes.map(({ path }) => path));
+  const open = new Map(tree.open);
+  const owned = new Set(done.flatMap((task) => task.ownTests));
+  const history = claimHistory(tree.works);
+  const closed = done.map((summary) => {
+    const work = tree.works.find(({ id }) => id === summary.work) as Work;
+    const task = work.tasks[summary.id - 1] as Task;
+    const files = history.get(task) as Map<string, TaskFile>;
+    const stillChanged = (paths: string[]) => paths.flatMap((path) => (changed.has(path) && files.get(path)) || []);
+    const source = stillChanged(summary.files.source);
+    const [green, at] = [lastVerify(task), Math.max(...task.closes.map(({ n }) => n))];
+    return { summary, green, at, source, tests: stillChanged(summary.files.test) };
+  });
+  const lastTestClaim = Math.max(...closed.filter(({ summary }) => summary.files.test.length > 0).map(({ at }) => at));
+  return closed.map(({ summary, green, at, source, tests }) => {
+    const alike = closed.filter((other) => other.summary.verify === summary.verify);
+    const editedTests = summary.files.test.filter((path) => open.has(path));
+    return {
+      work: summary.work,
+      id: summary.id,
+      handle: `${summary.id}${workFlag(tree.works, summary.work)}`,
+      command: summary.verify as string,
+      isOpen: false,
+      exemption: exemptionOf(summary, source),
+      source,
+      tests,
+      own: summary.ownTests,
+      ownIsCertain: green?.namesEveryPass === true,
+      owned,
+      sharesVerify: alike.some((other) => other.summary !== summary && other.source.length > 0),
+      mayMend: source.some(({ found }) => found !== null),
+      testsClaimedSince: lastTestClaim > at,
+      editedTests,
+      lostTests: editedTests.filter((path) => [AS_BASE, DELETED].includes(open.get(path) as string)),
+      passedThen: latest(alike.flatMap((other) => other.green ?? []))?.counts?.passed ?? null,
+      mutantsAccepted: summary.mutantsAccepted,
+    };
+  });
+}
+
+function latest(runs: Run[]): Run | undefined {
+  return runs.toSorted((a, b) => a.n - b.n).at(-1);
+}
+
+function exemptionOf({ testFirst }: TaskSummary, source: TaskFile[]): string | null {
+  if (source.length === 0) return "it changes no source";
+  return testFirst === "off" ? "test-first is off" : null;
+}
+
+function claimHistory(works: Work[]): Map<Task, Map<string, TaskFile>> {
+  const history = new Map(works.flatMap((work) => work.tasks.map((task) => [task, new Map<string, TaskFile>()])));
+  const blobs = new Map<string, string>();
+  for (const { task, close } of closesOf(works)) {
+    const files = history.get(task) as Map<string, TaskFile>;
+    for (const [path, fingerprint] of close.claims) {
+      const { found } = files.get(path) ?? { found: blobs.get(path) ?? null };
+      files.set(path, { path, found, left: blobOf(fingerprint) });
+      blobs.set(path, blobOf(fingerprint));
+    }
+  }
+  return history;
 }

@@ -1,0 +1,82 @@
+import { listOf, plural } from "../../words.ts";
+import type { Finding } from "../finding.ts";
+import type { Trial } from "../plan.ts";
+import type { Seen } from "../results.ts";
+
+/** What is wrong with a run on the checkout as it is, in words that follow the command's name. Null if it passed. */
+export function controlProblem(
+  command: string,
+  control: Seen | undefined,
+  failure: "verify-failed" | "suite-failed",
+): Pick<Finding, "rule" | "message" | "fix" | "details"> | null {
+  if (!control) {
+    return { rule: "not-checked", message: "has no result", fix: "Run the gate again, with every one of its shards" };
+  }
+  const { outcome, why: details, lacks, inBuild, failed } = control;
+  if (outcome === "passed" && !inBuild) return null;
+  if (lacks !== null) {
+    const message = `could not be run in the gate's copy, which lacks ${lacks}`;
+    return { rule: "not-checked", message, fix: "Run `sp gate --in-place`", details };
+  }
+  const [what, run] = inBuild
+    ? ["did not run, as `gate.build` ", "the command in `gate.build`"]
+    : ["", `\`${command}\``];
+  if (outcome === "not-runnable") {
+    const fix = `Install and commit what ${run} needs, so that it runs in a fresh checkout`;
+    return { rule: "not-checked", message: `${what}could not be started`, fix, details };
+  }
+  if (outcome === "timed-out") {
+    const fix = `Run ${run} and mend the hang, or raise \`gate.timeoutSeconds\` on the base branch`;
+    return { rule: failure, message: `${what}did not end in time`, fix, details };
+  }
+  if (outcome === "no-tests" && !inBuild) {
+    const fix = `Run ${run}; check its filter, and that no test is skipped`;
+    return { rule: "no-tests-ran", message: "ran no test", fix, details };
+  }
+  const names = failed.length > 0 ? `: ${quoted(failed.map(({ name }) => name))}` : "";
+  return {
+    rule: failure,
+    message: `${what}fails${names}`,
+    fix: `Run ${run} on what is committed, and mend it`,
+    details,
+  };
+}
+
+export function quoted(names: string[]): string {
+  return listOf(names.map((name) => `"${name}"`));
+}
+
+export function block(trial: Trial, finding: Omit<Finding, "level">): Finding {
+  return { level: "block", work: trial.work, task: trial.id, ...finding };
+}
+
+export function testsGone(trial: Trial, what: string): Finding {
+  return block(trial, {
+    rule: "no-tests-ran",
+    message: `Task ${trial.id}'s tests no longer run: ${what}`,
+    fix: `Bring them back; or, if that was meant, run \`sp reopen ${trial.handle}\` and follow its steps`,
+    path: trial.editedTests[0],
+  });
+}
+
+/** Whether a task's Verify passes on the checkout, and still runs the tests that the task closed with. */
+export function judgeVerify(trial: Trial, control: Seen | undefined): Finding | null {
+  if (trial.lostTests.length > 0) return testsGone(trial, `its changes to ${listOf(trial.lostTests)} are gone`);
+  const problem = controlProblem(trial.command, control, "verify-failed");
+  if (problem) {
+    return block(trial, { ...problem, message: `Task ${trial.id}'s Verify, \`${trial.command}\`, ${problem.message}` });
+  }
+  const { passed, skipped, namesEveryPass, counts } = control as Seen;
+  const isEdited = trial.editedTests.length > 0;
+  const canTell = namesEveryPass && (trial.ownIsCertain || isEdited);
+  const gone = trial.own.filter((name) => !passed.includes(name) && (canTell || skipped.includes(name)));
+  if (gone.length > 0 && (gone.length === trial.own.length || !trial.testsClaimedSince)) {
+    return testsGone(trial, `${quoted(gone)} ${gone.length > 1 ? "are" : "is"} gone or skipped`);
+  }
+  const fewer = counts && trial.passedThen !== null ? trial.passedThen - counts.passed : 0;
+  if (!isEdited || fewer <= 0) return null;
+  return testsGone(
+    trial,
+    `${listOf(trial.editedTests)} changed after it closed, and ${plural(fewer, "test")} no longer ran`,
+  );
+}

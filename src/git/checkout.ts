@@ -1,0 +1,103 @@
+import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import type { Version } from "./changes.ts";
+import { findObjects } from "./objects.ts";
+import { askGit, findRepo, git, type Repo } from "./repo.ts";
+import type { Status } from "./status.ts";
+
+export const SUBMODULE = "160000";
+
+const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&")}"`;
+const nulEnded = (items: string[]) => items.map((item) => `${item}\0`).join("");
+
+/**
+ * A repository of its own in `top`, at `commit`, that borrows the objects, refs and settings of `repo`, so tests that
+ * call git work there. `git worktree` would write under the original's .git, and `git clone` copies a shallow one whole.
+ */
+export function checkOut(repo: Repo, commit: string | null, top: string, sha256: boolean): Repo {
+  const gitDir = join(top, ".git");
+  for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(gitDir, folder), { recursive: true });
+  const settings = [
+    `[include]\npath = ${quoted(join(repo.commonDir, "config"))}\npath = ${quoted(join(repo.gitDir, "config.worktree"))}`,
+    `[core]\nrepositoryformatversion = 1\nbare = false\nfsmonitor = false\nsplitIndex = false`,
+    `[extensions]\nobjectformat = ${sha256 ? "sha256" : "sha1"}`,
+    `[lfs]\nstorage = ${quoted(join(repo.commonDir, "lfs"))}`,
+  ];
+  writeFileSync(join(gitDir, "config"), `${settings.join("\n")}\n`);
+  writeFileSync(join(gitDir, "objects/info/alternates"), `${join(repo.commonDir, "objects")}\n`);
+  writeFileSync(join(gitDir, "packed-refs"), git(repo, ["for-each-ref", "--format=%(objectname) %(refname)"]));
+  writeFileSync(join(gitDir, "HEAD"), `${commit ?? "ref: refs/heads/main"}\n`);
+  for (const file of ["shallow", "info/exclude", "info/attributes", "info/sparse-checkout"]) {
+    const from = [repo.gitDir, repo.commonDir].map((dir) => join(dir, file)).find(existsSync);
+    if (from) copyFileSync(from, join(gitDir, file));
+  }
+  const copy = { top, prefix: repo.prefix, gitDir, commonDir: gitDir };
+  if (commit === null) return copy;
+  git(copy, ["-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", commit]);
+  if (!existsSync(join(top, ".gitmodules"))) return copy;
+  for (const [, pinned = "", path = ""] of git(copy, ["ls-files", "-sz"]).matchAll(/160000 (\w+) 0\t([^\0]+)/g)) {
+    const inner = existsSync(join(repo.top, path, ".git")) ? findRepo(join(repo.top, path)) : undefined;
+    if (inner && findObjects(inner, [pinned])[0]) checkOut(inner, pinned, join(top, path), pinned.length > 40);
+  }
+  return copy;
+}
+
+/** What git does not track, from `top`. A folder that holds nothing tracked stands for all that is in it. */
+export function listLoose(repo: Repo): { ignored: string[]; untracked: string[] } {
+  const entries = git(repo, ["status", "--porcelain", "-z", "--no-renames", "--ignored", "-unormal"]).split("\0");
+  const marked = (mark: string) =>
+    entries.filter((entry) => entry.startsWith(mark)).map((entry) => entry.slice(3).replace(/\/$/, ""));
+  return { ignored: marked("!! "), untracked: marked("?? ") };
+}
+
+export function untrackedIn(status: Status): Set<string> {
+  return new Set(status.text.split("\0").flatMap((entry) => (entry.startsWith("? ") ? entry.slice(2) : [])));
+}
+
+/** The project's tracked files, from its root. */
+export function listTracked(repo: Repo): string[] {
+  const paths = git(repo, ["ls-files", "-z", "--", repo.prefix || "."]).split("\0");
+  return paths.filter(Boolean).map((path) => path.slice(repo.prefix.length));
+}
+
+export function isInTrackedFile(repo: Repo, text: string): boolean {
+  return askGit(repo, ["grep", "-qIF", "-e", text, "--", repo.prefix || "."]) !== undefined;
+}
+
+/** Takes these paths, from `top`, into the index as they are on disk. Only for a repository that `checkOut` made. */
+export function track(repo: Repo, paths: string[]): void {
+  const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
+  git(repo, ["-c", "core.safecrlf=false", ...update], nulEnded(paths));
+}
+
+/** Writes these paths, from `top`, as the index has them. The index itself is only read. */
+export function restoreFiles(repo: Repo, paths: string[]): void {
+  if (paths.length > 0) git(repo, ["checkout-index", "-f", "-z", "--stdin"], nulEnded(paths));
+}
+
+/** Writes versions of files as a checkout would, with modes, line endings and filters, through a throwaway index. */
+export function writeVersions(repo: Repo, index: string, files: [path: string, version: Version][]): void {
+  if (files.length === 0) return;
+  const scratch = { ...repo, env: { GIT_INDEX_FILE: index } };
+  const plainly = ["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"];
+  const entries = files.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}`);
+  git(scratch, [...plainly, "update-index", "-z", "--index-info"], nulEnded(entries));
+  git(scratch, [...plainly, "checkout-index", "-f", "-a"]);
+  rmSync(index);
+}
+
+/** The lines of one blob, from 1, that another lacks. White space is no difference. */
+export function linesAdded(repo: Repo, from: string, to: string): number[] {
+  const options = [
+    "-U0",
+    "-w",
+    "--inter-hunk-context=0",
+    "--histogram",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+  ];
+  return [...git(repo, ["diff", ...options, from, to]).matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)].flatMap(
+    ([, first, count = 1]) => Array.from({ length: Number(count) }, (_, offset) => Number(first) + offset),
+  );
+}
