@@ -1,8 +1,8 @@
-import { describeResult } from "../cli/brief.ts";
 import { nextStep } from "../cli/steps.ts";
 import { counts, isGreen } from "../ledger/rules/runs.ts";
 import { isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
 import type { Project } from "../project/project.ts";
+import { describeResult } from "../report/wording.ts";
 import { inert } from "../runner/inert.ts";
 import { listOf } from "../words.ts";
 
