@@ -48,16 +48,22 @@ function hasOwnLines(repo: Repo, merge: string, path: string): boolean {
   return git(repo, ["diff-tree", ...options, merge, "--", `${repo.prefix}${path}`]).trim() !== "";
 }
 
-/** The commits that a branch, or a detached HEAD, once had, and that neither `head` nor `base` has now. */
-export function formerCommits(repo: Repo, branch: string, base: string, head: string): string[] {
+/**
+ * The commits that a branch, or a detached HEAD, once had, and that neither `head` nor `base` has now; for each,
+ * whether some other branch still has it.
+ */
+export function formerCommits(repo: Repo, branch: string, base: string, head: string): Map<string, boolean> {
   const ref = branch === "HEAD" ? branch : `refs/heads/${branch}`;
   const log = askGit(repo, ["rev-list", "--walk-reflogs", `-${MAX_REFLOG}`, "--format=%H %gs", ref, "--"]) ?? "";
-  const entries = [...log.matchAll(/^([0-9a-f]{40,}) (.*)$/gm)];
+  const entries = [...log.matchAll(/^([0-9a-f]{40,}) ?(.*)$/gm)];
   // What HEAD was on before it was last checked out is other work.
   const own = entries.findIndex(([, , what]) => what?.startsWith("checkout: ")) + 1 || entries.length;
-  const tips = entries.slice(0, own).map(([, id]) => `${id}\n`);
-  const former = askGit(repo, ["rev-list", "--ignore-missing", "--stdin"], `${tips.join("")}^${head}\n^${base}\n`);
-  return former ? former.split("\n") : [];
+  const revisions = [...entries.slice(0, own).map(([, id]) => id), `^${head}`, `^${base}`, ""].join("\n");
+  const list = (...more: string[]) =>
+    askGit(repo, ["rev-list", "--ignore-missing", "--stdin", ...more], revisions)?.match(/\w+/g) ?? [];
+  const former = list();
+  const orphans = new Set(former.length > 0 ? list("--not", "--branches") : []);
+  return new Map(former.map((id) => [id, !orphans.has(id)]));
 }
 
 /** Those of the commits that are no ancestor of another. */

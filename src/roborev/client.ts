@@ -70,8 +70,8 @@ export class Daemon {
     await this.call(z.unknown(), "/api/comment", { body: { job_id: job, commenter, comment } });
   }
 
-  async close(job: number): Promise<void> {
-    await this.call(z.unknown(), "/api/review/close", { body: { job_id: job, closed: true } });
+  async setClosed(job: number, closed: boolean): Promise<void> {
+    await this.call(z.unknown(), "/api/review/close", { body: { job_id: job, closed } });
   }
 
   /** Maps items through requests, a few at a time. */

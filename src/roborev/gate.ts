@@ -16,6 +16,11 @@ export interface RoborevVerdict {
 }
 
 /** Null when roborev is off. Runs none of the pull request's code. */
-export async function checkRoborev(_facts: Facts, _source: RoborevSource): Promise<RoborevVerdict | null> {
-  return null;
+export async function checkRoborev(facts: Facts, given: RoborevSource): Promise<RoborevVerdict | null> {
+  const { enabled, ci } = facts.config.roborev;
+  if (!enabled) return null;
+  const { SP_ROBOREV_URL: url, SP_ROBOREV_KEY_ID: keyId, SP_ROBOREV_KEY: key } = process.env;
+  const source = given.url ? given : { url, keyId, key };
+  if (source.url || ci === "live") return (await import("./live.ts")).checkLive(facts, source);
+  return (await import("./declared.ts")).checkDeclared(facts);
 }

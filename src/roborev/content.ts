@@ -1,0 +1,29 @@
+import type { FileChange } from "../git/changes.ts";
+import { fileAt, findObjects } from "../git/objects.ts";
+import type { Repo } from "../git/repo.ts";
+import type { Content, Fingerprint } from "../ledger/fingerprint.ts";
+import { classifier } from "../ledger/kinds.ts";
+import { openChanges } from "../ledger/rules/claims.ts";
+
+// With every path called a test, only sp's own files and litter such as __pycache__ are still ignored.
+const kindOf = classifier({ paths: { tests: ["**"], support: [], ignore: [] }, docsDir: "" });
+
+/** roborev reads docs and configuration too. */
+export function needsReview(path: string): boolean {
+  return kindOf(path) !== "ignored";
+}
+
+export function contentOf(changes: FileChange[]): Content {
+  return changes.filter(({ path }) => needsReview(path)).map(({ path, fingerprint }) => [path, fingerprint]);
+}
+
+/** The files in which `now`, a change from `base`, is not what was seen. */
+export function unseenFiles(repo: Repo, base: string, seen: Map<string, Fingerprint>, now: Content): string[] {
+  const claims = new Map([...seen].map(([path, fingerprint]) => [path, { fingerprint }]));
+  const baseBlobs = (paths: string[]) =>
+    findObjects(
+      repo,
+      paths.map((path) => fileAt(repo, base, path)),
+    ).map((object) => object?.id);
+  return openChanges(claims, now, baseBlobs).map(([path]) => path);
+}
