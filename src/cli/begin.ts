@@ -6,6 +6,7 @@ import { addedWorks, findWork } from "../ledger/store/find.ts";
 import { withLock } from "../ledger/store/lock.ts";
 import { createWork, recordLocked } from "../ledger/store/record.ts";
 import { isLive, type Work } from "../ledger/work.ts";
+import { sweep } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
 import { takeSnapshot } from "../project/snapshot.ts";
 import { scrub } from "../runner/scrub.ts";
@@ -23,6 +24,7 @@ export async function beginWork(
   if (base !== undefined && tipsOf(repo, base).length === 0 && !commitOf(repo, base)) {
     throw new UsageError(`this clone has no branch or commit "${base}"; check \`--base\`, or fetch it`);
   }
+  sweep(root);
   return withLock(root, async () => {
     const found = await findWork(project, base);
     const after = found ? [found.work] : [];

@@ -38,6 +38,7 @@ export function readObjects(repo: Repo, ids: string[]): Buffer[] {
 
 /** A project's file as a commit has it, or undefined when it has none. */
 export function readTextAt(repo: Repo, commit: string, path: string): string | undefined {
+  if (path.startsWith("../")) return undefined;
   const [object] = findObjects(repo, [fileAt(repo, commit, path)]);
   return object?.type === "blob" ? new TextDecoder().decode(readObjects(repo, [object.id])[0]) : undefined;
 }

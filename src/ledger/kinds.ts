@@ -17,6 +17,7 @@ const NOTICE =
   /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY)(-[A-Z0-9]+)?(\.txt)?$/;
 
 const SUPPORT = anyOf(
+  /(^|\/)node_modules(\/|$)|^vendor\//,
   /(^|\/)\.(github|gitlab|circleci|buildkite|ci|devcontainer|husky|changeset|vscode|idea|cargo|mvn|yarn|config)\//,
   /(^|\/)\.(superpowers|claude|claude-plugin|agents|codex|cursor|gemini|opencode)\//,
   /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bunfig\.toml)$/,

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { codeOf } from "../errors.ts";
 import { LOCAL } from "./layout.ts";
@@ -28,6 +28,19 @@ export function localFolder(root: string): string {
     renameSync(draft, join(folder, ".gitignore"));
   }
   return folder;
+}
+
+const KEPT_DAYS = 30;
+
+/** Removes old logs, caches and copies of uncommitted files. Journals are evidence, and stay. */
+export function sweep(root: string): void {
+  const oldest = Date.now() - KEPT_DAYS * 86_400_000;
+  for (const folder of ["cache", "logs", "objects"].map((name) => join(root, LOCAL, name)).filter(existsSync)) {
+    for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" })) {
+      const stat = statSync(join(folder, name), { throwIfNoEntry: false });
+      if (stat?.isFile() && stat.mtimeMs < oldest) rmSync(join(folder, name), { force: true });
+    }
+  }
 }
 
 /** Replaces a file whole or not at all. The draft is kept in the local folder, so a kill leaves nothing to commit. */

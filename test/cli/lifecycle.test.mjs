@@ -1,3 +1,4 @@
+import { readdirSync, utimesSync } from "node:fs";
 import { expect, test } from "vitest";
 import {
   closeAgain,
@@ -167,4 +168,23 @@ test("a late fix reopens a task after finish, also in earlier work, and needs fr
   scenario.must("reopen", 1, "--work", work, "--reason", "a late finding");
   expectError(scenario.sp("done", 1), 1, "since it was reopened", "after the approval");
   expectPass(closeAgain(scenario, 1).finish());
+});
+
+test("a plan that git ignores is pointed out at the start", () => {
+  const scenario = replan(shellProject(), { name: "a" }).write({ ".gitignore": "docs\n" });
+  expect(scenario.must("start", "docs/plan.md").stderr).toContain("git add -f docs/plan.md");
+});
+
+test("next tells someone who comes back to a task what it still lacks", () => {
+  const scenario = redGreen(half(), 2, "b").edit("src/b.txt", "line 20", "more");
+  expect(scenario.must("next").stdout).toContain("src/b.txt changed after the last passing run");
+});
+
+test("new work sweeps out old logs and copies, and keeps every journal", () => {
+  const scenario = closeTask(half(), 2, "b").finish();
+  const files = (folder) => readdirSync(scenario.path(".superpowers/local", folder), { recursive: true });
+  for (const file of files(".")) utimesSync(scenario.path(".superpowers/local", file), 1, 1.5);
+  scenario.must("quick", "Do c");
+  expect([files("logs").length, files("journal").length]).toEqual([0, 2]);
+  expect(closeTask(scenario, 1, "c", "b", 20).must("diff", 1).stdout).toContain("+c works");
 });

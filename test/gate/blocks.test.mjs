@@ -63,6 +63,10 @@ test("code with no ledger, and a ledger that is not finished, block", () => {
 test.each([
   ["made a draft", (s) => s.edit("docs/plan.md", "approved", "draft")],
   ["edited", (s) => s.edit("docs/plan.md", "sh tests/a.sh", "true")],
+  [
+    "linked to a spec outside the project",
+    (s) => s.edit("docs/plan.md", "Spec: none - example", "Spec: ../../spec.md"),
+  ],
   ["deleted", (s) => s.write({ "docs/plan.md": null })],
 ])("a plan that was %s after the work blocks", (_, change) => {
   expect(blocks(change(finished()))).toEqual(["traceability"]);

@@ -98,7 +98,7 @@ test.each([
   ],
   [
     "support",
-    "package.json tests/conftest.py Makefile .superpowers/config.yml go.sum Cargo.lock pom.xml vitest.config.ts .github/workflows/a.yml requirements-dev.txt docs/conf.py",
+    "vendor/x/y.go node_modules package.json tests/conftest.py Makefile .superpowers/config.yml go.sum Cargo.lock pom.xml vitest.config.ts .github/workflows/a.yml requirements-dev.txt docs/conf.py",
   ],
   [
     "ignored",

@@ -9,7 +9,7 @@ import type { Run } from "../call.ts";
 import { taskJson } from "../json.ts";
 import { say, sayJson, warn } from "../output.ts";
 import { openLive } from "../session.ts";
-import { nextStep, roborevGaps } from "../steps.ts";
+import { advise, nextStep, roborevGaps } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive(call);
@@ -34,6 +34,12 @@ export const run: Run = async (call) => {
         ? { task: taskJson(task), brief: briefOf(project, work, task) }
         : { task: null, allClosed: !work.tasks.some(isOpen) },
     );
-  } else say(task ? briefOf(project, work, task) : nextStep(work));
+  } else if (!task) say(nextStep(work));
+  else {
+    // Someone who comes back to a task needs to know which of its steps still stand.
+    const resumed = task.tally.runs + task.tally.reviews > 0;
+    const advice = resumed ? `\n\n${await advise(project, work, task, await readTree(project, work))}` : "";
+    say(briefOf(project, work, task) + advice);
+  }
   return 0;
 };

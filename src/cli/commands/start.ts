@@ -1,3 +1,4 @@
+import { ignoreRule } from "../../git/refs.ts";
 import { readNamed } from "../../project/named.ts";
 import { openProject } from "../../project/project.ts";
 import { plural } from "../../words.ts";
@@ -11,6 +12,11 @@ export const run: Run = async ({ cwd, args: [file = ""], flags }) => {
   const project = await openProject(cwd, warn);
   const { path, text } = readNamed(project.root, cwd, file);
   const work = await beginWork(project, flags, approvedPlan(project.root, path, text));
+  for (const document of [path, work.plan.spec?.path ?? []].flat()) {
+    const rule = ignoreRule(project.repo, document);
+    if (rule)
+      warn(`git ignores ${document} (${rule}), and the gate needs it committed; run \`git add -f ${document}\``);
+  }
   say(`Started "${work.plan.title}", with ${plural(work.tasks.length, "task")}.\n${nextStep(work)}`);
   return 0;
 };
