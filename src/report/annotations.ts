@@ -1,7 +1,7 @@
 import type { Verdict } from "../gate/judge.ts";
 import { inert } from "../runner/inert.ts";
 import { clip } from "./markdown.ts";
-import type { Finding } from "./wording.ts";
+import { type Finding, variedFirst } from "./wording.ts";
 
 export interface Annotation {
   level: Finding["level"];
@@ -18,8 +18,9 @@ const MOST_OF_A_LEVEL = 10;
 /** Every block, and every other finding with a place, as far as GitHub shows them. */
 export function annotationsOf({ findings }: Verdict, prefix: string): Annotation[] {
   return (["block", "warn", "note"] as const).flatMap((level) =>
-    findings
-      .filter((finding) => finding.level === level && (level === "block" || finding.path !== undefined))
+    variedFirst(
+      findings.filter((finding) => finding.level === level && (level === "block" || finding.path !== undefined)),
+    )
       .slice(0, MOST_OF_A_LEVEL)
       .map(({ rule, message, fix, details = [], path, line }) => ({
         level,

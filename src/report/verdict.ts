@@ -4,7 +4,7 @@ import { plural } from "../words.ts";
 import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
 import { opening } from "./opening.ts";
 import { traceTable } from "./trace.ts";
-import { byFix, describeResult, duration, type Finding, findingsAt, placeOf, short } from "./wording.ts";
+import { byFix, describeResult, duration, type Finding, findingsAt, placeOf, short, variedFirst } from "./wording.ts";
 
 export interface Setting {
   /** The most that the report may take, in bytes. */
@@ -65,10 +65,11 @@ function render(verdict: Verdict, setting: Setting, room: Room): string {
   const [warnings, notes] = [findingsAt(verdict, "warn"), findingsAt(verdict, "note")];
   const warned = findingList(warnings, room.lesser, room);
   const isOpen = warnings.length <= OPEN_WARNINGS;
-  const mayOverride = setting.canOverride && verdict.findings.some(isLiftable);
+  const blocked = findingsAt(verdict, "block");
+  const mayOverride = setting.canOverride && blocked.length > 0 && blocked.every(isLiftable);
   return blocks(
     opening(verdict),
-    blocking(findingsAt(verdict, "block"), room),
+    blocking(blocked, room),
     isOpen && section("#### Warnings", warned),
     verdict.rules === "all" && trace(verdict, room),
     !isOpen && folded(plural(warnings.length, "warning"), warned),
@@ -78,7 +79,7 @@ function render(verdict: Verdict, setting: Setting, room: Room): string {
       folded(
         "To merge it anyway",
         blocks(
-          "Someone whom `gate.override` allows can lift every block but a failing test, for this commit alone, with a new comment:",
+          "Someone whom `gate.override` allows can lift these blocks, for this commit alone, with a new comment:",
           fence([`/sp override ${verdict.head} <why>`]),
         ),
       ),
@@ -105,9 +106,7 @@ function blocking(findings: Finding[], room: Room): string {
     first.message.length + first.fix.length < 400
   )
     return "";
-  // One of each kind comes before the second of any, so that a flood of one kind hides no other.
-  const kinds = new Set(new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values());
-  const ordered = [...findings.filter((one) => kinds.has(one)), ...findings.filter((one) => !kinds.has(one))];
+  const ordered = variedFirst(findings);
   const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
   return blocks(
     section("#### What blocks it", findingList(open, room.blocking, room)),
@@ -122,7 +121,7 @@ function findingList(findings: Finding[], most: number, { detailLines }: Room): 
     const message = `${prose(clip(finding.message, 600))}${place ? ` (${code(clip(place, 200))})` : ""}`;
     return lines.length > 0 ? `${message}\n${fence(lines)}\n` : `${message}<br>`;
   };
-  const items = byFix(findings.slice(0, most)).map((group) => {
+  const items = byFix(variedFirst(findings).slice(0, most)).map((group) => {
     const [{ rule, fix, level, overridden }] = group;
     const step = `**${level === "block" ? "Fix" : "Next"}:** ${prose(clip(fix, 600))} <sub>${rule}</sub>`;
     return `${overridden ? "**Overridden:** " : ""}${group.map(describe).join("")}${step}`;

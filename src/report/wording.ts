@@ -65,6 +65,12 @@ export function findingsAt({ findings }: Verdict, level: Finding["level"]): Find
   return findings.filter((finding) => finding.level === level);
 }
 
+/** One of each rule comes before the second of any, so that a flood of one kind hides no other. */
+export function variedFirst(findings: Finding[]): Finding[] {
+  const firsts = new Set(new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values());
+  return [...findings.filter((one) => firsts.has(one)), ...findings.filter((one) => !firsts.has(one))];
+}
+
 /** Findings that one step mends, together, so that the step is said once. */
 export function byFix(findings: Finding[]): [Finding, ...Finding[]][] {
   const groups = new Map<string, [Finding, ...Finding[]]>();

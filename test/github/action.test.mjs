@@ -17,7 +17,10 @@ describe("the Action, with every input left as it is", () => {
     expect([code, errors, clone.git("status", "--porcelain")]).toEqual([0, [], ""]);
     expect(outputs).toMatchObject({ verdict: "pass", blocks: "0", warnings: "0" });
     expect(Object.keys(ACTION.outputs)).toEqual(expect.arrayContaining(Object.keys(outputs)));
-    expect(verdict).toMatchObject({ head: origin.git("rev-parse", "work"), tasks: [{ proof: "proven" }, { proof: "proven" }] });
+    expect(verdict).toMatchObject({
+      head: origin.git("rev-parse", "work"),
+      tasks: [{ proof: "proven" }, { proof: "proven" }],
+    });
     expect(readFileSync(outputs.markdown, "utf8").trim()).toBe(summary.trim());
     expect(summary.split("\n").slice(0, 4)).toEqual([
       "### ✅ May merge: every check passed",
@@ -28,11 +31,19 @@ describe("the Action, with every input left as it is", () => {
   });
 
   test("blocks a broken function, a file added after the last task, and a requirement that no task covers", async () => {
-    const scenario = honestLoans().edit("src/fee.js", "20", "25").edit("src/loan.js", "21", "20").write({ "src/extra.js": "export {};\n" });
+    const scenario = honestLoans()
+      .edit("src/fee.js", "20", "25")
+      .edit("src/loan.js", "21", "20")
+      .write({ "src/extra.js": "export {};\n" });
     scenario.edit("docs/spec.md", "\n\n## Acceptance", "\n- R3: A loan can be renewed.\n\n## Acceptance").commit();
     const { code, blocks, commands } = await runAction(scenario);
-    expect([code, blocks]).toEqual([1, ["stale-review", "suite-failed", "traceability", "untraced-file", "verify-failed"]]);
-    expect(commands).toContainEqual(expect.objectContaining({ name: "error", title: "sp gate: untraced-file", file: "src/extra.js" }));
+    expect([code, blocks]).toEqual([
+      1,
+      ["stale-review", "suite-failed", "traceability", "untraced-file", "verify-failed"],
+    ]);
+    expect(commands).toContainEqual(
+      expect.objectContaining({ name: "error", title: "sp gate: untraced-file", file: "src/extra.js" }),
+    );
   });
 
   test("reports a damaged ledger as a finding, at its path from the top of a monorepo", async () => {
@@ -50,9 +61,13 @@ describe("the rules", () => {
     const origin = docsChange();
     const [clone, options] = [checkedOut(origin), onOrigin(origin)];
     onMain(origin, { [CONFIG]: "testCommand: exit 1\n" });
-    for (const ref of ["refs/tags/main", "refs/heads/main", "refs/remotes/origin/origin/main"]) clone.git("update-ref", ref, "HEAD");
+    for (const ref of ["refs/tags/main", "refs/heads/main", "refs/remotes/origin/origin/main"])
+      clone.git("update-ref", ref, "HEAD");
     const { blocks, verdict } = await runAction(clone, options);
-    expect([blocks, verdict.base]).toEqual([["suite-failed"], { name: "main", commit: origin.git("rev-parse", "main") }]);
+    expect([blocks, verdict.base]).toEqual([
+      ["suite-failed"],
+      { name: "main", commit: origin.git("rev-parse", "main") },
+    ]);
   });
 
   test("in a merge queue are only those about tests, and need no API", async () => {
@@ -90,7 +105,10 @@ describe("a shallow clone with no merge base", () => {
     const clone = checkedOut(scenario, { shallow: true });
     clone.git("remote", "set-url", "origin", `${server}/acme/library`);
     const config = clone.read(".git/config");
-    const { code, errors } = await runAction(clone, { github, env: { GITHUB_SERVER_URL: server, NO_PROXY: "127.0.0.1" } });
+    const { code, errors } = await runAction(clone, {
+      github,
+      env: { GITHUB_SERVER_URL: server, NO_PROXY: "127.0.0.1" },
+    });
     expect([code, errors]).toEqual([1, [expect.stringContaining("`fetch-depth: 0`")]]);
     expect([asked, clone.read(".git/config")]).toEqual([[`basic ${btoa(`x-access-token:${TOKEN}`)}`], config]);
   });
@@ -104,8 +122,14 @@ describe("the pull request's code", () => {
     const env = { GITHUB_TOKEN: "a", GH_TOKEN: "b", ACTIONS_RUNTIME_TOKEN: "c", SP_ROBOREV_KEY: "d", KEPT: "yes" };
     const { commands, blocks, log } = await check({ env });
     expect(scenario.read("seen")).toMatch(/^KEPT=yes$/m);
-    expect(scenario.read("seen")).not.toMatch(/^(INPUT_|ACTIONS_|SP_ROBOREV|G\w+_TOKEN|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP|EVENT_PATH))/m);
-    expect([blocks, log, github.comments.length]).toEqual([["suite-failed"], expect.stringContaining("\n::error::forged\n"), 1]);
+    expect(scenario.read("seen")).not.toMatch(
+      /^(INPUT_|ACTIONS_|SP_ROBOREV|G\w+_TOKEN|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP|EVENT_PATH))/m,
+    );
+    expect([blocks, log, github.comments.length]).toEqual([
+      ["suite-failed"],
+      expect.stringContaining("\n::error::forged\n"),
+      1,
+    ]);
     expect(commands.filter(({ name }) => !name.endsWith("group"))).toMatchObject([{ title: "sp gate: suite-failed" }]);
   });
 
@@ -132,7 +156,11 @@ describe("a step that is set up wrongly fails with one message and no stack trac
   ])("%j", async (options, message) => {
     scenario ??= docsChange();
     const { code, errors, log, summary } = await runAction(scenario, options);
-    expect([code, errors, summary]).toEqual([1, [expect.stringContaining(message)], expect.stringContaining("could not run")]);
+    expect([code, errors, summary]).toEqual([
+      1,
+      [expect.stringContaining(message)],
+      expect.stringContaining("could not run"),
+    ]);
     expect(log).not.toMatch(/^\s+at /m);
   });
 });

@@ -33,7 +33,9 @@ describe("approvals", () => {
     const { github, check } = await needingApproval();
     for (let n = 0; n < 120; n++) github.review(`stranger-${n}`, "APPROVED");
     github.review("maintainer", "APPROVED").reviews.at(-1).author_association = "MEMBER";
-    github.trouble(/reviews/, 429, { times: 1, headers: { "retry-after": "0" } }).trouble(/permission/, 502, { times: 1 });
+    github
+      .trouble(/reviews/, 429, { times: 1, headers: { "retry-after": "0" } })
+      .trouble(/permission/, 502, { times: 1 });
     expect((await check()).code).toBe(0);
     expect(new Set(github.requests.filter((line) => line.endsWith("permission"))).size).toBe(1);
   });
@@ -88,7 +90,10 @@ describe("sp gate", () => {
     expect((await gate(clone, github, "--pr", 7)).verdict.findings).toMatchObject([{ rule: "approval-missing" }]);
     github.review("colleague", "APPROVED");
     expect(await gate(clone, github, "--pr", 7)).toMatchObject({ code: 0, verdict: { head: github.pull.head.sha } });
-    expect(await gate(clone, github, "--pr", 8)).toMatchObject({ code: 2, stderr: expect.stringContaining("no pull request 8") });
+    expect(await gate(clone, github, "--pr", 8)).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("no pull request 8"),
+    });
     github.trouble(/./, 401, { message: "Bad credentials" });
     expect((await gate(clone, github, "--pr", 7)).verdict.findings).toMatchObject([
       { rule: "approval-missing", level: "block", message: expect.stringContaining("401 Bad credentials") },
@@ -111,6 +116,9 @@ describe("sp gate", () => {
     const { code, stderr, verdict } = await gate(withSecrets, {}, "--shard", "1/1");
     expect([code, verdict.runs.length, verdict.shard]).toEqual([0, 1, { index: 1, count: 1 }]);
     expect(stderr).toMatch(/uncommitted: draft\.js\n.*partial/);
-    expect(scenario.sp("gate", "--shard", "3/2")).toMatchObject({ code: 2, stderr: expect.stringContaining("such as 2/3") });
+    expect(scenario.sp("gate", "--shard", "3/2")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("such as 2/3"),
+    });
   });
 });

@@ -29,11 +29,16 @@ describe("the pull request's comment", () => {
 
   test("shrinks to fit when the report is past 65,536 characters, and the summary keeps all of it", async () => {
     const scenario = docsChange();
-    const broken = Array.from({ length: 300 }, (_, n) => [`.superpowers/ledger/${"w".repeat(80)}-${n}/events.jsonl`, "?\n"]);
+    const broken = Array.from({ length: 220 }, (_, n) => [
+      `.superpowers/ledger/${"w".repeat(200)}-${n}/events.jsonl`,
+      "?\n",
+    ]);
     const { github, check } = await opened(scenario.write(Object.fromEntries(broken)).commit());
     const { code, summary } = await check();
     expect([code, summary.length > 65_536, summary.includes("did not fit")]).toEqual([1, true, false]);
-    expect(bodies(github)).toEqual([expect.stringMatching(/^### ❌ Do not merge: blocked by 300 problems[\s\S]*more did not fit/)]);
+    expect(bodies(github)).toEqual([
+      expect.stringMatching(/^### ❌ Do not merge: blocked by 220 problems[\s\S]*more did not fit/),
+    ]);
   });
 
   test("is only a warning with a fork's or Dependabot's read-only token", async () => {
@@ -45,13 +50,16 @@ describe("the pull request's comment", () => {
     expect(summary).toMatch(PASSED);
   });
 
-  test.each(["release-bot", "acme-ci[bot]"])("stays one with the token of %s, whoever pastes the marker", async (login) => {
-    const { github, check } = await passing();
-    github.login = login;
-    github.comment("stranger", `Mine${MARKER}`).comment("echo[bot]", `Echo${MARKER}`).comment(login, `Old${MARKER}`);
-    await check();
-    expect(bodies(github)).toEqual([`Mine${MARKER}`, `Echo${MARKER}`, expect.stringMatching(PASSED)]);
-  });
+  test.each(["release-bot", "acme-ci[bot]"])(
+    "stays one with the token of %s, whoever pastes the marker",
+    async (login) => {
+      const { github, check } = await passing();
+      github.login = login;
+      github.comment("stranger", `Mine${MARKER}`).comment("echo[bot]", `Echo${MARKER}`).comment(login, `Old${MARKER}`);
+      await check();
+      expect(bodies(github)).toEqual([`Mine${MARKER}`, `Echo${MARKER}`, expect.stringMatching(PASSED)]);
+    },
+  );
 
   test("is not taken for one in which someone else pasted the marker, nor for another project's", async () => {
     const { github, check } = await passing();
@@ -82,7 +90,9 @@ describe("the pull request's comment", () => {
     for (let n = 0; n < 120; n++) github.comment("stranger", `Comment ${n}`);
     github.comment(github.login, `Old${MARKER}`);
     await check();
-    expect(bodies(github).slice(120)).toEqual([expect.stringContaining(`(${github.server}/acme/library/actions/runs/99)`)]);
+    expect(bodies(github).slice(120)).toEqual([
+      expect.stringContaining(`(${github.server}/acme/library/actions/runs/99)`),
+    ]);
     expect(github.requests).toContain("POST /api/graphql");
   });
 
@@ -101,7 +111,9 @@ describe("the pull request's comment", () => {
     scenario.git("switch", "-q", "main");
     const { code, outputs } = await check();
     expect([code, outputs.verdict]).toEqual([1, "blocked"]);
-    expect(bodies(github)).toEqual([expect.stringMatching(/^### ❌ .*could not run\n.*does not hold the commit to judge/)]);
+    expect(bodies(github)).toEqual([
+      expect.stringMatching(/^### ❌ .*could not run\n.*does not hold the commit to judge/),
+    ]);
   });
 
   test("is only a warning when the API cannot be reached, or its rate limit is spent", async () => {

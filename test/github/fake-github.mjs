@@ -47,7 +47,13 @@ export class FakeGitHub {
   }
 
   review(by, state, commit = this.pull.head.sha) {
-    this.reviews.push({ id: this.reviews.length + 1, user: by && user(by), state, commit_id: commit, author_association: "NONE" });
+    this.reviews.push({
+      id: this.reviews.length + 1,
+      user: by && user(by),
+      state,
+      commit_id: commit,
+      author_association: "NONE",
+    });
     return this;
   }
 
@@ -83,7 +89,9 @@ export class FakeGitHub {
     const trouble = this.#troubles.find(({ pattern, times }) => times > 0 && pattern.test(line));
     if (trouble) trouble.times--;
     const done = trouble && !trouble.after ? undefined : this.#carryOut(operation, body, url);
-    const answer = trouble?.answer ?? (done.status ? done : { ...done, status: operation.status, reply: completed(operation.route, done.reply) });
+    const answer =
+      trouble?.answer ??
+      (done.status ? done : { ...done, status: operation.status, reply: completed(operation.route, done.reply) });
     this.#faults.push(...replyFaults(operation.route, answer.status, answer.reply));
     return answer;
   }
@@ -111,10 +119,14 @@ export class FakeGitHub {
         return permission ? { reply: { permission, role_name: permission } } : notFound;
       }
       case "GET /user":
-        return this.login.endsWith("[bot]") ? DENIED : { reply: { login: this.login, two_factor_authentication: true } };
+        return this.login.endsWith("[bot]")
+          ? DENIED
+          : { reply: { login: this.login, two_factor_authentication: true } };
       case "GET /actions/workflows/{workflow_id}/runs": {
         const runs = this.runs.filter((run) => run.head_sha === params.head_sha && run.event === params.event);
-        return params.workflow_id === "sp.yml" ? { reply: { total_count: runs.length, workflow_runs: runs } } : notFound;
+        return params.workflow_id === "sp.yml"
+          ? { reply: { total_count: runs.length, workflow_runs: runs } }
+          : notFound;
       }
       case "GET /actions/runs/{run_id}/jobs": {
         const jobs = this.jobs.filter((job) => job.run_id === params.run_id);

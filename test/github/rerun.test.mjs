@@ -4,7 +4,7 @@ import { FakeGitHub } from "./fake-github.mjs";
 import { runAction } from "./runner.mjs";
 
 const HEAD = "a".repeat(40);
-const PULL = { number: 7, user: { login: "author" }, head: { sha: HEAD }, base: { ref: "main" } };
+const PULL = { number: 7, user: { login: "author" }, head: { sha: HEAD }, base: { ref: "main", sha: "b".repeat(40) } };
 const COMMENTED = { event: "issue_comment", payload: { issue: { number: 7 } } };
 
 /** The head's run, with over 100 shards, behind a newer run of another pull request on the same commit. */
@@ -15,7 +15,12 @@ async function checked(status, jobStatus = status) {
   github.jobs = Array.from({ length: 100 }, (_, id) => ({ id, run_id: 1, name: `sp run ${id}`, status: "completed" }));
   github.jobs.push({ id: 500, run_id: 1, name: "sp gate", status: jobStatus });
   const rerun = (options) =>
-    runAction(new Scenario(scratchFolder()), { github, event: "pull_request_review", ...options, inputs: { mode: "rerun", ...options?.inputs } });
+    runAction(new Scenario(scratchFolder()), {
+      github,
+      event: "pull_request_review",
+      ...options,
+      inputs: { mode: "rerun", ...options?.inputs },
+    });
   return { github, rerun, posts: () => github.requests.filter((line) => line.startsWith("POST")) };
 }
 
@@ -33,7 +38,10 @@ describe("after an approval or an override", () => {
 
   test("a report job that has yet to start is left to see it for itself", async () => {
     const { rerun, posts } = await checked("in_progress", "queued");
-    expect([await rerun(), posts()]).toMatchObject([{ code: 0, log: expect.stringContaining("has not started yet") }, []]);
+    expect([await rerun(), posts()]).toMatchObject([
+      { code: 0, log: expect.stringContaining("has not started yet") },
+      [],
+    ]);
   });
 
   test("a fork's read-only token gets the way round it", async () => {
@@ -44,6 +52,9 @@ describe("after an approval or an override", () => {
 
   test("a job that is not there is named", async () => {
     const { rerun } = await checked("completed");
-    expect(await rerun({ inputs: { job: "gate" } })).toMatchObject({ code: 1, errors: [expect.stringContaining('no job named "gate"')] });
+    expect(await rerun({ inputs: { job: "gate" } })).toMatchObject({
+      code: 1,
+      errors: [expect.stringContaining('no job named "gate"')],
+    });
   });
 });

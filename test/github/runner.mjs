@@ -14,7 +14,12 @@ const FILES = ["OUTPUT", "ENV", "PATH", "STATE", "STEP_SUMMARY", "EVENT_PATH"];
 /** The pull request from a scenario's branch to `main`. */
 export function pullOf(scenario, head = "work", base = "main") {
   const [headSha, baseSha] = scenario.git("rev-parse", head, base).split("\n");
-  return { number: 7, user: { login: "author" }, head: { ref: "work", sha: headSha }, base: { ref: "main", sha: baseSha } };
+  return {
+    number: 7,
+    user: { login: "author" },
+    head: { ref: "work", sha: headSha },
+    base: { ref: "main", sha: baseSha },
+  };
 }
 
 /** With no `github`, the job has no token. SP_TEST_NODE names another Node to start the bundle with. */
@@ -26,23 +31,27 @@ export async function runAction(scenario, { github, inputs, event = "pull_reques
   writeFileSync(files.GITHUB_EVENT_PATH, typeof sent === "string" ? sent : JSON.stringify(sent));
   const defaults = Object.entries(ACTION.inputs).map(([name, input]) => [name, input.default ?? ""]);
   const given = { ...Object.fromEntries(defaults), "github-token": github ? TOKEN : "", ...inputs };
-  const child = spawn(process.env.SP_TEST_NODE ?? process.execPath, [join(home ?? join(DIST, ".."), ACTION.runs.main)], {
-    cwd: scenario.dir,
-    env: {
-      ...ENV,
-      ...files,
-      ...Object.fromEntries(Object.entries(given).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value])),
-      CI: "true",
-      GITHUB_ACTIONS: "true",
-      GITHUB_EVENT_NAME: event,
-      GITHUB_REPOSITORY: "acme/library",
-      GITHUB_RUN_ID: "99",
-      GITHUB_WORKSPACE: scenario.dir,
-      RUNNER_TEMP: temp,
-      ...github?.env,
-      ...env,
+  const child = spawn(
+    process.env.SP_TEST_NODE ?? process.execPath,
+    [join(home ?? join(DIST, ".."), ACTION.runs.main)],
+    {
+      cwd: scenario.dir,
+      env: {
+        ...ENV,
+        ...files,
+        ...Object.fromEntries(Object.entries(given).map(([name, value]) => [`INPUT_${name.toUpperCase()}`, value])),
+        CI: "true",
+        GITHUB_ACTIONS: "true",
+        GITHUB_EVENT_NAME: event,
+        GITHUB_REPOSITORY: "acme/library",
+        GITHUB_RUN_ID: "99",
+        GITHUB_WORKSPACE: scenario.dir,
+        RUNNER_TEMP: temp,
+        ...github?.env,
+        ...env,
+      },
     },
-  });
+  );
   const [stdout, stderr, [code]] = await Promise.all([text(child.stdout), text(child.stderr), once(child, "close")]);
   const written = [...readFileSync(files.GITHUB_OUTPUT, "utf8").matchAll(/^(\w+)<<(\S+)\r?\n([\s\S]*?)\r?\n\2$/gm)];
   const outputs = Object.fromEntries(written.map(([, name, , value]) => [name, value]));
@@ -57,7 +66,8 @@ export async function runAction(scenario, { github, inputs, event = "pull_reques
     warnings: said("warning"),
     outputs,
     verdict,
-    blocks: verdict && [...new Set(verdict.findings.filter(({ level }) => level === "block").map(({ rule }) => rule))].sort(),
+    blocks:
+      verdict && [...new Set(verdict.findings.filter(({ level }) => level === "block").map(({ rule }) => rule))].sort(),
     summary: readFileSync(files.GITHUB_STEP_SUMMARY, "utf8"),
   };
 }
@@ -67,10 +77,16 @@ function obeyed(stream) {
   const commands = [];
   let resume;
   for (const line of stream.split(/\r\n|[\r\n]/)) {
-    const [, name, rest = "", message] = /^\s*::([\w-]+)(?: (.*?))?::(.*)/.exec(line) ?? /##\[([\w-]+)(?: (.*?))?](.*)/.exec(line) ?? [];
+    const [, name, rest = "", message] =
+      /^\s*::([\w-]+)(?: (.*?))?::(.*)/.exec(line) ?? /##\[([\w-]+)(?: (.*?))?](.*)/.exec(line) ?? [];
     if (name === undefined || (resume && name !== resume)) continue;
     if (resume || name === "stop-commands") resume = resume ? undefined : message;
-    else commands.push({ name, message: decode(message), ...Object.fromEntries(rest.split(",").map((pair) => pair.split("=").map(decode))) });
+    else
+      commands.push({
+        name,
+        message: decode(message),
+        ...Object.fromEntries(rest.split(",").map((pair) => pair.split("=").map(decode))),
+      });
   }
   return commands;
 }

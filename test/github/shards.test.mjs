@@ -29,7 +29,10 @@ describe("run jobs and a report job", () => {
     expect(joined.blocks).toEqual(["stale-review"]);
     expect(timeless(joined.verdict)).toEqual(timeless(whole.verdict));
     github.review("colleague", "APPROVED");
-    expect(await check(report(results))).toMatchObject({ code: 0, summary: expect.stringContaining("approved by colleague (verified)") });
+    expect(await check(report(results))).toMatchObject({
+      code: 0,
+      summary: expect.stringContaining("approved by colleague (verified)"),
+    });
   });
 
   test("block on a missing shard even if it had no commands, and the report runs nothing itself", async () => {

@@ -26,7 +26,12 @@ export function unrecordedChange(config, suite) {
 /** A fake GitHub with the scenario's pull request, and a function that runs the Action on it. */
 export async function opened(scenario, root) {
   const github = await FakeGitHub.start(pullOf(scenario), root);
-  return { github, scenario, head: github.pull.head.sha, check: (options) => runAction(scenario, { github, ...options }) };
+  return {
+    github,
+    scenario,
+    head: github.pull.head.sha,
+    check: (options) => runAction(scenario, { github, ...options }),
+  };
 }
 
 /** What actions/checkout leaves: GitHub's test merge, detached, with all history or with one commit. */
