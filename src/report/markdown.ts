@@ -4,7 +4,7 @@ import { inert } from "../runner/inert.ts";
 
 /** A zero-width space. Unlike a backslash, it also stops mentions, references, bare links and emoji. */
 const BREAK = "&#8203;";
-const LINKED = /@|#(?=\w)|\bGH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)/gi;
+const LINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)/gi;
 
 export function oneLine(value: string): string {
   return inert(value).replace(/\s+/g, " ");
@@ -22,13 +22,18 @@ export function text(value: string): string {
     .replaceAll("|", "&#124;");
 }
 
+/** GitHub's parser gives up on a very long mark, and what the mark held would be read as Markdown. */
+function shortRuns(value: string): string {
+  return value.replace(/`{20}(?=`)/g, "$&\u200b");
+}
+
 function ticks(value: string, least: number): string {
   const longest = (value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
   return "`".repeat(Math.max(least, longest + 1));
 }
 
 export function code(value: string): string {
-  const line = oneLine(value).trim() || " ";
+  const line = shortRuns(oneLine(value)).trim() || " ";
   const mark = ticks(line, 1);
   return mark.length > 1 ? `${mark} ${line} ${mark}` : `${mark}${line}${mark}`;
 }
@@ -40,7 +45,7 @@ export function prose(value: string): string {
 }
 
 export function fence(lines: string[]): string {
-  const body = inert(lines.join("\n"));
+  const body = shortRuns(inert(lines.join("\n")));
   const mark = ticks(body, 3);
   return `${mark}text\n${body}\n${mark}`;
 }

@@ -2,7 +2,7 @@ import fc from "fast-check";
 import { fromMarkdown } from "mdast-util-from-markdown";
 import { toString as textOf } from "mdast-util-to-string";
 import { expect, test } from "vitest";
-import { text } from "../../src/report/markdown.ts";
+import { code, fence, text } from "../../src/report/markdown.ts";
 import { renderVerdict } from "../../src/report/verdict.ts";
 import { finding, task, verdictOf } from "./verdicts.mjs";
 
@@ -84,4 +84,9 @@ test("escaped text reads as it was written", () => {
     );
   });
   fc.assert(property, { seed: 1, numRuns: 500 });
+});
+
+test("a mark around code stays short enough for GitHub's parser, which takes 80 backticks at most", () => {
+  const ticks = "`".repeat(300);
+  expect(`${code(ticks)} ${fence([ticks])}`).not.toContain("`".repeat(80));
 });
