@@ -60,7 +60,7 @@ function copyAction(root: string, repo: Repo): void {
   // Prettier has no comment that turns it off for a file.
   const prettier = join(root, ".prettierignore");
   const usesPrettier = existsSync(prettier) || readText(join(root, "package.json"))?.includes('"prettier"');
-  if (usesPrettier && !readText(prettier)?.includes(HOME)) {
+  if (usesPrettier && !/^\/?\.superpowers\/?$/m.test(readText(prettier) ?? "")) {
     appendLine(prettier, `${HOME}/`);
     say(`Added ${HOME}/ to .prettierignore.`);
   }

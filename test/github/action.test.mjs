@@ -117,12 +117,12 @@ describe("a shallow clone with no merge base", () => {
 describe("the pull request's code", () => {
   test("inherits no input, token or runner file, and cannot give the runner commands", async () => {
     const noise = String.raw`printf '::error::forged\n  ::add-mask::x\nsee ##[warning]forged\r::notice::forged'`;
-    const scenario = docsChange("", `env > seen; ${noise}; ${noise} >&2; exit 1`);
+    const scenario = docsChange("", `env > .git/seen; ${noise}; ${noise} >&2; exit 1`);
     const { github, check } = await opened(scenario);
     const env = { GITHUB_TOKEN: "a", GH_TOKEN: "b", ACTIONS_RUNTIME_TOKEN: "c", SP_ROBOREV_KEY: "d", KEPT: "yes" };
     const { commands, blocks, log } = await check({ env });
-    expect(scenario.read("seen")).toMatch(/^KEPT=yes$/m);
-    expect(scenario.read("seen")).not.toMatch(
+    expect(scenario.read(".git/seen")).toMatch(/^KEPT=yes$/m);
+    expect(scenario.read(".git/seen")).not.toMatch(
       /^(INPUT_|ACTIONS_|SP_ROBOREV|G\w+_TOKEN|GITHUB_(OUTPUT|ENV|PATH|STATE|STEP|EVENT_PATH))/m,
     );
     expect([blocks, log, github.comments.length]).toEqual([
@@ -137,9 +137,9 @@ describe("the pull request's code", () => {
     ["pull_request_target", "all"],
     ["workflow_run", "run"],
   ])("is not run on %s in mode %s", async (event, mode) => {
-    const scenario = docsChange("", "echo > ran");
+    const scenario = docsChange("", "echo > .git/ran");
     const { code, errors } = await runAction(scenario, { event, inputs: { mode } });
-    expect([code, existsSync(scenario.path("ran"))]).toEqual([1, false]);
+    expect([code, existsSync(scenario.path(".git/ran"))]).toEqual([1, false]);
     expect(errors).toEqual([expect.stringContaining(`will not run a pull request's code on \`${event}\``)]);
   });
 });

@@ -29,7 +29,7 @@ describe("the pull request's comment", () => {
 
   test("shrinks to fit when the report is past 65,536 characters, and the summary keeps all of it", async () => {
     const scenario = docsChange();
-    const broken = Array.from({ length: 220 }, (_, n) => [
+    const broken = Array.from({ length: 260 }, (_, n) => [
       `.superpowers/ledger/${"w".repeat(200)}-${n}/events.jsonl`,
       "?\n",
     ]);
@@ -37,7 +37,7 @@ describe("the pull request's comment", () => {
     const { code, summary } = await check();
     expect([code, summary.length > 65_536, summary.includes("did not fit")]).toEqual([1, true, false]);
     expect(bodies(github)).toEqual([
-      expect.stringMatching(/^### ❌ Do not merge: blocked by 220 problems[\s\S]*more did not fit/),
+      expect.stringMatching(/^### ❌ Do not merge: blocked by 260 problems[\s\S]*more did not fit/),
     ]);
   });
 

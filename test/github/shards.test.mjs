@@ -36,16 +36,16 @@ describe("run jobs and a report job", () => {
   });
 
   test("block on a missing shard even if it had no commands, and the report runs nothing itself", async () => {
-    const scenario = docsChange("", "echo > ran");
+    const scenario = docsChange("", "echo > .git/ran");
     const { results, jobs } = await runShards(scenario, 2);
-    rmSync(scenario.path("ran"));
+    rmSync(scenario.path(".git/ran"));
     expect((await runAction(scenario, report(results))).code).toBe(0);
     const idle = jobs.findIndex(({ verdict }) => verdict.runs.length === 0) + 1;
     const missing = await runAction(scenario, report(results.write({ [idle]: null })));
     expect([missing.code, missing.errors]).toEqual([1, [expect.stringContaining(`shard ${idle} of 2 are missing`)]]);
     const none = await runAction(scenario, { inputs: { mode: "report" } });
     expect([none.blocks, none.errors[0]]).toEqual([["not-checked"], expect.stringContaining("No job handed over")]);
-    expect(existsSync(scenario.path("ran"))).toBe(false);
+    expect(existsSync(scenario.path(".git/ran"))).toBe(false);
   });
 });
 
