@@ -55,6 +55,8 @@ outputs:
     description: The path of a file with the report.
   results:
     description: With `run`, the folder that holds its results.
+  artifact:
+    description: With `run`, a name to upload them under, such as `sp-results-2-of-3`.
 
 runs:
   using: node24

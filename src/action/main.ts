@@ -63,6 +63,7 @@ function runner(facts: Facts, { mode, shard = { index: 1, count: 1 }, results: f
     if (mode === "run") {
       saveResults(folder, facts, shard, results);
       setOutput("results", folder);
+      setOutput("artifact", `sp-results-${shard.index}-of-${shard.count}`);
     }
     return { results };
   };

@@ -46,7 +46,7 @@ function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Name
   ];
   const results = "${{ runner.temp }}/sp-results";
   const upload = official("upload-artifact", {
-    name: "sp-results-${{ matrix.shard }}",
+    name: "${{ steps.sp.outputs.artifact }}",
     path: results,
     overwrite: true,
     "retention-days": 30,
@@ -59,8 +59,8 @@ function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Name
   const run = [
     ...prepare,
     ...toolchain,
-    sp({ mode: "run", shard: "${{ matrix.shard }}/${{ strategy.job-total }}" }),
-    ["if: always()", ...upload],
+    ["id: sp", ...sp({ mode: "run", shard: "${{ matrix.shard }}" })],
+    ["if: always() && steps.sp.outputs.artifact", ...upload],
   ];
   const report = [
     ...prepare,
@@ -91,7 +91,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        shard: [1] # [1, 2, 3] spreads the commands over three jobs
+        shard: [1/1] # [1/3, 2/3, 3/3] spreads the commands over three jobs
     steps:
 ${renderSteps(run)}
 

@@ -81,7 +81,7 @@ describe("sp init --github", () => {
     expect(scenario.must("init", "--github", "--action", "acme/sp@v1").stdout).toMatch(
       /none was recognised[\s\S]*Pin the Action/,
     );
-    const edited = scenario.edit(GATE, "[1]", "[1, 2]").read(GATE);
+    const edited = scenario.edit(GATE, "[1/1]", "[1/2, 2/2]").read(GATE);
     scenario.edit(RERUN, /\n/g, "\r\n");
     expect(scenario.must("init", "--github", "--action", "acme/sp@v2").stderr).toContain(`${GATE} has been edited`);
     expect([scenario.read(GATE), existsSync(scenario.path(".superpowers/action"))]).toEqual([edited, false]);

@@ -24,6 +24,7 @@ describe("run jobs and a report job", () => {
     const scenario = honestLoans().edit("src/fee.js", "export", "// Cents.\nexport").commit();
     const { results, jobs } = await runShards(scenario, 3);
     expect(jobs.map(({ code, verdict }) => [code, verdict.runs.length])).toEqual(Array(3).fill([0, 1]));
+    expect(jobs[1].outputs).toMatchObject({ results: results.path("2"), artifact: "sp-results-2-of-3" });
     const { github, check } = await opened(scenario);
     const [joined, whole] = [await check(report(results)), await check()];
     expect(joined.blocks).toEqual(["stale-review"]);
