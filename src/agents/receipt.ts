@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { Refusal } from "../errors.ts";
 import { HOME } from "../project/layout.ts";
@@ -32,5 +33,8 @@ export function writeReceipt(draft: Draft, { hosts, skills, created }: Receipt):
     skills: Object.fromEntries(Object.entries(skills).sort()),
     created: [...new Set(created)].sort(),
   };
+  // Git may have converted its line ends, and a formatter its layout.
+  const before = draft.read(RECEIPT);
+  if (before !== undefined && isDeepStrictEqual(JSON.parse(before.trim()), sorted)) return;
   draft.write(RECEIPT, hosts.length > 0 ? `${JSON.stringify(sorted, null, 2)}\n` : null);
 }

@@ -16,29 +16,23 @@ const claude: Adapter = {
   hold: (reason) => ({ decision: "block", reason }),
 };
 
-const ADAPTERS = {
-  claude,
-  codex: claude,
-  gemini: {
-    context: claude.context,
-    deny: (reason) => ({ decision: "deny", reason }),
-    hold: (reason) => ({ decision: "deny", reason }),
-  },
-  cursor: {
-    context: (text) => ({ additional_context: text }),
-    deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
-    allow: { permission: "allow" },
-    hold: (reason) => ({ followup_message: reason }),
-  },
-  copilot: {
-    context: (additionalContext) => ({ additionalContext }),
-    deny: (permissionDecisionReason) => ({ permissionDecision: "deny", permissionDecisionReason }),
-    hold: claude.hold,
-  },
-} satisfies Record<string, Adapter>;
+const gemini: Adapter = {
+  context: claude.context,
+  deny: (reason) => ({ decision: "deny", reason }),
+  hold: (reason) => ({ decision: "deny", reason }),
+};
 
-export type HookHost = keyof typeof ADAPTERS;
+const cursor: Adapter = {
+  context: (text) => ({ additional_context: text }),
+  deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
+  allow: { permission: "allow" },
+  hold: (reason) => ({ followup_message: reason }),
+};
 
-export function adapterFor(host: string): Adapter | undefined {
-  return Object.hasOwn(ADAPTERS, host) ? ADAPTERS[host as HookHost] : undefined;
-}
+const copilot: Adapter = {
+  context: (additionalContext) => ({ additionalContext }),
+  deny: (permissionDecisionReason) => ({ permissionDecision: "deny", permissionDecisionReason }),
+  hold: claude.hold,
+};
+
+export const ADAPTERS = new Map(Object.entries({ claude, codex: claude, gemini, cursor, copilot }));

@@ -1,12 +1,11 @@
 import { resolve } from "node:path";
-import type { HookHost } from "./adapters.ts";
 
 // Read without zod, which takes longer to load than a hook may run. Whatever has the wrong type counts as absent.
 
 /** What any host's input says. */
 export interface Input {
-  /** Set where the input shows who sent it: Cursor and Copilot also run the hooks that were written for Claude Code. */
-  sender?: HookHost;
+  /** Who reads the reply. */
+  host: string;
   /** The agent's folder, then the workspace's others. */
   folders: [string, ...string[]];
   /** The files that the tool would write or delete, as it named them. */
@@ -20,15 +19,23 @@ type Fields = Record<string, unknown>;
 const EDIT_TOOL = /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-export function readInput(stdin: Buffer): Input {
+export function readInput(host: string, stdin: Buffer): Input {
   const input = fieldsOf(new TextDecoder().decode(stdin));
-  const [cwd = ".", ...others] = texts([input.cwd, input.workspace_roots].flat());
+  // On Windows, Cursor writes a folder as "/c:/path".
+  const folders = texts([input.cwd, input.workspace_roots].flat()).map((path) => path.replace(/^\/(?=\w:\/)/, ""));
+  const [cwd = ".", ...others] = folders;
   return {
-    sender: "cursor_version" in input ? "cursor" : "sessionId" in input ? "copilot" : undefined,
+    host: host === "claude" ? senderOf(input) : host,
     folders: [resolve(cwd), ...others.map((folder) => resolve(folder))],
     edits: editsOf(input.tool_name ?? input.toolName, input.tool_input ?? input.toolArgs),
     mayHoldStop: !input.stop_hook_active && !input.loop_count && input.status !== "aborted" && input.status !== "error",
   };
+}
+
+/** Cursor and Copilot also run the hooks that were written for Claude Code. Any host may inherit Copilot's variable. */
+function senderOf(input: Fields): string {
+  if ("cursor_version" in input) return "cursor";
+  return "sessionId" in input || ("timestamp" in input && process.env.COPILOT_CLI) ? "copilot" : "claude";
 }
 
 function editsOf(tool: unknown, given: unknown): string[] {

@@ -1,5 +1,5 @@
 import { findRoot } from "../project/root.ts";
-import { type Adapter, adapterFor } from "./adapters.ts";
+import { ADAPTERS, type Adapter } from "./adapters.ts";
 import { answer } from "./answer.ts";
 import { refuseEdit } from "./edit.ts";
 import { type Input, readInput } from "./input.ts";
@@ -7,8 +7,8 @@ import { startText } from "./start.ts";
 
 /** The reply to one hook call, if it has one. `bundle` is the folder that holds sp.cjs. */
 export async function main([host = "", event]: string[], stdin: Buffer, bundle: string): Promise<object | undefined> {
-  const input = readInput(stdin);
-  const adapter = adapterFor(input.sender ?? host);
+  const input = readInput(host, stdin);
+  const adapter = ADAPTERS.get(input.host);
   if (!adapter) throw new Error(`"${host}" is not a host with hooks`);
   if (event === "start") return adapter.context(await startText(rootOf(input), bundle));
   if (event === "edit") return edit(adapter, input);

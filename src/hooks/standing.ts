@@ -1,6 +1,5 @@
-import { nextStep } from "../cli/steps.ts";
 import { counts, isGreen } from "../ledger/rules/runs.ts";
-import { isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
+import { isLive, isOpen, nextTask, type Task, type Work } from "../ledger/work.ts";
 import type { Project } from "../project/project.ts";
 import { describeResult } from "../report/wording.ts";
 import { inert } from "../runner/inert.ts";
@@ -45,13 +44,18 @@ export function describeStanding({ branch, config }: Project, work: Work | undef
     `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ${closed}/${work.tasks.length} tasks closed.`,
     active.length > 0 ? ["Active:", ...rowsOf(active)] : [],
     drift.length > 0 ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit." : [],
-    active[0]
-      ? `Next: \`sp show ${active[0].id}\` for the brief, then \`sp status\` for what it still lacks (the building skill).`
-      : nextStep({ ...work, tasks: work.tasks.map((task) => ({ ...task, title: quoted(task.title) })) }),
+    `Next: ${nextCommand(work, active[0])}.`,
     rules,
   ]
     .flat()
     .join("\n");
+}
+
+function nextCommand(work: Work, active: Task | undefined): string {
+  if (active)
+    return `\`sp show ${active.id}\` for the brief, then \`sp status\` for what it lacks (the building skill)`;
+  const task = nextTask(work);
+  return task ? `\`sp next\` (Task ${task.id}: ${quoted(task.title)})` : "`sp finish` (the shipping skill)";
 }
 
 export function describeUnreadable(problem: string): string {
