@@ -27,6 +27,8 @@ export interface TaskFile {
   /** Null when no earlier task had claimed it. */
   found: string | null;
   left: string;
+  /** Whether another task claimed it too. */
+  isShared: boolean;
 }
 
 /** A task to prove, with all that the ledger says about how to read its runs. */
@@ -150,13 +152,16 @@ function exemptionOf({ testFirst }: TaskSummary, source: TaskFile[]): string | n
 
 function claimHistory(works: Work[]): Map<Task, Map<string, TaskFile>> {
   const history = new Map(works.flatMap((work) => work.tasks.map((task) => [task, new Map<string, TaskFile>()])));
-  const blobs = new Map<string, string>();
+  const standing = new Map<string, TaskFile>();
   for (const { task, close } of closesOf(works)) {
     const files = history.get(task) as Map<string, TaskFile>;
     for (const [path, fingerprint] of close.claims) {
-      const { found } = files.get(path) ?? { found: blobs.get(path) ?? null };
-      files.set(path, { path, found, left: blobOf(fingerprint) });
-      blobs.set(path, blobOf(fingerprint));
+      const last = standing.get(path);
+      const file = files.get(path) ?? { path, found: last?.left ?? null, left: "", isShared: false };
+      file.left = blobOf(fingerprint);
+      if (last && last !== file) last.isShared = file.isShared = true;
+      files.set(path, file);
+      standing.set(path, file);
     }
   }
   return history;

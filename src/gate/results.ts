@@ -17,6 +17,8 @@ export const Seen = z.object({
   showsTests: z.boolean(),
   /** Whether an assertion failed, in a test with a name or not. */
   asserts: z.boolean(),
+  /** Whether the output names an error of the language's own, such as a TypeError. */
+  crashes: z.boolean(),
   failed: z.array(z.object({ name: z.string(), cause: z.enum(["assertion", "missing", "crash"]) })),
   /** Only of the tasks' own tests. */
   passed: texts,
@@ -37,7 +39,7 @@ export const TriedMutant = z.object({
   to: z.string(),
   /**
    * `caught`: one of the task's tests failed an assertion. `caught-by-older`: only a test that it did not write did.
-   * `noticed`: the command failed, in output that no reader knows. `void`: it crashed, hung or did not load.
+   * `noticed`: the command failed, but whose test it was, or why, cannot be told. `void`: it crashed, hung or did not load.
    */
   fate: z.enum(["caught", "caught-by-older", "noticed", "survived", "void"]),
 });

@@ -1,6 +1,75 @@
 import { UsageError } from "../../errors.ts";
+import { commandEnvironment } from "../../gate/environment.ts";
+import { execute } from "../../gate/execute.ts";
+import type { Finding } from "../../gate/finding.ts";
+import { type Trial, trialsOf } from "../../gate/plan.ts";
+import { judgeTrial } from "../../gate/rules/proof.ts";
+import { withLocalObjects } from "../../git/scratch.ts";
+import type { Content } from "../../ledger/fingerprint.ts";
+import { tryClose } from "../../ledger/rules/closing.ts";
+import { verifyOf } from "../../ledger/rules/runs.ts";
+import { record } from "../../ledger/store/record.ts";
+import { summariser } from "../../ledger/summary.ts";
+import { type Close, isOpen, type Task, type Work } from "../../ledger/work.ts";
+import { localFolder } from "../../project/files.ts";
+import { readTree, type WorkingTree } from "../../project/tree.ts";
 import type { Run } from "../call.ts";
+import { paint, say, sayJson, warn } from "../output.ts";
+import { openResumable, openTaskOf, taskOf } from "../session.ts";
+import { advise, withWork } from "../steps.ts";
 
-export const run: Run = async () => {
-  throw new UsageError("this command is not built yet");
+export const run: Run = async (call) => {
+  const session = await openResumable(call);
+  const { project, work } = session;
+  const { root, config } = project;
+  const task = taskOf(work, call.args[0]);
+  if (task.status === "deferred")
+    throw new UsageError(`Task ${task.id} is deferred; run \`sp reopen ${task.id}\` first`);
+  if (verifyOf(task) === null) {
+    throw new UsageError(
+      `Task ${task.id} has no Verify yet; run \`sp test ${task.id} --expect pass -- <command>\` first`,
+    );
+  }
+  const tree = await readTree(project, work);
+  const trial = trialOf(work, task, tree);
+  const { base, changes } = tree.snapshot;
+  const repo = withLocalObjects(project.repo, localFolder(root));
+  const [result] = await execute(
+    { root, repo, config, checkout: { commit: "HEAD", mergeBase: base, changes } },
+    { commands: [trial.command], suites: [], trials: [trial], controlOnly: false },
+    { inPlace: false, uncommitted: true, env: commandEnvironment(process.env), onProgress: warn },
+  );
+  const { proof, proofNote, findings } = judgeTrial(trial, result, false);
+  const holds = proof !== "failed" && proof !== "not-checked";
+  let next = "";
+  if (trial.isOpen && trial.exemption === null) {
+    const now = await record(project, session, (state) => {
+      openTaskOf(state, call.args[0]);
+      return { drafts: [{ type: "prove", task: task.id, proof, seen: tree.open }] };
+    });
+    if (holds) next = await advise(project, now, taskOf(now, call.args[0]), tree);
+  }
+  if (call.flags.json) sayJson({ work: work.id, id: task.id, proof, proofNote, findings });
+  else {
+    const heading = `Task ${task.id}: ${paint(holds ? "green" : "red", proof)}: ${proofNote}.`;
+    say([heading, ...findings.map(describe), next].filter(Boolean).join("\n"));
+  }
+  return holds ? 0 : 1;
 };
+
+/** The task's trial as the gate would plan it, if the task closed now with all that has changed since it last did. */
+function trialOf(work: Work, task: Task, tree: WorkingTree): Trial {
+  const claims: Content = isOpen(task) ? tryClose(work, task, tree).claims : [];
+  const close: Close = { v: 1, id: "", n: work.clock + 1, ts: "", type: "done", task: task.id, claims };
+  const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
+  const tasks = work.tasks.map((other) => (other === task && isOpen(task) ? closed : other));
+  const then = withWork({ ...tree, open: isOpen(task) ? [] : tree.open }, { ...work, tasks });
+  const summarise = summariser(then.works, work.rules);
+  const summaries = then.works.flatMap((one) => one.tasks.map((other) => summarise(one, other)));
+  const trials = trialsOf(summaries, then, tree.snapshot.changes);
+  return { ...(trials.find((one) => one.work === work.id && one.id === task.id) as Trial), isOpen: isOpen(task) };
+}
+
+function describe({ rule, message, details = [], fix }: Finding): string {
+  return [`- ${rule}: ${message}`, ...details.map((line) => `    ${line}`), `  ${fix}`].join("\n");
+}

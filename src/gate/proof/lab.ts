@@ -16,8 +16,11 @@ import type { Place } from "./place.ts";
 import { Stage, type Swap } from "./stage.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** What a failed assertion prints in a script that uses no test runner. */
-const ASSERTED = ["AssertionError"];
+/** What a script that uses no test runner prints when an assertion fails, and when it crashes. */
+const ASSERTED = "AssertionError";
+const CRASHED = ["Type", "Reference", "Range", "Attribute", "Index", "Key", "ZeroDivision"].map(
+  (kind) => `${kind}Error`,
+);
 
 export type Subject = Pick<Facts, "root" | "repo" | "config" | "checkout">;
 
@@ -35,6 +38,11 @@ export interface Job extends Pick<RunOptions, "command" | "timeoutSeconds" | "me
 }
 
 export const AS_IT_IS: Content = { swap: new Map() };
+
+/** A text that no language takes for a program, in place of each of these files. */
+export function garbageIn(paths: string[]): Swap {
+  return new Map(paths.map((path) => [path, ") sp gate put this here, to see whether the file is read (\n"]));
+}
 
 /** Runs commands on contents, each pair once. */
 export class Lab {
@@ -128,7 +136,7 @@ export class Lab {
       cwd: this.place.root,
       env: { ...this.place.env, ...content.env },
       timeoutSeconds: Math.min(timeoutSeconds, this.gate.timeoutSeconds),
-      watchFor: ASSERTED,
+      watchFor: [ASSERTED, ...CRASHED],
       onOutput: (chunk) => {
         this.execution.onOutput?.(chunk);
         onOutput?.(chunk);
@@ -151,7 +159,8 @@ export class Lab {
       ms,
       why,
       showsTests,
-      asserts: isUnnamed ? found.length > 0 : failed.some(({ cause }) => cause === "assertion"),
+      asserts: isUnnamed ? found.includes(ASSERTED) : failed.some(({ cause }) => cause === "assertion"),
+      crashes: found.some((text) => text !== ASSERTED),
       failed: [
         ...failed.filter(({ name }) => own.has(name)),
         ...first([...others.filter(({ name }) => !owned?.has(name)), ...others.filter(({ name }) => owned?.has(name))]),

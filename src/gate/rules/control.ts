@@ -10,7 +10,7 @@ export function controlProblem(
   failure: "verify-failed" | "suite-failed",
 ): Pick<Finding, "rule" | "message" | "fix" | "details"> | null {
   if (!control) {
-    return { rule: "not-checked", message: "has no result", fix: "Run the gate again, with every one of its shards" };
+    return { rule: "not-checked", message: "has no result", fix: "Run the gate again, with each of its shards once" };
   }
   const { outcome, why: details, lacks, inBuild, failed } = control;
   if (outcome === "passed" && !inBuild) return null;

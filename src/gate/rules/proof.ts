@@ -73,7 +73,7 @@ function judgeMutants(trial: Trial, oldCode: OldCode, { mutants }: TrialResult, 
     );
   }
   if (having("noticed").length > 0)
-    return judged("weak", `${oldCode.note}; its Verify fails on a mutant, and does not say why`);
+    return judged("weak", `${oldCode.note}; its Verify fails on a mutant, but not on an assertion known to be its own`);
   const older = having("caught-by-older");
   const unseen = [...survivors, ...older];
   if (unseen.length === 0 && (old.inBuild || old.outcome === "timed-out")) {

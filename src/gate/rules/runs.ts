@@ -22,7 +22,10 @@ export function judgeRuns(
   plan: RunPlan,
   all: CommandResult[],
 ): { findings: Finding[]; tasks: JudgedTask[]; runs: JudgedRun[] } {
-  const results = new Map(all.map((result) => [result.command, result]));
+  // Results come from jobs that ran the change's code. A command that was not planned, or came twice, has none.
+  const isSole = (command: string) => all.filter((result) => result.command === command).length === 1;
+  const believed = all.filter(({ command }) => plan.commands.includes(command) && isSole(command));
+  const results = new Map(believed.map((result) => [result.command, result]));
   const findings = judgeSuites(facts, plan, results);
   const tasks = facts.tasks.map((task): JudgedTask => {
     const trial = plan.trials.find(({ work, id }) => work === task.work && id === task.id);

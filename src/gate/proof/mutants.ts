@@ -1,0 +1,143 @@
+import type { SyntaxNode } from "@lezer/common";
+import { type Edit, editsOf, isFunction, KINDS } from "./operators.ts";
+import { isInert, type Parsed, textOf } from "./syntax.ts";
+
+export interface Mutant {
+  parsed: Parsed;
+  edit: Edit;
+  /** From 1. */
+  line: number;
+  /** The names of the functions, classes and constants around it, innermost first. */
+  owners: string[];
+  /** Whether it only rewords an error, which few tests read. */
+  isWording: boolean;
+}
+
+/** Declarations, which say what code is and not what it does. */
+const DECLARES =
+  /^(?:Import\w+|DynamicImport|UseDeclaration|ExternCrateDeclaration|Package\w+|Decorator|(?:Marker)?Annotation|(?:Inner)?Attribute|TypeDecl|\w+Type|MacroDefinition|AssertStatement|WhereClause)$/;
+const CALL = /^(?:CallExpr(?:ession)?|MethodInvocation|MacroInvocation)$/;
+/** Calls that load code, log, or check an invariant. */
+const ASIDE =
+  /^(?:require|import|(?:\w+\.)?TypeVar|(?:\w+\.)?cast|(?:debug_)?assert\w*!|(?:trace|debug|info|warn|error|cfg|include_\w+|env)!|(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?|console\.(?:debug|trace))\s*\(/i;
+const FAILS = /^(?:(?:Throw|Raise)Statement)$/;
+const FAILING_CALL = /^(?:panic!?|unreachable!|fmt\.Errorf|errors\.New|(?:\w+\.)?warn)\s*\(/;
+
+/** Every mutant that starts on one of these lines. */
+export function mutantsOf(parsed: Parsed, lines: ReadonlySet<number>): Mutant[] {
+  const lineAt = lineFinder(parsed.text);
+  const mutants: Mutant[] = [];
+  parsed.top.cursor().iterate(({ node }) => {
+    if (isInert(parsed, node) || isAside(parsed, node)) return false;
+    for (const edit of editsOf(parsed, node)) {
+      const line = lineAt(edit.from);
+      if (!lines.has(line)) continue;
+      const around = ancestorsOf(node);
+      const fails = (one: SyntaxNode) =>
+        FAILS.test(one.name) || (CALL.test(one.name) && FAILING_CALL.test(startOf(parsed, one)));
+      const owners = around.flatMap((one) => nameOf(parsed, one) || []);
+      mutants.push({ parsed, edit, line, owners, isWording: edit.kind === "text" && around.some(fails) });
+    }
+    return true;
+  });
+  return mutants;
+}
+
+function isAside(parsed: Parsed, node: SyntaxNode): boolean {
+  if (DECLARES.test(node.name)) return true;
+  if (CALL.test(node.name)) return ASIDE.test(startOf(parsed, node));
+  // The module in `export ... from`, "use strict", and the likes of __all__ and `if __name__ ==`.
+  if (node.name === "String")
+    return (
+      /^(?:ExportDeclaration|ExpressionStatement)$/.test(node.parent?.name ?? "") &&
+      parsed.language === "js" &&
+      node.prevSibling?.name !== "default"
+    );
+  return (
+    parsed.language === "python" &&
+    node.name.endsWith("Statement") &&
+    /^(?:if )?__\w+__ *[=:+]/.test(startOf(parsed, node))
+  );
+}
+
+function startOf({ text }: Parsed, { from, to }: SyntaxNode): string {
+  return text.slice(from, Math.min(to, from + 80));
+}
+
+function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
+  const all = [];
+  for (let one: SyntaxNode | null = node; one; one = one.parent) all.push(one);
+  return all;
+}
+
+function nameOf(parsed: Parsed, node: SyntaxNode): string {
+  const isOutermost = !node.parent?.parent || node.parent.name === "ExportDeclaration";
+  const isNamed = isFunction(node)
+    ? !/^(?:Arrow|Lambda|Closure)/.test(node.name)
+    : /^(?:Class(?:De)|ImplItem)/.test(node.name);
+  if (!isNamed && !(isOutermost && /^(?:VariableDeclaration|AssignStatement|ConstItem)$/.test(node.name))) return "";
+  const kinds = [
+    "VariableDefinition",
+    "PropertyDefinition",
+    "VariableName",
+    "DefName",
+    "FieldName",
+    "BoundIdentifier",
+    "Definition",
+    "TypeIdentifier",
+  ];
+  return textOf(parsed, kinds.map((kind) => node.getChild(kind)).find(Boolean));
+}
+
+export function lineFinder(text: string): (offset: number) => number {
+  const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
+  return (offset) => {
+    let [low, high] = [0, starts.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if ((starts[middle] as number) <= offset) low = middle;
+      else high = middle;
+    }
+    return low + 1;
+  };
+}
+
+/**
+ * The likeliest to be noticed first: in the functions that the tests name (`distance` 0), then in others, taking
+ * turns, and on a new line before any line is used again.
+ */
+export function inOrder<One extends Mutant>(mutants: One[], distance: (mutant: One) => number): One[] {
+  const turns = (sorted: One[], groupOf: (mutant: One) => string) => {
+    const counts = new Map<string, number>();
+    return new Map(
+      sorted.map((mutant) => {
+        const group = `${mutant.parsed.path} ${groupOf(mutant)}`;
+        const turn = counts.get(group) ?? 0;
+        counts.set(group, turn + 1);
+        return [mutant, turn];
+      }),
+    );
+  };
+  const by = (sorted: One[], rank: (mutant: One) => number) => sorted.toSorted((a, b) => rank(a) - rank(b));
+  const kindOf = ({ edit, isWording }: One) => (isWording ? 2 * KINDS.length : KINDS.indexOf(edit.kind));
+  // A function's last result is its usual one; those before it are more often its edge cases.
+  const byKind = by(
+    by(mutants, ({ edit }) => (edit.kind === "result" ? -edit.from : 0)),
+    kindOf,
+  );
+  const onLine = turns(byKind, ({ line }) => String(line));
+  const ofKind = turns(byKind, ({ owners, edit }) => `${owners.join()} ${edit.kind}`);
+  const spread = by(
+    byKind,
+    (mutant) => kindOf(mutant) + 3 * (onLine.get(mutant) as number) + (ofKind.get(mutant) as number),
+  );
+  const inOwner = turns(spread, ({ owners }) => owners.join());
+  return by(
+    spread,
+    (mutant) => ((inOwner.get(mutant) as number) + 1) * (1 + distance(mutant)) + (mutant.isWording ? 3 : 0),
+  );
+}
+
+export function mutate({ parsed: { text }, edit }: Mutant): string {
+  return text.slice(0, edit.from) + edit.text + text.slice(edit.to);
+}
