@@ -51,11 +51,12 @@ function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Name
     overwrite: true,
     "retention-days": 30,
   });
-  const reader = {
-    "roborev-url": "${{ vars.ROBOREV_URL }}",
-    "roborev-key-id": "${{ vars.ROBOREV_KEY_ID }}",
-    "roborev-key": "${{ secrets.ROBOREV_KEY }}",
-  };
+  // An environment would guard nothing, as it would have to admit every pull request.
+  const reader = [
+    "  roborev-url: ${{ vars.ROBOREV_URL }}",
+    "  roborev-key-id: ${{ vars.ROBOREV_KEY_ID }}",
+    "  roborev-key: ${{ secrets.ROBOREV_KEY }} # zizmor: ignore[secrets-outside-env]",
+  ];
   const run = [
     ...prepare,
     ...toolchain,
@@ -65,7 +66,7 @@ function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Name
   const report = [
     ...prepare,
     official("download-artifact", { pattern: "sp-results-*", path: results }),
-    sp({ mode: "report", ...(roborev && reader) }),
+    [...sp({ mode: "report" }), ...(roborev ? reader : [])],
   ];
   return `name: ${scalar(named("sp"))}
 

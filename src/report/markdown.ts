@@ -4,7 +4,7 @@ import { inert } from "../runner/inert.ts";
 
 /** A zero-width space. Unlike a backslash, it also stops mentions, references, bare links and emoji. */
 const BREAK = "&#8203;";
-const LINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.)/gi;
+const LINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.|$)/gi;
 
 export function oneLine(value: string): string {
   return inert(value).replace(/\s+/g, " ");
@@ -52,7 +52,7 @@ export function fence(lines: string[]): string {
 
 /** An item may have several lines, such as a fence below its text. */
 export function list(items: string[]): string {
-  return items.map((item) => `- ${item.replaceAll("\n", "\n  ")}`).join("\n");
+  return items.map((item) => `- ${item.trimStart().replaceAll("\n", "\n  ")}`).join("\n");
 }
 
 export function table(head: string[], rows: string[][]): string {

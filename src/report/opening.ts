@@ -19,14 +19,17 @@ function headline(verdict: Verdict): string {
   if (verdict.override) return `⚠️ May merge, but only because ${text(verdict.override.by)} overrode the check`;
   return warnings > 0
     ? `⚠️ May merge: passed, with ${plural(warnings, "warning")} to weigh`
-    : "✅ May merge: every check passed";
+    : "✅ May merge: this check passed";
 }
 
 function why(verdict: Verdict): string | null {
   const { override, findings } = verdict;
   const [first, ...rest] = findingsAt(verdict, "block");
   const lifted = plural(findings.filter((finding) => finding.overridden).length, "block");
+  // Exceptions have a line of their own.
+  const warning = !first && !override && findingsAt(verdict, "warn").find(({ rule }) => rule !== "exception");
   const parts = [
+    warning && `**Warning:** ${sentence(warning.message)}`,
     override &&
       `**Override** by ${text(override.by)}, lifting ${lifted} for ${code(short(verdict.head))} alone: ${sentence(override.reason)}`,
     first && `**Why:** ${sentence(first.message)} **Fix:** ${sentence(first.fix)}`,
@@ -52,9 +55,9 @@ function ran({ runs, approval, roborev }: Verdict): string {
     ...(others.length > 0 ? [`${plural(others.length, "task command")} (${outcome})`] : []),
   ];
   return [
-    commands.length > 0 ? `**Verified:** CI ran ${commands.join(" and ")}.` : "**Not checked:** CI ran no tests.",
-    approval && `${commands.length > 0 ? "" : "**Verified:** "}${text(approval.by)} approved this commit.`,
-    roborev?.standing === "verified" && `roborev (verified): ${sentence(roborev.summary)}`,
+    commands.length > 0 ? `**Ran in CI** (verified): ${commands.join(" and ")}.` : "**Not checked:** CI ran no tests.",
+    approval && `**Reviewed** (verified): ${text(approval.by)} approved this commit.`,
+    roborev?.standing === "verified" && `**roborev** (verified): ${sentence(roborev.summary)}`,
   ]
     .filter(Boolean)
     .join(" ");
@@ -66,13 +69,16 @@ function proven({ tasks, works }: Verdict): string | null {
   const having = (proof: JudgedTask["proof"]) => done.filter((task) => task.proof === proof);
   const clause = (proof: JudgedTask["proof"], say: (which: string) => string) => {
     const ids = having(proof).map((task) => task.id);
-    return ids.length > 0 && say(works.length > 1 ? plural(ids.length, "task") : `Task ${listOf(ids)}`);
+    return (
+      ids.length > 0 &&
+      say(works.length > 1 ? plural(ids.length, "task") : `${ids.length > 1 ? "Tasks" : "Task"} ${listOf(ids)}`)
+    );
   };
   const [good, due] = [having("proven").length, done.length - having("exempt").length];
-  const share = good < due ? `${good} of ${plural(due, "task")}` : good > 1 ? `all ${good} tasks` : "the task";
+  const all = ["the task", "both tasks"][good - 1] ?? `all ${good} tasks`;
+  const share = good < due ? `${good} of ${plural(due, "task")}` : all;
   return [
-    good > 0 &&
-      `**Verified:** the tests of ${share} fail when the new code is taken out or broken, so they really test it.`,
+    good > 0 && `**Proven** (verified): the tests of ${share} fail when CI takes out or breaks the new code.`,
     clause("failed", (which) => `**Not proven:** the tests of ${which} do not show that the change works.`),
     clause("weak", (which) => `**Weak proof:** the tests of ${which} may not notice a fault.`),
     clause("not-checked", (which) => `**Not checked:** whether the tests of ${which} would notice a fault.`),
@@ -98,13 +104,13 @@ function declared(verdict: Verdict): string | null {
     claim("the author reviewed their own work", reviewed("self")),
   ].filter(Boolean);
   const [first, ...rest] = findingsAt(verdict, "warn").filter(({ rule }) => rule === "exception");
+  const label = rest.length > 0 ? `**${rest.length + 1} exceptions,** the first:` : "**Exception:**";
   const parts = [
-    claims.length > 0 && `**Declared** by the author, not verified: ${claims.join("; ")}.`,
+    claims.length > 0 && `**Only declared** by the author: ${claims.join("; ")}.`,
     roborev &&
       roborev.standing !== "verified" &&
-      `roborev (${roborev.standing.replace("-", " ")}): ${sentence(roborev.summary)}`,
-    first &&
-      `**${rest.length > 0 ? `${rest.length + 1} exceptions,** the first` : "Exception"}:${rest.length > 0 ? "" : "**"} ${sentence(first.message)}`,
+      `**roborev** (${roborev.standing.replace("-", " ")}): ${sentence(roborev.summary)}`,
+    first && `${label} ${sentence(first.message)}`,
   ].filter(Boolean);
   return parts.length > 0 ? parts.join(" ") : null;
 }

@@ -115,11 +115,15 @@ function blocking(findings: Finding[], room: Room): string {
 }
 
 function findingList(findings: Finding[], most: number, { detailLines }: Room): string {
+  // One failing test is often the story of both a Verify and the suite.
+  const told = new Set<string>();
   const describe = (finding: Finding) => {
     const place = placeOf(finding);
     const lines = finding.details?.slice(0, detailLines).map((line) => clip(line, 200)) ?? [];
     const message = `${prose(clip(finding.message, 600))}${place ? ` (${code(clip(place, 200))})` : ""}`;
-    return lines.length > 0 ? `${message}\n${fence(lines)}\n` : `${message}<br>`;
+    const shown = lines.length > 0 && !told.has(lines.join("\n"));
+    told.add(lines.join("\n"));
+    return shown ? `${message}\n${fence(lines)}\n` : `${message}<br>`;
   };
   const items = byFix(variedFirst(findings).slice(0, most)).map((group) => {
     const [{ rule, fix, level, overridden }] = group;

@@ -23,10 +23,10 @@ describe("the Action, with every input left as it is", () => {
     });
     expect(readFileSync(outputs.markdown, "utf8").trim()).toBe(summary.trim());
     expect(summary.split("\n").slice(0, 4)).toEqual([
-      "### ✅ May merge: every check passed",
-      expect.stringMatching(/Verified.*`node --test` \(3 tests passed\)/),
-      expect.stringMatching(/Verified.*all 2 tasks|both tasks/),
-      expect.stringMatching(/Declared.*written first/),
+      "### ✅ May merge: this check passed",
+      expect.stringMatching(/verified.*`node --test` \(3 tests passed\)/),
+      expect.stringMatching(/Proven.*both tasks/),
+      expect.stringMatching(/Only declared.*written first/),
     ]);
   });
 

@@ -36,7 +36,10 @@ const PIECES = [
   ...["\n", "\r", "\n\n# ", "# ", "- ", "+ ", "1. ", "> ", "---", "    ", " ", "a", "!", "\x1b[31m", "\u202e"],
 ];
 const hostile = fc.array(fc.constantFrom(...PIECES), { minLength: 1, maxLength: 6 }).map((pieces) => pieces.join(""));
-const nodes = (node) => [node, ...(node.children ?? []).flatMap(nodes)];
+const nodes = (node, depth = 0) => [
+  { ...node, depth },
+  ...(node.children ?? []).flatMap((child) => nodes(child, depth + 1)),
+];
 
 function reportWith(words) {
   const files = { source: [words], test: [], support: [] };
@@ -57,7 +60,7 @@ function shapeOf(report) {
   return {
     marks: all
       .filter(({ type }) => type !== "text" && type !== "inlineCode")
-      .map(({ type, value }) => (type === "html" ? value : type)),
+      .map(({ type, value, depth }) => `${depth} ${type === "html" ? value : type}`),
     cells: report.match(/^\| .*/gm).map((row) => row.replace(/\\./g, "").split("|").length),
     linked: all.filter(({ type, value }) => type === "text" && /@\w|#\d|GH-\d|:\/\/|www\.|:tada:/.test(value)),
   };

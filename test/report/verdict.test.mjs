@@ -31,11 +31,18 @@ describe("the comment", () => {
     expect(firstFive(MIXED)).toEqual([
       "### ❌ Do not merge: blocked by 3 problems",
       expect.stringMatching(/Why:.*Something about mutants-survived.*Fix:.*Mend mutants-survived.*2 more below/),
-      expect.stringMatching(/Verified:.*`npm test` \(40 tests passed\)/),
-      expect.stringMatching(/Verified:.*1 of 3 tasks.*Not proven:.*Task 2.*Not checked:.*Task 3/),
+      expect.stringMatching(/Ran in CI.*verified.*`npm test` \(40 tests passed\)/),
+      expect.stringMatching(/Proven.*verified.*1 of 3 tasks.*Not proven:.*Task 2.*Not checked:.*Task 3/),
       expect.stringMatching(
-        /Declared.*written first \(2 of 3 tasks\).*replayed.*roborev \(declared\).*Exception.*next quarter/,
+        /Only declared.*written first \(2 of 3 tasks\).*replayed.*roborev.*\(declared\).*Exception.*next quarter/,
       ),
+    ]);
+  });
+
+  test("names a warning in those lines when it may merge", () => {
+    expect(firstFive(verdictOf([task(1)], [finding("warn", "old-tests-changed")])).slice(0, 2)).toEqual([
+      "### ⚠️ May merge: passed, with 1 warning to weigh",
+      "- **Warning:** Something about old-tests-changed.",
     ]);
   });
 
