@@ -110,7 +110,7 @@ export function project({ tasks, files, ledgers = 0, filesPerTask = 1, finished 
     { ...modules, ...(ledgers && finishedLedgers(ledgers)) },
     "testCommand: 'true'\nenforce: on\n",
   );
-  const verifyOf = (id) => (id === tasks && !finished ? "true" : `test -d src/part${id}`);
+  const verifyOf = (id) => (id === tasks && !finished ? "true" : "test -f src/part1/file1.txt");
   const filesOf = (id) =>
     Object.fromEntries(range(filesPerTask).map((n) => [`src/part${id}/file${n}.txt`, moduleText(id + n)]));
   scenario

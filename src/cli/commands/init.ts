@@ -1,5 +1,6 @@
 import { appendFileSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { hostNamed } from "../../agents/hosts.ts";
 import { detectTestCommand } from "../../config/detect.ts";
 import { setSetting, TEMPLATE } from "../../config/edit.ts";
 import { parseConfig } from "../../config/parse.ts";
@@ -20,6 +21,7 @@ export const run: Run = async (call) => {
   const { cwd, flags } = call;
   if (flags.remove && !flags.agent) throw new UsageError("--remove goes with `--agent <host>`");
   if (flags.action && !flags.github) throw new UsageError("--action goes with `--github`");
+  if (flags.agent !== undefined) hostNamed(flags.agent);
   const adding = flags.agent !== undefined || flags.github;
   const root = flags.remove ? requireRoot(cwd) : (adding && findRoot(cwd)) || cwd;
   if (!flags.remove) setUp(root, call);
