@@ -90,13 +90,8 @@ test("a run from before a task was reopened, or from the same moment, is not its
 
 test("the latest replay decides, and must have shown something", () => {
   const after = (...proofs) => isReplayed(proofs.reduce((story, proof) => story.prove(proof), new Story()).first);
-  expect([after(), after("proven"), after("weak"), after("not-checked"), after("proven", "proven", "failed")]).toEqual([
-    false,
-    true,
-    true,
-    false,
-    false,
-  ]);
+  expect([after("proven"), after("weak"), after("exempt")]).toEqual([true, true, true]);
+  expect([after(), after("not-checked"), after("proven", "proven", "failed")]).toEqual([false, false, false]);
 });
 
 test.each([

@@ -43,7 +43,9 @@ export function startPlan(scenario, ...tasks) {
   return scenario;
 }
 
-export const testFor = (name, file = name) => ({ [`tests/${name}.sh`]: `grep -q "${name} works" "src/${file}.txt"\n` });
+export const testFor = (name, file = name) => ({
+  [`tests/${name}.sh`]: `grep -q "${name} works" "src/${file}.txt" || { echo "AssertionError: no ${name}"; exit 1; }\n`,
+});
 
 /** Makes a task's test pass, by adding its line to a source file. */
 export function implement(scenario, name, file = name, after = 5) {

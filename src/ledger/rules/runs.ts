@@ -61,9 +61,10 @@ export function pairedReds(task: Task): Run[] {
   return task.evidence.runs.filter((red) => isRed(red) && greens.findLast((green) => isPair(red, green)));
 }
 
+/** A task is exempt when its source changed only in comments or types, so that no test could fail for it. */
 export function isReplayed(task: Task): boolean {
   const proof = task.evidence.replays.at(-1)?.proof;
-  return proof === "proven" || proof === "weak";
+  return proof === "proven" || proof === "weak" || proof === "exempt";
 }
 
 /** The tests that went from red to green in a task, or that its `--match` names. Empty where the runner gave no names. */
