@@ -5,7 +5,7 @@ import { AS_IT_IS, Lab, type Subject } from "./proof/lab.ts";
 import { runTrial } from "./proof/trial.ts";
 import { Versions } from "./proof/versions.ts";
 import type { CommandResult, Seen } from "./results.ts";
-import { judgeVerify } from "./rules/control.ts";
+import { judgeControl } from "./rules/control.ts";
 
 export interface Execution {
   /** Swap files in the checkout itself, and not in a copy. */
@@ -45,7 +45,7 @@ export async function execute(facts: Subject, plan: RunPlan, execution: Executio
 async function prove(lab: Lab, versions: Versions, all: Trial[], results: CommandResult[]): Promise<void> {
   const byCommand = new Map(results.map((result) => [result.command, result]));
   const resultOf = ({ command }: Trial) => byCommand.get(command) as CommandResult;
-  const trials = all.filter((trial) => trial.exemption === null && !judgeVerify(trial, resultOf(trial).control));
+  const trials = all.filter((trial) => trial.exemption === null && !judgeControl(trial, resultOf(trial).control));
   const needed = [...new Set(trials.map(resultOf))];
   if (needed.length === 0) return;
   const jobs = needed.map(({ command, control }) => {

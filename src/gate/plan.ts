@@ -58,8 +58,8 @@ export interface Trial {
   /** Its test files that changed after the last task to claim them closed, and of those, the ones that are gone. */
   editedTests: string[];
   lostTests: string[];
-  /** How many tests passed in the ledger's latest green of its Verify. */
-  passedThen: number | null;
+  /** How many tests passed in the ledger's latest green of its Verify; 0 if it does not say. */
+  passedThen: number;
   mutantsAccepted: string | null;
 }
 
@@ -135,7 +135,7 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       testsClaimedSince: lastTestClaim > at,
       editedTests,
       lostTests: editedTests.filter((path) => [AS_BASE, DELETED].includes(open.get(path) as string)),
-      passedThen: latest(alike.flatMap((other) => other.green ?? []))?.counts?.passed ?? null,
+      passedThen: latest(alike.flatMap((other) => other.green ?? []))?.counts?.passed ?? 0,
       mutantsAccepted: summary.mutantsAccepted,
     };
   });

@@ -5,7 +5,6 @@ import type { Finding } from "../../gate/finding.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";
 import { withLocalObjects } from "../../git/scratch.ts";
-import type { Content } from "../../ledger/fingerprint.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
 import { record } from "../../ledger/store/record.ts";
@@ -57,17 +56,20 @@ export const run: Run = async (call) => {
   return holds ? 0 : 1;
 };
 
-/** The task's trial as the gate would plan it, if the task closed now with all that has changed since it last did. */
+/** The task's trial as the gate would plan it; an open task's, as if it closed now. */
 function trialOf(work: Work, task: Task, tree: WorkingTree): Trial {
-  const claims: Content = isOpen(task) ? tryClose(work, task, tree).claims : [];
-  const close: Close = { v: 1, id: "", n: work.clock + 1, ts: "", type: "done", task: task.id, claims };
-  const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
-  const tasks = work.tasks.map((other) => (other === task && isOpen(task) ? closed : other));
-  const then = withWork({ ...tree, open: isOpen(task) ? [] : tree.open }, { ...work, tasks });
+  const then = isOpen(task) ? withClosed(work, task, tree) : tree;
   const summarise = summariser(then.works, work.rules);
   const summaries = then.works.flatMap((one) => one.tasks.map((other) => summarise(one, other)));
   const trials = trialsOf(summaries, then, tree.snapshot.changes);
   return { ...(trials.find((one) => one.work === work.id && one.id === task.id) as Trial), isOpen: isOpen(task) };
+}
+
+function withClosed(work: Work, task: Task, tree: WorkingTree): WorkingTree {
+  const { claims } = tryClose(work, task, tree);
+  const close: Close = { v: 1, id: "", n: work.clock + 1, ts: "", type: "done", task: task.id, claims };
+  const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
+  return withWork({ ...tree, open: [] }, { ...work, tasks: work.tasks.with(task.id - 1, closed) });
 }
 
 function describe({ rule, message, details = [], fix }: Finding): string {

@@ -42,8 +42,11 @@ export function controlProblem(
   };
 }
 
-export function quoted(names: string[]): string {
-  return listOf(names.map((name) => `"${name}"`));
+export function quoted(names: string[], most?: number): string {
+  return listOf(
+    names.map((name) => `"${name}"`),
+    most,
+  );
 }
 
 export function block(trial: Trial, finding: Omit<Finding, "level">): Finding {
@@ -51,32 +54,39 @@ export function block(trial: Trial, finding: Omit<Finding, "level">): Finding {
 }
 
 export function testsGone(trial: Trial, what: string): Finding {
+  const redo = trial.isOpen
+    ? `\`sp test ${trial.id} --expect pass\``
+    : `\`sp reopen ${trial.handle}\` and follow its steps`;
   return block(trial, {
     rule: "no-tests-ran",
     message: `Task ${trial.id}'s tests no longer run: ${what}`,
-    fix: `Bring them back; or, if that was meant, run \`sp reopen ${trial.handle}\` and follow its steps`,
+    fix: `Bring them back; or, if that was meant, run ${redo}`,
     path: trial.editedTests[0],
   });
 }
 
-/** Whether a task's Verify passes on the checkout, and still runs the tests that the task closed with. */
+/** Whether a task's Verify passes on the checkout. */
 export function judgeVerify(trial: Trial, control: Seen | undefined): Finding | null {
-  if (trial.lostTests.length > 0) return testsGone(trial, `its changes to ${listOf(trial.lostTests)} are gone`);
   const problem = controlProblem(trial.command, control, "verify-failed");
-  if (problem) {
-    return block(trial, { ...problem, message: `Task ${trial.id}'s Verify, \`${trial.command}\`, ${problem.message}` });
-  }
-  const { passed, skipped, namesEveryPass, counts } = control as Seen;
+  const verify = `Task ${trial.id}'s Verify, \`${trial.command}\`,`;
+  return problem && block(trial, { ...problem, message: `${verify} ${problem.message}` });
+}
+
+/** The same, and whether it still runs the tests that the task closed with. */
+export function judgeControl(trial: Trial, control: Seen | undefined): Finding | null {
+  if (trial.lostTests.length > 0) return testsGone(trial, `its changes to ${listOf(trial.lostTests)} are gone`);
+  return judgeVerify(trial, control) ?? missingTests(trial, control as Seen);
+}
+
+function missingTests(trial: Trial, { passed, skipped, namesEveryPass, counts }: Seen): Finding | null {
   const isEdited = trial.editedTests.length > 0;
   const canTell = namesEveryPass && (trial.ownIsCertain || isEdited);
   const gone = trial.own.filter((name) => !passed.includes(name) && (canTell || skipped.includes(name)));
   if (gone.length > 0 && (gone.length === trial.own.length || !trial.testsClaimedSince)) {
     return testsGone(trial, `${quoted(gone)} ${gone.length > 1 ? "are" : "is"} gone or skipped`);
   }
-  const fewer = counts && trial.passedThen !== null ? trial.passedThen - counts.passed : 0;
+  const fewer = counts ? trial.passedThen - counts.passed : 0;
   if (!isEdited || fewer <= 0) return null;
-  return testsGone(
-    trial,
-    `${listOf(trial.editedTests)} changed after it closed, and ${plural(fewer, "test")} no longer ran`,
-  );
+  const what = `${listOf(trial.editedTests)} changed after it closed, and ${plural(fewer, "test")} no longer ran`;
+  return testsGone(trial, what);
 }

@@ -14,7 +14,7 @@ export interface Circumstances {
 
 /** What a run of the task's Verify on a mutant shows. */
 export function fateOf(trial: Trial, seen: Seen, { old, isShared, authorOf }: Circumstances): TriedMutant["fate"] {
-  if (seen.inBuild) return "void";
+  if (seen.inBuild || seen.outcome === "timed-out") return "void";
   if (seen.outcome === "passed") return "survived";
   if (seen.failed.length === 0) {
     if (seen.asserts) return trial.sharesVerify ? "noticed" : "caught";

@@ -26,11 +26,17 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
   if (old.outcome === "timed-out") return reading("nothing", "proven", "its Verify hangs on the old code", true);
   const failed = old.failed.filter(({ name, cause }) => cause !== "missing" && !isAnothers(trial, name));
   const own = failed.map(({ name }) => name).filter((name) => trial.own.includes(name));
-  if (own.length > 0) return reading("failure", "proven", `${quoted(own)} failed on the old code`);
+  if (own.length > 0) return reading("failure", "proven", `${quoted(own, 1)} failed on the old code`);
 
   const hasFailure = old.failed.length > 0 ? failed.length > 0 : old.outcome === "failed" || old.asserts;
   if (hasFailure && trial.own.length === 0) {
-    const what = failed.length > 0 ? quoted(failed.map(({ name }) => name)) : "a test";
+    const what =
+      failed.length > 0
+        ? quoted(
+            failed.map(({ name }) => name),
+            1,
+          )
+        : "a test";
     return trial.sharesVerify
       ? reading("failure", "weak", `${what} failed on the old code, but may belong to another task with this Verify`)
       : reading("failure", "proven", `${what} failed on the old code`);

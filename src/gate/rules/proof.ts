@@ -1,8 +1,8 @@
 import { plural } from "../../words.ts";
 import type { Finding } from "../finding.ts";
 import type { Trial } from "../plan.ts";
-import type { CommandResult, Seen, TrialResult, TriedMutant } from "../results.ts";
-import { block, judgeVerify, quoted, testsGone } from "./control.ts";
+import type { CommandResult, Seen, TriedMutant } from "../results.ts";
+import { block, judgeControl, judgeVerify, quoted, testsGone } from "./control.ts";
 import { type OldCode, readOldCode } from "./old-code.ts";
 
 export type Proof = "proven" | "weak" | "failed" | "exempt" | "not-checked";
@@ -21,89 +21,96 @@ const judged = (proof: Proof, proofNote: string, ...findings: Finding[]): Judgem
 
 /** What the runs of its Verify show of one task. */
 export function judgeTrial(trial: Trial, result: CommandResult | undefined, controlOnly: boolean): Judgement {
-  const problem = judgeVerify(trial, result?.control);
-  if (problem?.rule === "not-checked") return judged("not-checked", "its Verify could not be run", problem);
-  if (problem)
-    return judged("failed", problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails", problem);
+  const problem = (controlOnly ? judgeVerify : judgeControl)(trial, result?.control);
+  if (problem) return stopped(problem);
   if (trial.exemption !== null) return judged("exempt", trial.exemption);
   if (controlOnly) return judged("not-checked", "only its Verify was run");
   const { control, old, trials } = result as CommandResult;
   const tried = trials.find(({ work, id }) => work === trial.work && id === trial.id);
-  if (!old || !tried) return unchecked(trial, "its proof has no result", "Run the gate again");
+  if (!old || !tried) return unchecked(trial, "its runs on the old code have no result", "Run the gate again");
   if (tried.isInert) return judged("exempt", "its source changes only in comments, types or inline tests");
-  const oldCode = readOldCode(trial, control, old);
-  if (oldCode.shows === "failure") return judged(oldCode.best, oldCode.note);
   if (tried.runsOtherCode) {
-    return unchecked(
-      trial,
-      "its Verify runs a build or an installed copy, not the source",
-      "Set `gate.build` to the command that builds or installs it, or install the project as editable",
-    );
+    const fix = "Set `gate.build` to the command that builds or installs it, or install the project as editable";
+    return unchecked(trial, "its Verify runs a build or an installed copy, not the source", fix);
   }
-  if (oldCode.shows === "nothing") return judgeMutants(trial, oldCode, tried, control, old);
-  const what = trial.own.length > 0 ? quoted(trial.own) : `\`${trial.command}\``;
-  return judged(
-    "failed",
-    "its tests pass on the old code",
-    block(trial, {
-      rule: "passes-without-change",
-      message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
-      fix: `${redo(trial)} a test that fails on the old code; \`sp prove ${trial.handle}\` shows whether it does. A refactor is declared with test-first off`,
-      path: trial.tests[0]?.path,
-    }),
-  );
+  const oldCode = readOldCode(trial, control, old);
+  if (oldCode.shows === "pass") return passesWithoutChange(trial);
+  const unsighted =
+    control.counts === null && trial.editedTests.length > 0 && silentTests(trial, oldCode, old, tried.mutants);
+  if (unsighted) return stopped(testsGone(trial, `they changed after it closed, and ${unsighted}`));
+  return oldCode.shows === "failure"
+    ? judged(oldCode.best, oldCode.note)
+    : judgeMutants(trial, oldCode, old, tried.mutants);
 }
 
-function judgeMutants(trial: Trial, oldCode: OldCode, { mutants }: TrialResult, control: Seen, old: Seen): Judgement {
+function stopped(problem: Finding): Judgement {
+  if (problem.rule === "not-checked") return judged("not-checked", "its Verify could not be run", problem);
+  return judged("failed", problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails", problem);
+}
+
+/** Where a runner says nothing of the tests that pass, one that is gone or skipped shows only by failing to fail. */
+function silentTests({ own }: Trial, { shows }: OldCode, old: Seen, mutants: TriedMutant[]): string | false {
+  if (shows === "nothing") {
+    const fates = mutants.map(({ fate }) => fate);
+    return (
+      fates.includes("survived") && !fates.includes("caught") && !fates.includes("noticed") && "now notice nothing"
+    );
+  }
+  const silent = own.filter((name) => !old.failed.some((test) => test.name === name));
+  return silent.length > 0 && `${quoted(silent)} no longer failed on the old code`;
+}
+
+function passesWithoutChange(trial: Trial): Judgement {
+  const what = trial.own.length > 0 ? quoted(trial.own) : `\`${trial.command}\``;
+  const finding = block(trial, {
+    rule: "passes-without-change",
+    message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
+    fix: `${redo(trial)} a test that fails on the old code; \`sp prove ${trial.handle}\` shows whether it does. A refactor is declared with test-first off`,
+    path: trial.tests[0]?.path,
+  });
+  return judged("failed", "its tests pass on the old code", finding);
+}
+
+function judgeMutants(
+  trial: Trial,
+  { best, note, mayHaveFailed }: OldCode,
+  old: Seen,
+  mutants: TriedMutant[],
+): Judgement {
   const having = (fate: TriedMutant["fate"]) => mutants.filter((mutant) => mutant.fate === fate);
   const [caught] = having("caught");
-  if (caught) return judged(oldCode.best, `${oldCode.note}; a test caught a mutant at ${caught.path}:${caught.line}`);
-  const survivors = having("survived");
-  // Where a runner gives neither names nor numbers, a skipped test looks like this and like nothing else.
-  if (
-    trial.editedTests.length > 0 &&
-    control.counts === null &&
-    survivors.length > 0 &&
-    having("noticed").length === 0
-  ) {
-    return judged(
-      "failed",
-      "its tests did not run",
-      testsGone(trial, "they changed after it closed, and now notice nothing"),
-    );
+  if (caught) return judged(best, `${note}; a test caught a mutant at ${caught.path}:${caught.line}`);
+  if (having("noticed").length > 0) {
+    return judged("weak", `${note}; its Verify fails on a mutant, but not on an assertion known to be its own`);
   }
-  if (having("noticed").length > 0)
-    return judged("weak", `${oldCode.note}; its Verify fails on a mutant, but not on an assertion known to be its own`);
   const older = having("caught-by-older");
-  const unseen = [...survivors, ...older];
-  if (unseen.length === 0 && (old.inBuild || old.outcome === "timed-out")) {
-    return unchecked(
-      trial,
-      `${oldCode.note}, and no mutant could be tried`,
-      `Run \`sp prove ${trial.handle}\` to see it`,
-    );
+  const unseen = [...having("survived"), ...older];
+  const [first] = unseen;
+  const outcome = first ? `its tests noticed none of ${plural(unseen.length, "mutant")}` : "no mutant could be tried";
+  if (!first && (old.inBuild || old.outcome === "timed-out")) {
+    return unchecked(trial, `${note}, and ${outcome}`, `Run \`sp prove ${trial.handle}\` to see it`);
   }
-  const isFailure = older.length === 0 && survivors.length >= SURVIVORS_TO_BLOCK && !oldCode.mayHaveFailed;
-  const note =
-    unseen.length > 0 ? `its tests noticed none of ${plural(unseen.length, "mutant")}` : "no mutant could be tried";
   const finding = block(trial, {
     rule: "mutants-survived",
-    message: `Task ${trial.id} is not shown to be tested: ${oldCode.note}, and ${note}${older.length > 0 ? ` (older tests caught ${older.length})` : ""}`,
+    message: `Task ${trial.id} is not shown to be tested: ${note}, and ${outcome}${older.length > 0 ? ` (older tests caught ${older.length})` : ""}`,
     fix: `${redo(trial)} assertions on what its code does; \`sp prove ${trial.handle}\` shows whether they notice. If no test can, run \`sp rule ${trial.handle} --accept-mutants "<why>"\``,
-    path: unseen[0]?.path ?? trial.source[0]?.path,
-    line: unseen[0]?.line,
+    path: first?.path,
+    line: first?.line,
     details: unseen.map(({ path, line, from, to }) => `${path}:${line}: ${from}  ->  ${to}`),
   });
-  if (trial.mutantsAccepted === null) {
-    return judged(isFailure ? "failed" : "weak", note, { ...finding, level: isFailure ? "block" : "warn" });
+  if (trial.mutantsAccepted !== null) {
+    const message = `Task ${trial.id}'s surviving mutants were accepted: ${trial.mutantsAccepted}`;
+    const exception: Finding = {
+      ...finding,
+      rule: "exception",
+      level: "warn",
+      message,
+      fix: "Decide whether the reason holds",
+    };
+    return judged("weak", `${outcome}, which was accepted`, exception);
   }
-  return judged("weak", `${note}, which was accepted`, {
-    ...finding,
-    rule: "exception",
-    level: "warn",
-    message: `Task ${trial.id}'s surviving mutants were accepted: ${trial.mutantsAccepted}`,
-    fix: "Decide whether the reason holds",
-  });
+  const isFailure = older.length === 0 && unseen.length >= SURVIVORS_TO_BLOCK && !mayHaveFailed;
+  return isFailure ? judged("failed", outcome, finding) : judged("weak", outcome, { ...finding, level: "warn" });
 }
 
 function redo({ handle, isOpen }: Trial): string {
