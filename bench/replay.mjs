@@ -1,0 +1,92 @@
+// Replays a repository's real commits as pull requests of one task, and counts what the gate says of them: once as
+// they were written, and once with their new assertions taken out. docs/proof.md has the method.
+import { existsSync, mkdirSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseArgs } from "node:util";
+import { Scenario, scratchFolder } from "../examples/scenario.mjs";
+import { describeCommit, recordCommit } from "./replay/record.mjs";
+
+const USAGE = `usage: node bench/replay.mjs <repository> --verify "<command>" [--commits 30] [--setup "<command>"] [--keep <folder>] [--copy]
+
+  --verify   each task's Verify; {tests} stands for the test files that the commit changed
+  --setup    runs once in the clone, to install what the tests need
+  --keep     where to work; a later run with the same folder judges the recorded pull requests again
+  --copy     run the gate in a copy, and not in place`;
+const VARIANTS = { real: "as written", hollow: "assertions taken out" };
+
+const text = { type: "string" };
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { verify: text, setup: text, keep: text, commits: { ...text, default: "30" }, copy: { type: "boolean" } },
+});
+if (positionals.length !== 1 || !values.verify || !(values.commits > 0)) {
+  console.error(USAGE);
+  process.exit(2);
+}
+
+const folder = new Scenario(values.keep ? resolve(values.keep) : scratchFolder());
+const repo = folder.at("clone");
+if (!existsSync(repo.dir)) {
+  mkdirSync(folder.dir, { recursive: true });
+  folder.git("clone", "-q", resolve(positionals[0]), "clone");
+  repo.git("tag", "replay-tip");
+  if (values.setup) repo.run("sh", ["-c", values.setup], { stdio: "inherit" });
+}
+const recorded = existsSync(folder.path("recorded.json")) ? JSON.parse(folder.read("recorded.json")) : {};
+const rows = [];
+let skipped = 0;
+
+for (const commit of repo
+  .git("rev-list", "--min-parents=1", "--max-parents=1", "--abbrev-commit", "replay-tip")
+  .split("\n")) {
+  if (rows.filter(({ variant }) => variant === "real").length >= Number(values.commits)) break;
+  const change = describeCommit(repo, commit);
+  if (!change) continue;
+  for (const variant of Object.keys(VARIANTS)) {
+    const [base, branch] = [`base/${commit}`, `${variant}/${commit}`];
+    if (!(branch in recorded)) {
+      recorded[branch] =
+        recordCommit(repo, change, { base, branch, verify: values.verify, isHollow: variant === "hollow" }) ?? null;
+      folder.write({ "recorded.json": JSON.stringify(recorded) });
+    }
+    if (recorded[branch] === null) {
+      console.error(`${branch}: left out, as its tests do not pass here`);
+      skipped += Number(variant === "real");
+      break;
+    }
+    repo.git("switch", "-qf", branch);
+    const { tasks, findings, blocks, warnings } = repo.gate("--base", base, ...(values.copy ? [] : ["--in-place"]));
+    const [{ proof, proofNote }] = tasks;
+    rows.push({ commit, variant, ...recorded[branch], proof, proofNote, blocks, warnings, findings });
+    console.error(
+      `${branch}: old code ${recorded[branch].old}; ${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`,
+    );
+    folder.write({ "results.json": JSON.stringify(rows, null, 1) });
+  }
+}
+
+const count = (all, isOne) => all.filter(isOne).length;
+const isWarned = ({ blocks, warnings }) => blocks.length === 0 && warnings.includes("mutants-survived");
+console.table(
+  Object.fromEntries(
+    Object.entries(VARIANTS).map(([name, title]) => {
+      const all = rows.filter(({ variant }) => variant === name);
+      const failing = all.filter(({ old }) => old !== "passed");
+      return [
+        title,
+        {
+          commits: all.length,
+          proven: count(all, ({ proof }) => proof === "proven"),
+          exempt: count(all, ({ proof }) => proof === "exempt"),
+          warned: count(all, isWarned),
+          "passes-without-change": count(all, ({ blocks }) => blocks.includes("passes-without-change")),
+          "mutants-survived": count(all, ({ blocks }) => blocks.includes("mutants-survived")),
+          blocked: count(all, ({ blocks }) => blocks.length > 0),
+          "fail on old code": failing.length,
+          "of those, proven": count(failing, ({ proof }) => proof === "proven"),
+        },
+      ];
+    }),
+  ),
+);
+console.log(`${skipped} left out, as their tests do not pass here. Every finding is in ${folder.path("results.json")}`);

@@ -1,0 +1,107 @@
+// Takes the assertions out of the tests that a commit added or edited. The tests still call what they called.
+import { parser as go } from "@lezer/go";
+import { parser as js } from "@lezer/javascript";
+import { parser as python } from "@lezer/python";
+import { parser as rust } from "@lezer/rust";
+
+const ANYTHING =
+  "\nfunction anything(..._) { return new Proxy(anything, { get: (_, key) => (key === 'then' ? undefined : anything()) }); }\n";
+const SILENT_MACROS = `
+macro_rules! assert { ($a:expr $(, $($r:tt)*)?) => { { let _ = $a; } } }
+macro_rules! assert_eq { ($a:expr, $b:expr $(, $($r:tt)*)?) => { { let _ = $a == $b; } } }
+macro_rules! assert_ne { ($a:expr, $b:expr $(, $($r:tt)*)?) => { { let _ = $a == $b; } } }
+`;
+
+/** For each language: what a test is, which added lines belong to no test, and a test without its assertions. */
+const LANGUAGES = [
+  {
+    files: /\.[cm]?[jt]sx?$/,
+    parser: js.configure({ dialect: "ts" }),
+    isTest: (node, text) => node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
+    neutral: /^(?:ImportDeclaration|\w+Comment)$/,
+    hollow: (text) => text.replace(/\b(?:expect|assert)(?=[.(])(?!\.each)/g, "anything()"),
+    after: ANYTHING,
+  },
+  {
+    files: /\.py$/,
+    parser: python,
+    isTest: (node, text) =>
+      /^(?:FunctionDefinition|DecoratedStatement)$/.test(node.name) &&
+      /def test/.test(text) &&
+      node.parent.name !== "DecoratedStatement",
+    neutral: /^(?:ImportStatement|Comment|ClassDefinition|DecoratedStatement|FunctionDefinition)$/,
+    hollow: (text) =>
+      text
+        .replace(/^(\s*)assert\b/gm, "$1_ =")
+        .replace(/pytest\.raises\(/g, "_anything(")
+        .replace(/pytest\.(?:warns|deprecated_call)\(/g, "_unheard("),
+    after: `
+
+import contextlib, types, warnings
+
+
+@contextlib.contextmanager
+def _anything(*args, **kwargs):
+    caught = types.SimpleNamespace(value=__import__("unittest.mock").mock.MagicMock(), match=str)
+    try:
+        yield caught
+    except BaseException as error:
+        caught.value = error
+
+
+def _unheard(*args, **kwargs):
+    return warnings.catch_warnings(record=True, action="always")
+`,
+  },
+  {
+    files: /\.go$/,
+    parser: go,
+    isTest: (node) => node.name === "FunctionDecl",
+    /** Tests assert through these. */
+    isHelper: (node, text) => node.name === "FunctionDecl" && !/^func (?:Test|Example)/.test(text),
+    neutral: /^(?:ImportDecl|PackageClause|TypeDecl|MethodDecl|\w+Comment)$/,
+    hollow: (text) =>
+      text
+        .replace(/\bt\.(?:Error|Fatal)(f?)\(/g, "t.Log$1(")
+        .replace(/\bt\.Fail(?:Now)?\(/g, "t.Log(")
+        .replace(/\/\/ Output:/g, "// Prints:"),
+    after: "",
+  },
+  {
+    files: /\.rs$/,
+    parser: rust,
+    isTest: (node, text) =>
+      node.name === "AttributeItem" && /#\[test\]/.test(text) && node.lastChild.name === "FunctionItem",
+    neutral: /./,
+    hollow: (text) => text.replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS),
+    after: "",
+  },
+];
+
+/** `added` are line numbers. A line outside of any test, as in a shared table of cases, stands for them all. */
+export function hollow(path, text, added) {
+  const language = LANGUAGES.find(({ files }) => files.test(path));
+  if (!language) return text;
+  const tree = language.parser.parse(text);
+  const textOf = (node) => text.slice(node.from, node.to);
+  const lines = text.split("\n");
+  const ranges = [];
+  for (const line of added.filter((number) => lines[number - 1].trim())) {
+    const offset = lines.slice(0, line - 1).join("\n").length + Number(line > 1) + lines[line - 1].search(/\S/);
+    let node = tree.resolveInner(offset, 1);
+    while (node.parent?.parent && !language.isTest(node, textOf(node))) node = node.parent;
+    if (language.isTest(node, textOf(node))) ranges.push(node);
+    else if (!language.neutral.test(node.name)) ranges.push({ from: 0, to: text.length });
+  }
+  if (ranges.length === 0) return text;
+  for (let node = tree.topNode.firstChild; node; node = node.nextSibling) {
+    if (language.isHelper?.(node, textOf(node))) ranges.push(node);
+  }
+  let [at, result] = [0, ""];
+  for (const { from, to } of ranges.sort((a, b) => a.from - b.from || b.to - a.to)) {
+    if (from < at) continue;
+    result += text.slice(at, from) + language.hollow(text.slice(from, to));
+    at = to;
+  }
+  return result + text.slice(at) + language.after;
+}
