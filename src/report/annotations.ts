@@ -19,7 +19,9 @@ const MOST_OF_A_LEVEL = 10;
 export function annotationsOf({ findings }: Verdict, prefix: string): Annotation[] {
   return (["block", "warn", "note"] as const).flatMap((level) =>
     variedFirst(
-      findings.filter((finding) => finding.level === level && (level === "block" || finding.path !== undefined)),
+      findings
+        .flatMap(byPlace)
+        .filter((finding) => finding.level === level && (level === "block" || finding.path !== undefined)),
     )
       .slice(0, MOST_OF_A_LEVEL)
       .map(({ rule, message, fix, details = [], path, line }) => ({
@@ -32,4 +34,16 @@ export function annotationsOf({ findings }: Verdict, prefix: string): Annotation
         line,
       })),
   );
+}
+
+/** Surviving mutants are one finding, and each belongs on its own line of code. */
+function byPlace(finding: Finding): Finding[] {
+  if (finding.rule !== "mutants-survived") return [finding];
+  const places = new Map<string, Finding & { details: string[] }>();
+  for (const detail of finding.details ?? []) {
+    const [place, path, line] = /^(.+?):(\d+): /.exec(detail) ?? [];
+    if (place && !places.get(place)?.details.push(detail))
+      places.set(place, { ...finding, path, line: Number(line), details: [detail] });
+  }
+  return places.size > 0 ? [...places.values()] : [finding];
 }

@@ -4,6 +4,9 @@ import { listOf, plural } from "../words.ts";
 import { clip, code, list, prose, text } from "./markdown.ts";
 import { describeResult, describeScope, findingsAt, short } from "./wording.ts";
 
+/** The most of one message that the opening has room for. */
+export const MOST_SAID = 400;
+
 /** The first lines, for someone who has never heard of sp: may it merge, what ran, what is proven, what is only said. */
 export function opening(verdict: Verdict): string {
   const isWhole = verdict.rules === "all";
@@ -29,17 +32,21 @@ function why(verdict: Verdict): string | null {
   // Exceptions have a line of their own.
   const warning = !first && !override && findingsAt(verdict, "warn").find(({ rule }) => rule !== "exception");
   const parts = [
-    warning && `**Warning:** ${sentence(warning.message)}`,
+    warning && `**Warning:** ${sentence(glossed(warning.message))}`,
     override &&
       `**Override** by ${text(override.by)}, lifting ${lifted} for ${code(short(verdict.head))} alone: ${sentence(override.reason)}`,
-    first && `**Why:** ${sentence(first.message)} **Fix:** ${sentence(first.fix)}`,
-    rest.length > 0 && `${rest.length} more below.`,
+    first &&
+      `**Why:** ${sentence(glossed(first.message))}${rest.length > 0 ? ` (${rest.length} more below.)` : ""}<br>**Fix:** ${sentence(first.fix)} <sub>${first.rule}</sub>`,
   ].filter(Boolean);
   return parts.length > 0 ? parts.join(" ") : null;
 }
 
+function glossed(message: string): string {
+  return message.replace(/(?<=\d )mutants?\b/, "$& (small faults that CI put into the new code)");
+}
+
 function sentence(words: string): string {
-  return `${prose(clip(words, 400))}${/[.!?…]$/.test(words) ? "" : "."}`;
+  return `${prose(clip(words, MOST_SAID))}${/[.!?…]$/.test(words) ? "" : "."}`;
 }
 
 function ran({ runs, approval, roborev }: Verdict): string {

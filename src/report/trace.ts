@@ -72,7 +72,12 @@ function testsCell(task: Row, terse: boolean): string {
   const { proof, proofNote, ownTests } = task;
   const note = proofNote && !(terse && proof === "proven") ? `: ${prose(clip(proofNote, 140))}` : "";
   const standing = proof === "not-checked" || proof === "exempt" ? "" : " (verified)";
-  const names = terse ? [] : some(ownTests, (name) => `“${text(clip(name, 80))}”`);
+  const names = terse
+    ? []
+    : some(
+        ownTests.filter((name) => !note.includes(text(name))),
+        (name) => `“${text(clip(name, 80))}”`,
+      );
   const declared = `${describeTestFirst(task)} (declared)`;
   if (!proof) return [declared, ...names].join("<br>");
   return `${MARKS[proof]} **${PROOFS[proof]}**${standing}${note}<br><sub>${[declared, ...names].join(" · ")}</sub>`;

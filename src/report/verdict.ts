@@ -2,7 +2,7 @@ import type { Verdict } from "../gate/judge.ts";
 import { isLiftable } from "../gate/rules/pull.ts";
 import { plural } from "../words.ts";
 import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
-import { opening } from "./opening.ts";
+import { MOST_SAID, opening } from "./opening.ts";
 import { traceTable } from "./trace.ts";
 import { byFix, describeResult, duration, type Finding, findingsAt, placeOf, short, variedFirst } from "./wording.ts";
 
@@ -97,15 +97,11 @@ function footer(parts: string[], { project, runUrl }: Setting): string {
 
 function blocking(findings: Finding[], room: Room): string {
   const [first] = findings;
-  // The opening has said all there is to say of a single plain block.
-  if (
-    findings.length === 1 &&
-    first &&
-    !first.details?.length &&
-    !placeOf(first) &&
-    first.message.length + first.fix.length < 400
-  )
-    return "";
+  const isTold = first && !placeOf(first) && `${first.message}${first.fix}`.length < MOST_SAID;
+  if (findings.length === 1 && isTold) {
+    const lines = detailsOf(first, room);
+    return lines.length > 0 ? section("#### What CI saw", fence(lines)) : "";
+  }
   const ordered = variedFirst(findings);
   const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
   return blocks(
@@ -114,12 +110,12 @@ function blocking(findings: Finding[], room: Room): string {
   );
 }
 
-function findingList(findings: Finding[], most: number, { detailLines }: Room): string {
+function findingList(findings: Finding[], most: number, room: Room): string {
   // One failing test is often the story of both a Verify and the suite.
   const told = new Set<string>();
   const describe = (finding: Finding) => {
     const place = placeOf(finding);
-    const lines = finding.details?.slice(0, detailLines).map((line) => clip(line, 200)) ?? [];
+    const lines = detailsOf(finding, room);
     const message = `${prose(clip(finding.message, 600))}${place ? ` (${code(clip(place, 200))})` : ""}`;
     const shown = lines.length > 0 && !told.has(lines.join("\n"));
     told.add(lines.join("\n"));
@@ -131,6 +127,10 @@ function findingList(findings: Finding[], most: number, { detailLines }: Room): 
     return `${overridden ? "**Overridden:** " : ""}${group.map(describe).join("")}${step}`;
   });
   return list([...items, ...leftOut(findings.length - most)]);
+}
+
+function detailsOf({ details = [] }: Finding, { detailLines }: Room): string[] {
+  return details.slice(0, detailLines).map((line) => clip(line, 200));
 }
 
 function leftOut(count: number): string[] {

@@ -81,11 +81,11 @@ export function byFix(findings: Finding[]): [Finding, ...Finding[]][] {
   return [...groups.values()];
 }
 
-/** A finding's place, unless its message already gives it. */
-export function placeOf({ path, line, message }: Finding): string | null {
+/** A finding's place, unless its own words already give it. */
+export function placeOf({ path, line, message, details = [] }: Finding): string | null {
   if (path === undefined) return null;
   const place = line ? `${path}:${line}` : path;
-  return message.includes(place) ? null : place;
+  return [message, ...details].some((words) => words.includes(place)) ? null : place;
 }
 
 /** What a verdict leaves out, when it is not the whole gate's. */

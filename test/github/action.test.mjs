@@ -46,6 +46,16 @@ describe("the Action, with every input left as it is", () => {
     );
   });
 
+  test("marks each line on which a mutant survived, and tells a stranger what a mutant is", async () => {
+    const scenario = honestLoans()
+      .edit("test/fee.test.js", /assert\.deepEqual.*/, "lateFee(3);")
+      .commit();
+    const { commands, summary } = await runAction(scenario);
+    const marked = commands.filter(({ title }) => title === "sp gate: mutants-survived");
+    expect(marked.map(({ file, line }) => `${file}:${line}`).sort()).toEqual(["src/fee.js:2", "src/fee.js:3"]);
+    expect(summary.split("\n")[1]).toContain("mutants (small faults that CI put into the new code)");
+  });
+
   test("reports a damaged ledger as a finding, at its path from the top of a monorepo", async () => {
     const scenario = Scenario.create({ [`packages/web/${CONFIG}`]: "testCommand: exit 0\n" });
     const ledger = "packages/web/.superpowers/ledger/work/events.jsonl";

@@ -30,7 +30,7 @@ describe("the comment", () => {
   test("says in its first five lines whether to merge and why, what ran, what is proven, and what is only said", () => {
     expect(firstFive(MIXED)).toEqual([
       "### ❌ Do not merge: blocked by 3 problems",
-      expect.stringMatching(/Why:.*Something about mutants-survived.*Fix:.*Mend mutants-survived.*2 more below/),
+      expect.stringMatching(/Why:.*Something about mutants-survived.*2 more below.*Fix:.*Mend mutants-survived/),
       expect.stringMatching(/Ran in CI.*verified.*`npm test` \(40 tests passed\)/),
       expect.stringMatching(/Proven.*verified.*1 of 3 tasks.*Not proven:.*Task 2.*Not checked:.*Task 3/),
       expect.stringMatching(
