@@ -29,6 +29,7 @@ describe("the pull request's comment", () => {
 
   test("shrinks to fit when the report is past 65,536 characters, and the summary keeps all of it", async () => {
     const scenario = docsChange();
+    scenario.git("config", "core.longpaths", "true");
     const broken = Array.from({ length: 260 }, (_, n) => [
       `.superpowers/ledger/${"w".repeat(200)}-${n}/events.jsonl`,
       "?\n",
