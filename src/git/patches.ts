@@ -10,7 +10,17 @@ export interface Patch {
 }
 
 const SETTINGS = ["-c", "core.quotePath=true", "-c", "diff.suppressBlankEmpty=false", "-c", "core.attributesFile="];
-const OPTIONS = ["--stdin", "-r", "--root", "--patch", "-M", "--full-index", "--no-ext-diff", "--no-textconv"];
+const OPTIONS = [
+  "--stdin",
+  "-r",
+  "--root",
+  "--patch",
+  "-M",
+  "--full-index",
+  "--indent-heuristic",
+  "--no-ext-diff",
+  "--no-textconv",
+];
 
 /** By commit. A merge and an empty commit have none. */
 export function readPatches(repo: Repo, commits: string[]): Map<string, Patch> {

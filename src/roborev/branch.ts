@@ -1,6 +1,6 @@
 import { changedFiles } from "../git/changes.ts";
 import { type Commit, listCommits } from "../git/commits.ts";
-import { mergeBase } from "../git/refs.ts";
+import { emptyTree, mergeBase } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { type Content, diffOf } from "../ledger/fingerprint.ts";
 import { contentOf, needsReview } from "./content.ts";
@@ -24,26 +24,26 @@ export interface Branch {
 export function readBranch(repo: Repo, base: string, head: string): Branch {
   const commits = listCommits(repo, base, head);
   const due = commits.flatMap((commit): Due[] => {
+    const [ours = "", theirs] = commit.parents;
+    if (theirs && isCleanMerge(repo, commit.id, ours, theirs)) return [];
     if (commit.files.some(({ path }) => needsReview(path))) return [{ ...commit, ref: commit.id }];
-    const [ours = "", ...others] = commit.parents;
-    const dropped = others.find((theirs) => dropsChanges(repo, commit.id, ours, theirs));
-    return dropped ? [{ ...commit, ref: `${dropped}..${commit.id}` }] : [];
+    // A merge that settles a conflict by taking one side has no line of its own for the reviewer to see.
+    return theirs ? [{ ...commit, ref: `${theirs}..${commit.id}` }] : [];
   });
   return { repo, base, head, commits: new Map(commits.map((commit) => [commit.id, commit])), due };
 }
 
-/** A merge that settles a conflict by taking one side has no line of its own, and is not clean for all that. */
-function dropsChanges(repo: Repo, merge: string, ours: string, theirs: string): boolean {
-  const shared = mergeBase(repo, ours, [theirs]);
-  if (!shared) return false;
-  const differing = new Set(changedFiles(repo, theirs, ours).map(({ path }) => path));
-  const edits = (from: string, to: string) =>
-    contentOf(changedFiles(repo, from, to))
-      .filter(([path]) => differing.has(path))
+/** Whether the merge makes to their side just the edits that ours had made, under whatever names the files now have. */
+function isCleanMerge(repo: Repo, merge: string, ours: string, theirs: string): boolean {
+  const shared = mergeBase(repo, ours, [theirs]) ?? emptyTree(repo);
+  const changes = (from: string, to: string) => contentOf(changedFiles(repo, from, to));
+  const edits = (content: Content) =>
+    content
       .map(([path, fingerprint]) => diffOf(fingerprint) ?? `${path} ${fingerprint}`)
       .sort()
       .join();
-  return edits(shared, ours) !== edits(theirs, merge);
+  const differing = new Map(changes(theirs, ours));
+  return edits(changes(shared, ours).filter(([path]) => differing.has(path))) === edits(changes(theirs, merge));
 }
 
 /** How a commit, on the branch or once on it, differs from the base as that was then. */

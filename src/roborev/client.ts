@@ -7,7 +7,9 @@ import { type Comment, Comments, Enqueued, type Job, JobPage, Problem, ReviewRep
 const REQUEST_MS = 30_000;
 const PAGE = 10_000;
 
-export type Filter = Partial<Record<"repo" | "git_ref" | "branch" | "job_type", string>>;
+export type Filter = Partial<
+  Record<"repo" | "git_ref" | "branch" | "branch_include_empty" | "job_type" | "status", string>
+>;
 
 export class Daemon {
   readonly connection: Connection;
@@ -49,6 +51,10 @@ export class Daemon {
 
   review(job: number): Promise<ReviewReply | undefined> {
     return this.call(ReviewReply, `/api/review?job_id=${job}`, { absent: [404] });
+  }
+
+  async mayHaveReviewed(commit: string): Promise<boolean> {
+    return (await send(this.connection, `/api/review?sha=${commit}`, this.signal())).status !== 404;
   }
 
   async comments(job: number): Promise<Comment[]> {
@@ -102,7 +108,7 @@ export class Daemon {
     path: string,
     { body, absent = [] }: { body?: unknown; absent?: number[] } = {},
   ): Promise<Value | undefined> {
-    const { status, json } = await send(this.connection, path, this.deadline ?? AbortSignal.timeout(REQUEST_MS), body);
+    const { status, json } = await send(this.connection, path, this.signal(), body);
     if (absent.includes(status)) return undefined;
     const route = path.replace(/\?.*/, "");
     if (status < 200 || status > 299) {
@@ -115,6 +121,10 @@ export class Daemon {
     const parsed = schema.safeParse(json);
     if (!parsed.success) throw this.unreadable(route);
     return parsed.data;
+  }
+
+  private signal(): AbortSignal {
+    return this.deadline ?? AbortSignal.timeout(REQUEST_MS);
   }
 
   private unreadable(route: string): Unavailable {

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
+import { codeOf, messageOf } from "../errors.ts";
 import { readText } from "../project/files.ts";
 import type { RoborevSource } from "./gate.ts";
 import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
@@ -10,6 +11,8 @@ import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
 
 const LOCAL_PING_MS = 1200;
 const REMOTE_PING_MS = 20_000;
+const DENIED = ["EPERM", "EACCES", "ENETUNREACH"];
+const SANDBOX = "allow it in the sandbox, or run this command outside the sandbox";
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 const text = z.optional(z.string());
@@ -34,29 +37,35 @@ export async function connect(source: RoborevSource): Promise<Connection> {
 
 async function discover(): Promise<Connection> {
   const dataDir = process.env.ROBOREV_DATA_DIR || join(homedir(), ".roborev");
-  const candidates = runtimesIn(dataDir);
-  const found = new AbortController();
-  const timer = setTimeout(() => found.abort(), LOCAL_PING_MS);
-  let connection: Connection;
   try {
-    connection = await Promise.any(candidates.map(({ endpoint, pid }) => verify(endpoint, found.signal, pid)));
+    return withBearer(await firstToAnswer(runtimesIn(dataDir)), await authKeyIn(dataDir));
+  } catch (error) {
+    if (error instanceof Unavailable || !codeOf(error)) throw error;
+    throw new Unavailable(`roborev's folder cannot be read (${messageOf(error)}); ${SANDBOX}`);
+  }
+}
+
+async function firstToAnswer(candidates: { endpoint: Endpoint; pid: number }[]): Promise<Connection> {
+  const over = new AbortController();
+  const timer = setTimeout(() => over.abort(), LOCAL_PING_MS);
+  try {
+    return await Promise.any(candidates.map(({ endpoint, pid }) => verify(endpoint, over.signal, pid)));
   } catch (error) {
     const failures: Unavailable[] = (error as AggregateError).errors;
-    if (failures.some(({ code }) => code === "EPERM" || code === "EACCES")) {
+    if (failures.some(({ code }) => DENIED.includes(code ?? ""))) {
       const tried = candidates.map(({ endpoint }) => addressOf(endpoint)).join(" and ");
-      throw new Unavailable(
-        `the connection to roborev was denied (tried ${tried}), probably by a sandbox; allow that address, or run this command outside the sandbox`,
-      );
+      throw new Unavailable(`the connection to roborev was denied (tried ${tried}); ${SANDBOX}`);
     }
+    // A sandbox with a network of its own refuses the connection just as a daemon that has ended does.
+    const unless = candidates.length > 0 ? `. If it is running: ${SANDBOX}` : " (the first time, `roborev init`)";
     throw (
       failures.find(({ code }) => code !== "ECONNREFUSED" && code !== "ENOENT") ??
-      new Unavailable("roborev is not running; run `roborev daemon start` (the first time, `roborev init`)")
+      new Unavailable(`roborev is not running; run \`roborev daemon start\`${unless}`)
     );
   } finally {
     clearTimeout(timer);
-    found.abort();
+    over.abort();
   }
-  return withBearer(connection, await authKeyIn(dataDir));
 }
 
 function runtimesIn(dataDir: string): { endpoint: Endpoint; pid: number }[] {

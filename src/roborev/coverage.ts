@@ -5,8 +5,8 @@ import { emptyTree, mergeBase } from "../git/refs.ts";
 import type { Fingerprint } from "../ledger/fingerprint.ts";
 import { ancestry, type Branch, contentAt, type Due, readBranch } from "./branch.ts";
 import { unseenFiles } from "./content.ts";
-import { endsOf, type Jobs } from "./jobs.ts";
-import type { Job } from "./replies.ts";
+import type { Jobs } from "./jobs.ts";
+import { endsOf, type Job } from "./replies.ts";
 
 type Seen = Map<string, Fingerprint>;
 
@@ -82,7 +82,8 @@ export class Coverage {
       const alike = byMark.get(this.digestOf(job) ?? (job.patch_id || undefined)) ?? [];
       const commits = byMark.get(end) ?? alike.slice(0, 1);
       // roborev moves a job to an amended commit if only white space differs, though the reviewer never saw that.
-      const reviewed = this.jobs.recorded.get(job)?.digest;
+      const recorded = this.jobs.recorded.get(job);
+      const reviewed = recorded?.ref === job.git_ref ? undefined : recorded?.digest;
       return commits.filter((id) => reviewed === undefined || reviewed === this.patches.get(id)?.digest);
     };
   }

@@ -44,6 +44,6 @@ export function notCommitted(paths: string[]): string {
 
 export function openGaps(reviews: RecordedReview[], config: Config["roborev"]): string[] {
   return sortFindings(reviews, config).blockers.map(
-    (finding) => `roborev's finding ${describeFinding(finding)} is open; ${howToRespond(finding.id)}`,
+    (finding) => `roborev has an open finding, ${describeFinding(finding)}; ${howToRespond(finding.id)}`,
   );
 }

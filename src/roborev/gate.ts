@@ -20,7 +20,7 @@ export async function checkRoborev(facts: Facts, given: RoborevSource): Promise<
   const { enabled, ci } = facts.config.roborev;
   if (!enabled) return null;
   const { SP_ROBOREV_URL: url, SP_ROBOREV_KEY_ID: keyId, SP_ROBOREV_KEY: key } = process.env;
-  const source = given.url ? given : { url, keyId, key };
+  const source = { ...(given.key || given.keyId ? given : { keyId, key }), url: given.url || url };
   if (source.url || ci === "live") return (await import("./live.ts")).checkLive(facts, source);
   return (await import("./declared.ts")).checkDeclared(facts);
 }

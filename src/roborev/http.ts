@@ -1,3 +1,4 @@
+import { setMaxListeners } from "node:events";
 import { Agent, request as plainRequest } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, Refusal } from "../errors.ts";
@@ -41,8 +42,14 @@ export function addressOf({ url, socket }: Endpoint): string {
 
 /** One request: a POST if it has a body. Only a GET is tried again, as the daemon never deduplicates. */
 export async function send(endpoint: Endpoint, path: string, signal: AbortSignal, body?: unknown): Promise<Reply> {
+  setMaxListeners(0, signal);
+  const once = () => sendOnce(endpoint, path, signal, body);
   for (let attempt = 0; ; attempt++) {
-    const reply = await sendOnce(endpoint, path, signal, body);
+    // The other side may have closed a connection that was kept open.
+    const reply = await once().catch((error) => {
+      if (body === undefined && codeOf(error) === "ECONNRESET") return once();
+      throw error;
+    });
     const isBusy = body === undefined && [429, 502, 503, 504].includes(reply.status);
     const waits = endpoint.isSigned && (isBusy || reply.status === 401) ? RESTART_WAITS_MS : isBusy && BUSY_WAITS_MS;
     const wait = waits ? waits[attempt] : undefined;

@@ -32,6 +32,6 @@ export function sortFindings(reviews: RecordedReview[], policy: Policy) {
 
 /** The file and line in a location such as "src/fee.js:12-20, in lateFee". */
 export function placeOf(location: string | undefined): { path?: string; line?: number } {
-  const [, path, line] = /^(?:\.\/)?([^:,(]+?\.\w+)(?::(\d+)|(?![\w./-]))/.exec(location ?? "") ?? [];
+  const [, path, line] = /^(?:\.\/)?([^:,(]+?\.\w+|[\w./-]+(?=:\d))(?::(\d+)|(?![\w./-]))/.exec(location ?? "") ?? [];
   return { path, line: line ? Number(line) : undefined };
 }

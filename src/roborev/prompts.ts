@@ -1,39 +1,41 @@
-import { changedFiles } from "../git/changes.ts";
+import { changedFiles, type Version } from "../git/changes.ts";
 import { readObjects } from "../git/objects.ts";
 import { mergeBase } from "../git/refs.ts";
-import { classifier } from "../ledger/kinds.ts";
 import type { Branch } from "./branch.ts";
+import { needsReview } from "./content.ts";
 
-const kindOf = classifier({ paths: { tests: [], support: [], ignore: [] }, docsDir: "docs" });
+const SUBMODULE = "160000";
 
 /**
- * Whether reviewers were shown the code that a commit adds to the base, going by the diffs in their prompts. It is
- * asked when the commits that they reviewed are gone, and only the ledger says that those add up to this one.
+ * Whether reviewers were shown each line that a commit adds to the base or takes from it, going by the diffs in their
+ * prompts. It is asked when the commits that they reviewed are gone, and only the ledger says that those add up to this.
  */
-export function wasShown(branch: Branch, commit: string, prompts: string[]): "yes" | "no" | "unknown" {
-  const { repo } = branch;
-  const diffs = prompts.map((prompt) => /^diff --git [\s\S]*/m.exec(prompt)?.[0]);
+export function wasShown({ repo, base }: Branch, commit: string, prompts: string[]): "yes" | "no" | "unknown" {
+  const diffs = prompts.map((prompt) => /^diff --(?:git|cc) [\s\S]*/m.exec(prompt)?.[0]);
   // roborev leaves a large diff out of the prompt, for the reviewer to read by itself.
   if (diffs.includes(undefined)) return "unknown";
   const rows = diffs.flatMap((diff) => diff?.split("\n") ?? []);
   const headers = rows.filter((row) => row.startsWith("diff --")).join("\n");
-  const shown = new Set(
-    rows.filter((row) => /^[ +]?\+/.test(row)).flatMap((row) => [row.slice(1).trim(), row.slice(2).trim()]),
+  const changes = changedFiles(repo, mergeBase(repo, commit, [base]) ?? base, commit).filter(({ path }) =>
+    needsReview(path),
   );
-  const changes = changedFiles(repo, mergeBase(repo, commit, [branch.base]) ?? branch.base, commit).filter(
-    ({ path, before, after }) => ["source", "test"].includes(kindOf(path)) && (after ?? before)?.mode !== "160000",
-  );
-  const linesOf = (blobs: string[]) =>
-    readObjects(repo, blobs)
+  const named = changes.filter(({ path }) => headers.includes(`${repo.prefix}${path}`));
+  const linesOf = (versions: (Version | null)[]) =>
+    readObjects(
+      repo,
+      versions.flatMap((version) => (version && version.mode !== SUBMODULE ? version.blob : [])),
+    )
       .filter((bytes) => !bytes.includes(0))
       .flatMap((bytes) => String(bytes).split("\n"))
       .map((line) => line.trim());
-  const old = new Set(["", ...linesOf(changes.flatMap(({ before }) => before?.blob ?? []))]);
-  // A file that no prompt names may be one that roborev's config excludes, or one that the base has renamed since.
-  const named = changes.filter(({ path }) => headers.includes(`${repo.prefix}${path}`));
-  const added = linesOf(named.flatMap(({ after }) => after?.blob ?? []));
-  if (!added.every((line) => old.has(line) || shown.has(line))) return "no";
+  const isShown = (mark: RegExp, side: "before" | "after", other: "before" | "after") => {
+    // A merge's diff has two columns of marks.
+    const marked = rows.filter((row) => mark.test(row)).flatMap((row) => [row.slice(1).trim(), row.slice(2).trim()]);
+    const known = new Set(["", ...marked, ...linesOf(changes.map((change) => change[other]))]);
+    return linesOf(named.map((change) => change[side])).every((line) => known.has(line));
+  };
+  if (!isShown(/^[ +]?\+/, "after", "before") || !isShown(/^[ -]?-/, "before", "after")) return "no";
   if (named.length === changes.length) return "yes";
-  // git escapes other letters in a diff's header.
+  // roborev leaves out lockfiles and what its config excludes, and git escapes a name that is not ASCII.
   return named.length === 0 && changes.some(({ path }) => /^[ -~]+$/.test(path)) ? "no" : "unknown";
 }

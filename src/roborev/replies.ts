@@ -34,6 +34,15 @@ export const Job = z.object({
 });
 export type Job = z.infer<typeof Job>;
 
+export function endsOf({ git_ref }: Pick<Job, "git_ref">): { start: string | undefined; end: string } | undefined {
+  const [, start, end] = /^(?:([0-9a-f]{40,64}\^?)\.\.)?([0-9a-f]{40,64})$/.exec(git_ref) ?? [];
+  return end ? { start, end } : undefined;
+}
+
+export function isPending({ status }: Job): boolean {
+  return status === "queued" || status === "running";
+}
+
 export const JobPage = z.object({
   jobs: z.nullable(z.array(Job)),
   has_more: z.optional(z.boolean()),

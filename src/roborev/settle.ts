@@ -3,8 +3,7 @@ import { scrub } from "../runner/scrub.ts";
 import { plural } from "../words.ts";
 import type { Daemon } from "./client.ts";
 import { describeJobs, short } from "./describe.ts";
-import { isPending } from "./jobs.ts";
-import type { Job } from "./replies.ts";
+import { isPending, type Job } from "./replies.ts";
 import { type Subject, type Survey, survey } from "./survey.ts";
 
 export interface Waiting {
@@ -34,9 +33,10 @@ export async function settle(
   for (;;) {
     const now = await survey(daemon, subject);
     const pending = now.pending.map(({ id }) => id);
+    const underWay = [...now.pending, ...now.withdrawn];
     for (const { commit, attempt, isFiltered } of now.uncovered) {
       // A job that fails while sp waits for it is reported. The next checkpoint tries again.
-      if (!isFirstTry(`${commit.id} ${isFiltered}`) || (attempt && isPending(attempt))) continue;
+      if (!isFirstTry(`${commit.id} ${isFiltered}`) || (attempt && underWay.includes(attempt))) continue;
       const job = await daemon.enqueue(subject.branch.repo.top, commit.ref, isFiltered ? "low" : undefined);
       if (typeof job === "string") declined.set(commit.id, job);
       else pending.push(job.id);

@@ -6,13 +6,13 @@ import type { Daemon } from "./client.ts";
 import { type Resolved, resolve } from "./closure.ts";
 import { Coverage, coverByContent } from "./coverage.ts";
 import type { History } from "./history.ts";
-import { endsOf, findJobs, isPending, type Jobs, type Leads } from "./jobs.ts";
+import { findJobs, type Jobs, type Leads } from "./jobs.ts";
 import { SEVERITIES } from "./labels.ts";
 import { isBlocking, type Policy } from "./policy.ts";
 import { wasShown } from "./prompts.ts";
 import { followCompacts, type Read, type Reader, readReviews } from "./reading.ts";
 import type { RecordedReview } from "./record.ts";
-import type { Job } from "./replies.ts";
+import { endsOf, isPending, type Job } from "./replies.ts";
 
 /** A branch, and all that is known of it without roborev. */
 export interface Subject {

@@ -119,14 +119,16 @@ export class FakeDaemon {
   }
 
   list(query) {
-    const wanted = { repo_path: query.repo, git_ref: query.git_ref, branch: query.branch, job_type: query.job_type };
-    const filters = Object.entries(wanted).filter(([, value]) => value);
+    const { repo: repo_path, git_ref, branch, job_type, status } = query;
+    const filters = Object.entries({ repo_path, git_ref, branch, job_type, status }).filter(([, value]) => value);
+    const has = (job, name, value) =>
+      job[name] === value || (name === "branch" && query.branch_include_empty && !job.branch);
     const before = Number(query.cursor ?? query.before ?? Number.POSITIVE_INFINITY);
     const all = query.id
       ? this.jobs.slice(query.id - 1, query.id)
       : this.jobs
           .filter((job) => job.id < before && job.panel_role !== "member")
-          .filter((job) => filters.every(([name, value]) => job[name] === value))
+          .filter((job) => filters.every(([name, value]) => has(job, name, value)))
           .reverse();
     const page = all.slice(0, Math.min(Number(query.limit ?? 50), 10_000) || all.length);
     const has_more = page.length < all.length;
@@ -135,10 +137,16 @@ export class FakeDaemon {
   }
 
   answer(route, query, body) {
-    const job = this.jobs[(query.job_id ?? body?.job_id) - 1];
+    const ofCommit = query.sha && this.jobs.findLast(({ git_ref, review }) => git_ref === query.sha && review);
+    const job = ofCommit ?? this.jobs[(query.job_id ?? body?.job_id) - 1];
     if (route === "/api/ping") return [200, { service: "roborev", version: `v${this.version}.0`, pid: process.pid }];
     if (route === "/api/jobs") return [200, this.list(query)];
     if (route === "/api/enqueue") return [201, this.shown(this.enqueue(body))];
+    if (route === "/api/remap") {
+      const [{ old_sha, new_sha }] = body.mappings;
+      for (const moved of this.jobs.filter(({ git_ref }) => git_ref === old_sha)) moved.git_ref = new_sha;
+      return [200, {}];
+    }
     if (!job || (route.startsWith("/api/review") && !job.review)) return [404, { detail: "not found" }];
     if (route === "/api/review") return [200, { ...job.review, prompt: job.prompt }];
     if (route === "/api/comments") return [200, { responses: job.comments.length > 0 ? job.comments : null }];

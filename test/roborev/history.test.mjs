@@ -47,6 +47,13 @@ againstEachDaemon((begin, start) => {
     await expectNoNewReview(story);
   });
 
+  test("a merge of a base that renamed the reviewed file needs no new review", async (context) => {
+    const story = await finished(context);
+    story.onMain({ [RATES]: null, "src/prices.js": LINES });
+    story.repo.git("merge", "-q", "--no-edit", "main");
+    await expectNoNewReview(story);
+  });
+
   test("after a rebase with a conflict, the commit that changed needs a review and the other does not", async (context) => {
     const story = await finished(context);
     story.onMain(rates([10, 11]));
@@ -73,14 +80,30 @@ againstEachDaemon((begin, start) => {
     expect((await story.jobs()).slice(2)).toMatchObject([{ git_ref: merge }]);
   });
 
-  test("an amend after the review needs another, even of white space alone", async (context) => {
-    const story = await begin(context);
-    story.commit({ "fee.py": "if late:\n    charge()\n    remind()\n" });
-    await story.must("checkpoint");
-    story.amend({ "fee.py": "if late:\n    charge()\nremind()\n" });
-    expect((await story.sp("test", 1, "--expect", "pass")).stdout).toContain("no roborev checkpoint has seen");
-    expect(await story.checkpoint()).toMatchObject({ code: 0, jobs: [1, 2] });
-  });
+  test.for(["stays", "is moved by roborev's hook"])(
+    "an amend of white space alone needs a review, if the job %s",
+    async (what, context) => {
+      const story = await begin(context);
+      story.commit({ "fee.py": "if late:\n    charge()\n    remind()\n" });
+      await story.must("checkpoint");
+      story.amend({ "fee.py": "if late:\n    charge()\nremind()\n" });
+      if (what !== "stays") {
+        const [{ git_ref: old_sha, patch_id, enqueued_at: timestamp }] = await story.jobs();
+        const mapping = {
+          old_sha,
+          new_sha: story.repo.git("rev-parse", "HEAD"),
+          patch_id,
+          timestamp,
+          author: "a",
+          subject: "b",
+        };
+        await story.api("remap", { repo_path: story.repo.dir, mappings: [mapping] });
+        expect(await story.jobs()).toMatchObject([{ git_ref: mapping.new_sha }]);
+      }
+      expect((await story.sp("test", 1, "--expect", "pass")).stdout).toContain("no roborev checkpoint has seen");
+      expect(await story.checkpoint()).toMatchObject({ code: 0, jobs: [1, 2] });
+    },
+  );
 
   test("an open finding outlives an amend and a squash, though no checkpoint saw it before", async (context) => {
     const story = await begin(context);
@@ -97,18 +120,24 @@ againstEachDaemon((begin, start) => {
     expect((await story.pushed().gate()).blocks).toEqual(["roborev-open"]);
   });
 
-  test("a live gate does not take a ledger's word for code that no reviewer was shown", async (context) => {
-    const story = await finished(context);
-    const blob = () => story.repo.git("hash-object", "src/fee.js");
-    const reviewed = blob();
-    story.repo.write({ "src/fee.js": "export const fee = 9000;\n" });
-    const [ledger] = story.repo.ledgers();
-    story.repo.edit(ledger, new RegExp(reviewed, "g"), blob()).git("add", "-A");
-    story.squash();
-    expect((await story.gate()).blocks).toEqual([]);
-    expect((await story.liveGate()).blocks).toEqual(["roborev-uncovered"]);
-    expect((await story.pushed().liveGate()).blocks).toEqual(["roborev-uncovered"]);
-  });
+  test.for([
+    ["added", "src/fee.js", "export const fee = 9000;\n"],
+    ["removed", RATES, rates([10, 100])[RATES].replace(/.*\n/, "")],
+  ])(
+    "a live gate does not take a ledger's word for a line %s where no reviewer saw it",
+    async ([, path, text], context) => {
+      const story = await finished(context);
+      const blob = () => story.repo.git("hash-object", path);
+      const reviewed = blob();
+      story.repo.write({ [path]: text });
+      const [ledger] = story.repo.ledgers();
+      story.repo.edit(ledger, new RegExp(reviewed, "g"), blob()).git("add", "-A");
+      story.squash();
+      expect((await story.gate()).blocks).toEqual([]);
+      expect((await story.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+      expect((await story.pushed().liveGate()).blocks).toEqual(["roborev-uncovered"]);
+    },
+  );
 
   test("a colleague's daemon, whose job ids mean other jobs, keeps an open finding open and redoes no review", async (context) => {
     const story = await begin(context);

@@ -1,11 +1,14 @@
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Scenario, scratchFolder } from "../../examples/scenario.mjs";
+import { ENV, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { gather } from "../../src/gate/gather.ts";
 import { checkRoborev } from "../../src/roborev/gate.ts";
 import { FakeDaemon } from "./fake-daemon.mjs";
 import { startRealDaemon } from "./real-daemon.mjs";
+
+// A daemon that the developer's own environment names is never asked.
+for (const name of ["URL", "KEY_ID", "KEY"]) for (const env of [process.env, ENV]) delete env[`SP_ROBOREV_${name}`];
 
 export const SUITE = "git --version";
 export const LINES = Array.from({ length: 20 }, (_, index) => `export const n${index} = ${index};\n`).join("");
