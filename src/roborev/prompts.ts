@@ -15,11 +15,14 @@ export function wasShown({ repo, base }: Branch, commit: string, prompts: string
   // roborev leaves a large diff out of the prompt, for the reviewer to read by itself.
   if (diffs.includes(undefined)) return "unknown";
   const rows = diffs.flatMap((diff) => diff?.split("\n") ?? []);
-  const headers = rows.filter((row) => row.startsWith("diff --")).join("\n");
+  const sections = diffs.flatMap((diff) => diff?.split(/^(?=diff --)/m) ?? []);
+  const headers = sections.flatMap((text) => (/^Binary files /m.test(text) ? [] : text.split("\n", 1))).join("\n");
   const changes = changedFiles(repo, mergeBase(repo, commit, [base]) ?? base, commit).filter(({ path }) =>
     needsReview(path),
   );
-  const named = changes.filter(({ path }) => headers.includes(`${repo.prefix}${path}`));
+  const named = changes.filter(({ path }) =>
+    [" ", "/"].some((lead) => `${headers}\n`.includes(`${lead}${repo.prefix}${path}\n`)),
+  );
   const linesOf = (versions: (Version | null)[]) =>
     readObjects(
       repo,
@@ -36,6 +39,7 @@ export function wasShown({ repo, base }: Branch, commit: string, prompts: string
   };
   if (!isShown(/^[ +]?\+/, "after", "before") || !isShown(/^[ -]?-/, "before", "after")) return "no";
   if (named.length === changes.length) return "yes";
-  // roborev leaves out lockfiles and what its config excludes, and git escapes a name that is not ASCII.
-  return named.length === 0 && changes.some(({ path }) => /^[ -~]+$/.test(path)) ? "no" : "unknown";
+  // roborev leaves out lockfiles and what its config excludes; git, binary files. It escapes a name that is not ASCII.
+  const isUnrelated = ({ path }: { path: string }) => /^[ -~]+$/.test(path) && !rows.some((row) => row.includes(path));
+  return changes.every(isUnrelated) ? "no" : "unknown";
 }

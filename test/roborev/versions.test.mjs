@@ -76,6 +76,8 @@ test("after a squash that no prompt can bear out, the cover is declared, and nee
   const [ci, [job]] = [story.pushed(), story.daemon.jobs];
   job.prompt = "The diff is too large to show.";
   expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
+  job.prompt = "diff --git a/src/fee.js b/src/fee.js\nBinary files /dev/null and b/src/fee.js differ\n";
+  expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
   job.branch = "another";
   expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);
   Object.assign(job, { branch: "work", prompt: "diff --git a/src/other.js b/src/other.js\n+1\n" });
