@@ -20,6 +20,7 @@ const NOTHING: Read = {
   closed: false,
   findings: [],
   isBlank: false,
+  isOfNothing: false,
   floor: undefined,
   sources: undefined,
   comments: [],
@@ -55,10 +56,8 @@ export async function followCompacts(reader: Reader, reviews: Map<Job, Read>, co
     const isSource = (job: Job) =>
       read.sources?.includes(job.id) ??
       // With no list of sources it may hold any finding of its branch, but cannot be said to have dismissed one.
-      (read.findings.length > 0 &&
-        job.id < compact.id &&
-        (compact.branch === job.branch || compact.git_ref.startsWith("compact-all-")));
-    const sources = candidates().filter(([job]) => isSource(job));
+      (read.findings.length > 0 && (compact.branch === job.branch || compact.git_ref.startsWith("compact-all-")));
+    const sources = candidates().filter(([job]) => job.id < compact.id && isSource(job));
     for (const [job] of sources) takenBy.set(job, compact);
     if (sources.length > 0) reviews.set(compact, read);
   }

@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
+import { needsReview } from "./content.ts";
 import { jsonOf } from "./http.ts";
 import { SEVERITIES, type Severity } from "./labels.ts";
 import { findingsIn } from "./prose.ts";
@@ -15,6 +16,8 @@ export interface Review {
   findings: Reported[];
   /** The reviewer gave no review at all. */
   isBlank: boolean;
+  /** Its prompt shows a diff, and nothing in that needs a review. */
+  isOfNothing: boolean;
   /** The reviewer was told to leave out findings below this. */
   floor: Severity | undefined;
   /** The jobs that a `compact` review took in, where it says. */
@@ -74,6 +77,7 @@ export function readReview(job: Job, reply: ReviewReply, clean: (text: string) =
       fix: fix && bounded(fix, MAX_TEXT),
     })),
     isBlank,
+    isOfNothing: showsNothing(reply.prompt ?? ""),
     floor: structured ? undefined : floorOf(job, reply),
     sources: /^Original jobs: ([\d, ]+)/m
       .exec(`${job.output_prefix ?? ""}\n${prose}\n${output}`)?.[1]
@@ -95,6 +99,11 @@ function worstFirst(findings: Unnamed[]): Unnamed[] {
   if (!next) return sorted;
   const problem = `${sorted.length - MAX_FINDINGS} more findings; read them with \`roborev show\``;
   return [...sorted.slice(0, MAX_FINDINGS), { severity: next.severity, problem }];
+}
+
+function showsNothing(prompt: string): boolean {
+  const paths = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)].flatMap(([, from, to]) => [from ?? to, to]);
+  return paths.length > 0 ? !paths.some((path = "") => needsReview(path)) : /^```diff\n```/m.test(prompt);
 }
 
 /** A threshold set in roborev's config shows only in the prompt. */

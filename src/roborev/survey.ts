@@ -65,6 +65,10 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
     (job) => coverage.commitsOf(job)[0] || jobs.recorded.has(job) || !branch.commits.has(endsOf(job)?.end ?? ""),
   );
   const read = await readReviews(reader, [...own, ...jobs.compacts.filter((job) => jobs.recorded.has(job))]);
+  for (const job of own) {
+    // roborev's hook also reviews commits of the ledger alone. A squash must not make those reviews count.
+    if (read.get(job)?.isOfNothing && !coverage.commitsOf(job)[0] && !jobs.recorded.has(job)) read.delete(job);
+  }
   const takenBy = await followCompacts(reader, read, jobs.compacts);
   const general = own.filter((job) => !SPECIAL.includes(job.review_type ?? ""));
   const finished = general.filter((job) => read.has(job) && !hidesBlocking(read.get(job), policy));

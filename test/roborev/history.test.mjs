@@ -47,6 +47,15 @@ againstEachDaemon((begin, start) => {
     await expectNoNewReview(story);
   });
 
+  test("what roborev's hook made of the ledger's own commit never counts, also after a squash", async (context) => {
+    const story = await finished(context);
+    await story.script("reply", "There is no code here to review.\n").review();
+    expect((await story.liveGate()).findings).toEqual([]);
+    story.squash();
+    expect((await story.pushed().liveGate()).findings).toEqual([]);
+    expect(await story.checkpoint()).toMatchObject({ code: 0, jobs: [1, 2] });
+  });
+
   test("a merge of a base that renamed the reviewed file needs no new review", async (context) => {
     const story = await finished(context);
     story.onMain({ [RATES]: null, "src/prices.js": LINES });

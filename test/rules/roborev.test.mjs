@@ -105,6 +105,19 @@ describe("reading a review", () => {
     expect(read(document([]), { min_severity: "critical" }).floor).toBeUndefined();
   });
 
+  test("a review is of nothing only if its prompt shows a diff with no file that needs one", () => {
+    const diff = (from, to = from) => `diff --git a/${from} b/${to}\n`;
+    const ledger = ".superpowers/ledger/x/events.jsonl";
+    const prompts = [
+      diff(ledger),
+      "```diff\n```",
+      diff(ledger) + diff("a.js"),
+      diff("a.js", ledger),
+      "Too large to show",
+    ];
+    expect(prompts.map((prompt) => read({ prompt }).isOfNothing)).toEqual([true, true, false, false, false]);
+  });
+
   test("ids stay while the review does, differ between twins, and change with a rerun", () => {
     const ids = (uuid) => read({ uuid, output: "- High: x\n- High: x" }).findings.map(({ id }) => id);
     expect(ids("a")).toEqual(ids("a"));
