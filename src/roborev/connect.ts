@@ -10,7 +10,8 @@ import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
 // A daemon is reached only where its runtime file or the caller says that it is. No port is guessed, and none is started.
 
 const LOCAL_PING_MS = 1200;
-const REMOTE_PING_MS = 20_000;
+/** A URL is given in CI, where a slow runner must not block a merge, and a signed reader may be restarting. */
+const GIVEN_PING_MS = 12_000;
 const DENIED = ["EPERM", "EACCES", "ENETUNREACH"];
 const SANDBOX = "allow it in the sandbox, or run this command outside the sandbox";
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
@@ -134,11 +135,10 @@ async function connectTo(address: string, source: RoborevSource): Promise<Connec
   const [keyId, key] = [source.keyId?.trim(), source.key?.trim()];
   const endpoint = givenEndpoint(address.trim());
   const { protocol, hostname } = new URL(endpoint.url);
-  const isLocal = LOOPBACK.test(hostname);
-  if (key && protocol !== "https:" && !isLocal) {
+  if (key && protocol !== "https:" && !LOOPBACK.test(hostname)) {
     throw new Unavailable(`a key is not sent to ${endpoint.url} in the clear; give roborev's https URL`);
   }
-  const signal = AbortSignal.timeout(isLocal && !keyId ? LOCAL_PING_MS : REMOTE_PING_MS);
+  const signal = AbortSignal.timeout(GIVEN_PING_MS);
   if (!keyId) return withBearer(await verify(endpoint, signal), key);
   if (!key) throw new Unavailable("roborev's key id is given without its key (a fork's pull request gets no secrets)");
   if (!/^[0-9a-f]{128}$/i.test(key) || !/^[\w.-]{1,128}$/.test(keyId)) {
