@@ -17,6 +17,8 @@ const GUARDED = new Map([
   [CONFIG, SETTINGS],
 ]);
 const DOCUMENT = /\.(md|mdx|markdown|rst|adoc)$/i;
+/** Linux's limit. The host's own write fails past it, so there is nothing to guard. */
+const MAX_PATH = 4096;
 
 /** A file in a project, by the steps from its root. */
 interface Place {
@@ -29,6 +31,7 @@ export async function refuseEdit(paths: string[], cwd: string): Promise<string |
   const targets: Place[] = [];
   for (const path of paths) {
     const typed = resolve(cwd, path);
+    if (typed.length > MAX_PATH) continue;
     const real = realPath(typed);
     const target = placeOf(real, cwd);
     // The guarded folder may itself be a link, so the path as it was typed counts too.
