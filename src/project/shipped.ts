@@ -11,6 +11,8 @@ const BANNER = [
   "// @ts-nocheck",
   ...["lint", "assist", "format"].map((tool) => `// biome-ignore-all ${tool}: generated`),
 ].join("\n");
+/** ESLint warns of an `eslint-disable` that hides nothing, so this gives it something to hide. */
+const FOOTER = "/* eslint no-empty: 2 */ {}";
 
 /** These entry files and all that they load, with the licences, ready to be copied into a project. */
 export function bundleFiles(entries: string[], folder = BUNDLE): Map<string, string> {
@@ -23,7 +25,7 @@ export function bundleFiles(entries: string[], folder = BUNDLE): Map<string, str
   const loaded = new Set(entries);
   for (const path of loaded) {
     const code = read(path);
-    files.set(path, code.startsWith(BANNER) ? code : `${BANNER}\n${code.replace(/^#!.*\n/, "")}`);
+    files.set(path, code.startsWith(BANNER) ? code : `${BANNER}\n${code.replace(/^#!.*\n/, "")}\n${FOOTER}\n`);
     for (const [, target = ""] of code.matchAll(/require\(["`](\.\.?\/[^"`]+\.cjs)["`]\)/g)) {
       loaded.add(posix.join(posix.dirname(path), target));
     }
