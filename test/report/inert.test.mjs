@@ -44,7 +44,7 @@ const nodes = (node, depth = 0) => [
 function reportWith(words) {
   const files = { source: [words], test: [], support: [] };
   const tasks = [task(1, { title: words, verify: words, ownTests: [words], proofNote: words, files })];
-  const said = { message: words, fix: words, path: "x", details: [words] };
+  const said = { message: words, fix: words, path: "src/fee.js", details: [words] };
   const verdict = verdictOf(tasks, [finding("block", "unfinished", said), finding("warn", "exception", said)], {
     base: { name: words },
     override: { by: "maintainer", reason: words },
