@@ -1,6 +1,6 @@
 // Builds dist/. With --check it builds elsewhere and fails if dist/ differs.
 import { spawnSync } from "node:child_process";
-import { chmodSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
@@ -9,10 +9,15 @@ import { build } from "rolldown";
 const root = fileURLToPath(new URL("..", import.meta.url));
 const entries = { sp: "src/cli/bin.ts", action: "src/action/bin.ts", "lib/hook-refresh": "src/hooks/refresh.ts" };
 
+// Loading a file costs as much as parsing 10 KB of it, so what the commands of every minute import is one chunk.
+const groups = [
+  { name: "core", priority: 2, test: /src.cli.(main|commands.(status|next|show|ready|test|done))\.ts$/ },
+  { name: "changes", priority: 1, test: /src.project.changes\.ts$/ },
+];
+
 /** CommonJS in chunks: a command pays only for the code that it imports, and never for the ES module loader. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
-  const input = Object.fromEntries(Object.entries(entries).filter(([, file]) => existsSync(join(root, file))));
   const options = {
     cwd: root,
     platform: "node",
@@ -29,7 +34,11 @@ export async function bundle(dir) {
       chunkFileNames: "lib/[name].part.cjs",
     },
   };
-  const { output } = await build({ ...options, input });
+  const { output } = await build({
+    ...options,
+    input: entries,
+    output: { ...options.output, codeSplitting: { groups } },
+  });
   // The hook is built apart, so that its usual path is one file and shares no chunk.
   const refresh = {
     name: "refresh",

@@ -5,8 +5,6 @@ import { describeResult } from "../report/wording.ts";
 import { describeRecord } from "../roborev/describe.ts";
 import { bulleted, plural } from "../words.ts";
 
-export { describeResult };
-
 const RUNS_SHOWN = 5;
 
 /** All that someone with no memory of the plan needs to do one task. */

@@ -1,9 +1,9 @@
-import { ignoreProblem } from "../cli/ignored.ts";
 import type { Config } from "../config/schema.ts";
 import { isShallow } from "../git/fetch.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, tipsOf } from "../git/refs.ts";
 import { git, type Repo } from "../git/repo.ts";
+import { ignoreProblem } from "../project/ignored.ts";
 import { CONFIG, HOME, LOCAL, ledgerPath } from "../project/layout.ts";
 import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
 

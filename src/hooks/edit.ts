@@ -1,6 +1,6 @@
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
 import { realPath } from "../agents/real-path.ts";
-import { CONFIG, HOME, LEDGERS, LOCAL } from "../project/layout.ts";
+import { CONFIG, HOME, LEDGERS, LOCAL, PROSE } from "../project/layout.ts";
 import { findRoot } from "../project/root.ts";
 import { answer } from "./answer.ts";
 
@@ -16,7 +16,6 @@ const GUARDED = new Map([
   [LOCAL, EVIDENCE],
   [CONFIG, SETTINGS],
 ]);
-const DOCUMENT = /\.(md|mdx|markdown|rst|adoc)$/i;
 /** Linux's limit. The host's own write fails past it, so there is nothing to guard. */
 const MAX_PATH = 4096;
 
@@ -37,7 +36,7 @@ export async function refuseEdit(paths: string[], cwd: string): Promise<string |
     // The guarded folder may itself be a link, so the path as it was typed counts too.
     const reason = guardOf(target) ?? (real === typed ? undefined : guardOf(placeOf(typed, cwd)));
     if (reason) return reason;
-    if (target && plain(target.steps[0]) !== HOME && !DOCUMENT.test(real)) targets.push(target);
+    if (target && plain(target.steps[0]) !== HOME && !PROSE.test(real)) targets.push(target);
   }
   for (const { root, steps } of targets) {
     const closed = await answer(root, "edit");

@@ -1,4 +1,5 @@
 import type picomatch from "picomatch";
+import { PROSE } from "../project/layout.ts";
 import type { Rules } from "./events.ts";
 
 export type Kind = "source" | "test" | "support" | "ignored";
@@ -6,7 +7,6 @@ export type Kind = "source" | "test" | "support" | "ignored";
 const anyOf = (...patterns: RegExp[]): RegExp => new RegExp(patterns.map((pattern) => pattern.source).join("|"));
 
 const OURS = /(^|\/)\.superpowers\/(?!config\.yml$|\.git(attributes|ignore)$|action\/|bin\/)/;
-const PROSE = /\.(md|mdx|markdown|rst|adoc)$/i;
 const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh)$/;
 
 const LITTER = anyOf(

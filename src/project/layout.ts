@@ -5,6 +5,9 @@ export const CONFIG = `${HOME}/config.yml`;
 export const LEDGERS = `${HOME}/ledger`;
 export const LOCAL = `${HOME}/local`;
 
+/** Documents, wherever they are. */
+export const PROSE = /\.(md|mdx|markdown|rst|adoc)$/i;
+
 export const ledgerPath = (work: string): string => `${LEDGERS}/${work}/events.jsonl`;
 export const reportPath = (work: string): string => `${LEDGERS}/${work}/report.md`;
 export const journalPath = (work: string): string => `${LOCAL}/journal/${work}.jsonl`;

@@ -3,6 +3,7 @@ import { tryClose } from "../../ledger/rules/closing.ts";
 import { record } from "../../ledger/store/record.ts";
 import { readTree } from "../../project/tree.ts";
 import { describeRecord } from "../../roborev/describe.ts";
+import { scrub } from "../../runner/scrub.ts";
 import { bulleted, listOf } from "../../words.ts";
 import type { Run } from "../call.ts";
 import { paint, say } from "../output.ts";
@@ -29,7 +30,6 @@ export const run: Run = async (call) => {
     ];
     if (gaps.length === 0)
       return { drafts: [{ type: "done", task: task.id, claims: closing.claims }], after: tree.works };
-    const { scrub } = await import("../../runner/scrub.ts");
     return { drafts: [{ type: "refused", task: task.id, gaps: gaps.map((gap) => scrub(gap, project.root)) }] };
   });
   if (gaps.length > 0) throw new Refusal(bulleted(heading, gaps));

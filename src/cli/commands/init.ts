@@ -8,10 +8,10 @@ import { PRESETS } from "../../config/schema.ts";
 import { messageOf, UsageError } from "../../errors.ts";
 import { findRepo } from "../../git/repo.ts";
 import { readText, replaceFile } from "../../project/files.ts";
+import { ignoreProblem } from "../../project/ignored.ts";
 import { CONFIG, HOME } from "../../project/layout.ts";
 import { findRoot, requireRoot } from "../../project/root.ts";
 import type { Call, Run } from "../call.ts";
-import { ignoreProblem } from "../ignored.ts";
 import { say, warn } from "../output.ts";
 
 const ATTRIBUTES = ["ledger/*/events.jsonl merge=union linguist-generated", "ledger/*/report.md merge=union"];

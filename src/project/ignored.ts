@@ -1,6 +1,6 @@
 import { ignoreRule } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { CONFIG, HOME, ledgerPath } from "../project/layout.ts";
+import { CONFIG, HOME, ledgerPath } from "./layout.ts";
 
 /** How to mend an ignore rule that would keep the config or a ledger out of a commit; undefined if none would. */
 export function ignoreProblem(repo: Repo): string | undefined {
