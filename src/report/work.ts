@@ -2,7 +2,9 @@ import type { Event, EventOf } from "../ledger/events.ts";
 import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
-import { describeRecord } from "../roborev/describe.ts";
+import { describeFinding, describeRecord } from "../roborev/describe.ts";
+import { historyOf } from "../roborev/history.ts";
+import type { ReviewFinding } from "../roborev/record.ts";
 import { plural } from "../words.ts";
 import { blocks, code, fence, list, prose, section, text } from "./markdown.ts";
 import { traceTable } from "./trace.ts";
@@ -21,16 +23,19 @@ export function renderWork({ work, events, tasks }: { work: Work; events: Event[
   }
   const removed = [...histories].filter(([task]) => !findTask(work, task));
   const works = [{ id, title: plan.title, requirements: plan.spec?.requirements ?? [] }];
+  const found = historyOf([work]).reviews.flatMap(({ job, findings }) => findings.map((one) => ({ ...one, job })));
+  const unfixed = found.filter(({ state }) => state === "waived" || state === "closed");
   return `${blocks(
     `# ${prose(plan.title)}`,
     "Written by `sp finish` from the ledger beside this file. All of it is **declared**: it was recorded on the author's machine. `sp gate` checks again what it can, and never reads this file.",
     overview(work),
     traceTable({ works, tasks, approval: null }),
-    section("## Exceptions", list(tasks.flatMap(exceptions))),
+    section("## Exceptions", list([...tasks.flatMap(exceptions), ...unfixed.map(roborevFinding)])),
     ...tasks.map((task) => taskSection(work, task, histories.get(task.id) ?? [])),
     ...removed.map(([task, history]) => section(`## Task ${task}, since removed from the plan`, story(history, null))),
     section("## Changes to the plan, spec and rules", list(work.syncs.map(sync))),
-    section("## roborev", list(work.roborev.map(roborev))),
+    section("## roborev", list(work.roborev.map(checkpoint))),
+    section("Every finding, as it last stood:", list(found.map(roborevFinding))),
     section(
       "## Runs of the full suite",
       list(events.flatMap((event) => (event.type === "finish" ? suiteRun(event) : []))),
@@ -156,10 +161,12 @@ function sync({ ts, changes, reason }: Work["syncs"][number]): string {
   return [`${time(ts)}${reason ? `, because: ${prose(reason)}` : ""}`, list(items)].filter(Boolean).join("\n");
 }
 
-function roborev({ ts, record }: EventOf<"roborev">): string {
-  const { tasks, jobs, text: words } = describeRecord(record);
-  const about = [tasks.length > 0 && `Task ${tasks.join(", ")}`, jobs.length > 0 && `job ${jobs.join(", ")}`].filter(
-    Boolean,
-  );
-  return `${time(ts)}: ${prose(words)}${about.length > 0 ? ` (${about.join("; ")})` : ""}`;
+function checkpoint({ ts, record }: EventOf<"roborev">): string {
+  const { tasks, text: words } = describeRecord(record);
+  return `${time(ts)}${tasks.length > 0 ? `, Task ${tasks.join(", ")}` : ""}: ${prose(words)}`;
+}
+
+function roborevFinding(finding: ReviewFinding & { job: number }): string {
+  const { job, state, reason } = finding;
+  return `roborev job ${job}, **${state}**: ${prose(describeFinding(finding))}${reason ? ` (${prose(reason)})` : ""}`;
 }

@@ -1,5 +1,7 @@
 import { expect, test } from "vitest";
 import { FEE, LOAN, startedLoans } from "../../examples/loans.mjs";
+import { renderWork } from "../../src/report/work.ts";
+import { Story } from "../support/story.mjs";
 
 test("report.md tells every run, finding, ruling, refused close and change of plan, with its reason", () => {
   const scenario = startedLoans();
@@ -39,4 +41,29 @@ test("report.md tells every run, finding, ruling, refused close and change of pl
     expect(report).toMatch(told);
   }
   expect(report).not.toContain(scenario.dir);
+});
+
+test("report.md gives roborev's jobs and every finding, and a waiver among the exceptions", () => {
+  const findings = Array.from({ length: 12 }, (_, n) => ({
+    id: `f${n}`,
+    severity: "high",
+    problem: `Fault ${n}`,
+    state: "fixed",
+  }));
+  Object.assign(findings[0], { state: "waived", reason: "It cannot happen" });
+  const reviews = [{ job: 41, ref: "abc", findings }];
+  const record = {
+    kind: "checkpoint",
+    tasks: [1],
+    branch: "work",
+    commit: "abc",
+    covered: true,
+    jobs: [41, 42],
+    seen: [],
+    reviews,
+  };
+  const { work, events } = new Story().close().add({ type: "roborev", record });
+  expect(renderWork({ work, events, tasks: [] })).toMatch(
+    /## Exceptions\n\n- .*waived.*Fault 0 \(It cannot happen\)\n\n[\s\S]*Task 1: .*jobs 41 and 42[\s\S]*job 41, \*\*fixed\*\*: f11 /,
+  );
 });
