@@ -91,7 +91,7 @@ export function recordCommit(repo, { commit, source, tests }, { base, branch, ve
   repo.write(green).write(Object.fromEntries(source.map((path) => [path, withOldCode(path)])));
   const failsOnOld = repo.sp("test", 1, "--expect", "fail").code === 0;
   // Where there is no honest red, take the shortcut that the gate is there to catch.
-  if (!failsOnOld) repo.write({ [tests[0]]: `)(${green[tests[0]]}` }).sp("test", 1, "--expect", "fail");
+  if (!failsOnOld) repo.write({ ...green, [tests[0]]: `)(${green[tests[0]]}` }).sp("test", 1, "--expect", "fail");
   const closes = [["test", 1, "--expect", "pass"], ["done", 1], ["finish"]];
   repo.write(green);
   if (!closes.every((args) => repo.sp(...args).code === 0)) return reset();

@@ -1,7 +1,7 @@
 import { AS_BASE, blobOf, DELETED } from "../ledger/fingerprint.ts";
-import { closesOf } from "../ledger/rules/claims.ts";
+import { type Claim, closesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
-import { lastVerify } from "../ledger/rules/runs.ts";
+import { isReplayed, lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import type { Run, Task, Work } from "../ledger/work.ts";
 import type { Change } from "../project/snapshot.ts";
@@ -42,6 +42,10 @@ export interface Trial {
   isOpen: boolean;
   /** Why it needs no proof, or null. */
   exemption: string | null;
+  /** Whether it closed on a red of its own that its change turned to green. */
+  claimsRed: boolean;
+  /** Whether `sp prove` has passed for it, so that its tests need not be those of a red. */
+  isReplayed: boolean;
   /** Its files that still differ from the base's. */
   source: TaskFile[];
   tests: TaskFile[];
@@ -55,6 +59,8 @@ export interface Trial {
   mayMend: boolean;
   /** Whether a task that closed later claimed a test file, and so may have renamed or removed tests in plain sight. */
   testsClaimedSince: boolean;
+  /** Whether a later task claimed one of its own test files. */
+  testsHandedOn: boolean;
   /** Its test files that changed after the last task to claim them closed, and of those, the ones that are gone. */
   editedTests: string[];
   lostTests: string[];
@@ -112,10 +118,10 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
     const stillChanged = (paths: string[]) => paths.flatMap((path) => (changed.has(path) && files.get(path)) || []);
     const source = stillChanged(summary.files.source);
     const [green, at] = [lastVerify(task), Math.max(...task.closes.map(({ n }) => n))];
-    return { summary, green, at, source, tests: stillChanged(summary.files.test) };
+    return { summary, task, green, at, source, tests: stillChanged(summary.files.test) };
   });
   const lastTestClaim = Math.max(...closed.filter(({ summary }) => summary.files.test.length > 0).map(({ at }) => at));
-  return closed.map(({ summary, green, at, source, tests }) => {
+  return closed.map(({ summary, task, green, at, source, tests }) => {
     const alike = closed.filter((other) => other.summary.verify === summary.verify);
     const editedTests = summary.files.test.filter((path) => open.has(path));
     return {
@@ -125,6 +131,8 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       command: summary.verify as string,
       isOpen: false,
       exemption: exemptionOf(summary, source),
+      claimsRed: summary.testFirst === "test-first",
+      isReplayed: isReplayed(task),
       source,
       tests,
       own: summary.ownTests,
@@ -133,6 +141,7 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       sharesVerify: alike.some((other) => other.summary !== summary && other.source.length > 0),
       mayMend: source.some(({ found }) => found !== null),
       testsClaimedSince: lastTestClaim > at,
+      testsHandedOn: tests.some(({ path }) => (tree.claims.get(path) as Claim).n > at),
       editedTests,
       lostTests: editedTests.filter((path) => [AS_BASE, DELETED].includes(open.get(path) as string)),
       passedThen: latest(alike.flatMap((other) => other.green ?? []))?.counts?.passed ?? 0,

@@ -14,7 +14,7 @@ export interface FailedTest {
   name: string;
   /**
    * `assertion`: the test compared something and it was wrong (an expected throw that did not come, too).
-   * `missing`: it reached for a module, function or attribute that is not there.
+   * `missing`: it reached for a module, function or attribute that is not there, or its own line tripped on an absent value.
    * `crash`: any other exception, panic or time limit.
    */
   cause: "assertion" | "missing" | "crash";

@@ -79,14 +79,12 @@ test.each([
   expectGate(withoutRed(shop(), FIX.verify, files, ...flags), { warnings, proofs: ["exempt"] });
 });
 
-test("a task whose source changes only in comments is not blamed", () => {
-  const task = {
-    ...FIX,
-    red: { "test/tax.test.js": "((" },
-    tests: tests("tax", "tax", OLD_TEST),
-    source: { "src/tax.js": `// A quarter.\n${TAX}` },
-  };
-  expectGate(oneTask(shop(), task), { proofs: ["exempt"] });
+test("a task whose source changes only in comments needs no red", () => {
+  const repo = start(shop(), FIX.verify).write({ "src/tax.js": `// A quarter.\n${TAX}` });
+  repo.must("test", 1, "--expect", "pass");
+  repo.must("prove", 1);
+  repo.must("done", 1);
+  expectGate(repo.finish(), { proofs: ["exempt"] });
 });
 
 test("a dependency bump and a change to the docs need no ledger, and cost one run of the suite", () => {

@@ -103,12 +103,31 @@ test("an empty test gains nothing from the task before it, with which it shares 
   expectGate(close(repo, 2, task).finish(), { blocks: ["mutants-survived"], proofs: ["proven", "failed"] });
 });
 
-test("a fix whose regression test also passes on the old code blocks, and names the test", () => {
+test("a fix whose regression test also passes on the old code blocks, names the test, and has a way back", () => {
   const regression = (value) =>
     tests("tax", "tax", { ...OLD_TEST, "no price, no tax": `assert.equal(tax(0), ${value})` });
   const repo = oneTask(shop(), { ...FIX, red: regression(1), tests: regression(0) });
   const verdict = expectGate(repo, { blocks: ["passes-without-change"], proofs: ["failed"] });
   expect(findingOf(verdict, "passes-without-change").message).toContain('"no price, no tax"');
+  repo.must("reopen", 1);
+  repo.edit("test/tax.test.js", /$/, 'test("refunds", () => assert.equal(tax(-8), 0));\n').must("prove", 1);
+  repo.must("test", 1, "--expect", "pass");
+  repo.must("done", 1);
+  expectGate(repo.finish(), { proofs: ["proven"] });
+});
+
+test("a fix that is only a comment blocks", () => {
+  const source = { "src/tax.js": `// Fixed.\n${TAX}` };
+  const repo = oneTask(shop(), { ...FIX, red: FIX.tests, tests: tests("tax", "tax", OLD_TEST), source });
+  expectGate(repo, { blocks: ["passes-without-change"], proofs: ["failed"] });
+});
+
+test("an empty test is not proven by tripping over an export that the old code lacks", () => {
+  const text =
+    'import { test } from "node:test";\nimport * as shop from "../src/tax.js";\ntest("rates", () => void shop.RATES.food);\n';
+  const source = { "src/tax.js": `${TAX}export const RATES = { food: 5, books: 7, fuel: 30 };\n` };
+  const repo = oneTask(shop(), { verify: "node test/rates.test.js", tests: { "test/rates.test.js": text }, source });
+  expectGate(repo, { blocks: ["mutants-survived"], proofs: ["failed"] });
 });
 
 test("code edited after the green, or after the approval, does not close", () => {

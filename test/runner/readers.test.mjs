@@ -99,16 +99,16 @@ describe("the names of tests", () => {
 });
 
 it.each([
-  ["node20/crash", "ccc"],
+  ["node20/crash", "mcc"],
   ["node20/missing", "mmm"],
   ["node20/kinds", "aaacamm"],
-  ["node24/twice", "cccaaa"],
-  ["vitest/crash", "ccc"],
+  ["node24/twice", "mccaaa"],
+  ["vitest/crash", "mcc"],
   ["vitest/kinds", "aaacaaaammaa"],
-  ["jest/crash", "ccc"],
+  ["jest/crash", "mcc"],
   ["jest/kinds", "aaacaaaammaa"],
   ["mocha/kinds", "aac"],
-  ["pytest/crash", "ccc"],
+  ["pytest/crash", "mcc"],
   ["pytest/missing", "mmmmm"],
   ["pytest/kinds", "aaaacm"],
   ["pytest/doctest", "a"],
@@ -129,6 +129,15 @@ it.each([
 ])("%s tells assertions (a) from missing names (m) and crashes (c): %s", async (name, expected) => {
   expect(causes(await readRecording(name))).toBe(expected);
 });
+
+it.each(["node20/crash", "vitest/crash", "jest/crash", "pytest/crash"])(
+  "%s: an absent value is a crash when the code trips on it, and not the test",
+  async (name) => {
+    const { text, exit } = recordings.get(name);
+    const inSource = text.replace(/tests?\/[\w.]+\.(\w+)(?=:\d)/g, "src/cart.$1");
+    expect(causes(await readText(inSource, exit))).toBe("ccc");
+  },
+);
 
 it.each([
   ["node20/pass", [3, 0, 1], 3],

@@ -5,6 +5,7 @@ import type { Finding } from "../../gate/finding.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";
 import { withLocalObjects } from "../../git/scratch.ts";
+import { standingClaims } from "../../ledger/rules/claims.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
 import { record } from "../../ledger/store/record.ts";
@@ -62,14 +63,16 @@ function trialOf(work: Work, task: Task, tree: WorkingTree): Trial {
   const summarise = summariser(then.works, work.rules);
   const summaries = then.works.flatMap((one) => one.tasks.map((other) => summarise(one, other)));
   const trials = trialsOf(summaries, then, tree.snapshot.changes);
-  return { ...(trials.find((one) => one.work === work.id && one.id === task.id) as Trial), isOpen: isOpen(task) };
+  const trial = trials.find((one) => one.work === work.id && one.id === task.id) as Trial;
+  return isOpen(task) ? { ...trial, isOpen: true, isReplayed: true } : trial;
 }
 
 function withClosed(work: Work, task: Task, tree: WorkingTree): WorkingTree {
   const { claims } = tryClose(work, task, tree);
   const close: Close = { v: 1, id: "", n: work.clock + 1, ts: "", type: "done", task: task.id, claims };
   const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
-  return withWork({ ...tree, open: [] }, { ...work, tasks: work.tasks.with(task.id - 1, closed) });
+  const { works } = withWork(tree, { ...work, tasks: work.tasks.with(task.id - 1, closed) });
+  return { ...tree, works, claims: standingClaims(works), open: [] };
 }
 
 function describe({ rule, message, details = [], fix }: Finding): string {

@@ -20,6 +20,8 @@ const CALL = /^(?:CallExpr(?:ession)?|MethodInvocation|MacroInvocation)$/;
 /** Calls that load code, log, or check an invariant. */
 const ASIDE =
   /^(?:require|import|(?:\w+\.)?TypeVar|(?:\w+\.)?cast|(?:debug_)?assert\w*!|(?:trace|debug|info|warn|error|cfg|include_\w+|env)!|(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?|console\.(?:debug|trace))\s*\(/i;
+/** The likes of __all__, code for when the file is run or for another version, and signatures that are only types. */
+const PYTHON_ASIDE = /^(?:(?:if )?__\w+__ *[=:+]|if sys\.version_info|@(?:\w+\.)?overload\b)/;
 const FAILS = /^(?:(?:Throw|Raise)Statement)$/;
 const FAILING_CALL = /^(?:panic!?|unreachable!|fmt\.Errorf|errors\.New|(?:\w+\.)?warn)\s*\(/;
 
@@ -46,17 +48,12 @@ export function mutantsOf(parsed: Parsed, lines: ReadonlySet<number>): Mutant[] 
 function isAside(parsed: Parsed, node: SyntaxNode): boolean {
   if (DECLARES.test(node.name)) return true;
   if (CALL.test(node.name)) return ASIDE.test(startOf(parsed, node));
-  // The module in `export ... from`, "use strict", and the likes of __all__ and `if __name__ ==`.
-  if (node.name === "String")
-    return (
-      /^(?:ExportDeclaration|ExpressionStatement)$/.test(node.parent?.name ?? "") &&
-      parsed.language === "js" &&
-      node.prevSibling?.name !== "default"
-    );
+  if (parsed.language === "python") return node.name.endsWith("Statement") && PYTHON_ASIDE.test(startOf(parsed, node));
+  // The module in `export ... from`, and "use strict".
   return (
-    parsed.language === "python" &&
-    node.name.endsWith("Statement") &&
-    /^(?:if )?__\w+__ *[=:+]/.test(startOf(parsed, node))
+    node.name === "String" &&
+    (node.prevSibling?.name === "from" || node.parent?.name === "ExpressionStatement") &&
+    parsed.language === "js"
   );
 }
 

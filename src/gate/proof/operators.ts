@@ -14,8 +14,8 @@ export const KINDS = ["result", "condition", "operator", "value", "text"] as con
 const WORD = "mutant";
 const FUNCTION =
   /^(?:Function(?:Declaration|Expression|Definition|Decl|Literal|Item)|Method(?:Declaration|Decl)|ConstructorDeclaration|ArrowFunction|LambdaExpression|ClosureExpression)$/;
-const LITERAL =
-  /^(?:Number|Integer|Float|Bool|Boolean|String|(?:Integer|FloatingPoint|Boolean|String)Literal|None|Nil|null|this)$/;
+const CHOICE = /^(?:If(?:Statement|Expression)|(?:Conditional|Ternary)Expression)$/;
+const LITERAL = /^(?:Number|Integer|Float|Bool|Boolean|String|(?:Integer|FloatingPoint|Boolean|String)Literal)$/;
 // biome-ignore format: a table
 const OPPOSITES = new Map(Object.entries({
   "==": "!=", "!=": "==", "===": "!==", "!==": "===", "<": ">=", "<=": ">", ">": "<=", ">=": "<",
@@ -78,8 +78,9 @@ function resultTypes(parsed: Parsed, owner: SyntaxNode): string[] {
 function otherValue(parsed: Parsed, value: SyntaxNode, type: string): string | undefined {
   const { language, path } = parsed;
   const text = textOf(parsed, value);
-  if (language === "python") return "None";
+  if (language === "python") return text === "None" ? `"${WORD}"` : "None";
   if (language === "js") return /\.[cm]?tsx?$/.test(path) ? `"${WORD}" as never` : `"${WORD}"`;
+  if (/^(?:nil|null|None)$/.test(text)) return undefined;
   if (/^bool(?:ean)?$/i.test(type)) return negated(parsed, value);
   if (/^f(?:32|64)$/.test(type)) return `(${text}) + 1.0`;
   if (/^(?:u?int\d*|float\d*|long|double|Integer|Long|Double|[iu](?:\d+|size))$/.test(type)) return `(${text}) + 1`;
@@ -94,13 +95,14 @@ function otherValue(parsed: Parsed, value: SyntaxNode, type: string): string | u
 }
 
 function condition(parsed: Parsed, node: SyntaxNode): Edit[] {
-  if (!/^If(?:Statement|Expression)$/.test(node.name)) return [];
+  if (!CHOICE.test(node.name)) return [];
   const parts = partsOf(node);
-  const tests = parts.filter((_, index) =>
-    parsed.language === "go"
-      ? parts[index + 1]?.name === "Block" && parts[index]?.name !== "else"
-      : /^(?:el)?if$/.test(parts[index - 1]?.name ?? ""),
-  );
+  const isTest = ({ name }: SyntaxNode, index: number) => {
+    const [before, after] = [parts[index - 1], parts[index + 1]];
+    if (parsed.language === "go") return after?.name === "Block" && name !== "else";
+    return /^(?:el)?if$/.test(before?.name ?? "") || (index === 0 && textOf(parsed, after) === "?");
+  };
+  const tests = parts.filter(isTest);
   return tests.flatMap((test) => {
     const inner = test.name === "ParenthesizedExpression" && parsed.language !== "python" ? partsOf(test)[1] : test;
     // A comparison has an operator of its own to turn round, and `if let` cannot be negated.
@@ -121,7 +123,9 @@ function operator(parsed: Parsed, node: SyntaxNode): Edit[] {
   const sign = parsed.text.slice(first.from, last.to);
   const span = { from: first.from, to: last.to };
   if (node.name.startsWith("Unary")) {
-    const isWholeCondition = /^(?:If|Parenthesized)/.test(node.parent?.name ?? "");
+    const isWholeCondition = CHOICE.test(
+      (node.parent?.name === "ParenthesizedExpression" ? node.parent.parent : node.parent)?.name ?? "",
+    );
     return /^(?:!|not|-)$/.test(sign) && !isWholeCondition ? [{ ...span, text: "", kind: "operator" }] : [];
   }
   const text = sign === "in" && parsed.language === "python" ? "not in" : OPPOSITES.get(sign);

@@ -19,7 +19,10 @@ export async function runTrial(
   const result: TrialResult = { work: trial.work, id: trial.id, mutants: [], isInert: false, runsOtherCode: false };
   const { shows } = readOldCode(trial, control, old);
   if (shows === "failure") return result;
-  if (await versions.areInert(trial.source.map(({ path }) => path))) return { ...result, isInert: true };
+  const paths = trial.source.map(({ path }) => path);
+  // A task that says it turned a red to green, with nothing but a comment, has fixed nothing.
+  const isExcused = async () => shows === "nothing" || !trial.claimsRed || (await versions.changeInlineTests(paths));
+  if ((await versions.areInert(paths)) && (await isExcused())) return { ...result, isInert: true };
   const mutants =
     shows === "nothing" ? await (await import("./mutate.ts")).tryMutants(lab, versions, trial, control, old) : [];
   const isBlamed = shows === "pass" || (mutants.length > 0 && mutants.every(({ fate }) => fate === "survived"));

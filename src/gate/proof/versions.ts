@@ -126,6 +126,12 @@ export class Versions {
     return true;
   }
 
+  /** Whether one of these Rust files is a module of tests, or has other inline tests than the base's. */
+  async changeInlineTests(paths: string[]): Promise<boolean> {
+    const { swap } = await this.oldTests();
+    return paths.some((path) => swap.has(path));
+  }
+
   private rust(): Change[] {
     return this.changes.filter(({ kind, path }) => kind === "source" && languageOf(path) === "rust");
   }

@@ -86,14 +86,12 @@ function withOpeners(lines: string[], added: ReadonlySet<number>): string {
 
 /** The part of a test's name that stands in its source: its title, or the name of its function. */
 export function titleOf(test: string): string {
-  const titles = test.split(/ [>›] /);
-  if (titles.length > 1) return titles.at(-1) as string;
   const inCode = [
     /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
     /^\S+\.rs - .*?(\w+)(?:<[^:]*>)?$/,
-    /^[^\s[]+(?:::|[.#])(\w+)(?:\s?[[(].*)?$/,
+    /^[^\s[]+(?:::|[.#])(\w+)(?:[[(].*)?$/,
   ];
-  return inCode.map((pattern) => pattern.exec(test)?.[1]).find(Boolean) ?? test;
+  return inCode.map((pattern) => pattern.exec(test)?.[1]).find(Boolean) ?? (test.split(" > ").at(-1) as string);
 }
 
 /** Whether a text holds these words, and not as the end or the start of a longer one. */

@@ -2,64 +2,72 @@ import type { Trial } from "../plan.ts";
 import type { Seen } from "../results.ts";
 import { quoted } from "./control.ts";
 
-/** What a task's Verify did with the source as the base has it. */
-export interface OldCode {
-  /** `nothing` when the task's tests did not get as far as checking anything, so that mutants must decide. */
-  shows: "failure" | "pass" | "nothing";
+interface Reading {
   /** The best that the proof can be. */
   best: "proven" | "weak";
   note: string;
+}
+
+/** The task's tests did not get as far as checking anything, so mutants must decide. */
+export interface Undecided extends Reading {
+  shows: "nothing";
   /** Whether one of its tests may have failed under another name, or by hanging. Survivors then only warn. */
   mayHaveFailed: boolean;
 }
+
+/** What a task's Verify did with the source as the base has it. */
+export type OldCode = { shows: "pass" } | ({ shows: "failure" } & Reading) | Undecided;
 
 /** Whether a test is another task's own, and not this one's. */
 export function isAnothers({ own, owned }: Trial, test: string): boolean {
   return owned.has(test) && !own.includes(test);
 }
 
+const undecided = (best: Reading["best"], note: string): Undecided => ({
+  shows: "nothing",
+  best,
+  note,
+  mayHaveFailed: false,
+});
+
 export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
-  const reading = (shows: OldCode["shows"], best: OldCode["best"], note: string, mayHaveFailed = false): OldCode => {
-    return { shows, best, note, mayHaveFailed };
-  };
-  if (old.inBuild) return reading("nothing", "proven", "the old code does not build");
-  if (old.outcome === "timed-out") return reading("nothing", "proven", "its Verify hangs on the old code", true);
-  const failed = old.failed.filter(({ name, cause }) => cause !== "missing" && !isAnothers(trial, name));
-  const own = failed.map(({ name }) => name).filter((name) => trial.own.includes(name));
-  if (own.length > 0) return reading("failure", "proven", `${quoted(own, 1)} failed on the old code`);
+  if (old.inBuild) return undecided("proven", "the old code does not build");
+  if (old.outcome === "timed-out")
+    return { ...undecided("proven", "its Verify hangs on the old code"), mayHaveFailed: true };
+  const failed = old.failed
+    .filter(({ name, cause }) => cause !== "missing" && !isAnothers(trial, name))
+    .map(({ name }) => name);
+  const own = failed.filter((name) => trial.own.includes(name));
+  if (own.length > 0) return { shows: "failure", best: "proven", note: `${quoted(own, 1)} failed on the old code` };
 
   const hasFailure = old.failed.length > 0 ? failed.length > 0 : old.outcome === "failed" || old.asserts;
-  if (hasFailure && trial.own.length === 0) {
-    const what =
-      failed.length > 0
-        ? quoted(
-            failed.map(({ name }) => name),
-            1,
-          )
-        : "a test";
+  // A test that was added after the code has had no red, and `sp prove` is how it comes to count.
+  const expected = trial.isReplayed ? [] : trial.own;
+  if (hasFailure && expected.length === 0) {
+    const note = `${quoted(failed, 1) || "a test"} failed on the old code`;
     return trial.sharesVerify
-      ? reading("failure", "weak", `${what} failed on the old code, but may belong to another task with this Verify`)
-      : reading("failure", "proven", `${what} failed on the old code`);
+      ? { shows: "failure", best: "weak", note: `${note}, but may belong to another task with this Verify` }
+      : { shows: "failure", best: "proven", note };
   }
-  if (allPassed(trial, control, old)) {
+  const ownPassed = expected.length > 0 && expected.every((name) => old.passed.includes(name));
+  if (ownPassed || allPassed(trial, control, old)) {
     return trial.mayMend
-      ? reading("nothing", "weak", "its tests pass on the old code, but it may be mending an earlier task")
-      : reading("pass", "weak", "its tests pass on the old code");
+      ? undecided("weak", "its tests pass on the old code, but it may be mending an earlier task")
+      : { shows: "pass" };
   }
   if (hasFailure && !trial.ownIsCertain && !old.failed.some(({ name }) => trial.own.includes(name))) {
-    const isAsClosed = trial.editedTests.length === 0;
-    return reading("nothing", "weak", "tests fail on the old code, but not under the names of its red", isAsClosed);
+    const note = "tests fail on the old code, but not under the names of its red";
+    return { ...undecided("weak", note), mayHaveFailed: trial.editedTests.length === 0 };
   }
   const isUnread = old.outcome === "unknown" && !old.showsTests;
-  return reading(
-    "nothing",
-    "proven",
-    `its tests ${isUnread ? "fail with no reason given" : "do not load"} on the old code`,
-  );
+  return undecided("proven", `its tests ${isUnread ? "fail with no reason given" : "do not load"} on the old code`);
 }
 
-function allPassed({ own }: Trial, control: Seen, old: Seen): boolean {
-  if (own.length > 0 && own.every((name) => old.passed.includes(name))) return true;
-  // Tests that live in a new source file, or are made from its data, go when it does.
-  return old.outcome === "passed" && (old.counts?.passed ?? 0) >= (control.counts?.passed ?? 0);
+function allPassed(trial: Trial, control: Seen, old: Seen): boolean {
+  if (!old.counts || !control.counts) return old.outcome === "passed";
+  // Tests that did not load are missing from the numbers, as are those that live in a new source file.
+  if (old.counts.passed + old.counts.failed < control.counts.passed) return false;
+  // A later task may have rewritten this one's tests, and made them its own.
+  const onlyOthersFailed = old.failed.length > 0 && old.failed.every(({ name }) => isAnothers(trial, name));
+  return old.outcome === "passed" || (onlyOthersFailed && !trial.testsHandedOn);
 }

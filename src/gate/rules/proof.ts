@@ -3,7 +3,7 @@ import type { Finding } from "../finding.ts";
 import type { Trial } from "../plan.ts";
 import type { CommandResult, Seen, TriedMutant } from "../results.ts";
 import { block, judgeControl, judgeVerify, quoted, testsGone } from "./control.ts";
-import { type OldCode, readOldCode } from "./old-code.ts";
+import { type OldCode, readOldCode, type Undecided } from "./old-code.ts";
 
 export type Proof = "proven" | "weak" | "failed" | "exempt" | "not-checked";
 
@@ -65,7 +65,7 @@ function passesWithoutChange(trial: Trial): Judgement {
   const finding = block(trial, {
     rule: "passes-without-change",
     message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
-    fix: `${redo(trial)} a test that fails on the old code; \`sp prove ${trial.handle}\` shows whether it does. A refactor is declared with test-first off`,
+    fix: `${redo(trial)} a test that fails on the old code, then run \`sp prove ${trial.handle}\`. For a refactor, run \`sp sync --reason "<why>"\`, with \`Test first: no - <why>\` in the plan or \`--no-tdd "<why>"\` for a quick task`,
     path: trial.tests[0]?.path,
   });
   return judged("failed", "its tests pass on the old code", finding);
@@ -73,7 +73,7 @@ function passesWithoutChange(trial: Trial): Judgement {
 
 function judgeMutants(
   trial: Trial,
-  { best, note, mayHaveFailed }: OldCode,
+  { best, note, mayHaveFailed }: Undecided,
   old: Seen,
   mutants: TriedMutant[],
 ): Judgement {

@@ -27,6 +27,7 @@ export const nodeTap: Reader = (report) => {
     if (skipped) return report.skip(name);
     if (ok) return isSuite ? undefined : report.pass(name);
     const failure = failureOf(value("name"), fields.get("error") ?? []);
+    for (const frame of fields.get("stack")?.toReversed() ?? []) failure.passesThrough(frame);
     blameParent(children, failure);
     failedAt[depth] ??= [];
     for (const each of [failure, ...children]) failedAt[depth].push(each);

@@ -45,6 +45,7 @@ export class Tracebacks {
     this.native ||= line.startsWith("Traceback (most");
     const marked = /^E(?: {3}|$)/.test(line);
     const isError = marked || (this.native && /^(?!Traceback \()\S/.test(line));
+    if (/^(?:\S+\.py:\d+:| {2}File ")/.test(line)) failure.passesThrough(line);
     if (isError && !this.inError) failure.restart();
     this.inError = isError;
     if (isError) failure.explain(marked ? line.slice(1) : line);

@@ -36,6 +36,7 @@ export const unittest: Reader = (report) => {
       report.didNotLoad(unloaded);
       unloaded = undefined;
     }
+    if (inTraceback && line.startsWith("  File ")) current.passesThrough(line);
     if (!inTraceback && !/^-{70}$/.test(line)) current.explain(line);
   };
 
