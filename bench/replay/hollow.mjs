@@ -73,7 +73,10 @@ def _unheard(*args, **kwargs):
     isTest: (node, text) =>
       node.name === "AttributeItem" && /#\[test\]/.test(text) && node.lastChild.name === "FunctionItem",
     neutral: /./,
-    hollow: (text) => text.replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS),
+    hollow: (text) =>
+      text
+        .replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS)
+        .replace(/#\[should_panic.*([^{]*\{)([\s\S]*)\}$/, "$1 let _ = std::panic::catch_unwind(|| {$2}); }"),
     after: "",
   },
 ];

@@ -143,6 +143,7 @@ mod inner {
         /// \`\`\`${age} inner example\`\`\`
         fn g() { ${age}_inner_code() }
     }
+    impl A {}
     #[test]
     fn ${age}_inner_test() {}
 }

@@ -15,6 +15,8 @@ import { mentions, readWritten, titleOf, type Written } from "./written.ts";
 const MAX_FILES = 30;
 const MAX_WIDTH = 160;
 const MAX_SEARCHES = 5;
+/** Where code lives that tests seldom run. */
+const SIDE_FOLDER = /(?:^|\/)(?:examples?|bench\w*|fuzz|scripts|demos?)\//;
 const MEMORY_MB = Math.min(4096, totalmem() / 2 ** 21);
 
 /** Breaks the task's new lines, one at a time, until one of its tests notices. */
@@ -72,8 +74,10 @@ async function findMutants(
     const { lines, exact } = versions.added(file);
     all.push(mutantsOf(parsed, new Set(lines)).map((mutant) => ({ ...mutant, isShared: !exact })));
   }
-  const distance = ({ owners: [name = "", ...outer] }: Mutant) =>
-    near.has(name) ? 0 : far.has(name) || outer.some((one) => near.has(one)) ? 1 : 2;
+  const distance = ({ parsed, owners: [name = "", ...outer] }: Mutant) => {
+    if (SIDE_FOLDER.test(parsed.path) && !isNamed(parsed.path)) return MAX_MUTANTS;
+    return near.has(name) ? 0 : far.has(name) || outer.some((one) => near.has(one)) ? 1 : 2;
+  };
   const mutants = all.flat();
   // Of lines that may be another task's, those that this task's tests are about are the likeliest to be its own.
   const isAimed = mutants.some((mutant) => mutant.isShared && distance(mutant) === 0);

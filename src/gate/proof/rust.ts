@@ -11,6 +11,7 @@ interface Item {
   node: SyntaxNode;
   /** Where the comments above it start. */
   from: number;
+  name: string;
   /** The same for the same item in two versions of a file. */
   key: string;
   body: SyntaxNode | null;
@@ -19,6 +20,7 @@ interface Item {
 
 function itemsOf(parsed: Parsed, container: SyntaxNode): Item[] {
   const items: Item[] = [];
+  const seen = new Map<string, number>();
   let from: number | undefined;
   for (const node of childrenOf(container)) {
     if (/^[{}]$/.test(node.name) || isModuleDoc(parsed, node)) continue;
@@ -27,8 +29,12 @@ function itemsOf(parsed: Parsed, container: SyntaxNode): Item[] {
     const bare = node.name === "AttributeItem" ? (node.lastChild ?? node) : node;
     const body = bare.getChild("DeclarationList");
     const name = textOf(parsed, bare.getChild("BoundIdentifier") ?? bare.getChild("TypeIdentifier"));
-    const key = bare.name === "ImplItem" && body ? parsed.text.slice(bare.from, body.from) : `${bare.name} ${name}`;
-    items.push({ node, from, key, body, isTest: isRustTest(parsed, node) });
+    const isTest = isRustTest(parsed, node);
+    const heading = `${isTest} ${bare.name === "ImplItem" && body ? parsed.text.slice(bare.from, body.from) : bare.name} ${name}`;
+    // A type may have several impl blocks, and a function one body for each platform.
+    const nth = (seen.get(heading) ?? 0) + 1;
+    seen.set(heading, nth);
+    items.push({ node, from, name, key: `${heading} ${nth}`, body, isTest });
     from = undefined;
   }
   return items;
@@ -42,22 +48,18 @@ function isModuleDoc(parsed: Parsed, node: SyntaxNode): boolean {
 export function withTestsOf(code: Parsed, tests: Parsed): string {
   const edits: { from: number; to: number; text: string }[] = [];
   const graft = (ours: SyntaxNode, theirs: SyntaxNode | null | undefined, end: number) => {
-    const [own, other] = [itemsOf(code, ours), theirs ? itemsOf(tests, theirs) : []];
-    const whole = (parsed: Parsed, items: Item[]) =>
-      items.map(({ isTest, from, node }) => (isTest ? `\n${parsed.text.slice(from, node.to)}\n` : "")).join("");
-    const isSame = whole(code, own) === whole(tests, other);
-    const twins = new Map(other.filter(({ isTest }) => !isTest).map((item) => [item.key, item]));
-    for (const { node, from, key, body, isTest } of own) {
+    const twins = new Map((theirs ? itemsOf(tests, theirs) : []).map((item) => [item.key, item]));
+    const whole = (item?: Item) => (item ? tests.text.slice(item.from, item.node.to) : "");
+    for (const { node, from, key, body, isTest } of itemsOf(code, ours)) {
       const twin = twins.get(key);
-      const docs = twin && tests.text.slice(twin.from, twin.node.from);
-      if (isTest && !isSame) edits.push({ from, to: node.to, text: "" });
-      if (isTest) continue;
-      // Examples of an item that the other version lacks are no tests of that version.
-      if (`${docs}${code.text.slice(from, node.from)}`.includes(EXAMPLE))
-        edits.push({ from, to: node.from, text: docs ?? "" });
-      if (body) graft(body, twin?.body, body.to - 1);
+      twins.delete(key);
+      const docs = twin ? tests.text.slice(twin.from, twin.node.from) : "";
+      if (isTest) edits.push({ from, to: node.to, text: whole(twin) });
+      else if (docs.includes(EXAMPLE)) edits.push({ from, to: node.from, text: docs });
+      if (body && !isTest) graft(body, twin?.body, body.to - 1);
     }
-    if (!isSame) edits.push({ from: end, to: end, text: whole(tests, other) });
+    const added = [...twins.values()].filter(({ isTest }) => isTest);
+    edits.push({ from: end, to: end, text: added.map((item) => `\n${whole(item)}\n`).join("") });
   };
   const moduleDocs = (parsed: Parsed) => childrenOf(parsed.top).filter((node) => isModuleDoc(parsed, node));
   const [ownDocs, otherDocs] = [code, tests].map((parsed) =>
@@ -65,9 +67,9 @@ export function withTestsOf(code: Parsed, tests: Parsed): string {
       .map((node) => `${textOf(parsed, node)}\n`)
       .join(""),
   );
-  if (ownDocs !== otherDocs && `${ownDocs}${otherDocs}`.includes(EXAMPLE)) {
+  if (ownDocs !== otherDocs && otherDocs?.includes(EXAMPLE)) {
     edits.push(
-      { from: 0, to: 0, text: otherDocs as string },
+      { from: 0, to: 0, text: otherDocs },
       ...moduleDocs(code).map(({ from, to }) => ({ from, to, text: "" })),
     );
   }
@@ -83,12 +85,12 @@ export function withTestsOf(code: Parsed, tests: Parsed): string {
   return pieces.join("") + code.text.slice(at);
 }
 
-/** The stretches of a file that are tests. A doc example runs on to its item's first line, which names the test. */
+/** The stretches of a file that are tests. A doc example has the name of its item. */
 export function testRanges(parsed: Parsed, container = parsed.top): { from: number; to: number; name?: string }[] {
-  return itemsOf(parsed, container).flatMap(({ node, from, key, body, isTest }) => {
+  return itemsOf(parsed, container).flatMap(({ node, from, name, body, isTest }) => {
     if (isTest) return [{ from, to: node.to }];
-    const start = parsed.text.indexOf(EXAMPLE, from);
-    const example = start >= 0 && start < node.from ? [{ from: start, to: node.from - 1, name: key }] : [];
+    const start = parsed.text.slice(from, node.from).indexOf(EXAMPLE);
+    const example = start >= 0 ? [{ from: from + start, to: node.from - 1, name }] : [];
     return [...example, ...(body ? testRanges(parsed, body) : [])];
   });
 }
