@@ -1,6 +1,6 @@
 /** The workflow in brief, for the start hook and for instruction files. */
 export const PRIMER = `This project uses sp: it records evidence as you work, and a pull request check verifies it.
-Before changing code, read the using-sp skill and size the request:
+Before changing code, read the using-sp skill, make a branch, and size the request:
 
 - A question or prose only: just do it.
 - Small: \`sp quick "<what>"\`, write the test, \`sp test 1 --expect fail\`, write the code, \`sp test 1 --expect pass\`, \`sp done 1\`.

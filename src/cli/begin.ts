@@ -8,10 +8,10 @@ import { createWork, recordLocked } from "../ledger/store/record.ts";
 import { isLive, type Work } from "../ledger/work.ts";
 import { sweep } from "../project/files.ts";
 import type { Project } from "../project/project.ts";
-import { takeSnapshot } from "../project/snapshot.ts";
+import { baseBranchOf, takeSnapshot } from "../project/snapshot.ts";
 import { scrub } from "../runner/scrub.ts";
 import type { Flags } from "./call.ts";
-import { say } from "./output.ts";
+import { say, warn } from "./output.ts";
 
 /** Starts new work on the branch, setting aside what is live there if the flags say so. */
 export async function beginWork(
@@ -23,6 +23,11 @@ export async function beginWork(
   if (force && reason === undefined) throw new UsageError('--force sets work aside, and needs `--reason "<why>"`');
   if (base !== undefined && tipsOf(repo, base).length === 0 && !commitOf(repo, base)) {
     throw new UsageError(`this clone has no branch or commit "${base}"; check \`--base\`, or fetch it`);
+  }
+  if (branch === baseBranchOf(project)) {
+    warn(
+      `you are on ${branch}, and the gate judges a branch; run \`git switch -c <name>\` before you commit, and the work follows`,
+    );
   }
   sweep(root);
   return withLock(root, async () => {

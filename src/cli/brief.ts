@@ -24,6 +24,7 @@ export function briefOf({ config }: Project, work: Work, task: Task): string {
   const checks = spec?.checks.filter(({ covers }) => covers.some((id) => task.covers.includes(id)));
   return [
     fields.filter(Boolean).join("\n"),
+    spec && `Goal of the feature: ${spec.goal}`,
     task.notes,
     section(
       "Requirements:",

@@ -30,7 +30,7 @@ export async function advise(project: Project, work: Work, task: Task, tree: Wor
     await roborevGaps(project, work, tree, { at: "done", task }),
   ].flat();
   return gaps.length > 0
-    ? bulleted(`Task ${task.id} cannot be marked done yet:`, gaps)
+    ? bulleted(`Still to do before \`sp done ${task.id}\`:`, gaps)
     : `Next: \`sp done ${task.id}\`.`;
 }
 

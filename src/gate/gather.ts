@@ -64,7 +64,9 @@ export function gather(subject: Subject): Facts {
       work.tasks
         .filter(
           (task) =>
-            isOpen(task) || task.closes.length > 0 || (task.ruling?.kind === "defer" && !merged.has(task.ruling.id)),
+            (isOpen(task) && !work.abandoned) ||
+            task.closes.length > 0 ||
+            (task.ruling?.kind === "defer" && !merged.has(task.ruling.id)),
         )
         .map((task) => summarise(work, task)),
     ),

@@ -1,4 +1,4 @@
-import { counts, isGreen } from "../ledger/rules/runs.ts";
+import { isGreen } from "../ledger/rules/runs.ts";
 import { isLive, isOpen, nextTask, type Task, type Work } from "../ledger/work.ts";
 import type { Project } from "../project/project.ts";
 import { describeResult } from "../report/wording.ts";
@@ -21,7 +21,7 @@ const activeTasks = (work: Work): Task[] => work.tasks.filter((task) => task.sta
 function lastRunOf(task: Task): string {
   const run = task.evidence.runs.at(-1);
   if (!run) return "no run yet";
-  return `last run, expected to ${run.expect}: ${describeResult(run)}${counts(run) ? "" : ", not counted"}`;
+  return `last run, expected to ${run.expect}: ${describeResult(run)}`;
 }
 
 function rowsOf(tasks: Task[]): string[] {
@@ -33,10 +33,10 @@ function rowsOf(tasks: Task[]): string[] {
 
 /** Where the work stands and the next command, in a few lines however large the plan. */
 export function describeStanding({ branch, config }: Project, work: Work | undefined, drift: string[]): string {
-  const rules = `Enforce is ${config.enforce}${config.enforce === "on" ? ": code edits need unfinished work" : ""}.`;
+  const rules = config.enforce === "on" ? "\nEnforce is on: code edits need unfinished work." : "";
   if (!work || !isLive(work)) {
     const last = work?.finished ? ` ${quoted(work.plan.title)} is finished; \`sp gate\` checks it once committed.` : "";
-    return `No work is under way on branch ${quoted(branch)}.${last} Begin with \`sp quick "<what>"\` or \`sp start <plan>\`.\n${rules}`;
+    return `No work is under way on branch ${quoted(branch)}.${last} Begin with \`sp quick "<what>"\` or \`sp start <plan>\`.${rules}`;
   }
   const closed = work.tasks.filter((task) => !isOpen(task)).length;
   const active = activeTasks(work);
@@ -44,8 +44,7 @@ export function describeStanding({ branch, config }: Project, work: Work | undef
     `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ${closed}/${work.tasks.length} tasks closed.`,
     active.length > 0 ? ["Active:", ...rowsOf(active)] : [],
     drift.length > 0 ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit." : [],
-    `Next: ${nextCommand(work, active[0])}.`,
-    rules,
+    `Next: ${nextCommand(work, active[0])}.${rules}`,
   ]
     .flat()
     .join("\n");

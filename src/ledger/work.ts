@@ -87,8 +87,3 @@ export function plannedOf(task: PlannedTask): PlannedTask {
   const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes } = task;
   return { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes };
 }
-
-/** The plan as the ledger has it. */
-export function planOf(work: Work): Plan {
-  return { ...work.plan, tasks: work.tasks.map(plannedOf) };
-}

@@ -26,7 +26,9 @@ export function describeResult({
   const words = {
     passed: tests ? `${plural(tests.passed, "test")} passed` : "passed",
     failed: tests?.failed ? `${plural(tests.failed, "test")} failed` : "a test failed",
-    "did-not-load": "the tests did not load",
+    "did-not-load": tests?.failed
+      ? `${plural(tests.failed, "test")} used code that is not there`
+      : "the tests did not load",
     "no-tests": "no test ran",
     "not-runnable": "the command could not be run",
     "timed-out": "timed out",

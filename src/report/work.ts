@@ -1,5 +1,5 @@
 import type { Event, EventOf } from "../ledger/events.ts";
-import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
+import { isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
 import { describeFinding, describeRecord } from "../roborev/describe.ts";
@@ -130,14 +130,15 @@ function story(history: TaskEvent[], verify: string | null): string {
 
 function run(event: Run, verify: string | null): string {
   const { cmd, expect, match, failed, why, exit, ms } = event;
+  // A failure where a pass was expected is a red too.
+  const label = (isRed(event) && "Red") || (isGreen(event) && "Green");
   const remarks = [
     `${describeResult(event)}${exit === 0 ? " (exit 0)" : ""}, ${duration(ms)}`,
     match !== null && `${code(match)} ${isMatched(event) ? "was" : "was not"} in the output`,
-    !counts(event) && "**not counted**",
+    !label && "**not counted**",
   ];
-  const label = counts(event) ? (expect === "fail" ? "Red" : "Green") : "Run";
   return [
-    `**${label}**, expected to ${expect}: ${code(cmd)}${cmd === verify ? "" : " (not its Verify)"}: ${remarks.filter(Boolean).join("; ")}`,
+    `**${label || "Run"}**, expected to ${expect}: ${code(cmd)}${cmd === verify ? "" : " (not its Verify)"}: ${remarks.filter(Boolean).join("; ")}`,
     list(failed.map((name) => `failed: ${text(name)}`)),
     why.length > 0 && fence(why),
   ]

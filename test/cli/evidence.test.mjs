@@ -31,7 +31,13 @@ test("next hands out tasks in order, with a brief that stands alone", () => {
     runs: [],
     ruling: null,
   });
-  for (const part of ["R1: A loan lasts 21 days.", "A1 (R1)", "sp test 1 --expect fail", "sp done 1"])
+  for (const part of [
+    "Members keep books longer",
+    "R1: A loan lasts 21 days.",
+    "A1 (R1)",
+    "sp test 1 --expect fail",
+    "sp done 1",
+  ])
     expect(brief).toContain(part);
   expect(brief).not.toContain("R2");
   expect(planned().json("ready")).toEqual([{ id: 1, title: "Do a", status: "pending", risk: "normal" }]);

@@ -154,6 +154,8 @@ test("finish needs every task closed and a passing suite, and then writes the re
     overridden: true,
   });
   expectError(scenario.sp("next"), 2, "is finished");
+  expect(scenario.must("status").stdout).toContain("Commit everything");
+  expect(scenario.commit().must("status").stdout).toContain("finished and committed");
 });
 
 test("a late fix reopens a task after finish, also in earlier work, and needs fresh evidence", () => {

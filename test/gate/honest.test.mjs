@@ -134,6 +134,7 @@ test("commits on the base branch itself still need their red", () => {
     .commit()
     .must("test", 1, "--expect", "pass");
   expectError(scenario.sp("done", 1), 1, "no failing run");
+  expectError(scenario.sp("quick", "More"), 1, "you are on main");
 });
 
 test("a colleague finishes the branch from a fresh clone", () => {

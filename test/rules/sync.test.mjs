@@ -3,7 +3,7 @@ import { DOCUMENTS } from "../../examples/loans.mjs";
 import { parseConfig } from "../../src/config/parse.ts";
 import { driftOf } from "../../src/ledger/rules/drift.ts";
 import { compareTerms, looserThan, rulesOf, tightened } from "../../src/ledger/rules/sync.ts";
-import { planOf as recordedPlan } from "../../src/ledger/work.ts";
+import { plannedOf } from "../../src/ledger/work.ts";
 import { checkPlan } from "../../src/plan/check.ts";
 import { planOf, RULES, Story } from "../support/story.mjs";
 
@@ -111,7 +111,7 @@ test("drift is any way in which the documents are not the approved ones in the l
   const { work } = new Story([], { plan });
   const drift = (from, to) =>
     driftOf(work, (path) => (path === "docs/plan.md" ? DOCUMENTS[path].replace(from, to) : DOCUMENTS[path]));
-  expect(recordedPlan(work)).toEqual(plan);
+  expect(work.tasks.map(plannedOf)).toEqual(plan.tasks);
   expect(drift("Covers:", "**Covers:**")).toEqual([]);
   expect(drift("approved", "draft")).toEqual(["docs/plan.md is not approved"]);
   expect(drift("Risk: low", "Risk: high")).toEqual(["Task 1: risk changed from low to high"]);

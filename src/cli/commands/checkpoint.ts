@@ -58,7 +58,7 @@ export const run: Run = async (call) => {
     sayJson({ ok, commit: branch.head, jobs, uncovered, problems, findings: unresolved, resolved });
     return ok ? 0 : 1;
   }
-  const reviewed = `${branch.due.length - found.uncovered.length} of ${plural(branch.due.length, "commit")} reviewed`;
+  const reviewed = `${branch.due.length - found.uncovered.length} of ${plural(branch.due.length, "commit")} that need a review have one`;
   const result = ok ? paint("green", "passed") : paint("red", "did not pass");
   const [first] = blockers;
   const parts = [

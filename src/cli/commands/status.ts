@@ -1,6 +1,7 @@
 import { isLive, isOpen, readyTasks, type Task, type Work } from "../../ledger/work.ts";
 import { readDrift } from "../../project/drift.ts";
 import type { Project } from "../../project/project.ts";
+import { baseBranchOf } from "../../project/snapshot.ts";
 import { readTree } from "../../project/tree.ts";
 import { bulleted, listOf, plural } from "../../words.ts";
 import type { Run } from "../call.ts";
@@ -16,9 +17,8 @@ export const run: Run = async (call) => {
   const { project, found } = await findSession(call);
   const work = found?.work;
   const drift = work && !work.abandoned ? await readDrift(project.root, work) : [];
-  const roborev = project.config.roborev.enabled
-    ? await (await import("../../roborev/workflow.ts")).unresolved(project, work)
-    : undefined;
+  const hasReviews = project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
+  const roborev = hasReviews ? await (await import("../../roborev/workflow.ts")).unresolved(project, work) : undefined;
   if (call.flags.json) {
     const live = work && isLive(work) ? readyTasks(work) : [];
     const state = work
@@ -65,5 +65,6 @@ async function advice(project: Project, work: Work, drift: string[]): Promise<st
   if (stray.length > 0 && !work.tasks.some(isOpen)) {
     parts.push(`${listOf(stray)} changed after the last task closed; run \`sp reopen <task>\` to take that in.`);
   }
-  return [...parts, nextStep(work)];
+  const isCommitted = work.finished && tree.snapshot.status.uncommitted.length === 0;
+  return [...parts, isCommitted ? "This work is finished and committed; `sp gate` judges it." : nextStep(work)];
 }
