@@ -7,13 +7,26 @@ import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const entries = { sp: "src/cli/bin.ts", action: "src/action/bin.ts", "lib/hook-refresh": "src/hooks/refresh.ts" };
+const entries = {
+  sp: "src/cli/bin.ts",
+  action: "src/action/bin.ts",
+  "lib/hook-refresh": "src/hooks/refresh.ts",
+  "lib/picomatch": "picomatch",
+};
 
-// Loading a file costs as much as parsing 10 KB of it, so what the commands of every minute import is one chunk.
+// Loading a file costs as much as parsing 10 KB of it, so the commands of every minute share a few chunks: what is
+// needed before git can be started, what they all need, and what they need after an edit.
 const groups = [
-  { name: "core", priority: 2, test: /src.cli.(main|commands.(status|next|show|ready|test|done))\.ts$/ },
+  { name: "shell", priority: 3, test: /src.cli.main\.ts$|rolldown.runtime/ },
+  { name: "core", priority: 2, test: /src.cli.commands.(status|next|show|ready|test|done)\.ts$/ },
   { name: "changes", priority: 1, test: /src.project.changes\.ts$/ },
 ];
+
+/** Leaves an import to be loaded from another entry's file, at the moment when it is asked for. */
+const apart = (name, file) => ({
+  name: "apart",
+  resolveId: (id, importer) => (id === name && importer ? { id: file, external: true } : null),
+});
 
 /** CommonJS in chunks: a command pays only for the code that it imports, and never for the ES module loader. */
 export async function bundle(dir) {
@@ -37,14 +50,15 @@ export async function bundle(dir) {
   const { output } = await build({
     ...options,
     input: entries,
+    plugins: [apart("picomatch", "./picomatch.cjs")],
     output: { ...options.output, codeSplitting: { groups } },
   });
   // The hook is built apart, so that its usual path is one file and shares no chunk.
-  const refresh = {
-    name: "refresh",
-    resolveId: (id) => (id === "./refresh.ts" ? { id: "./lib/hook-refresh.cjs", external: true } : null),
-  };
-  await build({ ...options, input: { hook: "src/hooks/bin.ts" }, plugins: [refresh] });
+  await build({
+    ...options,
+    input: { hook: "src/hooks/bin.ts" },
+    plugins: [apart("./refresh.ts", "./lib/hook-refresh.cjs")],
+  });
   chmodSync(join(dir, "sp.cjs"), 0o755);
   writeFileSync(join(dir, "LICENSES.txt"), licences(output.flatMap((chunk) => chunk.moduleIds ?? [])));
 }

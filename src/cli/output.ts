@@ -4,6 +4,7 @@ import { codeOf } from "../errors.ts";
 
 const STDOUT = 1;
 const STDERR = 2;
+const COLOURFUL = isatty(STDOUT) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 export type Colour = keyof typeof COLOURS;
 
@@ -28,16 +29,12 @@ function write(fd: typeof STDOUT | typeof STDERR, data: string | Buffer): void {
 /** Titles, paths and reasons are anyone's text, and must not steer the terminal. Only `paint`'s codes get through. */
 function inert(text: string): string {
   const plain = text.replace(/[^\t\n -~\xa0-\uffff]/g, "");
-  return plain.replace(/\uFDD0(\d+)\uFDD1/g, wantsColour() ? "\x1b[$1m" : "");
-}
-
-function wantsColour(): boolean {
-  return isatty(STDOUT) && !process.env.NO_COLOR && process.env.TERM !== "dumb";
+  return plain.replace(/\uFDD0(\d+)\uFDD1/g, COLOURFUL ? "\x1b[$1m" : "");
 }
 
 /** Marks text for `say` to colour on a terminal. */
 export function paint(colour: Colour, text: string): string {
-  return `\uFDD0${COLOURS[colour]}\uFDD1${text}\uFDD00\uFDD1`;
+  return COLOURFUL ? `\uFDD0${COLOURS[colour]}\uFDD1${text}\uFDD00\uFDD1` : text;
 }
 
 /** A command's result, on stdout. */

@@ -22,7 +22,7 @@ export function diffOf(fingerprint: Fingerprint): string | undefined {
 /** The blob survives an amend or a squash; the diff survives a rebase onto a base that changed the file elsewhere. */
 export function matches(one: Fingerprint | undefined, other: Fingerprint | undefined): boolean {
   if (one === undefined || other === undefined) return false;
-  return blobOf(one) === blobOf(other) || (diffOf(one) !== undefined && diffOf(one) === diffOf(other));
+  return one === other || blobOf(one) === blobOf(other) || (diffOf(one) !== undefined && diffOf(one) === diffOf(other));
 }
 
 /** The files of `now` that `then` does not have as they are. */

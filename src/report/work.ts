@@ -1,5 +1,5 @@
 import type { Event, EventOf } from "../ledger/events.ts";
-import { isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
+import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
 import { describeFinding, describeRecord } from "../roborev/describe.ts";
@@ -135,7 +135,7 @@ function run(event: Run, verify: string | null): string {
   const remarks = [
     `${describeResult(event)}${exit === 0 ? " (exit 0)" : ""}, ${duration(ms)}`,
     match !== null && `${code(match)} ${isMatched(event) ? "was" : "was not"} in the output`,
-    !label && "**not counted**",
+    !counts(event) && `**not counted**${label ? " as a green" : ""}`,
   ];
   return [
     `**${label || "Run"}**, expected to ${expect}: ${code(cmd)}${cmd === verify ? "" : " (not its Verify)"}: ${remarks.filter(Boolean).join("; ")}`,

@@ -36,7 +36,8 @@ export function assessor(works: Work[], rules: Rules): (task: Task, more?: strin
     }
     return found;
   };
-  for (const { task, close } of closesOf(works)) {
+  const canRise = floors.length > 0 || works.some((work) => work.tasks.some((task) => task.risk === "high"));
+  for (const { task, close } of canRise ? closesOf(works) : []) {
     const paths = close.claims.map(([path]) => path);
     const found = assess(task, paths);
     settled.set(task, found);

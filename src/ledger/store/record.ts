@@ -4,7 +4,7 @@ import { journalPath, ledgerPath } from "../../project/layout.ts";
 import type { Project } from "../../project/project.ts";
 import type { Draft, Event } from "../events.ts";
 import { apply, fold } from "../fold.ts";
-import type { Work } from "../work.ts";
+import { isLive, isOpen, type Work } from "../work.ts";
 import { bind } from "./bindings.ts";
 import type { Found } from "./find.ts";
 import { appendToJournal, complete } from "./journal.ts";
@@ -50,12 +50,12 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   const events = place(drafts, [work, ...after]);
   if (events.length === 0) return work;
   bind(root, project.branch, id, found.leaves);
-  const closed = () => `${work.tasks.map((task) => task.doneAt).join()} ${work.finished?.id} ${work.abandoned?.id}`;
-  const before = closed();
+  const [wasLive, wereOpen] = [isLive(work), work.tasks.map(isOpen)];
   appendToJournal(root, id, events);
   for (const event of events) apply(work, event);
+  state.recent.push(...events);
   // The tree is touched only when a task closes or reopens, or when the work is over and no later close will do it.
-  if (closed() !== before || work.finished || work.abandoned) {
+  if (!wasLive || !isLive(work) || work.tasks.some((task, index) => isOpen(task) !== (wereOpen[index] ?? true))) {
     complete(root, ledgerPath(id), [join(root, journalPath(id))]);
     state.stamps = stampsOf(root, id);
   } else state.stamps = [...stampsOf(root, id).slice(0, 1), ...state.stamps.slice(1)];
@@ -75,6 +75,12 @@ export function createWork(project: Project, start: Extract<Draft, { type: "star
   const work = fold(id, events);
   appendToJournal(project.root, id, events);
   bind(project.root, project.branch, id);
-  keepState(project.root, { work, stamps: stampsOf(project.root, id), journalIsComplete: true });
+  keepState(project.root, {
+    work,
+    stamps: stampsOf(project.root, id),
+    journalIsComplete: true,
+    frozen: null,
+    recent: [],
+  });
   return work;
 }

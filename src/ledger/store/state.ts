@@ -2,26 +2,26 @@ import { join } from "node:path";
 import { isCurrent, keep, recall, type Stamps, stampOf } from "../../project/cache.ts";
 import { journalPath, ledgerPath } from "../../project/layout.ts";
 import type { Project } from "../../project/project.ts";
-import { fold } from "../fold.ts";
-import type { Evidence, Task, Work } from "../work.ts";
+import type { Event } from "../events.ts";
+import { apply, fold } from "../fold.ts";
+import type { Work } from "../work.ts";
+import { freeze, thaw } from "./frozen.ts";
 
-// A work's folded state is cached, so that a command does not read thousands of events to add one. Each task's
-// evidence is kept as bytes behind the state, and is parsed only if something asks for it.
+// A work's state is cached, so that a command does not read thousands of events to add one. The cache has two parts:
+// the state as it was frozen, which is large and seldom written, and the few events since.
+
+const MAX_RECENT = 20;
 
 export interface State {
   work: Work;
   stamps: Stamps;
   /** Whether the journal ends in a whole line and has every event of the ledger, so that it can just be added to. */
   journalIsComplete: boolean;
+  /** The name of the frozen state that `recent` follows on from; null while there is none. */
+  frozen: string | null;
+  recent: Event[];
 }
 
-interface Kept {
-  work: Work;
-  lengths: number[];
-  journalIsComplete: boolean;
-}
-
-const unparsed = new WeakMap<Task, Buffer>();
 const loaded = new Map<string, State>();
 
 export function stampsOf(root: string, id: string): Stamps {
@@ -41,40 +41,32 @@ export async function loadState(
     const { lines, journalIsComplete } = (await import("./copies.ts")).readEvents(root, id, warn);
     if (lines.length === 0) return undefined;
     const events = lines.map((line) => line.event);
-    state = { work: fold(id, events), stamps, journalIsComplete };
+    state = { work: fold(id, events), stamps, journalIsComplete, frozen: null, recent: [] };
     keepState(root, state);
   }
   loaded.set(join(root, id), state);
   return state;
 }
 
-export function keepState(root: string, { work, stamps, journalIsComplete }: State): void {
-  const evidence = work.tasks.map((task) => unparsed.get(task) ?? Buffer.from(JSON.stringify(task.evidence)));
-  const tasks = work.tasks.map((task) => (unparsed.has(task) ? task : { ...task, evidence: undefined }));
-  const lengths = evidence.map((bytes) => bytes.length);
-  keep(root, `work-${work.id}`, "", stamps, { work: { ...work, tasks }, lengths, journalIsComplete }, evidence);
+export function keepState(root: string, state: State): void {
+  const { id } = state.work;
+  // A sync holds the whole plan, and is slow to apply again.
+  if (state.frozen === null || state.recent.length > MAX_RECENT || state.recent.some(({ type }) => type === "sync")) {
+    const { value, extra } = freeze(state.work);
+    state.frozen = Math.random().toString(36);
+    state.recent = [];
+    keep(root, `frozen-${id}`, state.frozen, [], value, extra);
+  }
+  const { work, stamps, ...rest } = state;
+  keep(root, `recent-${id}`, "", stamps, rest);
 }
 
 function recallState(root: string, id: string): State | undefined {
-  const entry = recall<Kept>(root, `work-${id}`, "");
-  if (!entry) return undefined;
-  const { work, lengths, journalIsComplete } = entry.value;
-  let offset = 0;
-  for (const [index, task] of work.tasks.entries()) {
-    const end = offset + (lengths[index] ?? 0);
-    unparsed.set(task, entry.extra.subarray(offset, end));
-    Object.defineProperty(task, "evidence", ON_DEMAND);
-    offset = end;
-  }
-  return offset === entry.extra.length ? { work, stamps: entry.stamps, journalIsComplete } : undefined;
+  const latest = recall<Omit<State, "work" | "stamps">>(root, `recent-${id}`, "");
+  const frozen =
+    latest && recall<ReturnType<typeof freeze>["value"]>(root, `frozen-${id}`, String(latest.value.frozen));
+  const work = frozen && thaw(frozen.value, frozen.extra);
+  if (!work) return undefined;
+  for (const event of latest.value.recent) apply(work, event);
+  return { ...latest.value, work, stamps: latest.stamps };
 }
-
-const ON_DEMAND = {
-  configurable: true,
-  get(this: Task): Evidence {
-    const value: Evidence = JSON.parse(String(unparsed.get(this)));
-    unparsed.delete(this);
-    Object.defineProperty(this, "evidence", { value, enumerable: true });
-    return value;
-  },
-};
