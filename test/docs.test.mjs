@@ -53,11 +53,7 @@ test("the manual lists every command, setting and rule, and no other", () => {
       .sort(),
   ).toEqual([...KEYS.keys()].sort());
   const rules = /type RuleId =(.*?);/s.exec(read("src/gate/finding.ts"))[1].match(/[a-z-]+/g);
-  expect(
-    firstCells("docs/gate.md")
-      .slice(0, rules.length + 1)
-      .filter((name) => rules.includes(name)),
-  ).toEqual(rules);
+  expect(read("docs/gate.md").match(/(?<=^\| `)[a-z-]+(?=` \| (block|warn|note))/gm)).toEqual(rules);
 });
 
 test.each(PAGES)("%s names only commands, flags and files that exist", (page) => {
