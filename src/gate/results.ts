@@ -52,7 +52,7 @@ export const TrialResult = z.object({
   mutants: z.array(TriedMutant).check(z.maxLength(MAX_MUTANTS)),
   /** Its source differs from the base's only in comments, types, layout or inline tests. */
   isInert: z.boolean(),
-  /** The Verify runs a build or an installed copy, and not the files that were swapped. */
+  /** The Verify runs a build, an installed copy or a submodule, and not the files that were swapped. */
   runsOtherCode: z.boolean(),
 });
 export type TrialResult = z.infer<typeof TrialResult>;

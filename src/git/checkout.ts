@@ -19,7 +19,7 @@ export function checkOut(repo: Repo, commit: string | null, top: string, sha256:
   for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(gitDir, folder), { recursive: true });
   const settings = [
     `[include]\npath = ${quoted(join(repo.commonDir, "config"))}\npath = ${quoted(join(repo.gitDir, "config.worktree"))}`,
-    `[core]\nrepositoryformatversion = 1\nbare = false\nfsmonitor = false\nsplitIndex = false`,
+    `[core]\nrepositoryformatversion = 1\nbare = false\nworktree = ${quoted(top)}\nfsmonitor = false\nsplitIndex = false`,
     `[extensions]\nobjectformat = ${sha256 ? "sha256" : "sha1"}`,
     `[lfs]\nstorage = ${quoted(join(repo.commonDir, "lfs"))}`,
   ];

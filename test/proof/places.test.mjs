@@ -1,7 +1,7 @@
 import { chmodSync, existsSync, lstatSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
-import { Scenario, scratchFolder } from "../../examples/scenario.mjs";
+import { DIST, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shared } from "../support/checks.mjs";
 import { close, expectGate, FEATURE, FIX, oneTask, plan, posix, shop, tests } from "./shop.mjs";
 
@@ -121,6 +121,12 @@ test("the copy has generated files, submodules and git's history", () => {
   const needs =
     'for (const folder of ["generated", "vendor"]) fs.readFileSync(folder + "/rates.txt");\n(await import("node:child_process")).execSync("git log -1 main");';
   expectGate(oneTask(repo, prefixed(FIX, needs)), { proofs: ["proven"] });
+});
+
+test.skipIf(!posix)("in place, the gate's own git-ignored log is left alone", () => {
+  const repo = messy().write({ "out/gate.log": "" });
+  repo.run("sh", ["-c", '"$0" "$1" gate --in-place >out/gate.log 2>&1', process.execPath, join(DIST, "sp.cjs")]);
+  expect(repo.read("out/gate.log")).toMatch(/on the old code[\s\S]*Gate passed/);
 });
 
 test("what lies outside the repository is not in the copy, and that is not the author's fault", () => {

@@ -7,6 +7,9 @@ import { readText } from "../../project/files.ts";
 import { copyEntry, foldersOf, removeEntry, statOf, within } from "./disk.ts";
 import { sortLoose, unlessDenied } from "./loose.ts";
 
+/** Logs and databases, which some process may have open: the gate's own log, for one. They are left alone. */
+const LIVE = /\.(?:log|out|err|pid|db|sqlite3?)(?:-\w+)?$/;
+
 /** The git-ignored files of a tree as the control runs left them: build output, for the most part. Paths are from its top. */
 export class Outputs {
   private readonly top: string;
@@ -19,7 +22,7 @@ export class Outputs {
     this.top = repo.top;
     this.backups = backups;
     this.entries = listLoose(repo).ignored;
-    this.files = sortLoose(repo.top, this.entries).files;
+    this.files = this.filesUnder(this.entries);
   }
 
   /** What a compiler made of these sources. Few compilers remove that when the source goes. */
@@ -77,12 +80,13 @@ export class Outputs {
   restoreAll(): void {
     const known = new Set(this.files);
     const listed = new Set(this.files.flatMap(foldersOf));
-    const { files } = sortLoose(
-      this.top,
-      this.entries.filter((entry) => listed.has(entry)),
-    );
+    const files = this.filesUnder(this.entries.filter((entry) => listed.has(entry)));
     for (const file of files) if (!known.has(file)) removeEntry(this.top, file);
     this.restore(this.stamps.keys());
+  }
+
+  private filesUnder(entries: string[]): string[] {
+    return sortLoose(this.top, entries).files.filter((file) => !LIVE.test(file));
   }
 
   private isInstalled(path: string): boolean {

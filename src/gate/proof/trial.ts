@@ -34,6 +34,8 @@ export async function runTrial(
  * they stop passing once the copies are out of the way.
  */
 async function runsOtherCode(lab: Lab, versions: Versions, { id, command, source, own }: Trial): Promise<boolean> {
+  // A submodule stays at its new commit throughout.
+  if (source.some(({ path }) => !versions.get(path))) return true;
   const paths = source.map(({ path }) => path).filter((path) => isFile(versions.get(path)?.after ?? null));
   const hidden = lab.stage.standIns(paths);
   const roots = [...new Set(paths.flatMap((path) => importRoot(lab.place.root, path) ?? []))];

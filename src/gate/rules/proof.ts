@@ -31,7 +31,7 @@ export function judgeTrial(trial: Trial, result: CommandResult | undefined, cont
   if (tried.isInert) return judged("exempt", "its source changes only in comments, types or inline tests");
   if (tried.runsOtherCode) {
     const fix = "Set `gate.build` to the command that builds or installs it, or install the project as editable";
-    return unchecked(trial, "its Verify runs a build or an installed copy, not the source", fix);
+    return unchecked(trial, "its Verify runs a build, an installed copy or a submodule, and not the source", fix);
   }
   const oldCode = readOldCode(trial, control, old);
   if (oldCode.shows === "pass") return passesWithoutChange(trial);
