@@ -86,18 +86,21 @@ export function writeVersions(repo: Repo, index: string, files: [path: string, v
   rmSync(index);
 }
 
-/** The lines of one blob, from 1, that another lacks. White space is no difference. */
-export function linesAdded(repo: Repo, from: string, to: string): number[] {
-  const options = [
-    "-U0",
-    "-w",
-    "--inter-hunk-context=0",
-    "--histogram",
-    "--no-ext-diff",
-    "--no-textconv",
-    "--no-color",
-  ];
-  return [...git(repo, ["diff", ...options, from, to]).matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm)].flatMap(
-    ([, first, count = 1]) => Array.from({ length: Number(count) }, (_, offset) => Number(first) + offset),
-  );
+/** A stretch where two blobs differ: `removed` lines of the first give way to `added` lines from `first`, counted from 1. */
+export interface Hunk {
+  first: number;
+  added: number;
+  removed: number;
+}
+
+/** White space is no difference. */
+export function hunksBetween(repo: Repo, from: string, to: string): Hunk[] {
+  const options = "-U0 -w --inter-hunk-context=0 --histogram --no-ext-diff --no-textconv --no-color".split(" ");
+  const headers = git(repo, ["diff", ...options, from, to]).matchAll(/^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm);
+  // Where nothing is added, git gives the line before the place.
+  return [...headers].map(([, removed = 1, first, added = 1]) => ({
+    first: Number(first) + Number(added === "0"),
+    added: Number(added),
+    removed: Number(removed),
+  }));
 }

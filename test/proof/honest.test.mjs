@@ -40,6 +40,16 @@ test("of two tasks in one file, the second's few lines are found among the first
   expectGate(repo.finish(), { proofs: ["proven", "proven"] });
 });
 
+test("a task's mutants stay on its own lines when a later task puts look-alikes around them", () => {
+  const code = (name) => FEATURE.source["src/ship.js"].replace("ship", name);
+  const post = tests("ship", "post", { posts: "assert.equal(post(10), 6)" })["test/ship.test.js"];
+  const repo = close(plan(shop(), FEATURE.verify, "node test/post.test.js"), 1, HOLLOW).commit();
+  const source = { "src/ship.js": `${code("post")}\n${code("ship")}\n${code("send")}` };
+  close(repo, 2, { tests: { "test/post.test.js": post }, source }).finish();
+  const [{ details }] = expectGate(repo, { blocks: ["mutants-survived"], proofs: ["failed", "proven"] }).findings;
+  expect(new Set(details.map((line) => line.split(":")[1]))).toEqual(new Set(["7", "8"]));
+});
+
 test("a task that mends what an earlier one broke is weak, and passes", () => {
   const repo = plan(shop(), FIX.verify, "node test/big.test.js");
   const broken = { "src/tax.js": FIX.source["src/tax.js"].replace("price < 0", "price < 0 || price > 99") };

@@ -29,7 +29,9 @@ const prefixed = (task, code) => ({
 /** Its test leaves a file, rewrites a tracked one and an ignored one, and on the old code waits if it is told to. */
 const messy = shared(() => {
   const code = `if (process.env.MESS) {
-  fs.writeFileSync("left.snap", "x"); fs.appendFileSync("kept.snap", "x"); fs.writeFileSync("out/tax", String(tax(-8)));
+  fs.mkdirSync("made/here", { recursive: true }); fs.writeFileSync("made/here/left.snap", "x");
+  if (fs.existsSync("empty")) fs.writeFileSync("empty/left", "x");
+  fs.appendFileSync("kept.snap", "x"); fs.writeFileSync("out/tax", String(tax(-8)));
   if (tax(-8) !== 0 && process.env.WAIT) { fs.writeFileSync(process.env.WAIT, ""); setTimeout(() => {}, 60_000); }
 }`;
   const repo = shop({ ".gitignore": "out\n", "kept.snap": "kept\n" }).write({ "out/tax": "0" });
@@ -53,6 +55,7 @@ test("in a copy, nothing in the tree or in .git is written, uncommitted edits co
 
 test("in place, all that was swapped, left or rewritten goes back, and a report that was there stays", () => {
   const repo = messy().write({ "report.xml": "<a/>" });
+  mkdirSync(repo.path("empty"));
   const before = contents(repo.dir, { stamps: false });
   expectGate(repo.at(".", { MESS: "1" }), { proofs: ["proven"] }, "--in-place");
   expect(contents(repo.dir, { stamps: false })).toEqual(before);

@@ -24,17 +24,18 @@ export function copyEntry(from: string, to: string): void {
   }
 }
 
-/** Removes a file, and the folders below `top` that this leaves empty. */
-export function removeEntry(top: string, path: string): void {
+/** Removes a file, and the folders below `top` that this leaves empty, unless they were made before `since`. */
+export function removeEntry(top: string, path: string, since = 0): void {
   if (!statOf(join(top, path))) return;
   rmSync(join(top, path), { force: true, recursive: true });
-  for (let dir = dirname(path); dir !== "." && isEmptyFolder(join(top, dir)); dir = dirname(dir)) {
+  for (let dir = dirname(path); dir !== "." && isEmptyFolder(join(top, dir), since); dir = dirname(dir)) {
     rmdirSync(join(top, dir));
   }
 }
 
-function isEmptyFolder(folder: string): boolean {
-  return statOf(folder)?.isDirectory() === true && readdirSync(folder).length === 0;
+function isEmptyFolder(folder: string, since: number): boolean {
+  const stat = statOf(folder);
+  return stat?.isDirectory() === true && stat.birthtimeMs >= since && readdirSync(folder).length === 0;
 }
 
 /** Undefined when nothing is there, also where a file stands in place of a folder on the way. */

@@ -28,6 +28,7 @@ export class Stage {
   private readonly lasting: boolean;
   private readonly originals = new Map<string, Original>();
   private readonly lastSecond = new Map<string, number>();
+  private readonly since = Date.now();
   private hidden: string[] = [];
   private known: Outputs | undefined;
 
@@ -75,7 +76,7 @@ export class Stage {
     this.hidden = [];
     const status = readStatus(repo);
     const untracked = untrackedIn(status);
-    for (const path of untracked) if (!found.has(path)) removeEntry(repo.top, path);
+    for (const path of untracked) if (!found.has(path)) removeEntry(repo.top, path, this.since);
     const edited = status.unstaged.filter((path) => !untracked.has(path));
     restoreFiles(repo, edited);
     for (const path of [...written, ...edited]) this.markNew(path);

@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import type { Version } from "../../git/changes.ts";
-import { linesAdded, SUBMODULE } from "../../git/checkout.ts";
+import { type Hunk, hunksBetween, SUBMODULE } from "../../git/checkout.ts";
 import { findObjects, readObjects } from "../../git/objects.ts";
 import type { Repo } from "../../git/repo.ts";
 import { diffOf } from "../../ledger/fingerprint.ts";
@@ -94,23 +94,16 @@ export class Versions {
     const { before = null, after = null } = this.get(path) ?? {};
     if (!isFile(after)) return { lines: [], exact: true };
     const origin = (before ?? this.renamed.get(path))?.blob;
-    const between = (from: string | undefined, to: Version) =>
-      from
-        ? linesAdded(this.repo, from, to.blob)
-        : this.text(to)
-            .split("\n")
-            .map((_, index) => index + 1);
-    const lines = between(origin, after);
-    if (!isShared) return { lines, exact: true };
     const blobs = [left, found ?? []].flat();
-    const isKept =
+    const isKept = () =>
       blobs.every((blob) => /^[0-9a-f]+$/.test(blob)) &&
       findObjects(this.repo, blobs).every((one) => one?.type === "blob");
-    if (!isKept) return { lines, exact: false };
-    const asLeft = { ...after, blob: left };
-    const [then, now] = [asLeft, after].map((version) => this.text(version).split("\n"));
-    const written = new Set(between(found ?? origin, asLeft).map((line) => then?.[line - 1]?.trim()));
-    return { lines: lines.filter((line) => written.has(now?.[line - 1]?.trim())), exact: true };
+    const lines = this.addedBetween(origin, after);
+    if (!isShared || !isKept()) return { lines, exact: !isShared };
+    const written = this.addedBetween(found ?? origin, { ...after, blob: left });
+    const own = new Set(follow(written, hunksBetween(this.repo, left, after.blob)));
+    // After a rebase, the file as the task left it also differs by what the base changed.
+    return { lines: lines.filter((line) => own.has(line)), exact: true };
   }
 
   /** Whether these files do just what the base's do: only comments, types, layout or inline tests differ. */
@@ -132,6 +125,13 @@ export class Versions {
     return paths.some((path) => swap.has(path));
   }
 
+  private addedBetween(from: string | undefined, to: Version): number[] {
+    const hunks = from
+      ? hunksBetween(this.repo, from, to.blob)
+      : [{ first: 1, added: this.text(to).split("\n").length }];
+    return hunks.flatMap(({ first, added }) => Array.from({ length: added }, (_, offset) => first + offset));
+  }
+
   private rust(): Change[] {
     return this.changes.filter(({ kind, path }) => kind === "source" && languageOf(path) === "rust");
   }
@@ -151,4 +151,14 @@ export class Versions {
     }
     return files;
   }
+}
+
+/** Where these lines stand after later edits. One that was edited in its place is still itself; one that was rewritten is gone. */
+function follow(lines: number[], hunks: Hunk[]): number[] {
+  let [next, shift] = [0, 0];
+  return lines.flatMap((line) => {
+    let hunk = hunks[next];
+    for (; hunk && hunk.first + hunk.removed <= line + shift; hunk = hunks[++next]) shift += hunk.added - hunk.removed;
+    return hunk && hunk.first <= line + shift && hunk.added !== hunk.removed ? [] : line + shift;
+  });
 }

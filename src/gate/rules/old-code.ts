@@ -60,7 +60,10 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
     return { ...undecided("weak", note), mayHaveFailed: trial.editedTests.length === 0 };
   }
   const isUnread = old.outcome === "unknown" && !old.showsTests;
-  return undecided("proven", `its tests ${isUnread ? "fail with no reason given" : "do not load"} on the old code`);
+  const note = isUnread
+    ? "its Verify fails on the old code, and does not say why"
+    : "its tests need code that the base lacks";
+  return undecided("proven", note);
 }
 
 function allPassed(trial: Trial, control: Seen, old: Seen): boolean {
