@@ -105,6 +105,13 @@ test.runIf(posix)(
   },
 );
 
+test("a close that cannot be written to the ledger is not recorded, and can be run again", () => {
+  const scenario = planned().write({ ".superpowers/ledger": "a file in the way" });
+  expect(scenario.sp("rule", 1, "--defer", "later").code).not.toBe(0);
+  expect(scenario.json("show", 1).task.status).toBe("pending");
+  scenario.write({ ".superpowers/ledger": null }).must("rule", 1, "--defer", "later");
+});
+
 test.runIf(posix)("a task goes from start to done with .git read-only, and nothing in it changes", () => {
   const scenario = shellProject();
   const git = () =>

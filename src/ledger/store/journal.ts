@@ -2,12 +2,15 @@ import { closeSync, fdatasyncSync, fstatSync, ftruncateSync, mkdirSync, openSync
 import { dirname, join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { readText, replaceFile } from "../../project/files.ts";
-import { journalPath } from "../../project/layout.ts";
+import { journalPath, ledgerPath } from "../../project/layout.ts";
 import type { Event } from "../events.ts";
 import { MAX_LEDGER_MB } from "../limits.ts";
 
-/** Adds events to a work's journal: all of them, on disk before this returns, or none. */
-export function appendToJournal(root: string, id: string, events: Event[]): void {
+/**
+ * Adds events to a work's journal: all of them, on disk before this returns, or none.
+ * With `publish` the committed ledger is brought up to date too, or the events are taken back.
+ */
+export function appendToJournal(root: string, id: string, events: Event[], { publish = false } = {}): void {
   const file = join(root, journalPath(id));
   const text = events.map((event) => `${JSON.stringify(event)}\n`).join("");
   mkdirSync(dirname(file), { recursive: true });
@@ -23,6 +26,7 @@ export function appendToJournal(root: string, id: string, events: Event[]): void
     }
     writeFileSync(fd, text);
     fdatasyncSync(fd);
+    if (publish) complete(root, ledgerPath(id), [file]);
   } catch (error) {
     if (fstatSync(fd).size > size) ftruncateSync(fd, size);
     throw error;

@@ -51,14 +51,14 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   if (events.length === 0) return work;
   bind(root, project.branch, id, found.leaves);
   const [wasLive, wereOpen] = [isLive(work), work.tasks.map(isOpen)];
-  appendToJournal(root, id, events);
   for (const event of events) apply(work, event);
-  state.recent.push(...events);
   // The tree is touched only when a task closes or reopens, or when the work is over and no later close will do it.
-  if (!wasLive || !isLive(work) || work.tasks.some((task, index) => isOpen(task) !== (wereOpen[index] ?? true))) {
-    complete(root, ledgerPath(id), [join(root, journalPath(id))]);
-    state.stamps = stampsOf(root, id);
-  } else state.stamps = [...stampsOf(root, id).slice(0, 1), ...state.stamps.slice(1)];
+  const publish =
+    !wasLive || !isLive(work) || work.tasks.some((task, index) => isOpen(task) !== (wereOpen[index] ?? true));
+  appendToJournal(root, id, events, { publish });
+  const stamps = stampsOf(root, id);
+  state.stamps = publish ? stamps : [...stamps.slice(0, 1), ...state.stamps.slice(1)];
+  state.recent.push(...events);
   keepState(root, state);
   return work;
 }
