@@ -16,14 +16,12 @@ import { say, warn } from "./output.ts";
 /** Starts new work on the branch, setting aside what is live there if the flags say so. */
 export async function beginWork(
   project: Project,
-  { base, force, reason }: Flags,
+  { base: named, force, reason }: Flags,
   terms: Pick<EventOf<"start">, "plan" | "sha" | "specSha">,
 ): Promise<Work> {
-  const { root, repo, branch, config } = project;
+  const { root, branch, config } = project;
   if (force && reason === undefined) throw new UsageError('--force sets work aside, and needs `--reason "<why>"`');
-  if (base !== undefined && tipsOf(repo, base).length === 0 && !commitOf(repo, base)) {
-    throw new UsageError(`this clone has no branch or commit "${base}"; check \`--base\`, or fetch it`);
-  }
+  const base = named === undefined ? undefined : fixedBase(project, named);
   if (branch === baseBranchOf(project)) {
     warn(
       `you are on ${branch}, and the gate judges a branch; run \`git switch -c <name>\` before you commit, and the work follows`,
@@ -52,4 +50,12 @@ export async function beginWork(
     after.push(...(await addedWorks(project, snapshot)));
     return createWork(project, { type: "start", ...terms, rules: rulesOf(config), ...origin }, after);
   });
+}
+
+/** Another branch keeps its name. Anything else, such as HEAD~2, would move with the work, and becomes a commit. */
+function fixedBase({ repo, branch }: Project, named: string): string {
+  const isBranch = named !== "HEAD" && tipsOf(repo, named).some(({ ref }) => ref !== `refs/heads/${branch}`);
+  const base = isBranch ? named : commitOf(repo, named);
+  if (base) return base;
+  throw new UsageError(`this clone has no branch or commit "${named}"; check \`--base\`, or fetch it`);
 }

@@ -14,5 +14,6 @@ export function portableCommand(command: string, root: string): string {
   if (hasSecret(command, process.env)) {
     throw new UsageError("that command holds a secret, and would be committed; read it from an environment variable");
   }
-  return command.replaceAll(`${root}/`, "./").trim();
+  const pieces = command.split(root);
+  return pieces.reduce((line, piece) => `${line}${/^[\w.-]/.test(piece) ? root : "."}${piece}`).trim();
 }

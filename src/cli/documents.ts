@@ -1,5 +1,5 @@
 import { createHash } from "node:crypto";
-import { join } from "node:path";
+import { isAbsolute, join } from "node:path";
 import { Refusal } from "../errors.ts";
 import { checkPlan } from "../plan/check.ts";
 import type { Plan } from "../plan/schema.ts";
@@ -21,7 +21,7 @@ export function approvedPlan(
   const { plan, approved, errors, warnings } = checkPlan(path, text, read);
   if (!plan) throw new Refusal(bulleted(`${path} has errors:`, errors));
   if (!approved) throw new Refusal(`${path} is a draft; once the user approves it, set \`Status: approved\``);
-  const outside = [path, plan.spec?.path].find((file) => file?.startsWith("../"));
+  const outside = [path, plan.spec?.path].find((file) => file && (file.startsWith("../") || isAbsolute(file)));
   if (outside) throw new Refusal(`${outside} is outside the project, where the gate cannot read it; move it inside`);
   for (const warning of warnings) warn(warning);
   const sha = (content = "") => createHash("sha256").update(content).digest("hex");

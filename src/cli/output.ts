@@ -27,7 +27,7 @@ function write(fd: typeof STDOUT | typeof STDERR, data: string | Buffer): void {
 }
 
 /** Titles, paths and reasons are anyone's text, and must not steer the terminal. Only `paint`'s codes get through. */
-function inert(text: string): string {
+function forTerminal(text: string): string {
   const plain = text.replace(/[^\t\n -~\xa0-\uffff]/g, "");
   return plain.replace(/\uFDD0(\d+)\uFDD1/g, COLOURFUL ? "\x1b[$1m" : "");
 }
@@ -39,7 +39,7 @@ export function paint(colour: Colour, text: string): string {
 
 /** A command's result, on stdout. */
 export function say(text: string): void {
-  write(STDOUT, `${inert(text)}\n`);
+  write(STDOUT, `${forTerminal(text)}\n`);
 }
 
 export function sayJson(value: unknown): void {
@@ -48,7 +48,7 @@ export function sayJson(value: unknown): void {
 
 /** Errors, warnings and progress, on stderr. */
 export function warn(message: string): void {
-  write(STDERR, `sp: ${inert(message)}\n`);
+  write(STDERR, `sp: ${forTerminal(message)}\n`);
 }
 
 /** Bytes that are not sp's own, such as a command's output or a diff. */

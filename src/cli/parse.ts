@@ -1,5 +1,6 @@
 import { parseArgs } from "node:util";
 import { UsageError } from "../errors.ts";
+import { inert } from "../runner/inert.ts";
 import type { Call, Flags } from "./call.ts";
 import { CATALOGUE, type Entry } from "./catalogue.ts";
 import { FLAGS, type Flag } from "./flags.ts";
@@ -7,6 +8,7 @@ import { FLAGS, type Flag } from "./flags.ts";
 const BY_SPELLING = new Map(
   Object.entries(FLAGS).map(([key, flag]) => [flag.usage.split(" ")[0] as string, { key, flag }]),
 );
+const isBlank = (text: string): boolean => inert(text).trim() === "";
 const takesValue = (flag: Flag): boolean => flag.usage.includes(" ");
 
 /** The command that the arguments ask for, and how it is called. */
@@ -53,7 +55,7 @@ async function readValue(name: string, flag: Flag, value: string | undefined): P
     return true;
   }
   if (value === undefined || BY_SPELLING.has(value)) throw wrong(`needs a value: \`${flag.usage}\``);
-  if (value.trim() === "") throw wrong("cannot be empty");
+  if (isBlank(value)) throw wrong("cannot be empty");
   if (flag.choices && !flag.choices.includes(value)) {
     throw wrong(
       `takes ${flag.choices.join(", ")}, not "${value}"${(await import("./help.ts")).suggestion(value, flag.choices)}`,
@@ -69,7 +71,7 @@ function argumentProblem(entry: Entry, args: string[], command: string[] | null)
   const missing = wanted[args.length];
   if (command && !entry.takesCommand) return "only `sp test` and `sp finish` take a command after `--`";
   if (command?.join("").trim() === "") return "there is no command after `--`";
-  if (args.some((arg) => arg.trim() === "")) return "an argument is empty";
+  if (args.some(isBlank)) return "an argument is empty";
   if (missing?.startsWith("<")) return `${missing} is missing`;
   if (args.length <= wanted.length || entry.args?.includes("...")) return undefined;
   return `"${args[wanted.length]}" is one argument too many; put text with spaces in quotes${entry.takesCommand ? ", and a command after `--`" : ""}`;

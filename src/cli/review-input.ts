@@ -5,6 +5,7 @@ import { ReviewFinding } from "../ledger/events.ts";
 import { approves } from "../ledger/rules/reviews.ts";
 import type { Review } from "../ledger/work.ts";
 import { readNamed } from "../project/named.ts";
+import { inert } from "../runner/inert.ts";
 import { scrub } from "../runner/scrub.ts";
 import type { Call } from "./call.ts";
 
@@ -33,7 +34,7 @@ export function readReview(
   const findings = (file?.findings ?? []).map((finding) => {
     return {
       ...finding,
-      issue: clean(finding.issue).trim() || "?",
+      issue: clean(finding.issue),
       file: finding.file && clean(finding.file),
       fix: finding.fix && clean(finding.fix),
     };
@@ -57,7 +58,8 @@ function readFindings(root: string, cwd: string, name: string): z.infer<typeof F
   try {
     // Reviewers hand their JSON over in a Markdown fence, with null for what they leave out, and in any case.
     json = JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""), (key, value) => {
-      if (typeof value === "string" && (key === "severity" || key === "verdict")) return value.toLowerCase();
+      if (typeof value === "string" && (key === "severity" || key === "verdict")) return value.trim().toLowerCase();
+      if (typeof value === "string") return key === "line" && /^\d+$/.test(value) ? Number(value) : inert(value);
       return value ?? undefined;
     });
   } catch (error) {

@@ -56,6 +56,8 @@ export function wrongValue(name: string, value: unknown): string {
     map: 'a map, such as {"src/auth/**": high}',
   };
   const start = `\`${name}\` cannot be ${JSON.stringify(value)}`;
+  if (key && !key.choices?.includes(String(value)) && String(value).startsWith("!"))
+    return `${start}; a glob cannot be negated, so name what it should match`;
   if (!key) return `${start}; it is a section, with its settings indented under it`;
   if (!key.choices || typeof value !== "string" || key.choices.includes(value)) {
     return `${start}; it takes ${key.kind === "text" && key.choices ? key.choices.join(", ") : wanted[key.kind]}`;

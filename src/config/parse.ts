@@ -30,16 +30,25 @@ export function parseConfig(text: string, where = CONFIG): Config {
 export function readYaml(text: string, where: string, lineCounter = new LineCounter()): Document {
   if (text.length > MAX_LENGTH) throw new Refusal(`${where} is over 1 MB, the limit for a config; shorten it`);
   if (text.includes("\0")) throw new Refusal(`${where} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
-  const document = parseDocument(text.replaceAll("\u00a0", " "), { lineCounter, prettyErrors: false });
+  const document = parseDocument(text.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n"), {
+    lineCounter,
+    prettyErrors: false,
+  });
   const fail = (offset: number, message: string) => {
     throw new Refusal(`${where}:${lineCounter.linePos(offset).line}: this is not valid YAML: ${message}`);
   };
   visit(document, {
+    Scalar(_, scalar) {
+      // A branch called 7.0 is not the number 7.
+      if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
+      if (scalar.tag?.startsWith("!")) fail(scalar.range?.[0] ?? 0, "put text that starts with ! in quotes");
+    },
     Alias(_, alias) {
       if (!alias.resolve(document)) fail(alias.range?.[0] ?? 0, "put a glob that starts with * in quotes");
     },
   });
   for (const error of document.errors) fail(error.pos[0], error.message);
+  if (document.contents && !isMap(document.contents)) fail(0, "the file must hold `key: value` lines");
   return document;
 }
 
@@ -75,7 +84,6 @@ function nested(key: string): string {
 }
 
 function explain([first, second]: PropertyKey[], input: unknown): string {
-  if (first === undefined) return "the file must hold `key: value` lines";
   if (first === "version") return `this is config format ${JSON.stringify(input)}, and this sp reads 1; update sp`;
   const name = String(first);
   return wrongValue(KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`, input);

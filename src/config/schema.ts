@@ -1,9 +1,11 @@
 import * as z from "zod/mini";
+import { MAX_GLOB } from "../ledger/limits.ts";
 import { Risk } from "../plan/schema.ts";
 
 const text = z.string().check(z.trim(), z.minLength(1));
 const count = z.int().check(z.gte(1));
-const globs = z._default(z.array(text), []);
+const glob = text.check(z.maxLength(MAX_GLOB), z.regex(/^[^!]/));
+const globs = z._default(z.array(glob), []);
 const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => {
   const object = z.strictObject(shape);
   return z.prefault(object, {} as z.input<typeof object>);
@@ -17,7 +19,7 @@ export const Config = z.strictObject({
   docsDir: z._default(text, "docs"),
   testCommand: z._default(z.nullable(text), null),
   baseBranch: z._default(z.nullable(text), null),
-  riskPaths: z._default(z.record(text, Risk), {}),
+  riskPaths: z._default(z.record(glob, Risk), {}),
   paths: section({ tests: globs, support: globs, ignore: globs }),
   gate: section({
     build: z._default(z.nullable(text), null),

@@ -7,13 +7,15 @@ import { readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { classifier } from "../ledger/kinds.ts";
+import { filesOf } from "../ledger/rules/claims.ts";
+import type { Tree } from "../ledger/rules/closing.ts";
 import { summariser } from "../ledger/summary.ts";
-import { isOpen } from "../ledger/work.ts";
+import { isOpen, type Task } from "../ledger/work.ts";
 import { CONFIG } from "../project/layout.ts";
 import { findRoot } from "../project/root.ts";
 import { compareTree } from "../project/tree.ts";
 import { resolveBase } from "./base.ts";
-import type { Facts, Range } from "./facts.ts";
+import type { Facts, Ledger, Range } from "./facts.ts";
 import { readLedgers } from "./ledgers.ts";
 
 export interface Subject {
@@ -45,6 +47,7 @@ export function gather(subject: Subject): Facts {
   const { ledgers, damaged } = readLedgers(repo, head);
   const works = ledgers.map((ledger) => ledger.work);
   const summarise = summariser(works, config);
+  const tree = compareTree(repo, head.mergeBase, head.changes, works);
   return {
     root,
     repo,
@@ -59,18 +62,18 @@ export function gather(subject: Subject): Facts {
         : null,
     ledgers,
     damaged,
-    tree: compareTree(repo, head.mergeBase, head.changes, works),
-    tasks: ledgers.flatMap(({ work, merged }) =>
-      work.tasks
-        .filter(
-          (task) =>
-            (isOpen(task) && !work.abandoned) ||
-            task.closes.length > 0 ||
-            (task.ruling?.kind === "defer" && !merged.has(task.ruling.id)),
-        )
-        .map((task) => summarise(work, task)),
-    ),
+    tree,
+    tasks: ledgers.flatMap((ledger) => tasksToJudge(ledger, tree).map((task) => summarise(ledger.work, task))),
   };
+}
+
+function tasksToJudge({ work, merged }: Ledger, { claims }: Tree): Task[] {
+  return work.tasks.filter((task) => {
+    if (task.ruling?.kind === "defer") return !merged.has(task.ruling.id);
+    // Work that was set aside cannot be reopened, so its tasks answer only for files that nobody has undone or redone.
+    if (work.abandoned) return filesOf(task).some((path) => claims.get(path)?.task === task);
+    return isOpen(task) || task.closes.length > 0;
+  });
 }
 
 function rangeOf(repo: Repo, commit: string, base: Facts["base"], config: Config): Range {

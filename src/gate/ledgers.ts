@@ -4,6 +4,7 @@ import type { Repo } from "../git/repo.ts";
 import { fold } from "../ledger/fold.ts";
 import { checkSize, isSameEvent, type Line, parseLines, union } from "../ledger/parse.ts";
 import { driftOf } from "../ledger/rules/drift.ts";
+import type { Close } from "../ledger/work.ts";
 import { workOfPath } from "../project/layout.ts";
 import type { Change } from "../project/snapshot.ts";
 import { plural } from "../words.ts";
@@ -50,7 +51,9 @@ function readLedger(repo: Repo, id: string, { path, before, after }: Change): Le
   }
   const events = lines.map((line) => line.event);
   const ledger = { work: fold(id, events), events, merged: new Set(merged.map((line) => line.event.id)), drift: [] };
-  for (const task of ledger.work.tasks) task.closes = task.closes.filter((close) => !ledger.merged.has(close.id));
+  const isNew = (close: Close) => !ledger.merged.has(close.id);
+  for (const task of ledger.work.tasks) task.closes = task.closes.filter(isNew);
+  ledger.work.withdrawn = ledger.work.withdrawn.filter(isNew);
   return ledger;
 }
 

@@ -23,6 +23,14 @@ export function findObjects(repo: Repo, names: string[]): (GitObject | undefined
   });
 }
 
+/** The id of each of a project's files at a commit; undefined where it has none. */
+export function blobsAt(repo: Repo, commit: string, paths: string[]): (string | undefined)[] {
+  return findObjects(
+    repo,
+    paths.map((path) => fileAt(repo, commit, path)),
+  ).map((object) => object?.id);
+}
+
 /** The content of objects that are known to exist, with one git process. */
 export function readObjects(repo: Repo, ids: string[]): Buffer[] {
   if (ids.length === 0) return [];

@@ -15,6 +15,10 @@ export function currentBranch(repo: Repo): string {
   return "HEAD";
 }
 
+export function isMerging(repo: Repo): boolean {
+  return readText(join(repo.gitDir, "MERGE_HEAD")) !== undefined;
+}
+
 export function commitOf(repo: Repo, ref: string): string | undefined {
   return askGit(repo, ["rev-parse", "-q", "--verify", "--end-of-options", `${ref}^{commit}`]);
 }
@@ -29,7 +33,7 @@ export function mergeBase(repo: Repo, head: string, tips: string[]): string | un
 }
 
 /** Every ref that a branch's name may stand for, the remotes' first. */
-export function refsNamed(name: string): string[] {
+function refsNamed(name: string): string[] {
   return [...REMOTES.map((remote) => `refs/remotes/${remote}/${name}`), `refs/remotes/${name}`, `refs/heads/${name}`];
 }
 

@@ -2,13 +2,16 @@ import * as z from "zod/mini";
 import { Plan, Risk } from "../plan/schema.ts";
 import { RoborevRecord } from "../roborev/record.ts";
 import { OUTCOMES } from "../runner/reading.ts";
+import { MAX_GLOB } from "./limits.ts";
 
 // Format 1 of the ledger. A released version of these shapes must open in every later release.
 
 const text = z.nullable(z.string());
 const texts = z.array(z.string());
 const reason = z.string().check(z.regex(/\S/));
-const content = z.array(z.tuple([z.string(), z.string()]));
+const content = z.array(z.tuple([z.string().check(z.regex(/^(?!\.\.\/)/)), z.string()]));
+const glob = z.string().check(z.maxLength(MAX_GLOB));
+const globs = z.array(glob);
 const task = z.int();
 
 /** The part of the config that is frozen when work starts. */
@@ -16,8 +19,8 @@ export const Rules = z.object({
   tdd: z.boolean(),
   maxReviewRounds: z.int(),
   docsDir: z.string(),
-  riskPaths: z.record(z.string(), Risk),
-  paths: z.object({ tests: texts, support: texts, ignore: texts }),
+  riskPaths: z.record(glob, Risk),
+  paths: z.object({ tests: globs, support: globs, ignore: globs }),
 });
 export type Rules = z.infer<typeof Rules>;
 
@@ -59,7 +62,8 @@ const event = <Type extends string, Shape extends z.core.$ZodLooseShape>(type: T
 
 export const Event = z.discriminatedUnion("type", [
   event("start", { ...terms, base: text, branch: z.string(), commit: text }),
-  event("sync", { ...terms, reason: z.nullable(reason) }),
+  /** `saw` are the ids of the syncs that its writer could see. */
+  event("sync", { ...terms, reason: z.nullable(reason), saw: texts }),
   event("begin", { task }),
   event("run", {
     task,

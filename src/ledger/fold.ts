@@ -1,10 +1,11 @@
 import { Refusal } from "../errors.ts";
 import type { PlannedTask } from "../plan/schema.ts";
 import type { Event, EventOf } from "./events.ts";
+import { mergeTerms, type Terms } from "./merge.ts";
 import { gapsAtClose } from "./rules/closing.ts";
 import { isPass } from "./rules/runs.ts";
 import { compareTerms, isReplaced } from "./rules/sync.ts";
-import { findTask, isOpen, openDependencies, type Task, type Work } from "./work.ts";
+import { findTask, isOpen, openDependencies, planOf, type Task, type Work } from "./work.ts";
 
 /** The state that ordered events add up to. It takes each event as it stands; the rules say what that is worth. */
 export function fold(id: string, [start, ...rest]: Event[]): Work {
@@ -17,6 +18,7 @@ export function fold(id: string, [start, ...rest]: Event[]): Work {
     start: { ts, n, base, branch, commit },
     tasks: start.plan.tasks.map(newTask),
     syncs: [],
+    withdrawn: [],
     roborev: [],
     finished: null,
     abandoned: null,
@@ -24,7 +26,15 @@ export function fold(id: string, [start, ...rest]: Event[]): Work {
   };
   // A quick task is in hand from the start.
   if (start.plan.path === null) for (const task of work.tasks) Object.assign(task, { status: "active", startedAt: ts });
-  for (const event of rest) apply(work, event);
+  const recorded = new Map<string | undefined, Terms>();
+  for (const event of rest) {
+    if (event.type === "sync") recorded.set(event.id, event);
+    const isConcurrent = event.type === "sync" && event.saw.length < work.syncs.length;
+    if (isConcurrent) {
+      const saw = recorded.get(event.saw.at(-1)) ?? start;
+      apply(work, { ...event, ...mergeTerms(saw, { plan: planOf(work), rules: work.rules }, event) });
+    } else apply(work, event);
+  }
   return work;
 }
 
@@ -41,6 +51,7 @@ export function apply(work: Work, event: Event): void {
       break;
     case "abandon":
       work.abandoned = event;
+      for (const task of work.tasks.filter(isOpen)) withdraw(work, task);
       break;
     case "roborev":
       work.roborev.push(event);
@@ -74,14 +85,21 @@ function advance(work: Work, task: Task, event: Extract<Event, { task: number }>
   if (event.type === "rule" && event.kind === "defer") {
     task.status = "deferred";
     task.doneAt = event.ts;
-    task.closes = [];
+    withdraw(work, task);
   }
   if (event.type === "done") {
     task.status = "done";
     task.doneAt = event.ts;
     task.closes.push(event);
+    task.closedAt.push(event.n);
     task.closedBefore = openDependencies(work, task);
   }
+}
+
+/** Takes back what a task has claimed. */
+function withdraw(work: Work, task: Task): void {
+  if (task.risk === "high") work.withdrawn.push(...task.closes);
+  task.closes = [];
 }
 
 function reopen(work: Work, task: Task, n: number): void {
@@ -98,6 +116,7 @@ function sync(work: Work, event: EventOf<"sync">): void {
   const stricter = JSON.stringify(work.rules) !== JSON.stringify(event.rules);
   const touched: Task[] = [];
   if (work.plan.testCommand !== event.plan.testCommand) work.finished = null;
+  const previous = work.tasks;
   work.tasks = event.plan.tasks.map((planned) => {
     const task = findTask(work, planned.id);
     if (!task || isReplaced(task, planned)) return newTask(planned);
@@ -105,6 +124,7 @@ function sync(work: Work, event: EventOf<"sync">): void {
     if (stricter || verify !== task.verify || risk !== task.risk || testFirst !== task.testFirst) touched.push(task);
     return Object.assign(task, planned);
   });
+  for (const task of previous) if (findTask(work, task.id) !== task) withdraw(work, task);
   Object.assign(work, termsOf(event));
   const failing = gapsAtClose([work], work.rules);
   for (const task of touched.filter((one) => one.status === "done" && failing(one).length > 0)) {
@@ -129,6 +149,7 @@ function newTask(planned: PlannedTask): Task {
     startedAt: null,
     doneAt: null,
     closes: [],
+    closedAt: [],
     closedBefore: [],
     reopenedAt: 0,
     ruling: null,

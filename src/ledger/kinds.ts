@@ -50,7 +50,7 @@ export function matcher(globs: string[]): (path: string) => boolean {
   const anchored = plain.map((glob) => (/^[^/]*\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
   // Loaded here, since most projects have no globs and every command comes through this file.
   const compile: typeof picomatch = require("picomatch");
-  const isMatch = compile([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true });
+  const isMatch = compile([...anchored, ...anchored.map((glob) => `${glob}/**`)], { dot: true, nonegate: true });
   return (path) => isMatch(path);
 }
 

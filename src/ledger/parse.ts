@@ -33,6 +33,9 @@ export function parseLines(bytes: Buffer, where: string): { lines: Line[]; torn:
           : `${where}:${index + 1} is damaged: it is not JSON`,
       );
     }
+    if (text.includes("\\u0000") && text.replaceAll("\\\\", "").includes("\\u0000")) {
+      throw new Refusal(`${where}:${index + 1} is damaged: it holds a NUL character`);
+    }
     lines.push({ event: parseEvent(json, `${where}:${index + 1}`), text });
   }
   return { lines, torn: false };

@@ -18,6 +18,8 @@ export interface Task extends PlannedTask {
   doneAt: string | null;
   /** Each time that it closed, with what it claimed. A deferral empties the list. */
   closes: Close[];
+  /** The counters of all its closes, also of those that no longer claim anything. */
+  closedAt: number[];
   /** The tasks that it depends on and that were open when it last closed. Only a forged ledger has any. */
   closedBefore: number[];
   /** The counter of the event that last reopened it, or 0. */
@@ -46,6 +48,8 @@ export interface Work {
   start: Pick<EventOf<"start">, "ts" | "n" | "base" | "branch" | "commit">;
   tasks: Task[];
   syncs: { id: string; ts: string; changes: PlanChange[]; reason: string | null }[];
+  /** Closes of high-risk tasks that were since deferred, dropped or set aside. Their files stay high risk. */
+  withdrawn: Close[];
   roborev: EventOf<"roborev">[];
   finished: EventOf<"finish"> | null;
   abandoned: EventOf<"abandon"> | null;
@@ -86,4 +90,9 @@ export function nextTask(work: Work): Task | undefined {
 export function plannedOf(task: PlannedTask): PlannedTask {
   const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes } = task;
   return { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes };
+}
+
+/** The plan as the ledger has it. */
+export function planOf(work: Work): Plan {
+  return { ...work.plan, tasks: work.tasks.map(plannedOf) };
 }

@@ -3,6 +3,9 @@ import { dirname, join } from "node:path";
 import { codeOf } from "../errors.ts";
 import { LOCAL } from "./layout.ts";
 
+/** Names this process's drafts. Process ids alone repeat across sandboxes. */
+export const PROCESS_TAG = `${process.pid}.${Math.random().toString(36).slice(2)}`;
+
 /** A file's bytes, or undefined when there is no such file. */
 export function readBytes(file: string): Buffer | undefined {
   try {
@@ -22,7 +25,7 @@ export function readText(file: string): string | undefined {
 export function localFolder(root: string): string {
   const folder = join(root, LOCAL);
   if (!existsSync(join(folder, ".gitignore"))) {
-    const draft = join(folder, `.gitignore.${process.pid}`);
+    const draft = join(folder, `.gitignore.${PROCESS_TAG}`);
     mkdirSync(folder, { recursive: true });
     writeFileSync(draft, "*\n");
     renameSync(draft, join(folder, ".gitignore"));
@@ -45,7 +48,7 @@ export function sweep(root: string): void {
 
 /** Replaces a file whole or not at all. The draft is kept in the local folder, so a kill leaves nothing to commit. */
 export function replaceFile(root: string, path: string, content: string | Buffer): void {
-  const draft = join(localFolder(root), `draft.${process.pid}`);
+  const draft = join(localFolder(root), `draft.${PROCESS_TAG}`);
   try {
     writeFileSync(draft, content);
     mkdirSync(dirname(join(root, path)), { recursive: true });

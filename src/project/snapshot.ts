@@ -29,7 +29,7 @@ export async function takeSnapshot(project: Project, rules: Rules, origin: Parti
   const names = [origin.base, config.baseBranch].flatMap((name) => name ?? []);
   const baseKey = JSON.stringify([status.head, branch, names, origin.branch, origin.commit]);
   const base = await cached(root, "base", baseKey, (watch) => {
-    refFiles(repo, names).forEach(watch);
+    refFiles(repo, [...names, baseBranchOf(project) ?? []].flat()).forEach(watch);
     return findBase(project, status.head, origin);
   });
   const key = JSON.stringify([base, rules.paths, rules.docsDir, status.text]);

@@ -1,4 +1,4 @@
-import { fileAt, findObjects } from "../git/objects.ts";
+import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Content } from "../ledger/fingerprint.ts";
 import { openChanges, standingClaims } from "../ledger/rules/claims.ts";
@@ -11,15 +11,13 @@ import { type Change, type Snapshot, takeSnapshot } from "./snapshot.ts";
 /** Sets what a branch changes against what its works have claimed. */
 export function compareTree(repo: Repo, base: string, changes: Change[], works: Work[]): Tree {
   const claims = standingClaims(works);
+  // Undoing work that was set aside needs no task.
+  const paths = new Set(changes.map(({ path }) => path));
+  for (const [path, { work }] of claims) if (work.abandoned && !paths.has(path)) claims.delete(path);
   const changed: Content = changes
     .filter(({ path, kind }) => kind !== "ignored" || claims.has(path))
     .map(({ path, fingerprint }) => [path, fingerprint]);
-  const baseBlobs = (paths: string[]) =>
-    findObjects(
-      repo,
-      paths.map((path) => fileAt(repo, base, path)),
-    ).map((object) => object?.id);
-  return { works, claims, open: openChanges(claims, changed, baseBlobs) };
+  return { works, claims, open: openChanges(claims, changed, (gone) => blobsAt(repo, base, gone)) };
 }
 
 export interface WorkingTree extends Tree {

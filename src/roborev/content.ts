@@ -1,5 +1,5 @@
 import type { FileChange } from "../git/changes.ts";
-import { fileAt, findObjects } from "../git/objects.ts";
+import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Content, Fingerprint } from "../ledger/fingerprint.ts";
 import { classifier } from "../ledger/kinds.ts";
@@ -20,10 +20,5 @@ export function contentOf(changes: FileChange[]): Content {
 /** The files in which `now`, a change from `base`, is not what was seen. */
 export function unseenFiles(repo: Repo, base: string, seen: Map<string, Fingerprint>, now: Content): string[] {
   const claims = new Map([...seen].map(([path, fingerprint]) => [path, { fingerprint }]));
-  const baseBlobs = (paths: string[]) =>
-    findObjects(
-      repo,
-      paths.map((path) => fileAt(repo, base, path)),
-    ).map((object) => object?.id);
-  return openChanges(claims, now, baseBlobs).map(([path]) => path);
+  return openChanges(claims, now, (paths) => blobsAt(repo, base, paths)).map(([path]) => path);
 }

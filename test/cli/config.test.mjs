@@ -92,6 +92,11 @@ test.each([
   expect(scenario.read(CONFIG)).toBe("tdd: true\n");
 });
 
+test("a config of comments alone, or with old Mac line ends, or with a branch like a number, is read", () => {
+  expect(parseConfig("# nothing yet\n").tdd).toBe(true);
+  expect(parseConfig("# ours\rbaseBranch: 7.10\r").baseBranch).toBe("7.10");
+});
+
 test("a config as people type it reads like a clean one", () => {
   const typed =
     '\uFEFFenforce: true\r\ntdd: No\r\ngate:\r\n\u00a0\u00a0jobs: "2"\r\npaths:\r\n  tests: it/**\r\nriskPaths:\r\nroborev:\r\n  blocking: [Important]\r\n';
@@ -106,6 +111,8 @@ test.each([
   ["gate.jobs: 2\n", /config.yml:1: .*indented under `gate:`/],
   ["tdd: true\ntdd: false\n", /config.yml:2: .*unique/],
   ["paths:\n  tests:\n    - **/it/**\n", /config.yml:3: .*quotes/],
+  ['paths:\n  ignore: [gen, "!gen/keep.js"]\n', /config.yml:2: .*cannot be negated/],
+  ["paths:\n  ignore:\n    - !gen/keep.js\n", /config.yml:3: .*quotes/],
   ["version: 2\n", /update sp/],
   ["- tdd\n", /key: value/],
   [Buffer.from("tdd: true\n", "utf16le"), /UTF-8/],

@@ -33,6 +33,7 @@ test.each([
   [["test", "1", "--expect", "pass", "npm", "test"], /a command after `--`/],
   [["rule", "1", "--defer", "--by"], /needs a value/],
   [["show", "1", "--work", "../x"], /no work/],
+  [["rule", "1", "--defer", "\u001b[31m"], /cannot be empty/],
   [["quick", " "], /empty/],
   [["start", "docs/none.md"], /no file docs\/none.md/],
   [["start", "docs/plan.md", "--force"], /--reason/],

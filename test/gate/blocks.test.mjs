@@ -78,6 +78,13 @@ test("a reviewed file that goes back to the base's is stale", () => {
   expect(blocks(scenario)).toEqual(["stale-review"]);
 });
 
+test("reopening a task and setting its work aside does not get its files past the proof", () => {
+  const scenario = finished();
+  scenario.must("reopen", 1);
+  scenario.must("quick", "Something else", "--force", "--reason", "moving on");
+  expect(blocks(scenario)).toEqual(["untraced-file"]);
+});
+
 test("a deferred task claims nothing, and is an exception", () => {
   const scenario = implement(startPlan(shellProject(), { name: "a" }), "a");
   scenario.must("rule", 1, "--defer", "no time");
@@ -92,6 +99,8 @@ test.each([
   ["lacks a field", (text) => text.replace('"claims"', '"x"'), /`claims`/],
   ["is from a newer format", (text) => `${text}{"v":2,"type":"novel"}\n`, /format 2.*update sp/],
   ["has one id for two events", (text) => text + text.replace('"approve"', '"changes"'), /twice/],
+  ["holds a NUL", (text) => text.replace("docs/plan.md", "\\u0000"), /NUL/],
+  ["claims a file outside", (text) => text.replaceAll('["src/', '["../'), /`seen/],
   ["is past the limit", (text) => text + "\n".repeat(64 * 2 ** 20), /over 64 MB/],
 ])("a ledger that %s blocks, with its cause", (_, damage, message) => {
   const scenario = finished();

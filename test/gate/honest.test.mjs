@@ -1,3 +1,4 @@
+import { symlinkSync } from "node:fs";
 import { expect, test } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 import {
@@ -257,3 +258,34 @@ test("a task is done in a repository with no commit yet", () => {
   closeTask(quick(scenario, "a", "--test-cmd", "sh tests/a.sh"), 1, "a").must("finish");
   expectError(scenario.sp("gate"), 2, "commit your work");
 });
+
+test("work that is set aside and undone leaves nothing to answer for", () => {
+  const scenario = closeTask(planned(), 1, "a").commit().write({ "tests/a.sh": null });
+  scenario.git("checkout", "main", "src");
+  closeTask(quick(scenario, "b", "--force", "--reason", "a wrong turn"), 1, "b").finish();
+  expect(expectPass(scenario).tasks).toMatchObject([{ files: { source: ["src/b.txt"] } }]);
+});
+
+test("a task waits for a merge to be committed, and does not claim what it brings in", () => {
+  const scenario = onMain(redGreen(planned(), 1, "a").commit(), (main) => main.write({ "src/theirs.txt": "x" }));
+  scenario.git("merge", "-q", "--no-commit", "main");
+  expectError(scenario.sp("done", 1), 1, "a merge is under way");
+  expect(approve(scenario.commit(), 1).must("done", 1).stdout).toContain("claims src/a.txt and tests/a.sh.");
+});
+
+test("a base given as HEAD stays where it was, and a command's own folder is not committed", () => {
+  const scenario = shellProject();
+  quick(scenario, "a", "--base", "HEAD", "--test-cmd", `cd ${scenario.dir} && sh ${scenario.dir}/tests/a.sh`);
+  expect(scenario.json("show", 1).task.verify).toBe("cd . && sh ./tests/a.sh");
+  expectError(implement(scenario, "a").commit().sp("done", 1), 1, "no failing run");
+});
+
+test.runIf(process.platform !== "win32")(
+  "a folder that becomes a link, and a submodule, are changes like any other",
+  () => {
+    const scenario = quick(shellProject("", { "lib/x.txt": "x" }), "links").write({ lib: null });
+    symlinkSync("src", scenario.path("lib"));
+    scenario.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", shellProject().dir, "sub");
+    expect(scenario.must("diff", 1).stdout).toMatch(/deleted file.*Subproject commit/s);
+  },
+);

@@ -48,8 +48,9 @@ test("after 200 kills at random moments no acknowledged event is lost, no lock i
 
 test("a lock whose owner is dead is taken over", () => {
   const scenario = planned();
+  const space = statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino ?? 0;
   const dead = scenario.run(process.execPath, ["-p", "process.pid"]).stdout.trim();
-  scenario.write({ [`.superpowers/local/lock/${dead}.x/held`]: "" }).must(...pass("true"));
+  scenario.write({ [`.superpowers/local/lock/${dead}.x@${space}/held`]: "" }).must(...pass("true"));
   expect(readdirSync(scenario.path(".superpowers/local"))).not.toContain("lock");
 });
 

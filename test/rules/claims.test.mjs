@@ -30,9 +30,16 @@ test.each([
   ["put back", { a: "b1:d1", b: "b2", c: DELETED }, {}, { a: "b0", c: "b0" }, { a: "base", b: "base", c: "base" }],
   ["claimed as put back", { a: AS_BASE }, {}, { a: "b0" }, {}],
   ["taken in by the base", { a: "b1:d1", c: "deleted" }, {}, { a: "b1" }, {}],
-  ["renamed by the base", { a: "b1:d1" }, { b: "b2:d1" }, {}, {}],
-  ["renamed once, not twice", { a: "b1:d1" }, { b: "b2:d1", c: "b3:d1" }, {}, { c: "b3:d1" }],
-  ["moved to another file by the author", { a: "b1:d1" }, { b: "b2:d1" }, { a: "b0" }, { a: "base", b: "b2:d1" }],
+  ["renamed by the base", { a: "b1:d1" }, { b: "b2:d1" }, { b: "b0" }, {}],
+  ["renamed again by the author", { a: "b1:d1" }, { b: "b1:d1" }, {}, { a: "base", b: "b1:d1" }],
+  ["renamed once, not twice", { a: "b1:d1" }, { b: "b2:d1", c: "b3:d1" }, { b: "b0", c: "b0" }, { c: "b3:d1" }],
+  [
+    "moved to another file by the author",
+    { a: "b1:d1" },
+    { b: "b2:d1" },
+    { a: "b0", b: "b0" },
+    { a: "base", b: "b2:d1" },
+  ],
   ["a new file swapped for another", { a: "b1" }, { b: "b2" }, {}, { a: "base", b: "b2" }],
 ])("open changes, when files are %s", (_, claimed, changed, atBase, open) => {
   const claims = new Map(Object.entries(claimed).map(([path, fingerprint]) => [path, { fingerprint }]));
@@ -85,6 +92,15 @@ test("risk only rises: by riskPaths, and by a file that a high-risk task claimed
     { risk: "low", because: null },
   ]);
   expect([["other"], ["db/x"]].map((paths) => assess(work.tasks[4], paths).risk)).toEqual(["high", "normal"]);
+});
+
+test("a file stays high risk after its task is deferred, for the tasks that close later", () => {
+  const story = new Story([{ risk: "low" }, { risk: "high" }, { risk: "low" }])
+    .close({ a: "1" })
+    .on(2)
+    .close({ a: "2" });
+  const { work } = story.reopen().rule("defer").on(3).close({ a: "3" });
+  expect(work.tasks.map((task) => assessor([work], RULES)(task).risk)).toEqual(["low", "high", "high"]);
 });
 
 test.each([

@@ -18,6 +18,7 @@ test("new work", () => {
       sha: "p1",
       specSha: null,
       syncs: [],
+      withdrawn: [],
       roborev: [],
       finished: null,
       abandoned: null,
@@ -32,6 +33,7 @@ test("new work", () => {
           startedAt: null,
           doneAt: null,
           closes: [],
+          closedAt: [],
           closedBefore: [],
           reopenedAt: 0,
           ruling: null,
@@ -135,6 +137,46 @@ test("finished work must finish again after a new task or a new Test command", (
         .sync(...sync).work,
     );
   expect([after([{}]), after([{}, {}]), after([{}], { plan: { testCommand: "other" } })]).toEqual([false, true, true]);
+});
+
+test("a sync from another worktree brings in only what it changed", () => {
+  const story = new Story([{}, {}])
+    .sync([{ risk: "high" }, {}, {}], { rules: { maxReviewRounds: 5 } })
+    .on(3)
+    .close();
+  story.sync([{ notes: "theirs" }, {}], { plan: { title: "Retitled" }, saw: [] });
+  expect(story.work).toMatchObject({
+    ...{ plan: { title: "Retitled" }, rules: { maxReviewRounds: 5 } },
+    tasks: [{ risk: "high", notes: "theirs" }, {}, { status: "done" }],
+  });
+  expect(story.work.syncs[1].changes.filter((change) => change.easier)).toEqual([]);
+  const again = story.sync([{ notes: "theirs" }], { plan: { title: "Again" }, saw: ["w7"] }).work;
+  expect([again.plan.title, again.tasks.map((task) => task.id), again.tasks[0].risk]).toEqual([
+    "Again",
+    [1, 2],
+    "high",
+  ]);
+  expect(story.sync([{}]).work.tasks).toMatchObject([{ risk: "normal" }]);
+});
+
+test.each([
+  ["deferred", (s) => s.reopen().rule("defer")],
+  ["set aside while open", (s) => s.reopen().add({ type: "abandon", reason: "x" })],
+  ["retitled", (s) => s.sync([{ title: "Other" }])],
+])("a task that is %s claims nothing, and its files stay high risk if they were", (_, end) => {
+  const after = (risk) => end(new Story([{ risk }]).close()).work;
+  expect([after("high"), after("normal")]).toMatchObject([
+    { tasks: [{ closes: [] }], withdrawn: [{ n: 5 }] },
+    { tasks: [{ closes: [] }], withdrawn: [] },
+  ]);
+});
+
+test("a closed task keeps its claims through a sync, and when its work is set aside", () => {
+  const { work } = new Story([{ risk: "high" }])
+    .close()
+    .sync([{ risk: "high" }])
+    .add({ type: "abandon", reason: "x" });
+  expect(work).toMatchObject({ tasks: [{ closes: [{ n: 5 }] }], withdrawn: [] });
 });
 
 const STEPS = {

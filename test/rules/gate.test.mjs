@@ -147,6 +147,10 @@ test("a file that changed after its task blocks if that task needed a review", (
   expect(after("low", "base")).toEqual([
     { ...stale, level: "note", message: "src/a.js went back to what the base has after Task 1 closed" },
   ]);
+  const abandoned = honest().add({ type: "abandon", reason: "x" });
+  expect(judgeFiles(factsOf([abandoned], { open: { "src/a.js": "s2" } }))).toMatchObject([
+    { fix: 'Run `sp quick "<what changed>"`, and follow its steps' },
+  ]);
   expect(after("low", "s2", { riskPaths: { src: "normal" } })).toMatchObject([{ level: "block" }]);
 });
 

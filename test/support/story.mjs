@@ -122,13 +122,14 @@ export class Story {
     return this.add({ type: "reopen", reason: null });
   }
 
-  sync(tasks, { rules, plan, reason = null } = {}) {
+  sync(tasks, { rules, plan, reason = null, saw } = {}) {
     return this.add({
       type: "sync",
       plan: planOf(tasks, plan),
       rules: { ...RULES, ...rules },
       sha: "p2",
       specSha: "s2",
+      saw: saw ?? this.events.filter(({ type }) => type === "sync").map(({ id }) => id),
       reason,
     });
   }

@@ -30,7 +30,7 @@ export const run: Run = async (call) => {
   const place = await findPlace(call);
   const { project, on } = place;
   const task = on && call.args[0] !== undefined ? taskOf(on.work, call.args[0]) : undefined;
-  if (skip !== undefined) return recordSkip(place, task, scrub(skip, project.root).trim() || "?", json);
+  if (skip !== undefined) return recordSkip(place, task, scrub(skip, project.root), json);
   const daemon = await Daemon.open();
   const subject = localSubject(project, on, base);
   const { branch, policy } = subject;

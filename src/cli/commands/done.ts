@@ -1,4 +1,5 @@
 import { Refusal } from "../../errors.ts";
+import { isMerging } from "../../git/refs.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { record } from "../../ledger/store/record.ts";
 import { readTree } from "../../project/tree.ts";
@@ -16,6 +17,9 @@ export const run: Run = async (call) => {
   const asked = openTaskOf(session.work, call.args[0]);
   const heading = `Task ${asked.id} cannot be marked done yet:`;
   await refuseDrift(project, session.work);
+  // Until the merge is committed, what it brings in would pass for this task's own change.
+  if (isMerging(project.repo))
+    throw new Refusal(bulleted(heading, ["a merge is under way; commit it, or run `git merge --abort`"]));
   const waiting = dependencyGap(session.work, asked);
   if (waiting) throw new Refusal(bulleted(heading, [waiting]));
   let gaps: string[] = [];

@@ -21,7 +21,7 @@ export const run: Run = async (call) => {
   if (!fixed === (waive === undefined)) throw new UsageError('give exactly one of `--fixed` and `--waive "<why>"`');
   const place = await findPlace(call);
   const { project, on } = place;
-  const reason = waive && (scrub(waive, project.root).trim() || "?");
+  const reason = waive && scrub(waive, project.root);
   if (reason && reason.length > MAX_REASON)
     throw new UsageError(`a reason has ${MAX_REASON} characters at most; shorten it`);
   const daemon = await Daemon.open();

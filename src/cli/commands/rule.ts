@@ -34,7 +34,7 @@ export const run: Run = async (call) => {
     if (problem) throw new Refusal(`Task ${task.id}'s findings cannot be accepted: ${problem}`);
     const seen = kind === "accept" ? tree.open : [];
     return {
-      drafts: [{ type: "rule", task: task.id, kind, by, reason: scrub(why, project.root).trim() || "?", seen }],
+      drafts: [{ type: "rule", task: task.id, kind, by, reason: scrub(why, project.root), seen }],
       after: tree.works,
     };
   });

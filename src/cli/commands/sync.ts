@@ -16,7 +16,7 @@ import { nextStep } from "../steps.ts";
 export const run: Run = async (call) => {
   const session = await openResumable(call);
   const { project } = session;
-  const reason = call.flags.reason === undefined ? null : scrub(call.flags.reason, project.root).trim() || "?";
+  const reason = call.flags.reason === undefined ? null : scrub(call.flags.reason, project.root);
   const read = readPlan(project, session.work, call);
   let recorded = false;
   const work = await record(project, session, (now) => {
@@ -30,7 +30,7 @@ export const run: Run = async (call) => {
       throw new UsageError("a quick task has no plan to sync; change it with `--test-cmd`, `--risk` or `--no-tdd`");
     }
     recorded = changes.length > 0 || reason !== null;
-    return { drafts: recorded ? [{ type: "sync", ...terms, reason }] : [] };
+    return { drafts: recorded ? [{ type: "sync", ...terms, reason, saw: now.syncs.map((sync) => sync.id) }] : [] };
   });
   const changes = recorded ? (work.syncs.at(-1)?.changes ?? []).map((change) => change.text) : [];
   say(`${changes.length > 0 ? bulleted("Synced:", changes) : "Nothing has changed."}\n${nextStep(work)}`);

@@ -27,13 +27,16 @@ export function judgeFiles({ tree, config, damaged }: Pick<Facts, "tree" | "conf
     }
     const { work, task } = claim;
     const { risk } = assess(task);
+    const command = work.abandoned
+      ? 'sp quick "<what changed>"'
+      : `sp reopen ${task.id}${workFlag(tree.works, work.id)}`;
     const what = fingerprint === AS_BASE ? "went back to what the base has" : "changed";
     return [
       {
         rule: "stale-review",
         level: risk === "low" ? "note" : "block",
         message: `${path} ${what} after Task ${task.id} ${risk === "low" ? "closed" : "was reviewed and closed"}`,
-        fix: `Run \`sp reopen ${task.id}${workFlag(tree.works, work.id)}\`, and follow its steps`,
+        fix: `Run \`${command}\`, and follow its steps`,
         work: work.id,
         task: task.id,
         path,

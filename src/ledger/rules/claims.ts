@@ -1,5 +1,6 @@
 import { AS_BASE, blobOf, type Content, DELETED, diffOf, type Fingerprint, matches } from "../fingerprint.ts";
 import { matcher } from "../kinds.ts";
+import { MAX_GLOB } from "../limits.ts";
 import type { Close, Task, Work } from "../work.ts";
 
 export interface Claim {
@@ -50,11 +51,13 @@ export function openChanges(
     open.set(path, AS_BASE);
     if (blobs[index] === undefined && diffOf(fingerprint)) movable.set(diffOf(fingerprint), path);
   }
-  for (const [path, fingerprint] of changed) {
-    if (matches(claims.get(path)?.fingerprint, fingerprint)) continue;
-    // The base may have renamed the file, and a rebase taken the claimed change along.
-    const from = movable.get(diffOf(fingerprint));
-    if (from === undefined || !open.delete(from)) open.set(path, fingerprint);
+  const unclaimed = changed.filter(([path, fingerprint]) => !matches(claims.get(path)?.fingerprint, fingerprint));
+  // The base may have renamed the file, and a rebase taken the claimed change along. Then the base has the new name.
+  const moved = unclaimed.filter(([, fingerprint]) => movable.has(diffOf(fingerprint))).map(([path]) => path);
+  const movedBlobs = baseBlobs(moved);
+  const movedByBase = new Set(moved.filter((_, index) => movedBlobs[index]));
+  for (const [path, fingerprint] of unclaimed) {
+    if (!movedByBase.has(path) || !open.delete(movable.get(diffOf(fingerprint)) as string)) open.set(path, fingerprint);
   }
   return [...open];
 }
@@ -71,7 +74,7 @@ export function isAnothers(work: Work, task: Task): (path: string) => boolean {
 /** A `Files:` entry is first of all a path as typed, since real ones such as app/[id].ts look like globs. */
 export function lists(entries: string[]): (path: string) => boolean {
   const plain = new Set(entries.map((entry) => entry.replace(/^\.\/|\/$/g, "")));
-  const isMatch = matcher(entries.filter((entry) => /[*?{]/.test(entry)));
+  const isMatch = matcher(entries.filter((entry) => /[*?{]/.test(entry) && entry.length <= MAX_GLOB));
   return (path) => {
     const parts = path.split("/");
     return parts.some((_, index) => plain.has(parts.slice(0, index + 1).join("/"))) || isMatch(path);

@@ -5,7 +5,7 @@ import type { Review, Ruling, Task } from "../work.ts";
 /** The reviews that count towards the limit before event `n`. A task that closed starts again from none. */
 function roundsBefore(task: Task, n: number): Review[] {
   const reviews = task.evidence.reviews.filter((review) => review.n < n);
-  const since = task.closes.findLast((close) => close.n < n)?.n ?? 0;
+  const since = task.closedAt.findLast((at) => at < n) ?? 0;
   return reviews.filter((review) => review.n > since);
 }
 

@@ -1,7 +1,7 @@
 import type { Risk } from "../../plan/schema.ts";
 import type { Rules } from "../events.ts";
 import { matcher } from "../kinds.ts";
-import type { Task, Work } from "../work.ts";
+import type { Close, Task, Work } from "../work.ts";
 import { closesOf } from "./claims.ts";
 
 const RANK: Record<Risk, number> = { low: 0, normal: 1, high: 2 };
@@ -22,26 +22,35 @@ export interface Assessment {
  */
 export function assessor(works: Work[], rules: Rules): (task: Task, more?: string[]) => Assessment {
   const floors = Object.entries(rules.riskPaths).map(([glob, risk]) => ({ glob, risk, isMatch: matcher([glob]) }));
-  const highRisk = new Set<string>();
+  /** For each such file, the counter of the first close that made it so. */
+  const highSince = new Map<string, number>();
+  const mark = ({ n, claims }: Close) => {
+    for (const [path] of claims) highSince.set(path, Math.min(n, highSince.get(path) ?? n));
+  };
+  for (const work of works) work.withdrawn.forEach(mark);
   const settled = new Map<Task, Assessment>();
-  const assess = (task: Task, paths: string[] = []): Assessment => {
+  const assess = (task: Task, paths: string[] = [], at = Number.POSITIVE_INFINITY): Assessment => {
     let found = settled.get(task) ?? { risk: task.risk, because: null };
     const raise = (risk: Risk, because: string) => {
       if (isLower(found.risk, risk)) found = { risk, because };
     };
     for (const path of paths) {
-      if (highRisk.has(path)) raise("high", `a high-risk task claimed ${path}`);
+      if ((highSince.get(path) ?? at) < at) raise("high", `a high-risk task claimed ${path}`);
       for (const { glob, risk, isMatch } of floors)
         if (isMatch(path)) raise(risk, `${path} is under riskPaths ${glob}`);
     }
     return found;
   };
-  const canRise = floors.length > 0 || works.some((work) => work.tasks.some((task) => task.risk === "high"));
+  const canRise =
+    floors.length > 0 || highSince.size > 0 || works.some((work) => work.tasks.some((task) => task.risk === "high"));
   for (const { task, close } of canRise ? closesOf(works) : []) {
-    const paths = close.claims.map(([path]) => path);
-    const found = assess(task, paths);
+    const found = assess(
+      task,
+      close.claims.map(([path]) => path),
+      close.n,
+    );
     settled.set(task, found);
-    if (found.risk === "high") for (const path of paths) highRisk.add(path);
+    if (found.risk === "high") mark(close);
   }
   return assess;
 }

@@ -57,7 +57,9 @@ function isPair(red: Run, green: Run): boolean {
 
 /** The reds that a later green answered. */
 export function pairedReds(task: Task): Run[] {
-  const greens = task.evidence.runs.filter(isGreen);
+  // Of greens that are alike only the last matters, and a task may have run the same one a thousand times.
+  const likeness = ({ cmd, seen, found, passed, counts }: Run) => JSON.stringify([cmd, seen, found, passed, counts]);
+  const greens = [...new Map(task.evidence.runs.filter(isGreen).map((green) => [likeness(green), green])).values()];
   return task.evidence.runs.filter((red) => isRed(red) && greens.findLast((green) => isPair(red, green)));
 }
 

@@ -1,4 +1,4 @@
-import { statSync } from "node:fs";
+import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { readBytes } from "../../project/files.ts";
@@ -10,7 +10,7 @@ import { checkSize, type Line, parseLines, union } from "../parse.ts";
 type Warn = (message: string) => void;
 
 function readCopy(root: string, path: string, warn: Warn): { lines: Line[]; whole: boolean } {
-  checkSize(statSync(join(root, path), { throwIfNoEntry: false })?.size ?? 0, path);
+  if (existsSync(join(root, path))) checkSize(statSync(join(root, path)).size, path);
   const bytes = readBytes(join(root, path)) ?? Buffer.alloc(0);
   try {
     const { lines, torn } = parseLines(bytes, path);

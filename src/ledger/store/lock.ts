@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, UsageError } from "../../errors.ts";
-import { localFolder } from "../../project/files.ts";
+import { localFolder, PROCESS_TAG } from "../../project/files.ts";
 
 // The lock is a folder that holds one entry, named after its owner. It is taken by renaming a full folder into place,
 // which fails while another is there, and broken by removing that one owner's entry. So two processes that both find a
@@ -10,17 +10,17 @@ import { localFolder } from "../../project/files.ts";
 
 const WAIT_MS = 20_000;
 const STALE_MS = 30_000;
+/** For an owner in another sandbox, whose process cannot be seen from here. */
+const UNSEEN_STALE_MS = 10_000;
 
 export async function withLock<Result>(root: string, action: () => Promise<Result>): Promise<Result> {
   const lock = join(localFolder(root), "lock");
   const deadline = Date.now() + WAIT_MS;
   let owner = tryLock(lock);
   while (!owner) {
-    const holder = breakIfStale(lock);
-    if (holder && Date.now() > deadline) {
-      throw new UsageError(`another sp (process ${holder}) has held the ledger's lock for 20 seconds; try again`);
-    }
-    if (holder) await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 40));
+    breakIfStale(lock);
+    if (Date.now() > deadline) throw new UsageError(`another sp has held ${lock} for 20 seconds; try again`);
+    await new Promise((resolve) => setTimeout(resolve, 5 + Math.random() * 40));
     owner = tryLock(lock);
   }
   try {
@@ -31,7 +31,7 @@ export async function withLock<Result>(root: string, action: () => Promise<Resul
 }
 
 function tryLock(lock: string): string | undefined {
-  const owner = `${process.pid}.${Math.random().toString(36).slice(2)}`;
+  const owner = `${PROCESS_TAG}@${processSpace()}`;
   const draft = `${lock}.${owner}`;
   mkdirSync(join(draft, owner), { recursive: true });
   try {
@@ -56,19 +56,23 @@ function release(lock: string, owner?: string): void {
   }
 }
 
-/** Returns the process that rightly holds the lock, if any does. */
-function breakIfStale(lock: string): number | undefined {
+/** Tells apart the sandboxes that share a folder and each number their own processes. */
+function processSpace(): number {
+  return statSync("/proc/self/ns/pid", { throwIfNoEntry: false })?.ino ?? 0;
+}
+
+function breakIfStale(lock: string): void {
   try {
     for (const owner of readdirSync(lock)) {
-      const pid = Number.parseInt(owner, 10);
-      if (isAlive(pid) && Date.now() - statSync(join(lock, owner)).mtimeMs < STALE_MS) return pid;
+      const age = Date.now() - statSync(join(lock, owner)).mtimeMs;
+      const isSeen = owner.endsWith(`@${processSpace()}`);
+      if (isSeen ? age < STALE_MS && isAlive(Number.parseInt(owner, 10)) : age < UNSEEN_STALE_MS) return;
       rmSync(join(lock, owner), { recursive: true, force: true });
     }
   } catch (error) {
     if (codeOf(error) !== "ENOENT") throw error;
   }
   release(lock);
-  return undefined;
 }
 
 function isAlive(pid: number): boolean {
