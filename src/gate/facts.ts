@@ -40,7 +40,8 @@ export interface Facts {
   proposed: Config | { problem: string } | null;
   /** Oldest first. */
   ledgers: Ledger[];
-  damaged: { path: string; message: string }[];
+  /** `isMerged` says that the base has that ledger too. */
+  damaged: { path: string; message: string; isMerged: boolean }[];
   tree: Tree;
   /** The tasks of those ledgers but for the ones closed before this pull request, under the base's rules. */
   tasks: TaskSummary[];

@@ -22,7 +22,7 @@ export function readLedgers(repo: Repo, { commit, changes }: Range): Pick<Facts,
       if (ledger.events.length > ledger.merged.size) ledgers.push(ledger);
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
-      damaged.push({ path: change.path, message: error.message });
+      damaged.push({ path: change.path, message: error.message, isMerged: change.before !== null });
     }
   }
   ledgers.sort((a, b) => a.work.start.n - b.work.start.n);

@@ -1,7 +1,7 @@
 import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Content } from "../ledger/fingerprint.ts";
-import { openChanges, standingClaims } from "../ledger/rules/claims.ts";
+import { compareClaims, standingClaims } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { addedWorks } from "../ledger/store/find.ts";
 import type { Work } from "../ledger/work.ts";
@@ -17,7 +17,7 @@ export function compareTree(repo: Repo, base: string, changes: Change[], works: 
   const changed: Content = changes
     .filter(({ path, kind }) => kind !== "ignored" || claims.has(path))
     .map(({ path, fingerprint }) => [path, fingerprint]);
-  return { works, claims, open: openChanges(claims, changed, (gone) => blobsAt(repo, base, gone)) };
+  return { works, claims, ...compareClaims(claims, changed, (gone) => blobsAt(repo, base, gone)) };
 }
 
 export interface WorkingTree extends Tree {

@@ -3,7 +3,7 @@ import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import type { Content, Fingerprint } from "../ledger/fingerprint.ts";
 import { classifier } from "../ledger/kinds.ts";
-import { openChanges } from "../ledger/rules/claims.ts";
+import { compareClaims } from "../ledger/rules/claims.ts";
 
 // With every path called a test, only sp's own files and litter such as __pycache__ are still ignored.
 const kindOf = classifier({ paths: { tests: ["**"], support: [], ignore: [] }, docsDir: "" });
@@ -20,5 +20,5 @@ export function contentOf(changes: FileChange[]): Content {
 /** The files in which `now`, a change from `base`, is not what was seen. */
 export function unseenFiles(repo: Repo, base: string, seen: Map<string, Fingerprint>, now: Content): string[] {
   const claims = new Map([...seen].map(([path, fingerprint]) => [path, { fingerprint }]));
-  return openChanges(claims, now, (paths) => blobsAt(repo, base, paths)).map(([path]) => path);
+  return compareClaims(claims, now, (paths) => blobsAt(repo, base, paths)).open.map(([path]) => path);
 }

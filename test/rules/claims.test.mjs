@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { AS_BASE, DELETED, differences, matches } from "../../src/ledger/fingerprint.ts";
 import { classifier } from "../../src/ledger/kinds.ts";
-import { lists, openChanges, standingClaims } from "../../src/ledger/rules/claims.ts";
+import { compareClaims, lists, standingClaims } from "../../src/ledger/rules/claims.ts";
 import { assessor } from "../../src/ledger/rules/risk.ts";
 import { summariser } from "../../src/ledger/summary.ts";
 import { BOTH, RULES, Story, TEST } from "../support/story.mjs";
@@ -43,8 +43,9 @@ test.each([
   ["a new file swapped for another", { a: "b1" }, { b: "b2" }, {}, { a: "base", b: "b2" }],
 ])("open changes, when files are %s", (_, claimed, changed, atBase, open) => {
   const claims = new Map(Object.entries(claimed).map(([path, fingerprint]) => [path, { fingerprint }]));
-  const found = openChanges(claims, Object.entries(changed), (paths) => paths.map((path) => atBase[path]));
-  expect(Object.fromEntries(found)).toEqual(open);
+  const found = compareClaims(claims, Object.entries(changed), (paths) => paths.map((path) => atBase[path]));
+  expect(Object.fromEntries(found.open)).toEqual(open);
+  expect([...found.moved]).toEqual(atBase.b && !atBase.a ? [["a", "b"]] : []);
 });
 
 test("the last close to claim a file stands, across works, and a deferral takes claims back", () => {

@@ -43,6 +43,17 @@ test.each([
   [(s) => s.green().red().green(BOTH, { cmd: "true" }), BOTH, `its own Verify, \`verify\`, has not passed; ${GREEN}`],
   [(s) => s.close().reopen(), {}, `its own Verify, \`verify\`, has not passed since it was reopened; ${GREEN}`],
   [(s) => s.green(), EDITED, `src/a.js changed after the last passing run; ${GREEN}`],
+  [
+    (s) => s.green({ a: "1", b: "1" }).green({ a: "2", b: "2" }),
+    { a: "3", b: "2" },
+    `a changed after the last passing run; git-ignore what the tests themselves write, and ${GREEN}`,
+  ],
+  [
+    (s) => s.green({ a: "1", b: "1" }).green({ a: "1", b: "2" }),
+    { a: "2", b: "2" },
+    `a changed after the last passing run; ${GREEN}`,
+  ],
+  [(s) => s.red({ a: "1" }).green({ a: "2" }), { a: "3" }, `a changed after the last passing run; ${GREEN}`],
   [(s) => s.green(), TEST, `src/a.js changed after the last passing run; ${GREEN}`],
   [(s) => s.green().green(BOTH, { cmd: "lint" }), BOTH, undefined],
 ])("the green that closes a task is its own Verify, on this content (%#)", (tell, open, gap) => {

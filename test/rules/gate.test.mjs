@@ -57,6 +57,14 @@ test("source or tests need a ledger, and one that is damaged is reported in its 
   `);
 });
 
+test("a submodule's new commit needs no ledger, and a revert is told to keep the one that was merged", () => {
+  const changes = [{ kind: "source", path: "lib", after: { mode: "160000" } }];
+  expect(judgeLedgers(factsOf([], { head: { changes } }))).toEqual([]);
+  expect(judgeLedgers(factsOf([], { damaged: [{ isMerged: true }] }))).toMatchObject([
+    { fix: expect.stringContaining("a revert") },
+  ]);
+});
+
 test("work must be finished or set aside", () => {
   const unfinished = { rule: "unfinished", level: "block", work: "w" };
   expect(judgeLedgers(factsOf([new Story().close()]))).toEqual([

@@ -158,5 +158,5 @@ export class Story {
 }
 
 export function treeOf(works, open = {}) {
-  return { works, claims: standingClaims(works), open: Object.entries(open) };
+  return { works, claims: standingClaims(works), open: Object.entries(open), moved: new Map() };
 }

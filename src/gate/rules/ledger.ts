@@ -11,11 +11,13 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
   return [
     ...noLedger(facts),
     ...facts.damaged.map(
-      ({ path, message }): Finding => ({
+      ({ path, message, isMerged }): Finding => ({
         rule: "ledger-invalid",
         level: "block",
         message,
-        fix: "Restore the file from git history, or delete it and run `sp finish` where the work was done, which writes it again from the journal",
+        fix: isMerged
+          ? 'Put it back as the base branch has it. That holds for a revert too: record one with `sp quick "<what>" --no-tdd "<why>"`'
+          : "Restore the file from git history, or delete it and run `sp finish` where the work was done, which writes it again from the journal",
         path,
       }),
     ),
@@ -37,7 +39,10 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
 }
 
 function noLedger({ head, ledgers, damaged }: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
-  const code = head.changes.filter(({ kind }) => kind === "source" || kind === "test").map(({ path }) => path);
+  // A new commit of a submodule is a dependency's new version.
+  const code = head.changes
+    .filter(({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== "160000")
+    .map(({ path }) => path);
   if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
   return [
     {

@@ -34,12 +34,15 @@ export function filesOf(task: Task): string[] {
 /** The blobs that the merge base has at these paths. */
 export type BaseBlobs = (paths: string[]) => (string | undefined)[];
 
-/** The changes that no closed task left as they now are, among them claimed files that went back to the base's. */
-export function openChanges(
+/**
+ * `open` are the changes that no closed task left as they now are, among them claimed files that went back to the
+ * base's. `moved` gives the new path of each claimed file that the base has renamed.
+ */
+export function compareClaims(
   claims: Map<string, Pick<Claim, "fingerprint">>,
   changed: Content,
   baseBlobs: BaseBlobs,
-): Content {
+): { open: Content; moved: Map<string, string> } {
   const now = new Map(changed);
   const gone = [...claims].filter(([path, claim]) => !now.has(path) && claim.fingerprint !== AS_BASE);
   const blobs = baseBlobs(gone.map(([path]) => path));
@@ -53,13 +56,16 @@ export function openChanges(
   }
   const unclaimed = changed.filter(([path, fingerprint]) => !matches(claims.get(path)?.fingerprint, fingerprint));
   // The base may have renamed the file, and a rebase taken the claimed change along. Then the base has the new name.
-  const moved = unclaimed.filter(([, fingerprint]) => movable.has(diffOf(fingerprint))).map(([path]) => path);
-  const movedBlobs = baseBlobs(moved);
-  const movedByBase = new Set(moved.filter((_, index) => movedBlobs[index]));
+  const alike = unclaimed.filter(([, fingerprint]) => movable.has(diffOf(fingerprint))).map(([path]) => path);
+  const alikeBlobs = baseBlobs(alike);
+  const inBase = new Set(alike.filter((_, index) => alikeBlobs[index]));
+  const moved = new Map<string, string>();
   for (const [path, fingerprint] of unclaimed) {
-    if (!movedByBase.has(path) || !open.delete(movable.get(diffOf(fingerprint)) as string)) open.set(path, fingerprint);
+    const from = movable.get(diffOf(fingerprint)) as string;
+    if (inBase.has(path) && open.delete(from)) moved.set(from, path);
+    else open.set(path, fingerprint);
   }
-  return [...open];
+  return { open: [...open], moved };
 }
 
 /** Whether a file belongs to another active task: that one lists it under `Files:`, and this one does not. */

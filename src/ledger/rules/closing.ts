@@ -30,6 +30,8 @@ export interface Tree {
   works: Work[];
   claims: Map<string, Claim>;
   open: Content;
+  /** For a claimed file that the base has since renamed, its new path. */
+  moved: Map<string, string>;
 }
 
 /** What a task would claim if it closed now, at what risk, and all that stands in its way. */
@@ -91,7 +93,11 @@ function greenGap({ task, changedSince }: Closing): string | null {
     return `its own Verify, \`${verify}\`, has not passed${task.reopenedAt ? " since it was reopened" : ""}; ${run}`;
   }
   const changed = changedSince(green);
-  return changed.length > 0 ? `${listOf(changed)} changed after the last passing run; ${run}` : null;
+  if (changed.length === 0) return null;
+  const before = task.evidence.runs.at(-2);
+  const keepsChanging =
+    before && isGreen(before) && differences(before.seen, latest.seen).some((path) => changed.includes(path));
+  return `${listOf(changed)} changed after the last passing run; ${keepsChanging ? "git-ignore what the tests themselves write, and " : ""}${run}`;
 }
 
 function redGap({ task, rules, changesSource }: Closing): string | null {
