@@ -81,10 +81,14 @@ def _unheard(*args, **kwargs):
   },
 ];
 
-/** `added` are line numbers. A line outside of any test, as in a shared table of cases, stands for them all. */
+/**
+ * `added` are line numbers. A line outside of any test, as in a shared table of cases, stands for all of the file's
+ * tests. So does the lack of any, as when a list of what is allowed only got shorter.
+ */
 export function hollow(path, text, added) {
   const language = LANGUAGES.find(({ files }) => files.test(path));
   if (!language) return text;
+  if (added.length === 0) return language.hollow(text) + language.after;
   const tree = language.parser.parse(text);
   const textOf = (node) => text.slice(node.from, node.to);
   const lines = text.split("\n");

@@ -36,14 +36,15 @@ export function describeCommit(repo, commit) {
   const tests = [];
   for (const path of code) {
     if (TEST.test(path)) {
-      if (RUNNABLE.test(path) && addedLines(repo, commit, path).length > 0) tests.push(path);
+      if (RUNNABLE.test(path) && show(repo, commit, path) !== null) tests.push(path);
     } else if (path.endsWith(".rs")) {
       const [[oldCode], [newCode]] = [`${commit}^`, commit].map((side) => halves(show(repo, side, path)));
       if (oldCode !== newCode) source.push(path);
       if (addedLines(repo, commit, path).some((line) => line > newCode.split("\n").length)) tests.push(path);
     } else source.push(path);
   }
-  return source.length > 0 && tests.length > 0 ? { commit, source, tests } : undefined;
+  const addsToTests = tests.some((path) => addedLines(repo, commit, path).length > 0);
+  return source.length > 0 && addsToTests ? { commit, source, tests } : undefined;
 }
 
 function targetsOf(tests) {

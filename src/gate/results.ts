@@ -34,6 +34,8 @@ export type Seen = z.infer<typeof Seen>;
 export const TriedMutant = z.object({
   path: z.string(),
   line: z.int(),
+  /** How many other lines were changed with it. */
+  more: z.int(),
   /** The line as it is, and as it was changed. */
   from: z.string(),
   to: z.string(),

@@ -1,12 +1,13 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inOrder, mutantsOf, mutate } from "../../src/gate/proof/mutants.ts";
+import { inOrder, intoRuns, mutantsOf, mutate } from "../../src/gate/proof/mutants.ts";
 import { isTestModule, withTestsOf } from "../../src/gate/proof/rust.ts";
 import { essenceOf, parse } from "../../src/gate/proof/syntax.ts";
 import { mentions, titleOf } from "../../src/gate/proof/written.ts";
 
 const everyLine = (text) => new Set(text.split("\n").map((_, index) => index + 1));
-const lineOf = (mutant) => mutate(mutant).split("\n")[mutant.line - 1].trim();
+const textOf = (mutant) => mutate([mutant]).get(mutant.parsed.path);
+const lineOf = (mutant) => textOf(mutant).split("\n")[mutant.line - 1].trim();
 const mutantsIn = async (path, text) => mutantsOf(await parse(path, text), everyLine(text));
 
 /** In each, the lines that have a 7 or a seven are not to be touched. */
@@ -24,6 +25,7 @@ function f(a: number, b: boolean) {
   // return 7
   logger.info("seven", 7);
   if (b) a += 1;
+  this.items.push(a);
   if (a >= 2) throw new Error("big");
   return b ? /x/ : !b && a;
 }`,
@@ -37,6 +39,7 @@ def f(a=7): ...
 def f(a: "Seven") -> Literal[7]:
     """Return 7."""
     assert a == 7  # 7
+    self.a = a
     if a is not None and a in b:
         return None
     return True if a else f"a{a}"
@@ -51,6 +54,7 @@ func F(a int) (int, error) {
 		return 0, errors.New("no")
 	}
 	a++
+	*p = a
 	return a * 2, nil
 }`,
   "a.rs": `//! 7 + 7
@@ -59,6 +63,7 @@ use seven::*;
 fn f(a: [u8; 7]) -> bool {
     debug_assert!(a[7] == 7);
     if let Some(b) = g('c') { h(1u8) }
+    self.a[i] = a;
     a.is_empty()
 }
 #[cfg(test)]
@@ -69,6 +74,7 @@ mod tests { fn t() -> u8 { 7 + 7 } }`,
 class A {
   String f(int a) {
     a -= 1;
+    this.a = a;
     return a < 2L ? "a" : g();
   }
 }`,
@@ -82,7 +88,7 @@ test.each(Object.keys(SAMPLES))(
     expect(mutants.map(({ line }) => lines[line - 1]).filter((line) => /7|seven/i.test(line))).toEqual([]);
     for (const mutant of mutants) {
       const errors = (text) => parse(path, text).then(({ top }) => top.toString().split("⚠").length);
-      expect(await errors(mutate(mutant)), lineOf(mutant)).toBe(await errors(SAMPLES[path]));
+      expect(await errors(textOf(mutant)), lineOf(mutant)).toBe(await errors(SAMPLES[path]));
     }
     expect(mutants.map(lineOf).join("\n")).toMatchSnapshot();
   },
@@ -101,6 +107,22 @@ test("the functions that the tests name come first, and other functions and othe
   expect(ordered.slice(0, 6).map(lineOf).join()).not.toContain("mutantno");
 });
 
+test("with more mutants than runs, the last runs change several lines, each once", async () => {
+  const text = Array.from({ length: 20 }, (_, n) => `const f${n} = (x) => x + ${n};\n`).join("");
+  const ordered = inOrder(await mutantsIn("a.js", text), () => 0);
+  expect(intoRuns(ordered.slice(0, 10), 10).map((run) => run.length)).toEqual(Array(10).fill(1));
+  const runs = intoRuns(ordered, 10);
+  expect(runs.map((run) => run.length > 1)).toEqual([...Array(6).fill(false), ...Array(4).fill(true)]);
+  for (const run of runs) {
+    const changed = mutate(run)
+      .get("a.js")
+      .split("\n")
+      .filter((line) => !text.includes(line));
+    expect(changed.sort()).toEqual(run.map(lineOf).sort());
+  }
+  expect(new Set(runs.flat().map(({ line }) => line)).size).toBe(20);
+});
+
 test("any damaged file yields mutants that differ from it, on the lines asked for", async () => {
   const damage = fc.tuple(fc.constantFrom(...Object.keys(SAMPLES)), fc.nat(400), fc.nat(30), fc.string());
   await fc.assert(
@@ -109,7 +131,7 @@ test("any damaged file yields mutants that differ from it, on the lines asked fo
       const parsed = await parse(path, text);
       for (const mutant of mutantsOf(parsed, new Set([6, 11, 13]))) {
         expect([6, 11, 13]).toContain(mutant.line);
-        expect(mutate(mutant)).not.toBe(text);
+        expect(textOf(mutant)).not.toBe(text);
       }
       if (path === "a.rs") expect(withTestsOf(parsed, parsed)).toBe(text);
     }),

@@ -194,7 +194,7 @@ const mutantsOf = (fates) =>
   fates
     .split(" ")
     .filter(Boolean)
-    .map((fate, index) => ({ path: "src/a.js", line: index + 1, from: "x", to: "y", fate }));
+    .map((fate, index) => ({ path: "src/a.js", line: index + 1, more: index, from: "x", to: "y", fate }));
 
 function judge({ trial, control = PASSED, old = UNLOADED, fates = "", controlOnly = false, ...tried }) {
   const own = { work: "w", id: 1, mutants: mutantsOf(fates), isInert: false, runsOtherCode: false, ...tried };

@@ -9,9 +9,12 @@ export interface Mutant {
   line: number;
   /** The names of the functions, classes and constants around it, innermost first. */
   owners: string[];
-  /** Whether it only rewords an error, which few tests read. */
-  isWording: boolean;
+  /** Whether it only rewords an error or stops passing one on, which few tests look at. */
+  isMarginal: boolean;
 }
+
+const WIDE_RUNS = 4;
+const MAX_WIDTH = 10;
 
 /** Declarations, which say what code is and not what it does. */
 const DECLARES =
@@ -35,14 +38,19 @@ export function mutantsOf(parsed: Parsed, lines: ReadonlySet<number>): Mutant[] 
       const line = lineAt(edit.from);
       if (!lines.has(line)) continue;
       const around = ancestorsOf(node);
-      const fails = (one: SyntaxNode) =>
-        FAILS.test(one.name) || (CALL.test(one.name) && FAILING_CALL.test(startOf(parsed, one)));
       const owners = around.flatMap((one) => nameOf(parsed, one) || []);
-      mutants.push({ parsed, edit, line, owners, isWording: edit.kind === "text" && around.some(fails) });
+      mutants.push({ parsed, edit, line, owners, isMarginal: around.some((one) => isMargin(parsed, one, edit)) });
     }
     return true;
   });
   return mutants;
+}
+
+function isMargin(parsed: Parsed, node: SyntaxNode, { kind }: Edit): boolean {
+  if (node.name === "Block") return parsed.language === "go" && textOf(parsed, node.prevSibling) === "err != nil";
+  return (
+    kind === "text" && (FAILS.test(node.name) || (CALL.test(node.name) && FAILING_CALL.test(startOf(parsed, node))))
+  );
 }
 
 function isAside(parsed: Parsed, node: SyntaxNode): boolean {
@@ -116,7 +124,7 @@ export function inOrder<One extends Mutant>(mutants: One[], distance: (mutant: O
     );
   };
   const by = (sorted: One[], rank: (mutant: One) => number) => sorted.toSorted((a, b) => rank(a) - rank(b));
-  const kindOf = ({ edit, isWording }: One) => (isWording ? 2 * KINDS.length : KINDS.indexOf(edit.kind));
+  const kindOf = ({ edit, isMarginal }: One) => (isMarginal ? 2 * KINDS.length : KINDS.indexOf(edit.kind));
   // A function's last result is its usual one; those before it are more often its edge cases.
   const byKind = by(
     by(mutants, ({ edit }) => (edit.kind === "result" ? -edit.from : 0)),
@@ -131,10 +139,33 @@ export function inOrder<One extends Mutant>(mutants: One[], distance: (mutant: O
   const inOwner = turns(spread, ({ owners }) => owners.join());
   return by(
     spread,
-    (mutant) => ((inOwner.get(mutant) as number) + 1) * (1 + distance(mutant)) + (mutant.isWording ? 3 : 0),
+    (mutant) => ((inOwner.get(mutant) as number) + 1) * (1 + distance(mutant)) + (mutant.isMarginal ? 3 : 0),
   );
 }
 
-export function mutate({ parsed: { text }, edit }: Mutant): string {
-  return text.slice(0, edit.from) + edit.text + text.slice(edit.to);
+/**
+ * Shares mutants out over so many runs. In a large change a few single lines may all miss what the tests check, so
+ * when there are more mutants than runs, the last runs each change several lines at once.
+ */
+export function intoRuns<One extends Mutant>(ordered: One[], runs: number): [One, ...One[]][] {
+  const singles = ordered.length > runs ? runs - WIDE_RUNS : runs;
+  const groups = ordered.slice(0, runs).map((mutant): [One, ...One[]] => [mutant]);
+  const clashes = (one: One, other: One) =>
+    one.parsed === other.parsed &&
+    (one.line === other.line || (one.edit.from <= other.edit.to && other.edit.from <= one.edit.to));
+  for (const [index, mutant] of ordered.slice(runs, singles + WIDE_RUNS * MAX_WIDTH).entries()) {
+    const group = groups[singles + (index % WIDE_RUNS)] as One[];
+    if (!group.some((other) => clashes(mutant, other))) group.push(mutant);
+  }
+  return groups;
+}
+
+/** The text of each file that these mutants change. They do not overlap. */
+export function mutate(mutants: Mutant[]): Map<string, string> {
+  const texts = new Map<string, string>();
+  for (const { parsed, edit } of mutants.toSorted((a, b) => b.edit.from - a.edit.from)) {
+    const text = texts.get(parsed.path) ?? parsed.text;
+    texts.set(parsed.path, text.slice(0, edit.from) + edit.text + text.slice(edit.to));
+  }
+  return texts;
 }

@@ -4,9 +4,10 @@ import { scrub } from "../../runner/scrub.ts";
 import type { Trial } from "../plan.ts";
 import { MAX_MUTANTS, type Seen, type TriedMutant } from "../results.ts";
 import { type Author, fateOf } from "../rules/fate.ts";
+import { placeOf } from "../rules/proof.ts";
 import type { Lab } from "./lab.ts";
 import { languageOf } from "./languages.ts";
-import { inOrder, type Mutant, mutantsOf, mutate } from "./mutants.ts";
+import { inOrder, intoRuns, type Mutant, mutantsOf, mutate } from "./mutants.ts";
 import { parse } from "./syntax.ts";
 import { isFile, type Versions } from "./versions.ts";
 import { mentions, readWritten, titleOf, type Written } from "./written.ts";
@@ -19,7 +20,7 @@ const MAX_SEARCHES = 5;
 const SIDE_FOLDER = /(?:^|\/)(?:examples?|bench\w*|fuzz|scripts|demos?)\//;
 const MEMORY_MB = Math.min(4096, totalmem() / 2 ** 21);
 
-/** Breaks the task's new lines, one at a time, until one of its tests notices. */
+/** Breaks the task's new lines until one of its tests notices. */
 export async function tryMutants(
   lab: Lab,
   versions: Versions,
@@ -28,20 +29,23 @@ export async function tryMutants(
   old: Seen,
 ): Promise<TriedMutant[]> {
   const written = await readWritten(versions, [...trial.tests, ...trial.source]);
-  const mutants = (await findMutants(versions, trial, written)).slice(0, MAX_MUTANTS);
+  const runs = intoRuns(await findMutants(versions, trial, written), MAX_MUTANTS);
   // The control may have come from a cache, and a mutant is compiled anew, as the old code was.
   const usual = Math.max(control.ms, old.outcome === "timed-out" ? 0 : old.ms) / 1000;
   const limits = { timeoutSeconds: 4 * usual + 5, memoryLimitMb: MEMORY_MB };
   const tried: TriedMutant[] = [];
-  for (const mutant of mutants) {
-    const { parsed, line, isShared } = mutant;
-    const text = mutate(mutant);
-    const label = `Task ${trial.id}, mutant ${tried.length + 1} at ${parsed.path}:${line}`;
-    const seen = await lab.run({ swap: new Map([[parsed.path, text]]) }, { command: trial.command, label, ...limits });
+  const lineOf = (text: string, line: number) =>
+    scrub((text.split("\n")[line - 1] as string).trim(), lab.place.root, lab.place.env).slice(0, MAX_WIDTH);
+  for (const mutants of runs) {
+    const [first, ...others] = mutants;
+    const { path, text } = first.parsed;
+    const mutant = { path, line: first.line, more: others.length };
+    const label = `Task ${trial.id}, mutant ${tried.length + 1} at ${placeOf(mutant)}`;
+    const seen = await lab.run({ swap: mutate(mutants) }, { command: trial.command, label, ...limits });
+    const isShared = mutants.some((one) => one.isShared);
     const fate = fateOf(trial, seen, { old, isShared, authorOf: authorFinder(lab, trial, old, written) });
-    const shown = (whole: string) =>
-      scrub((whole.split("\n")[line - 1] as string).trim(), lab.place.root, lab.place.env).slice(0, MAX_WIDTH);
-    tried.push({ path: parsed.path, line, from: shown(parsed.text), to: shown(text), fate });
+    const [from, to] = [lineOf(text, first.line), lineOf(mutate([first]).get(path) as string, first.line)];
+    tried.push({ ...mutant, from, to, fate });
     if (fate === "caught" || fate === "noticed") break;
   }
   return tried;

@@ -8,13 +8,15 @@ export interface Edit {
   text: string;
   kind: (typeof KINDS)[number];
 }
-export const KINDS = ["result", "condition", "operator", "value", "text"] as const;
+export const KINDS = ["result", "condition", "store", "operator", "value", "text"] as const;
 
 /** Never the empty string, which as a path would stand for the folder around it. */
 const WORD = "mutant";
 const FUNCTION =
   /^(?:Function(?:Declaration|Expression|Definition|Decl|Literal|Item)|Method(?:Declaration|Decl)|ConstructorDeclaration|ArrowFunction|LambdaExpression|ClosureExpression)$/;
 const CHOICE = /^(?:If(?:Statement|Expression)|(?:Conditional|Ternary)Expression)$/;
+/** An assignment to a field, an element or through a pointer, or a call that fills a collection. */
+const STORE = /^(?:(?:\*[\w.]+|\w+[.[][\w.[\]#"']+) *=(?!=)|[\w.#]+\.(?:push\w*|append|add|insert|put|set|extend)\()/;
 const LITERAL = /^(?:Number|Integer|Float|Bool|Boolean|String|(?:Integer|FloatingPoint|Boolean|String)Literal)$/;
 // biome-ignore format: a table
 const OPPOSITES = new Map(Object.entries({
@@ -28,7 +30,7 @@ export const isFunction = ({ name }: SyntaxNode): boolean => FUNCTION.test(name)
 
 /** The changes that can be made to one node, not counting those inside it. */
 export function editsOf(parsed: Parsed, node: SyntaxNode): Edit[] {
-  return [results, condition, operator, literal].flatMap((edits) => edits(parsed, node));
+  return [results, condition, store, operator, literal].flatMap((edits) => edits(parsed, node));
 }
 
 const replacing = ({ from, to }: SyntaxNode, text: string, kind: Edit["kind"]): Edit => ({ from, to, text, kind });
@@ -80,6 +82,8 @@ function otherValue(parsed: Parsed, value: SyntaxNode, type: string): string | u
   const text = textOf(parsed, value);
   if (language === "python") return text === "None" ? `"${WORD}"` : "None";
   if (language === "js") return /\.[cm]?tsx?$/.test(path) ? `"${WORD}" as never` : `"${WORD}"`;
+  // An error that needs no import.
+  if (type === "error" && text === "nil") return "struct{ error }{}";
   if (/^(?:nil|null|None)$/.test(text)) return undefined;
   if (/^bool(?:ean)?$/i.test(type)) return negated(parsed, value);
   if (/^f(?:32|64)$/.test(type)) return `(${text}) + 1.0`;
@@ -109,6 +113,18 @@ function condition(parsed: Parsed, node: SyntaxNode): Edit[] {
     const isCompared = inner?.getChild("CompareOp") || /^let\b/.test(textOf(parsed, inner));
     return inner && !isCompared ? replacing(inner, negated(parsed, inner), "condition") : [];
   });
+}
+
+/** A setter has no result and no operator; what it does is all that there is to break. */
+function store(parsed: Parsed, node: SyntaxNode): Edit[] {
+  if (!/^(?:Expr(?:ession)?Statement|AssignStatement|Assignment)$/.test(node.name)) return [];
+  const text = textOf(parsed, node);
+  const isInBody = /^(?:Block|Body|ConstructorBody)$/.test(node.parent?.name ?? "");
+  if (!isInBody || !STORE.test(text) || (parsed.language === "rust" && !text.endsWith(";"))) return [];
+  if (parsed.language === "python") return [replacing(node, "pass", "store")];
+  return [
+    replacing(node, /^(?:go|rust)$/.test(parsed.language) ? `if false { ${text} }` : `if (false) ${text}`, "store"),
+  ];
 }
 
 function operator(parsed: Parsed, node: SyntaxNode): Edit[] {

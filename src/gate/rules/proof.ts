@@ -79,7 +79,7 @@ function judgeMutants(
 ): Judgement {
   const having = (fate: TriedMutant["fate"]) => mutants.filter((mutant) => mutant.fate === fate);
   const [caught] = having("caught");
-  if (caught) return judged(best, `${note}; a test caught a mutant at ${caught.path}:${caught.line}`);
+  if (caught) return judged(best, `${note}; a test caught a mutant at ${placeOf(caught)}`);
   if (having("noticed").length > 0) {
     return judged("weak", `${note}; its Verify fails on a mutant, but not on an assertion known to be its own`);
   }
@@ -96,7 +96,7 @@ function judgeMutants(
     fix: `${redo(trial)} assertions on what its code does; \`sp prove ${trial.handle}\` shows whether they notice. If no test can, run \`sp rule ${trial.handle} --accept-mutants "<why>"\``,
     path: first?.path,
     line: first?.line,
-    details: unseen.map(({ path, line, from, to }) => `${path}:${line}: ${from}  ->  ${to}`),
+    details: unseen.map((mutant) => `${placeOf(mutant)}: ${mutant.from}  ->  ${mutant.to}`),
   });
   if (trial.mutantsAccepted !== null) {
     const message = `Task ${trial.id}'s surviving mutants were accepted: ${trial.mutantsAccepted}`;
@@ -111,6 +111,10 @@ function judgeMutants(
   }
   const isFailure = older.length === 0 && unseen.length >= SURVIVORS_TO_BLOCK && !mayHaveFailed;
   return isFailure ? judged("failed", outcome, finding) : judged("weak", outcome, { ...finding, level: "warn" });
+}
+
+export function placeOf({ path, line, more }: Pick<TriedMutant, "path" | "line" | "more">): string {
+  return `${path}:${line}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`;
 }
 
 function redo({ handle, isOpen }: Trial): string {
