@@ -1,5 +1,4 @@
-import { AS_BASE, blobOf, DELETED } from "../ledger/fingerprint.ts";
-import { type Claim, closesOf } from "../ledger/rules/claims.ts";
+import type { Claim } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { isReplayed, lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
@@ -7,6 +6,7 @@ import type { Run, Task, Work } from "../ledger/work.ts";
 import type { Change } from "../project/snapshot.ts";
 import type { Facts } from "./facts.ts";
 import { workFlag } from "./finding.ts";
+import { claimHistory, isGone, renames, type TaskFile } from "./rules/history.ts";
 
 export interface Shard {
   /** From 1. */
@@ -19,16 +19,6 @@ export interface Scope {
   shard?: Shard;
   /** In a merge queue only Verify and the suite run again. */
   queue?: boolean;
-}
-
-/** A file that a task claimed, with the blobs that the task found and left there. Git may no longer have those. */
-export interface TaskFile {
-  path: string;
-  /** Null when no earlier task had claimed it. */
-  found: string | null;
-  left: string;
-  /** Whether another task claimed it too. */
-  isShared: boolean;
 }
 
 /** A task to prove, with all that the ledger says about how to read its runs. */
@@ -50,6 +40,8 @@ export interface Trial {
   source: TaskFile[];
   tests: TaskFile[];
   own: string[];
+  /** Those of them that are another task's own too, and so may fail for the lack of that one's code. */
+  coOwned: string[];
   /** Whether its last green named them as passing. If not, they may have been renamed since the red. */
   ownIsCertain: boolean;
   /** The own tests of all tasks. */
@@ -59,7 +51,7 @@ export interface Trial {
   mayMend: boolean;
   /** Whether a task that closed later claimed a test file, and so may have renamed or removed tests in plain sight. */
   testsClaimedSince: boolean;
-  /** Whether a later task claimed one of its own test files. */
+  /** Whether a later task with source and tests of its own claimed one of its test files, and so may have replaced its tests. */
   testsHandedOn: boolean;
   /** Its test files that changed after the last task to claim them closed, and of those, the ones that are gone. */
   editedTests: string[];
@@ -111,18 +103,26 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
   const open = new Map(tree.open);
   const owned = new Set(done.flatMap((task) => task.ownTests));
   const history = claimHistory(tree.works);
+  const whereNow = renames(tree);
   const closed = done.map((summary) => {
     const work = tree.works.find(({ id }) => id === summary.work) as Work;
     const task = work.tasks[summary.id - 1] as Task;
     const files = history.get(task) as Map<string, TaskFile>;
-    const stillChanged = (paths: string[]) => paths.flatMap((path) => (changed.has(path) && files.get(path)) || []);
+    const stillChanged = (paths: string[]) =>
+      paths.map((path) => whereNow(files.get(path) as TaskFile)).filter(({ path }) => changed.has(path));
     const source = stillChanged(summary.files.source);
     const [green, at] = [lastVerify(task), Math.max(...task.closes.map(({ n }) => n))];
     return { summary, task, green, at, source, tests: stillChanged(summary.files.test) };
   });
+  const withSource = closed.filter(({ source }) => source.length > 0);
+  const owners = new Map<string, number>();
+  for (const name of withSource.flatMap(({ summary }) => summary.ownTests))
+    owners.set(name, (owners.get(name) ?? 0) + 1);
+  const heirs = new Set(withSource.filter(({ summary }) => summary.ownTests.length > 0).map(({ task }) => task));
   const lastTestClaim = Math.max(...closed.filter(({ summary }) => summary.files.test.length > 0).map(({ at }) => at));
   return closed.map(({ summary, task, green, at, source, tests }) => {
     const alike = closed.filter((other) => other.summary.verify === summary.verify);
+    const lastClaimers = summary.files.test.map((path) => (tree.claims.get(path) as Claim).task);
     const editedTests = summary.files.test.filter((path) => open.has(path));
     return {
       work: summary.work,
@@ -136,14 +136,15 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       source,
       tests,
       own: summary.ownTests,
+      coOwned: summary.ownTests.filter((name) => (owners.get(name) as number) > 1),
       ownIsCertain: green?.namesEveryPass === true,
       owned,
       sharesVerify: alike.some((other) => other.summary !== summary && other.source.length > 0),
       mayMend: source.some(({ found }) => found !== null),
       testsClaimedSince: lastTestClaim > at,
-      testsHandedOn: tests.some(({ path }) => (tree.claims.get(path) as Claim).n > at),
+      testsHandedOn: lastClaimers.some((other) => other !== task && heirs.has(other)),
       editedTests,
-      lostTests: editedTests.filter((path) => [AS_BASE, DELETED].includes(open.get(path) as string)),
+      lostTests: editedTests.filter((path) => isGone(open.get(path))),
       passedThen: latest(alike.flatMap((other) => other.green ?? []))?.counts?.passed ?? 0,
       mutantsAccepted: summary.mutantsAccepted,
     };
@@ -154,24 +155,8 @@ function latest(runs: Run[]): Run | undefined {
   return runs.toSorted((a, b) => a.n - b.n).at(-1);
 }
 
-function exemptionOf({ testFirst }: TaskSummary, source: TaskFile[]): string | null {
-  if (source.length === 0) return "it changes no source";
+function exemptionOf({ testFirst, files }: TaskSummary, source: TaskFile[]): string | null {
+  if (source.length === 0)
+    return files.source.length > 0 ? "its source is no longer part of the change" : "it changes no source";
   return testFirst === "off" ? "test-first is off" : null;
-}
-
-function claimHistory(works: Work[]): Map<Task, Map<string, TaskFile>> {
-  const history = new Map(works.flatMap((work) => work.tasks.map((task) => [task, new Map<string, TaskFile>()])));
-  const standing = new Map<string, TaskFile>();
-  for (const { task, close } of closesOf(works)) {
-    const files = history.get(task) as Map<string, TaskFile>;
-    for (const [path, fingerprint] of close.claims) {
-      const last = standing.get(path);
-      const file = files.get(path) ?? { path, found: last?.left ?? null, left: "", isShared: false };
-      file.left = blobOf(fingerprint);
-      if (last && last !== file) last.isShared = file.isShared = true;
-      files.set(path, file);
-      standing.set(path, file);
-    }
-  }
-  return history;
 }

@@ -64,12 +64,6 @@ export function isInTrackedFile(repo: Repo, text: string): boolean {
   return askGit(repo, ["grep", "-qIF", "-e", text, "--", repo.prefix || "."]) !== undefined;
 }
 
-/** Takes these paths, from `top`, into the index as they are on disk. Only for a repository that `checkOut` made. */
-export function track(repo: Repo, paths: string[]): void {
-  const update = ["update-index", "--add", "--remove", "--replace", "-z", "--stdin"];
-  git(repo, ["-c", "core.safecrlf=false", ...update], nulEnded(paths));
-}
-
 /** Writes these paths, from `top`, as the index has them. The index itself is only read. */
 export function restoreFiles(repo: Repo, paths: string[]): void {
   if (paths.length > 0) git(repo, ["checkout-index", "-f", "-z", "--stdin"], nulEnded(paths));

@@ -53,6 +53,9 @@ export function secretsOf(env: NodeJS.ProcessEnv): string[] {
     .flatMap((value) => [
       value,
       JSON.stringify(value).slice(1, -1),
+      // As util.inspect and Python's repr write it, between single quotes or between others.
+      value.replace(/[\\']/g, "\\$&"),
+      value.replaceAll("\\", "\\\\"),
       encodeURIComponent(value),
       Buffer.from(value).toString("base64").replaceAll("=", ""),
     ]);

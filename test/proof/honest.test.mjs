@@ -59,6 +59,13 @@ test("a task that mends what an earlier one broke is weak, and passes", () => {
   expectGate(repo.finish(), { proofs: ["proven", "weak"] });
 });
 
+test("a task whose test a later task replaces is weak, and passes", () => {
+  const repo = close(plan(shop(), FIX.verify, FIX.verify), 1, FIX).commit();
+  const fee = tests("tax", "tax", { ...OLD_TEST, "a refund costs 1": "assert.equal(tax(-8), 1)" });
+  close(repo, 2, { tests: fee, source: { "src/tax.js": FIX.source["src/tax.js"].replace("return 0", "return 1") } });
+  expectGate(repo.finish(), { proofs: ["weak", "proven"] });
+});
+
 test("a late fix to a reopened task is proven with it", () => {
   const repo = oneTask(shop(), FEATURE);
   repo.must("reopen", 1);

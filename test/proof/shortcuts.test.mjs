@@ -116,6 +116,12 @@ test("a fix whose regression test also passes on the old code blocks, names the 
   expectGate(repo.finish(), { proofs: ["proven"] });
 });
 
+test("a task cannot borrow its red from the test of the task before it", () => {
+  const repo = close(plan(shop(), FIX.verify, FIX.verify), 1, FIX);
+  close(repo, 2, { red: { "src/tax.js": TAX }, source: { ...FIX.source, ...FEATURE.source } });
+  expectGate(repo.finish(), { blocks: ["mutants-survived"], proofs: ["proven", "failed"] });
+});
+
 test("a fix that is only a comment blocks", () => {
   const source = { "src/tax.js": `// Fixed.\n${TAX}` };
   const repo = oneTask(shop(), { ...FIX, red: FIX.tests, tests: tests("tax", "tax", OLD_TEST), source });

@@ -107,7 +107,7 @@ describe("the plan", () => {
         },
         source: [{ path: "src/a.js", found: null, left: "s1", isShared: false }],
         tests: [{ path: "test/a.test.js", found: null, left: "t1", isShared: false }],
-        ...{ own: ["a"], ownIsCertain: true, owned: new Set(["a"]), sharesVerify: false, mayMend: false },
+        ...{ own: ["a"], coOwned: [], ownIsCertain: true, owned: new Set(["a"]), sharesVerify: false, mayMend: false },
         ...{ testsClaimedSince: false, testsHandedOn: false, editedTests: [], lostTests: [], passedThen: 2 },
         mutantsAccepted: "why accept-mutants",
       },
@@ -140,6 +140,28 @@ describe("the plan", () => {
     });
     expect(two.source).toEqual([{ path: "src/a.js", found: null, left: "s1", isShared: true }]);
     expect(three.exemption).toBe("it changes no source");
+  });
+
+  test("a test is shared, or handed on, only with a task that has source", () => {
+    const pair = (second) => trialsOf([second(withOwn(new Story([{}, {}]), "a").on(2))])[0];
+    const both = { "src/b.js": "b", "test/a.test.js": "t2" };
+    expect(pair((story) => withOwn(story, "a", both))).toMatchObject({ coOwned: ["a"], testsHandedOn: true });
+    expect(pair((story) => withOwn(story, "a", { "test/a.test.js": "t2" }))).toMatchObject({
+      coOwned: [],
+      testsHandedOn: false,
+    });
+    expect(pair((story) => story.close(both))).toMatchObject({ coOwned: [], testsHandedOn: false });
+  });
+
+  test("follows a file that the base renamed, or a later task did", () => {
+    const facts = factsOf([new Story().close()], { changes: ["src/b.js"] });
+    facts.tree.moved.set("src/a.js", "src/b.js");
+    expect(planRuns(facts, {}).trials[0].source).toMatchObject([{ path: "src/b.js", left: "s1" }]);
+    const after = (first, second) =>
+      trialsOf([new Story([{}, {}]).close(first).on(2).close(second)])[0].source.map(({ path }) => path);
+    expect(after(BOTH, { "src/a.js": "base", "src/b.js": "s1:diff" })).toEqual(["src/b.js"]);
+    expect(after(BOTH, { "src/b.js": "s1" })).toEqual(["src/a.js"]);
+    expect(after({ "src/a.js": "deleted" }, { "src/b.js": "deleted" })).toEqual(["src/a.js"]);
   });
 
   test("takes the latest green of the same Verify, whichever task's it is", () => {
@@ -175,7 +197,10 @@ describe("the plan", () => {
       exemption: "test-first is off",
       source: [{ path: "src/b.js" }],
     });
-    expect(trialsOf([first], { changes: [] })[0]).toMatchObject({ exemption: "it changes no source", tests: [] });
+    expect(trialsOf([first], { changes: [] })[0]).toMatchObject({
+      exemption: "its source is no longer part of the change",
+      tests: [],
+    });
   });
 
   test.each([
@@ -223,6 +248,7 @@ describe("a task's Verify as it is", () => {
     "failed, block verify-failed",
     "not-checked, block not-checked",
   ];
+  const later = { testsClaimedSince: true, handle: "1 --work w" };
   const exempt = { exemption: "why not" };
   const [both, certain] = [
     { ...exempt, own: ["a", "b"] },
@@ -238,6 +264,11 @@ describe("a task's Verify as it is", () => {
     ["cannot start", { control: seen("not-runnable", { why: ["why"] }) }, unrun],
     ["needs what the copy lacks", { control: failing("a", { lacks: "../lib" }) }, unrun],
     ["runs no test", { control: seen("no-tests", { why: ["why"] }) }, gone],
+    ["cannot start after a later task", { trial: later, control: seen("not-runnable") }, unrun],
+    ["runs no test after a later task", { trial: later, control: seen("no-tests") }, gone],
+    ["fails after a later task", { trial: later, control: UNLOADED }, fails],
+    ["has no result after a later task", { trial: later, control: null }, unrun],
+    ["skips a test that a later task took over", { trial: { ...exempt, own: ["a"], testsHandedOn: true }, control: { ...PASSED, skipped: ["a"] } }, gone],
     ["follows a build that failed", { control: seen("no-tests", { inBuild: true }) }, fails],
     ["follows a build that failed after its own tests passed", { control: seen("passed", { inBuild: true }) }, fails],
     ["has lost its test file", { trial: { ...EDITED, lostTests: ["test/a.test.js"] }, control: UNLOADED }, gone],
@@ -262,6 +293,10 @@ describe("on the old code", () => {
   const blocked = "failed, block passes-without-change";
   const [own, fates] = [{ own: ["a"] }, "caught"];
   const uncounted = { control: seen("passed") };
+  const replaced = {
+    trial: { own: ["a", "b"], ownIsCertain: true, testsHandedOn: true },
+    control: { ...PASSED, namesEveryPass: true, passed: ["a"] },
+  };
   const others = failing("theirs", { counts: counts(1, 1) });
   // biome-ignore format: a table
   each([
@@ -287,7 +322,13 @@ describe("on the old code", () => {
     ["the same after sp prove", { trial: { ...own, isReplayed: true }, old: failing("x", { passed: ["a"] }) }, "proven"],
     ["only one of them is seen to pass", { trial: { own: ["a", "b"] }, old: { ...UNLOADED, passed: ["a"] }, fates }, "proven"],
     ["all tests run, and only another task's fail", { trial: own, old: others }, blocked],
-    ["the same after that task took over its file", { trial: { ...own, testsHandedOn: true }, old: others, fates }, "proven"],
+    ["the same after that task took over its file", { trial: { ...own, testsHandedOn: true }, old: others, fates }, "weak"],
+    ["a later task replaced its test", { ...replaced, old: UNLOADED, fates: "survived survived survived" }, "weak, warn mutants-survived"],
+    ["a later task kept it", { ...replaced, control: { ...replaced.control, passed: ["a", "b"] }, old: UNLOADED, fates }, "proven"],
+    ["a later task kept it, and it passes", { ...replaced, trial: { ...own, testsHandedOn: true }, old: { ...others, passed: ["a"] } }, blocked],
+    ["a later task has its file, and not all tests ran", { trial: { ...own, testsHandedOn: true }, old: failing("theirs"), fates }, "proven"],
+    ["a test that it shares fails", { trial: { ...own, coOwned: ["a"] }, old: failing("a theirs"), fates: "survived survived survived" }, "failed, block mutants-survived"],
+    ["a test that it shares fails, and its other one passes", { trial: { own: ["a", "b"], coOwned: ["a"] }, old: failing("a", { passed: ["b"] }) }, blocked],
     ["another task's fail, and some do not run", { old: failing("theirs", { counts: counts(0, 1) }), fates }, "proven"],
     ["another task's fail, and one lacks a name", { old: failing("theirs x:missing", { counts: counts(0, 2) }), fates }, "proven"],
     ["everything passes, but it may be mending", { trial: { mayMend: true }, old: PASSED, fates }, "weak"],
@@ -338,6 +379,9 @@ describe("on mutants", () => {
     ["caught", seen("unknown", { asserts: true })],
     ["noticed", seen("unknown", { asserts: true }), { sharesVerify: true }],
     ["survived", failing("theirs")],
+    ["noticed", failing("theirs"), { testsHandedOn: true }],
+    ["survived", failing("theirs:crash"), { testsHandedOn: true }],
+    ["caught", failing("a"), { testsHandedOn: true }],
     ["void", failing("theirs"), { isShared: true }],
     ["void", failing("a:crash theirs")],
     ["caught", failing("older a")],

@@ -1,5 +1,6 @@
 import { mkdtempSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
 import { hasSecret, scrub } from "../../src/runner/scrub.ts";
 import { readText } from "./recordings.mjs";
@@ -109,4 +110,10 @@ it("redacts a secret in a test's name", async () => {
   expect((await readText(`1..1\nok 1 - logs in with ${SECRET}\n`, 0, { env })).passed).toEqual([
     "logs in with [redacted]",
   ]);
+});
+
+it("hides a secret with quotes and a backslash, however the runner escapes it", () => {
+  for (const secret of ['Xk9"pQ2\\vLm7Zr4', "Xk9'\"`pQ2\\vLm7Zr4"]) {
+    expect(scrub(inspect({ secret }), "/project", { DB_PASSWORD: secret })).not.toMatch(/Xk9|Zr4/);
+  }
 });

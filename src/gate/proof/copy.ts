@@ -1,7 +1,8 @@
 import { appendFileSync, existsSync, mkdirSync, readdirSync, readlinkSync, realpathSync, symlinkSync } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { checkOut, listLoose, track } from "../../git/checkout.ts";
+import { checkOut, listLoose } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
+import { stage } from "../../git/scratch.ts";
 import { readStatus } from "../../git/status.ts";
 import type { Facts } from "../facts.ts";
 import { copyEntry, foldersOf, removeEntry, statOf, within } from "./disk.ts";
@@ -115,5 +116,5 @@ function takeEdits(from: string, copy: Repo, uncommitted: string[], borrowed: Se
   for (const path of paths) {
     if (statOf(join(from, path))?.isDirectory() === false) copyEntry(join(from, path), join(copy.top, path));
   }
-  track(copy, paths);
+  stage(copy, paths);
 }

@@ -44,6 +44,16 @@ function isModuleDoc(parsed: Parsed, node: SyntaxNode): boolean {
   return isComment(node) && /^\/[/*]!/.test(parsed.text.slice(node.from, node.from + 3));
 }
 
+/** Prose is part of the code, and may be what a test reads. It changes sides only along with its examples. */
+function hasOtherExamples(docs: string, than: string): boolean {
+  const examplesIn = (text: string) =>
+    text
+      .split(EXAMPLE)
+      .filter((_, index) => index % 2 === 1)
+      .join();
+  return docs.includes(EXAMPLE) && examplesIn(docs) !== examplesIn(than);
+}
+
 /** One version's code with another version's tests and doc examples. */
 export function withTestsOf(code: Parsed, tests: Parsed): string {
   const edits: { from: number; to: number; text: string }[] = [];
@@ -55,7 +65,8 @@ export function withTestsOf(code: Parsed, tests: Parsed): string {
       twins.delete(key);
       const docs = twin ? tests.text.slice(twin.from, twin.node.from) : "";
       if (isTest) edits.push({ from, to: node.to, text: whole(twin) });
-      else if (docs.includes(EXAMPLE)) edits.push({ from, to: node.from, text: docs });
+      else if (hasOtherExamples(docs, code.text.slice(from, node.from)))
+        edits.push({ from, to: node.from, text: docs });
       if (body && !isTest) graft(body, twin?.body, body.to - 1);
     }
     const added = [...twins.values()].filter(({ isTest }) => isTest);
@@ -67,7 +78,7 @@ export function withTestsOf(code: Parsed, tests: Parsed): string {
       .map((node) => `${textOf(parsed, node)}\n`)
       .join(""),
   );
-  if (ownDocs !== otherDocs && otherDocs?.includes(EXAMPLE)) {
+  if (otherDocs && hasOtherExamples(otherDocs, ownDocs ?? "")) {
     edits.push(
       { from: 0, to: 0, text: otherDocs },
       ...moduleDocs(code).map(({ from, to }) => ({ from, to, text: "" })),

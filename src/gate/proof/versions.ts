@@ -6,7 +6,7 @@ import type { Repo } from "../../git/repo.ts";
 import { diffOf } from "../../ledger/fingerprint.ts";
 import { readText } from "../../project/files.ts";
 import type { Change } from "../../project/snapshot.ts";
-import type { TaskFile } from "../plan.ts";
+import type { TaskFile } from "../rules/history.ts";
 import { languageOf } from "./languages.ts";
 import type { Swap } from "./stage.ts";
 import { essenceOf, parse } from "./syntax.ts";

@@ -1,4 +1,4 @@
-import type { TaskFile } from "../plan.ts";
+import type { TaskFile } from "../rules/history.ts";
 import { languageOf } from "./languages.ts";
 import { lineFinder } from "./mutants.ts";
 import { testRanges } from "./rust.ts";

@@ -68,8 +68,13 @@ export function testsGone(trial: Trial, what: string): Finding {
 /** Whether a task's Verify passes on the checkout. */
 export function judgeVerify(trial: Trial, control: Seen | undefined): Finding | null {
   const problem = controlProblem(trial.command, control, "verify-failed");
-  const verify = `Task ${trial.id}'s Verify, \`${trial.command}\`,`;
-  return problem && block(trial, { ...problem, message: `${verify} ${problem.message}` });
+  if (!problem) return null;
+  const message = `Task ${trial.id}'s Verify, \`${trial.command}\`, ${problem.message}`;
+  const sync = `\`sp sync --reason "<why>"${trial.handle.replace(String(trial.id), "")}\``;
+  const ifMoved = `. If a later task moved its tests, change the Verify and run ${sync}, with \`--test-cmd "<command>"\` for a quick task`;
+  const mayBeMoved =
+    trial.testsClaimedSince && (control?.outcome === "not-runnable" || control?.outcome === "no-tests");
+  return block(trial, { ...problem, message, fix: mayBeMoved ? problem.fix + ifMoved : problem.fix });
 }
 
 /** The same, and whether it still runs the tests that the task closed with. */
@@ -80,7 +85,7 @@ export function judgeControl(trial: Trial, control: Seen | undefined): Finding |
 
 function missingTests(trial: Trial, { passed, skipped, namesEveryPass, counts }: Seen): Finding | null {
   const isEdited = trial.editedTests.length > 0;
-  const canTell = namesEveryPass && (trial.ownIsCertain || isEdited);
+  const canTell = namesEveryPass && !trial.testsHandedOn && (trial.ownIsCertain || isEdited);
   const gone = trial.own.filter((name) => !passed.includes(name) && (canTell || skipped.includes(name)));
   if (gone.length > 0 && (gone.length === trial.own.length || !trial.testsClaimedSince)) {
     return testsGone(trial, `${quoted(gone)} ${gone.length > 1 ? "are" : "is"} gone or skipped`);

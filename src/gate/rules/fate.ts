@@ -22,6 +22,7 @@ export function fateOf(trial: Trial, seen: Seen, { old, isShared, authorOf }: Ci
     return isUnread && !seen.crashes ? "noticed" : "void";
   }
   const failed = seen.failed.filter(({ name }) => !isAnothers(trial, name));
+  if (failed.length === 0 && trial.testsHandedOn && seen.asserts) return "noticed";
   if (failed.length === 0) return isShared ? "void" : "survived";
   const catchers = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);
   if (catchers.length === 0) return "void";

@@ -34,15 +34,15 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
   if (old.inBuild) return undecided("proven", "the old code does not build");
   if (old.outcome === "timed-out")
     return { ...undecided("proven", "its Verify hangs on the old code"), mayHaveFailed: true };
-  const failed = old.failed
-    .filter(({ name, cause }) => cause !== "missing" && !isAnothers(trial, name))
-    .map(({ name }) => name);
+  const isShared = (name: string) => trial.coOwned.includes(name);
+  const real = old.failed.filter(({ cause }) => cause !== "missing").map(({ name }) => name);
+  const failed = real.filter((name) => !isAnothers(trial, name) && !isShared(name));
   const own = failed.filter((name) => trial.own.includes(name));
   if (own.length > 0) return { shows: "failure", best: "proven", note: `${quoted(own, 1)} failed on the old code` };
 
   const hasFailure = old.failed.length > 0 ? failed.length > 0 : old.outcome === "failed" || old.asserts;
   // A test that was added after the code has had no red, and `sp prove` is how it comes to count.
-  const expected = trial.isReplayed ? [] : trial.own;
+  const expected = trial.isReplayed ? [] : trial.own.filter((name) => !isShared(name));
   if (hasFailure && expected.length === 0) {
     const note = `${quoted(failed, 1) || "a test"} failed on the old code`;
     return trial.sharesVerify
@@ -50,7 +50,15 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
       : { shows: "failure", best: "proven", note };
   }
   const ownPassed = expected.length > 0 && expected.every((name) => old.passed.includes(name));
-  if (ownPassed || allPassed(trial, control, old)) {
+  const onlyOthersFailed = old.failed.length > 0 && old.failed.every(({ name }) => isAnothers(trial, name));
+  const isMissed = control.namesEveryPass && trial.own.some((name) => !control.passed.includes(name));
+  if (trial.testsHandedOn && !ownPassed && (isMissed || (onlyOthersFailed && allRan(control, old)))) {
+    return { ...undecided("weak", "a later task may have replaced its tests"), mayHaveFailed: true };
+  }
+  if (
+    ownPassed ||
+    (old.outcome === "passed" ? allRan(control, old) !== false : onlyOthersFailed && allRan(control, old))
+  ) {
     return trial.mayMend
       ? undecided("weak", "its tests pass on the old code, but it may be mending an earlier task")
       : { shows: "pass" };
@@ -59,6 +67,7 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
     const note = "tests fail on the old code, but not under the names of its red";
     return { ...undecided("weak", note), mayHaveFailed: trial.editedTests.length === 0 };
   }
+  if (real.some(isShared)) return undecided("proven", "a test that it shares with another task fails on the old code");
   const isUnread = old.outcome === "unknown" && !old.showsTests;
   const note = isUnread
     ? "its Verify fails on the old code, and does not say why"
@@ -66,11 +75,7 @@ export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
   return undecided("proven", note);
 }
 
-function allPassed(trial: Trial, control: Seen, old: Seen): boolean {
-  if (!old.counts || !control.counts) return old.outcome === "passed";
-  // Tests that did not load are missing from the numbers, as are those that live in a new source file.
-  if (old.counts.passed + old.counts.failed < control.counts.passed) return false;
-  // A later task may have rewritten this one's tests, and made them its own.
-  const onlyOthersFailed = old.failed.length > 0 && old.failed.every(({ name }) => isAnothers(trial, name));
-  return old.outcome === "passed" || (onlyOthersFailed && !trial.testsHandedOn);
+/** Tests that did not load are missing from the numbers, as are those in a new source file. Null without numbers. */
+function allRan({ counts: before }: Seen, { counts }: Seen): boolean | null {
+  return before && counts && counts.passed + counts.failed >= before.passed;
 }

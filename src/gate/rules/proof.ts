@@ -61,7 +61,7 @@ function silentTests({ own }: Trial, { shows }: OldCode, old: Seen, mutants: Tri
 }
 
 function passesWithoutChange(trial: Trial): Judgement {
-  const what = trial.own.length > 0 ? quoted(trial.own) : `\`${trial.command}\``;
+  const what = quoted(trial.own.filter((name) => !trial.coOwned.includes(name))) || `\`${trial.command}\``;
   const finding = block(trial, {
     rule: "passes-without-change",
     message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
