@@ -76,6 +76,7 @@ def _unheard(*args, **kwargs):
     hollow: (text) =>
       text
         .replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS)
+        .replace(/\b\w+::assert\w*!/g, "stringify!")
         .replace(/#\[should_panic.*([^{]*\{)([\s\S]*)\}$/, "$1 let _ = std::panic::catch_unwind(|| {$2}); }"),
     after: "",
   },

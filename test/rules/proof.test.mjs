@@ -213,7 +213,18 @@ describe("the plan", () => {
   });
 });
 
-const TRIAL = { ...trialsOf([new Story().close()])[0], owned: new Set(["a", "b", "theirs"]) };
+const TRIAL = {
+  ...{ work: "w", id: 1, handle: "1", command: "verify", isOpen: false, exemption: null, isReplayed: false },
+  ...{
+    tests: [{ path: "test/a.test.js" }],
+    own: [],
+    coOwned: [],
+    ownIsCertain: false,
+    owned: new Set(["a", "b", "theirs"]),
+  },
+  ...{ sharesVerify: false, mayMend: false, testsClaimedSince: false, testsHandedOn: false },
+  ...{ editedTests: [], lostTests: [], passedThen: 0, mutantsAccepted: null },
+};
 const EDITED = { editedTests: ["test/a.test.js"] };
 const mutantsOf = (fates) =>
   fates
