@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import { Refusal, UsageError } from "../errors.ts";
@@ -27,6 +28,8 @@ export interface Subject {
 }
 
 export function gather(subject: Subject): Facts {
+  // Left to grow, V8's young generation adds 20 MB to the gate's peak on a large ledger.
+  setFlagsFromString("--semi-space-growth-factor=1");
   // A change that deletes the config is still judged by the base's.
   const root = findRoot(subject.cwd) ?? subject.cwd;
   const repo = openRepo(root);

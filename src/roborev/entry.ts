@@ -12,7 +12,7 @@ export interface Occasion {
   isNew: boolean;
 }
 
-export function isFinished({ uncovered, pending }: Survey): boolean {
+function isFinished({ uncovered, pending }: Survey): boolean {
   return uncovered.length === 0 && pending.length === 0;
 }
 
