@@ -76,7 +76,7 @@ export function timeCommands(only) {
         before?.();
         return time(scenario, ...process);
       };
-      const [node, ms] = race(goal ? 30 : 3, floor, timed);
+      const [node, ms] = race(goal ? 20 : 3, floor, timed);
       addCell(name, goal, (ms / node).toFixed(2));
     }
     const [node, git] = race(15, floor, () => time(scenario, ["git", ["status"]]));
