@@ -1,5 +1,6 @@
 // Builds dist/. With --check it builds elsewhere and fails if dist/ differs.
 import { spawnSync } from "node:child_process";
+import { createHash } from "node:crypto";
 import { chmodSync, mkdtempSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -35,7 +36,7 @@ export async function bundle(dir) {
     cwd: root,
     platform: "node",
     resolve: { mainFields: ["module", "main"] },
-    transform: { target: "node20" },
+    transform: { target: "node20", define: { "process.env.SP_BUILD": JSON.stringify(sourceHash()) } },
     output: {
       dir,
       format: "cjs",
@@ -61,6 +62,14 @@ export async function bundle(dir) {
   });
   chmodSync(join(dir, "sp.cjs"), 0o755);
   writeFileSync(join(dir, "LICENSES.txt"), licences(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+}
+
+function sourceHash() {
+  const hash = createHash("sha256");
+  const files = readdirSync(join(root, "src"), { recursive: true }).map((path) => path.replaceAll("\\", "/"));
+  for (const path of files.filter((name) => name.endsWith(".ts")).sort())
+    hash.update(readFileSync(join(root, "src", path)));
+  return hash.digest("hex").slice(0, 12);
 }
 
 function licences(moduleIds) {

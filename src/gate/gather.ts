@@ -1,4 +1,3 @@
-import { setFlagsFromString } from "node:v8";
 import { parseConfig } from "../config/parse.ts";
 import type { Config } from "../config/schema.ts";
 import { Refusal, UsageError } from "../errors.ts";
@@ -7,6 +6,7 @@ import { isShallow } from "../git/fetch.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { keepHeapSmall } from "../heap.ts";
 import { classifier } from "../ledger/kinds.ts";
 import { filesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
@@ -28,8 +28,7 @@ export interface Subject {
 }
 
 export function gather(subject: Subject): Facts {
-  // Left to grow, V8's young generation adds 20 MB to the gate's peak on a large ledger.
-  setFlagsFromString("--semi-space-growth-factor=1");
+  keepHeapSmall();
   // A change that deletes the config is still judged by the base's.
   const root = findRoot(subject.cwd) ?? subject.cwd;
   const repo = openRepo(root);

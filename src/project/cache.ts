@@ -1,5 +1,4 @@
 import { lstatSync } from "node:fs";
-import { version } from "../../package.json";
 import { readBytes, replaceFile } from "./files.ts";
 import { LOCAL } from "./layout.ts";
 
@@ -17,6 +16,8 @@ export interface Entry<Value> {
   extra: Buffer;
 }
 
+/** The bundler puts a hash of the source here, since another build's results may have another shape. */
+const BUILD = process.env.SP_BUILD;
 const COARSE_CLOCK_MS = 2000;
 
 export function stampOf(file: string): string {
@@ -41,7 +42,7 @@ export function recall<Value>(root: string, name: string, key: string): Entry<Va
     if (!bytes) return undefined;
     const end = bytes.indexOf("\n");
     const kept: { key: string; stamps: Stamps; value: Value } = JSON.parse(bytes.toString("utf8", 0, end));
-    if (kept.key !== `${version} ${root} ${key}` || !isCurrent(kept.stamps)) return undefined;
+    if (kept.key !== `${BUILD} ${root} ${key}` || !isCurrent(kept.stamps)) return undefined;
     return { value: kept.value, stamps: kept.stamps, extra: bytes.subarray(end + 1) };
   } catch {
     return undefined;
@@ -49,7 +50,7 @@ export function recall<Value>(root: string, name: string, key: string): Entry<Va
 }
 
 export function keep(root: string, name: string, key: string, stamps: Stamps, value: unknown, extra: Buffer[] = []) {
-  const head = Buffer.from(`${JSON.stringify({ key: `${version} ${root} ${key}`, stamps, value })}\n`);
+  const head = Buffer.from(`${JSON.stringify({ key: `${BUILD} ${root} ${key}`, stamps, value })}\n`);
   try {
     replaceFile(root, `${LOCAL}/cache/${name}`, Buffer.concat([head, ...extra]));
   } catch {
