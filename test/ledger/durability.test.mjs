@@ -140,3 +140,13 @@ test.runIf(posix)("1 GB of output is recorded in under 150 MB of memory", () => 
   expect([code, commands(scenario)]).toEqual([0, [loud]]);
   expect(Number(/peak (\d+)/.exec(stdout)[1]) / 1024).toBeLessThan(150);
 });
+
+// At this size a pattern that is quadratic in a run of spaces would take hours, so no clock is needed to catch one.
+test.each([200_000, 20_000_000])("a command that prints %i spaces is recorded like any other", (count) => {
+  const print = `process.stdout.write("before" + " ".repeat(${count}) + "after\\n"); process.exitCode = 1;`;
+  const scenario = planned().write({ "docs/print.cjs": print });
+  scenario.must("test", 1, "--expect", "fail", "--match", "after", "--tail", 1, "--", "node docs/print.cjs");
+  const [run] = scenario.json("show", 1).task.runs;
+  expect(run).toMatchObject({ ok: true, matched: true, tail: expect.stringMatching(/^before/) });
+  expect(run.tail.length).toBeLessThan(1000);
+});
