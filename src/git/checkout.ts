@@ -5,8 +5,6 @@ import { findObjects } from "./objects.ts";
 import { askGit, findRepo, git, type Repo } from "./repo.ts";
 import type { Status } from "./status.ts";
 
-export const SUBMODULE = "160000";
-
 const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&")}"`;
 const nulEnded = (items: string[]) => items.map((item) => `${item}\0`).join("");
 

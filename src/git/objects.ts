@@ -1,5 +1,8 @@
 import { git, gitBytes, type Repo } from "./repo.ts";
 
+/** The mode of an entry that is another repository's commit. */
+export const SUBMODULE = "160000";
+
 export interface GitObject {
   id: string;
   type: string;

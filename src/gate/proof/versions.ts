@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import type { Version } from "../../git/changes.ts";
-import { type Hunk, hunksBetween, SUBMODULE } from "../../git/checkout.ts";
-import { findObjects, readObjects } from "../../git/objects.ts";
+import { type Hunk, hunksBetween } from "../../git/checkout.ts";
+import { findObjects, readObjects, SUBMODULE } from "../../git/objects.ts";
 import type { Repo } from "../../git/repo.ts";
 import { diffOf } from "../../ledger/fingerprint.ts";
 import { readText } from "../../project/files.ts";

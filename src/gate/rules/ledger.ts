@@ -1,3 +1,4 @@
+import { SUBMODULE } from "../../git/objects.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
 import { ledgerPath } from "../../project/layout.ts";
@@ -41,7 +42,7 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
 function noLedger({ head, ledgers, damaged }: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
   // A new commit of a submodule is a dependency's new version.
   const code = head.changes
-    .filter(({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== "160000")
+    .filter(({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== SUBMODULE)
     .map(({ path }) => path);
   if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
   return [
