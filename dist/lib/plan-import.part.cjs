@@ -6,6 +6,6 @@
 `)).join(`
 
 `)}
-`,tasks:l.length,todo:[`Test command: give the command that runs the whole suite`,...h.flatMap(e=>e.todo),`Every task is normal risk and test-first: set Risk, Test-first and Depends where that is wrong`,`To trace requirements, link a spec under Spec and name its ids under each Covers`]}}(f,h);l&&function(r,i,a){let o=(0,t.resolve)(r,i);try{(0,e.mkdirSync)((0,t.dirname)(o),{recursive:!0}),(0,e.writeFileSync)(o,a,{flag:`wx`})}catch(e){let t=n.B(e)===`EEXIST`?`it already exists`:n.V(e);throw new n.R(`cannot write ${i}: ${t}; give --out another file`)}}(s,l,g);let y=e=>a.mn(`Drafted ${a.gn(_,`task`)}${e}. Left to do:`,v);return u?n.l({out:l??null,draft:g,tasks:_,todo:v}):l?n.c(`${y(` in ${l}`)}
+`,tasks:l.length,todo:[`Test command: give the command that runs the whole suite`,...h.flatMap(e=>e.todo),`Every task is normal risk and test-first: set Risk, Test-first and Depends where that is wrong`,`To trace requirements, link a spec under Spec and name its ids under each Covers`]}}(f,h);l&&function(r,i,a){let o=(0,t.resolve)(r,i);try{(0,e.mkdirSync)((0,t.dirname)(o),{recursive:!0}),(0,e.writeFileSync)(o,a,{flag:`wx`})}catch(e){let t=n.B(e)===`EEXIST`?`it already exists`:n.V(e);throw new n.R(`cannot write ${i}: ${t}; give --out another file`)}}(s,l,g);let y=e=>a.hn(`Drafted ${a._n(_,`task`)}${e}. Left to do:`,v);return u?n.l({out:l??null,draft:g,tasks:_,todo:v}):l?n.c(`${y(` in ${l}`)}
 Then run \`sp plan check\` on it.`):(n.c(g.trimEnd()),n.u(`${y(``)}
 To save the draft, add --out <file>.`)),0};exports.run=h;
