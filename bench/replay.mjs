@@ -17,7 +17,13 @@ const VARIANTS = { real: "as written", hollow: "assertions taken out" };
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
-  options: { verify: text, setup: text, keep: text, commits: { ...text, default: "30" }, copy: { type: "boolean" } },
+  options: {
+    verify: text,
+    setup: text,
+    keep: text,
+    commits: { ...text, default: "30" },
+    copy: { type: "boolean" },
+  },
 });
 if (positionals.length !== 1 || !values.verify || !(values.commits > 0)) {
   console.error(USAGE);
@@ -32,7 +38,9 @@ if (!existsSync(repo.dir)) {
   repo.git("tag", "replay-tip");
   if (values.setup) repo.run("sh", ["-c", values.setup], { stdio: "inherit" });
 }
-const recorded = existsSync(folder.path("recorded.json")) ? JSON.parse(folder.read("recorded.json")) : {};
+const recorded = existsSync(folder.path("recorded.json"))
+  ? JSON.parse(folder.read("recorded.json"))
+  : {};
 const rows = [];
 let skipped = 0;
 
@@ -46,7 +54,12 @@ for (const commit of repo
     const [base, branch] = [`base/${commit}`, `${variant}/${commit}`];
     if (!(branch in recorded)) {
       recorded[branch] =
-        recordCommit(repo, change, { base, branch, verify: values.verify, isHollow: variant === "hollow" }) ?? null;
+        recordCommit(repo, change, {
+          base,
+          branch,
+          verify: values.verify,
+          isHollow: variant === "hollow",
+        }) ?? null;
       folder.write({ "recorded.json": JSON.stringify(recorded) });
     }
     if (recorded[branch] === null) {
@@ -55,9 +68,22 @@ for (const commit of repo
       break;
     }
     repo.git("switch", "-qf", branch);
-    const { tasks, findings, blocks, warnings } = repo.gate("--base", base, ...(values.copy ? [] : ["--in-place"]));
+    const { tasks, findings, blocks, warnings } = repo.gate(
+      "--base",
+      base,
+      ...(values.copy ? [] : ["--in-place"]),
+    );
     const [{ proof, proofNote }] = tasks;
-    rows.push({ commit, variant, ...recorded[branch], proof, proofNote, blocks, warnings, findings });
+    rows.push({
+      commit,
+      variant,
+      ...recorded[branch],
+      proof,
+      proofNote,
+      blocks,
+      warnings,
+      findings,
+    });
     console.error(
       `${branch}: old code ${recorded[branch].old}; ${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`,
     );
@@ -66,7 +92,8 @@ for (const commit of repo
 }
 
 const count = (all, isOne) => all.filter(isOne).length;
-const isWarned = ({ blocks, warnings }) => blocks.length === 0 && warnings.includes("mutants-survived");
+const isWarned = ({ blocks, warnings }) =>
+  blocks.length === 0 && warnings.includes("mutants-survived");
 console.table(
   Object.fromEntries(
     Object.entries(VARIANTS).map(([name, title]) => {
@@ -79,7 +106,9 @@ console.table(
           proven: count(all, ({ proof }) => proof === "proven"),
           exempt: count(all, ({ proof }) => proof === "exempt"),
           warned: count(all, isWarned),
-          "passes-without-change": count(all, ({ blocks }) => blocks.includes("passes-without-change")),
+          "passes-without-change": count(all, ({ blocks }) =>
+            blocks.includes("passes-without-change"),
+          ),
           "mutants-survived": count(all, ({ blocks }) => blocks.includes("mutants-survived")),
           blocked: count(all, ({ blocks }) => blocks.length > 0),
           "fail on old code": failing.length,
@@ -89,4 +118,6 @@ console.table(
     }),
   ),
 );
-console.log(`${skipped} left out, as their tests do not pass here. Every finding is in ${folder.path("results.json")}`);
+console.log(
+  `${skipped} left out, as their tests do not pass here. Every finding is in ${folder.path("results.json")}`,
+);

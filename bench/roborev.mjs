@@ -30,7 +30,13 @@ async function crowded(repo, options) {
   for (let index = 0; index < JOBS; index++) {
     const git_ref = own[index] ?? index.toString(16).padStart(40, "0");
     const name = own[index] ? "work" : `other-${index % 100}`;
-    daemon.add({ git_ref, branch: name, repo_path: repo.dir, prompt: PROMPT, result: index % 10 === 0 ? LOW : [] });
+    daemon.add({
+      git_ref,
+      branch: name,
+      repo_path: repo.dir,
+      prompt: PROMPT,
+      result: index % 10 === 0 ? LOW : [],
+    });
   }
   const env = options.signingKey && {
     SP_ROBOREV_URL: daemon.url,
@@ -57,7 +63,8 @@ async function median(code, measure) {
 const rows = [];
 const off = branch("roborev: { enabled: false }\n");
 const floor = await median(0, () => off.start("gate"));
-const report = (name, ms, more) => rows.push({ name, ms: Math.round(ms), ratio: +(ms / floor).toFixed(1), ...more });
+const report = (name, ms, more) =>
+  rows.push({ name, ms: Math.round(ms), ratio: +(ms / floor).toFixed(1), ...more });
 report("gate, roborev off", floor);
 
 const repo = branch("roborev: { enabled: true, ci: live }\n");
@@ -78,7 +85,9 @@ for (const [name, options] of Object.entries({
 }
 
 const daemon = await FakeDaemon.start(scratchFolder());
-const small = Scenario.create({ "README.md": "Notes.\n" }).at(".", { ROBOREV_DATA_DIR: daemon.dataDir });
+const small = Scenario.create({ "README.md": "Notes.\n" }).at(".", {
+  ROBOREV_DATA_DIR: daemon.dataDir,
+});
 const hold = join(daemon.dataDir, "hold");
 const afterReview = await median(0, (restart) => {
   writeFileSync(hold, "");

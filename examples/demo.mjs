@@ -9,7 +9,9 @@ const tell = (text) => console.log(`\n${styled(1, text)}`);
 /** Runs sp and shows its answer, without the test runner's output. The demo fails if the exit code is another. */
 function show(scenario, code, ...args) {
   const ran = scenario.sp(...args);
-  console.log(styled(36, `$ sp ${args.map((arg) => (/\s/.test(arg) ? `"${arg}"` : arg)).join(" ")}`));
+  console.log(
+    styled(36, `$ sp ${args.map((arg) => (/\s/.test(arg) ? `"${arg}"` : arg)).join(" ")}`),
+  );
   console.log((ran.stdout || ran.stderr).trimEnd().replace(/^(?=.)/gm, "  "));
   if (ran.code !== code) throw new Error(`sp exited ${ran.code}, not ${code}:\n${ran.output}`);
 }
@@ -41,7 +43,9 @@ try {
   tell("The gate checks the committed branch again, and passes it.");
   show(scenario.commit("Longer loans, and late fees"), 0, "gate");
 
-  tell("On another branch, the same code gets a test that calls it and checks nothing. It goes from red to green.");
+  tell(
+    "On another branch, the same code gets a test that calls it and checks nothing. It goes from red to green.",
+  );
   scenario.git("switch", "-qc", "dishonest", "main");
   scenario.must("quick", "Charge late fees");
   scenario.write({ "test/fee.test.js": testFile("fee", "lateFee", "fees work", "lateFee(3);") });

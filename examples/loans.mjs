@@ -64,7 +64,14 @@ test("${title}", () => {
 }
 
 export const LOAN = {
-  tests: { "test/loan.test.js": testFile("loan", "dueDay", "a loan lasts 21 days", "assert.equal(dueDay(1), 22);") },
+  tests: {
+    "test/loan.test.js": testFile(
+      "loan",
+      "dueDay",
+      "a loan lasts 21 days",
+      "assert.equal(dueDay(1), 22);",
+    ),
+  },
   source: { "src/loan.js": LIBRARY["src/loan.js"].replace("14", "21") },
 };
 
@@ -95,6 +102,8 @@ export function startedLoans(config) {
 
 /** The same, with both tasks honestly done, finished and committed. */
 export function finishedLoans(config) {
-  const scenario = startedLoans(config).doTask(1, LOAN.tests, LOAN.source).commit("Lend for 21 days");
+  const scenario = startedLoans(config)
+    .doTask(1, LOAN.tests, LOAN.source)
+    .commit("Lend for 21 days");
   return scenario.doTask(2, FEE.tests, FEE.source).commit("Charge late fees").finish();
 }

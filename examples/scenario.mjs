@@ -89,9 +89,20 @@ export class Scenario {
 
   run(program, args, options = {}) {
     const env = { ...ENV, ...this.env };
-    const ran = spawnSync(program, args, { cwd: this.dir, env, encoding: "utf8", maxBuffer: 2 ** 28, ...options });
+    const ran = spawnSync(program, args, {
+      cwd: this.dir,
+      env,
+      encoding: "utf8",
+      maxBuffer: 2 ** 28,
+      ...options,
+    });
     if (ran.error) throw ran.error;
-    return { code: ran.status, stdout: ran.stdout, stderr: ran.stderr, output: `${ran.stdout}${ran.stderr}` };
+    return {
+      code: ran.status,
+      stdout: ran.stdout,
+      stderr: ran.stderr,
+      output: `${ran.stdout}${ran.stderr}`,
+    };
   }
 
   git(...args) {
@@ -138,7 +149,10 @@ export class Scenario {
   /** Starts sp without waiting, for parallel runs and for servers in the caller's own process. */
   start(...args) {
     const env = { ...ENV, ...this.env };
-    const child = spawn(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)], { cwd: this.dir, env });
+    const child = spawn(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)], {
+      cwd: this.dir,
+      env,
+    });
     const seen = { stdout: "", stderr: "" };
     for (const name of ["stdout", "stderr"]) {
       child[name].setEncoding("utf8").on("data", (text) => {
@@ -154,7 +168,8 @@ export class Scenario {
   /** The gate's JSON, with `blocks` and `warnings`: the distinct ids of the rules at those levels. */
   gate(...args) {
     const verdict = this.json("gate", ...args);
-    const at = (level) => [...new Set(verdict.findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
+    const at = (level) =>
+      [...new Set(verdict.findings.filter((f) => f.level === level).map((f) => f.rule))].sort();
     return { ...verdict, blocks: at("block"), warnings: at("warn") };
   }
 
@@ -174,7 +189,9 @@ export class Scenario {
 
   /** The paths of the committed ledgers. */
   ledgers() {
-    return readdirSync(this.path(".superpowers/ledger")).map((id) => `.superpowers/ledger/${id}/events.jsonl`);
+    return readdirSync(this.path(".superpowers/ledger")).map(
+      (id) => `.superpowers/ledger/${id}/events.jsonl`,
+    );
   }
 }
 

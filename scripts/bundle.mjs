@@ -20,7 +20,7 @@ const entries = {
 const groups = [
   { name: "shell", priority: 3, test: /src.cli.main\.ts$|rolldown.runtime/ },
   { name: "core", priority: 2, test: /src.cli.commands.(status|next|show|ready|test|done)\.ts$/ },
-  { name: "changes", priority: 1, test: /src.project.changes\.ts$/ },
+  { name: "changes", priority: 1, test: /src.workspace.changes\.ts$/ },
 ];
 
 /** Leaves an import to be loaded from another entry's file, at the moment when it is asked for. */
@@ -36,7 +36,10 @@ export async function bundle(dir) {
     cwd: root,
     platform: "node",
     resolve: { mainFields: ["module", "main"] },
-    transform: { target: "node20", define: { "process.env.SP_BUILD": JSON.stringify(sourceHash()) } },
+    transform: {
+      target: "node20",
+      define: { "process.env.SP_BUILD": JSON.stringify(sourceHash()) },
+    },
     output: {
       dir,
       format: "cjs",
@@ -61,12 +64,17 @@ export async function bundle(dir) {
     plugins: [apart("./refresh.ts", "./lib/hook-refresh.cjs")],
   });
   chmodSync(join(dir, "sp.cjs"), 0o755);
-  writeFileSync(join(dir, "LICENSES.txt"), licences(output.flatMap((chunk) => chunk.moduleIds ?? [])));
+  writeFileSync(
+    join(dir, "LICENSES.txt"),
+    licences(output.flatMap((chunk) => chunk.moduleIds ?? [])),
+  );
 }
 
 function sourceHash() {
   const hash = createHash("sha256");
-  const files = readdirSync(join(root, "src"), { recursive: true }).map((path) => path.replaceAll("\\", "/"));
+  const files = readdirSync(join(root, "src"), { recursive: true }).map((path) =>
+    path.replaceAll("\\", "/"),
+  );
   for (const path of files.filter((name) => name.endsWith(".ts")).sort())
     hash.update(readFileSync(join(root, "src", path)));
   return hash.digest("hex").slice(0, 12);
@@ -90,10 +98,14 @@ if (process.argv[1] === fileURLToPath(import.meta.url)) {
   if (process.argv.includes("--check")) {
     const fresh = mkdtempSync(join(tmpdir(), "sp-dist-"));
     await bundle(fresh);
-    const diff = spawnSync("git", ["-c", "core.fileMode=false", "diff", "--no-index", "--stat", "dist", fresh], {
-      cwd: root,
-      stdio: "inherit",
-    });
+    const diff = spawnSync(
+      "git",
+      ["-c", "core.fileMode=false", "diff", "--no-index", "--stat", "dist", fresh],
+      {
+        cwd: root,
+        stdio: "inherit",
+      },
+    );
     rmSync(fresh, { recursive: true });
     if (diff.status !== 0) {
       console.error("dist/ is not built from this source; run `npm run bundle` and commit it");

@@ -1,6 +1,21 @@
-/** A problem that the user can mend. The message says what is wrong, then what to run. */
+/**
+ * A problem that the user can fix. Other code goes by `code`, never by the text.
+ * The message is the problem followed by the fix.
+ */
 export abstract class UserError extends Error {
   abstract readonly exitCode: 1 | 2;
+  /** A stable name for this kind of problem, such as "ledger-damaged". */
+  readonly code: string;
+  readonly problem: string;
+  /** What to do about it: as a rule, the command to run. */
+  readonly fix: string;
+
+  constructor(code: string, problem = code, fix = "") {
+    super([problem, fix].filter(Boolean).join(problem.includes("\n") ? "\n" : "; "));
+    this.code = code;
+    this.problem = problem;
+    this.fix = fix;
+  }
 }
 
 /** A rule is not met, or a ledger or config cannot be read. */

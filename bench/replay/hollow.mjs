@@ -17,7 +17,8 @@ const LANGUAGES = [
   {
     files: /\.[cm]?[jt]sx?$/,
     parser: js.configure({ dialect: "ts" }),
-    isTest: (node, text) => node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
+    isTest: (node, text) =>
+      node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
     neutral: /^(?:ImportDeclaration|\w+Comment)$/,
     hollow: (text) => text.replace(/\b(?:expect|assert)(?=[.(])(?!\.each)/g, "anything()"),
     after: ANYTHING,
@@ -71,13 +72,18 @@ def _unheard(*args, **kwargs):
     files: /\.rs$/,
     parser: rust,
     isTest: (node, text) =>
-      node.name === "AttributeItem" && /#\[test\]/.test(text) && node.lastChild.name === "FunctionItem",
+      node.name === "AttributeItem" &&
+      /#\[test\]/.test(text) &&
+      node.lastChild.name === "FunctionItem",
     neutral: /./,
     hollow: (text) =>
       text
         .replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS)
         .replace(/\b\w+::assert\w*!/g, "stringify!")
-        .replace(/#\[should_panic.*([^{]*\{)([\s\S]*)\}$/, "$1 let _ = std::panic::catch_unwind(|| {$2}); }"),
+        .replace(
+          /#\[should_panic.*([^{]*\{)([\s\S]*)\}$/,
+          "$1 let _ = std::panic::catch_unwind(|| {$2}); }",
+        ),
     after: "",
   },
 ];
@@ -95,7 +101,8 @@ export function hollow(path, text, added) {
   const lines = text.split("\n");
   const ranges = [];
   for (const line of added.filter((number) => lines[number - 1].trim())) {
-    const offset = lines.slice(0, line - 1).join("\n").length + Number(line > 1) + lines[line - 1].search(/\S/);
+    const offset =
+      lines.slice(0, line - 1).join("\n").length + Number(line > 1) + lines[line - 1].search(/\S/);
     let node = tree.resolveInner(offset, 1);
     while (node.parent?.parent && !language.isTest(node, textOf(node))) node = node.parent;
     if (language.isTest(node, textOf(node))) ranges.push(node);

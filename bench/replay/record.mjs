@@ -4,7 +4,8 @@ import { hollow } from "./hollow.mjs";
 
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java)$/;
 const TEST = /(?:^|\/)(?:tests?|__tests__)\/|\.(?:test|spec)\.\w+$|_test\.go$/;
-const RUNNABLE = /\.(?:test|spec)\.\w+$|(?:^|\/)test_\w+\.py$|_test\.go$|^tests\/[\w-]+\.rs$|Test\.java$/;
+const RUNNABLE =
+  /\.(?:test|spec)\.\w+$|(?:^|\/)test_\w+\.py$|_test\.go$|^tests\/[\w-]+\.rs$|Test\.java$/;
 const ASIDE = /^(?:docs?|examples?|bench\w*|fuzz|tests\/typing)\/|\.config\.\w+$|^setup\.py$/;
 const INLINE_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{/m;
 
@@ -30,7 +31,9 @@ function halves(text) {
 
 /** What a commit changes; undefined unless it changes source, and adds lines to tests. */
 export function describeCommit(repo, commit) {
-  const paths = repo.git("diff", "--name-only", "--no-renames", "-z", `${commit}^`, commit).split("\0");
+  const paths = repo
+    .git("diff", "--name-only", "--no-renames", "-z", `${commit}^`, commit)
+    .split("\0");
   const code = paths.filter((path) => CODE.test(path) && !ASIDE.test(path));
   const source = [];
   const tests = [];
@@ -38,9 +41,12 @@ export function describeCommit(repo, commit) {
     if (TEST.test(path)) {
       if (RUNNABLE.test(path) && show(repo, commit, path) !== null) tests.push(path);
     } else if (path.endsWith(".rs")) {
-      const [[oldCode], [newCode]] = [`${commit}^`, commit].map((side) => halves(show(repo, side, path)));
+      const [[oldCode], [newCode]] = [`${commit}^`, commit].map((side) =>
+        halves(show(repo, side, path)),
+      );
       if (oldCode !== newCode) source.push(path);
-      if (addedLines(repo, commit, path).some((line) => line > newCode.split("\n").length)) tests.push(path);
+      if (addedLines(repo, commit, path).some((line) => line > newCode.split("\n").length))
+        tests.push(path);
     } else source.push(path);
   }
   const addsToTests = tests.some((path) => addedLines(repo, commit, path).length > 0);
@@ -80,7 +86,8 @@ export function recordCommit(repo, { commit, source, tests }, { base, branch, ve
     verify.replace("{tests}", targetsOf(tests)),
   );
   repo.git("cherry-pick", "-n", commit);
-  const taken = (path) => (isHollow ? hollow(path, repo.read(path), addedLines(repo, commit, path)) : repo.read(path));
+  const taken = (path) =>
+    isHollow ? hollow(path, repo.read(path), addedLines(repo, commit, path)) : repo.read(path);
   const green = Object.fromEntries([
     ...source.map((path) => [path, show(repo, commit, path)]),
     ...tests.map((path) => [path, taken(path)]),
@@ -92,7 +99,8 @@ export function recordCommit(repo, { commit, source, tests }, { base, branch, ve
   repo.write(green).write(Object.fromEntries(source.map((path) => [path, withOldCode(path)])));
   const failsOnOld = repo.sp("test", 1, "--expect", "fail").code === 0;
   // Where there is no honest red, take the shortcut that the gate is there to catch.
-  if (!failsOnOld) repo.write({ ...green, [tests[0]]: `)(${green[tests[0]]}` }).sp("test", 1, "--expect", "fail");
+  if (!failsOnOld)
+    repo.write({ ...green, [tests[0]]: `)(${green[tests[0]]}` }).sp("test", 1, "--expect", "fail");
   const closes = [["test", 1, "--expect", "pass"], ["done", 1], ["finish"]];
   repo.write(green);
   if (!closes.every((args) => repo.sp(...args).code === 0)) return reset();

@@ -38,7 +38,12 @@ function rowsOf(scenario, id) {
     ["`sp status`, just after an edit", 2, sp("status"), edit],
     ["`sp next`", 2, sp("next")],
     ["`sp test -- true`", 2.8, sp("test", id, "--expect", "pass", "--", "true")],
-    ["`sp test -- true`, just after an edit", 2.8, sp("test", id, "--expect", "pass", "--", "true"), edit],
+    [
+      "`sp test -- true`, just after an edit",
+      2.8,
+      sp("test", id, "--expect", "pass", "--", "true"),
+      edit,
+    ],
     ["`sp status --json`", null, sp("status", "--json")],
     ["`sp show`", null, sp("show", id)],
     ["`sp ready`", null, sp("ready")],
@@ -63,7 +68,8 @@ function rowsOf(scenario, id) {
 
 export function timeCommands(only) {
   const table = new Map();
-  const addCell = (name, goal, cell) => table.set(name, [...(table.get(name) ?? [name, goal?.toFixed(1) ?? ""]), cell]);
+  const addCell = (name, goal, cell) =>
+    table.set(name, [...(table.get(name) ?? [name, goal?.toFixed(1) ?? ""]), cell]);
   for (const [label, size] of Object.entries(SIZES)) {
     console.error(`Timing commands: ${label}`);
     const scenario = project(size);
@@ -71,7 +77,9 @@ export function timeCommands(only) {
     // Git re-reads files that are no older than its index, until a later `git status` has saved a newer one.
     scenario.run("sleep", ["1"]);
     scenario.git("status");
-    for (const [name, goal, process, before] of rowsOf(scenario, size.tasks).filter(([name]) => only.test(name))) {
+    for (const [name, goal, process, before] of rowsOf(scenario, size.tasks).filter(([name]) =>
+      only.test(name),
+    )) {
       const timed = () => {
         before?.();
         return time(scenario, ...process);
@@ -84,5 +92,8 @@ export function timeCommands(only) {
     addCell("`node -e 0`, in ms", null, node.toFixed(1));
     scenario.write({ ".": null });
   }
-  printTable(["Time as a multiple of `node -e 0`", "Goal", ...Object.keys(SIZES)], [...table.values()]);
+  printTable(
+    ["Time as a multiple of `node -e 0`", "Goal", ...Object.keys(SIZES)],
+    [...table.values()],
+  );
 }

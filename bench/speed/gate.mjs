@@ -17,14 +17,28 @@ function action(scenario, folder, mode) {
   const side = (ref) => ({ ref, sha: commit(ref), repo: { full_name: "example/project" } });
   new Scenario(folder).write({
     "event.json": JSON.stringify({
-      pull_request: { number: 1, user: { login: "author" }, base: side("main"), head: side("work") },
+      pull_request: {
+        number: 1,
+        user: { login: "author" },
+        base: side("main"),
+        head: side("work"),
+      },
     }),
     output: "",
     summary: "",
   });
   const env = {
-    ...{ INPUT_MODE: mode, INPUT_COMMENT: "false", INPUT_RESULTS: join(folder, "results"), RUNNER_TEMP: folder },
-    ...{ GITHUB_EVENT_NAME: "pull_request", GITHUB_EVENT_PATH: join(folder, "event.json"), GITHUB_SHA: commit("work") },
+    ...{
+      INPUT_MODE: mode,
+      INPUT_COMMENT: "false",
+      INPUT_RESULTS: join(folder, "results"),
+      RUNNER_TEMP: folder,
+    },
+    ...{
+      GITHUB_EVENT_NAME: "pull_request",
+      GITHUB_EVENT_PATH: join(folder, "event.json"),
+      GITHUB_SHA: commit("work"),
+    },
     ...{ GITHUB_REPOSITORY: "example/project", GITHUB_WORKSPACE: scenario.dir },
     ...{ GITHUB_OUTPUT: join(folder, "output"), GITHUB_STEP_SUMMARY: join(folder, "summary") },
   };
@@ -46,7 +60,10 @@ function timeOverhead() {
       "`sp gate`": [scenario, entry("sp", "gate")],
       "`sp gate --in-place`": [scenario, entry("sp", "gate", "--in-place")],
       ...Object.fromEntries(
-        ["all", "run", "report"].map((mode) => [`Action, \`${mode}\``, action(scenario, folder, mode)]),
+        ["all", "run", "report"].map((mode) => [
+          `Action, \`${mode}\``,
+          action(scenario, folder, mode),
+        ]),
       ),
     };
     for (const [name, call] of Object.entries(modes)) {

@@ -9,7 +9,8 @@ export function time(scenario, [program, args], options) {
   const start = process.hrtime.bigint();
   const ran = scenario.run(program, args, options);
   const ms = Number(process.hrtime.bigint() - start) / 1e6;
-  if (ran.code !== 0) throw new Error(`${program} ${args.join(" ")} exited ${ran.code}:\n${ran.output}`);
+  if (ran.code !== 0)
+    throw new Error(`${program} ${args.join(" ")} exited ${ran.code}:\n${ran.output}`);
   return ms;
 }
 
@@ -27,10 +28,20 @@ export function race(rounds, ...contenders) {
 
 /** The most memory that a Node process held, in MB. */
 export function peakMb(scenario, [program, args], options) {
-  const report = "data:text/javascript,process.on('exit',()=>console.log('peak',process.resourceUsage().maxRSS))";
-  return Number(/peak (\d+)/.exec(scenario.run(program, ["--import", report, ...args], options).stdout)[1]) / 1024;
+  const report =
+    "data:text/javascript,process.on('exit',()=>console.log('peak',process.resourceUsage().maxRSS))";
+  return (
+    Number(
+      /peak (\d+)/.exec(scenario.run(program, ["--import", report, ...args], options).stdout)[1],
+    ) / 1024
+  );
 }
 
 export function printTable(heading, rows) {
-  console.log([heading, heading.map(() => "---"), ...rows].map((cells) => `| ${cells.join(" | ")} |`).join("\n"), "\n");
+  console.log(
+    [heading, heading.map(() => "---"), ...rows]
+      .map((cells) => `| ${cells.join(" | ")} |`)
+      .join("\n"),
+    "\n",
+  );
 }

@@ -78,17 +78,28 @@ function closeTasks(scenario, ids, verifyOf, filesOf, failedOf = () => []) {
       notChecked: [],
       seen,
     };
-    return [...Array(5).fill(red), ...Array(5).fill(green), review, { type: "done", task, claims: seen }];
+    return [
+      ...Array(5).fill(red),
+      ...Array(5).fill(green),
+      review,
+      { type: "done", task, claims: seen },
+    ];
   });
   const lines = drafts.map(
-    (draft) => `${JSON.stringify({ v: 1, id: `e${++n}`, n, ts: new Date().toISOString(), ...draft })}\n`,
+    (draft) =>
+      `${JSON.stringify({ v: 1, id: `e${++n}`, n, ts: new Date().toISOString(), ...draft })}\n`,
   );
   scenario.write({ [journal]: scenario.read(journal) + lines.join("") });
 }
 
 function finishedLedgers(count) {
   const scenario = Scenario.create({}, "testCommand: 'true'\n");
-  for (const args of [["quick", "Earlier work"], ["test", 1, "--expect", "pass"], ["done", 1], ["finish"]])
+  for (const args of [
+    ["quick", "Earlier work"],
+    ["test", 1, "--expect", "pass"],
+    ["done", 1],
+    ["finish"],
+  ])
     scenario.must(...args);
   const [ledger] = scenario.ledgers();
   const copies = range(count).flatMap((n) =>
@@ -112,7 +123,9 @@ export function project({ tasks, files, ledgers = 0, filesPerTask = 1, finished 
   );
   const verifyOf = (id) => (id === tasks && !finished ? "true" : "test -f src/part1/file1.txt");
   const filesOf = (id) =>
-    Object.fromEntries(range(filesPerTask).map((n) => [`src/part${id}/file${n}.txt`, moduleText(id + n)]));
+    Object.fromEntries(
+      range(filesPerTask).map((n) => [`src/part${id}/file${n}.txt`, moduleText(id + n)]),
+    );
   scenario
     .write(documents(tasks, verifyOf, "true"))
     .commit("Plan")
@@ -132,7 +145,10 @@ export function slowTests({ tasks, perCommand, jobs }) {
   const verifyOf = (id) => `node --test test/group${groupOf(id)}/all.test.js`;
   const suite = "node --test test/member.test.js";
   const old = Object.fromEntries(ids.map((id) => [`src/part${id}.js`, "export const part = 0;\n"]));
-  const scenario = Scenario.create({ ...LIBRARY, ...old }, `testCommand: ${suite}\ngate: {jobs: ${jobs}}\n`);
+  const scenario = Scenario.create(
+    { ...LIBRARY, ...old },
+    `testCommand: ${suite}\ngate: {jobs: ${jobs}}\n`,
+  );
   scenario
     .write(documents(tasks, verifyOf, suite))
     .commit("Plan")
@@ -141,17 +157,23 @@ export function slowTests({ tasks, perCommand, jobs }) {
     const folder = `test/group${groupOf(id)}`;
     const parts = ids.filter((other) => other <= id && groupOf(other) === groupOf(id));
     const tests = {
-      [`${folder}/part${id}.js`]: testFile(`part${id}`, "part", `part ${id}`, "assert.equal(part, 1);").replace(
-        "../",
-        "../../",
-      ),
+      [`${folder}/part${id}.js`]: testFile(
+        `part${id}`,
+        "part",
+        `part ${id}`,
+        "assert.equal(part, 1);",
+      ).replace("../", "../../"),
       [`${folder}/all.test.js`]: `${parts.map((part) => `import "./part${part}.js";\n`).join("")}await new Promise((done) => setTimeout(done, 500));\n`,
     };
     scenario.doTask(id, tests, { [`src/part${id}.js`]: "export const part = 1;\n" });
   }
   const verifies = ids.map(verifyOf);
-  const loop = [...verifies, "git checkout -q main -- src", ...verifies, "git checkout -q HEAD -- src", suite].join(
-    "\n",
-  );
+  const loop = [
+    ...verifies,
+    "git checkout -q main -- src",
+    ...verifies,
+    "git checkout -q HEAD -- src",
+    suite,
+  ].join("\n");
   return Object.assign(scenario.finish(), { loop });
 }

@@ -21,7 +21,10 @@ interface Range {
 /** The facts of the commits that the event is about, against the base branch as it is now. */
 export function gatherEvent(event: Event, { cwd, base, token }: Inputs): Facts {
   const repo = findRepo(cwd);
-  if (!repo) throw new UsageError(`${cwd} is not in a git repository; run actions/checkout before this step`);
+  if (!repo)
+    throw new UsageError(
+      `${cwd} is not in a git repository; run actions/checkout before this step`,
+    );
   const range = rangeOf(event);
   if (!range) return gather({ cwd, base });
   const { branch, head } = range;
@@ -31,14 +34,23 @@ export function gatherEvent(event: Event, { cwd, base, token }: Inputs): Facts {
     `+refs/heads/${branch}:refs/remotes/origin/${branch}`,
     ...(head && !commitOf(repo, head) ? [head] : []),
   ];
-  const problem = fetchWhole(repo, refspecs, token === undefined ? undefined : { server: event.server, token });
+  const problem = fetchWhole(
+    repo,
+    refspecs,
+    token === undefined ? undefined : { server: event.server, token },
+  );
   const tip = tipOf(repo, range);
-  if (!tip || (head && !commitOf(repo, head)) || (isShallow(repo) && !mergeBase(repo, head ?? checkedOut, [tip]))) {
+  if (
+    !tip ||
+    (head && !commitOf(repo, head)) ||
+    (isShallow(repo) && !mergeBase(repo, head ?? checkedOut, [tip]))
+  ) {
     throw new UsageError(
       `this clone is too shallow, or lacks ${branch}, and it could not be deepened; give actions/checkout \`fetch-depth: 0\`${problem ? ` (${problem})` : ""}`,
     );
   }
-  if (problem) log(`${branch} could not be fetched, so its rules are taken from ${short(tip)}: ${problem}`);
+  if (problem)
+    log(`${branch} could not be fetched, so its rules are taken from ${short(tip)}: ${problem}`);
   if (head && !holds(repo, checkedOut, head)) {
     throw new UsageError(
       `what is checked out (${short(checkedOut)}) does not hold the commit to judge (${short(head)}); give actions/checkout no \`ref\``,
@@ -63,7 +75,9 @@ function rangeOf({ pull_request: pull, merge_group: group, repository }: Event):
 function tipOf(repo: Repo, { branch, atEvent, isNamesake }: Range): string | undefined {
   const local = isNamesake ? [] : [`refs/heads/${branch}`];
   const tips = tipsOf(repo, branch);
-  const [tip] = [`refs/remotes/origin/${branch}`, ...local].flatMap((name) => tips.filter(({ ref }) => ref === name));
+  const [tip] = [`refs/remotes/origin/${branch}`, ...local].flatMap((name) =>
+    tips.filter(({ ref }) => ref === name),
+  );
   const known = atEvent && commitOf(repo, atEvent);
   // A ref that could not be fetched may be older than the event.
   return known && (!tip || holds(repo, known, tip.commit)) ? known : tip?.commit;

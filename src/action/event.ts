@@ -25,7 +25,9 @@ export interface Event extends z.infer<typeof Payload> {
 export async function readEvent({ mode, token, base }: Inputs): Promise<Event> {
   // It reads the event's file as it loads.
   const { context, defaults } = await import("@actions/github/lib/utils").catch((error) => {
-    throw new UsageError(`the runner's event or API address cannot be read (${messageOf(error)}); run the job again`);
+    throw new UsageError(
+      `the runner's event or API address cannot be read (${messageOf(error)}); run the job again`,
+    );
   });
   const name = context.eventName;
   if ((mode === "all" || mode === "run") && PRIVILEGED.includes(name)) {
@@ -39,7 +41,9 @@ export async function readEvent({ mode, token, base }: Inputs): Promise<Event> {
   // Judging the default branch in place of the pull request would pass anything.
   if (
     !parsed.success ||
-    (isBare && mode !== "rerun" && (PRIVILEGED.includes(name) || /^(pull_request|merge_group)/.test(name)))
+    (isBare &&
+      mode !== "rerun" &&
+      (PRIVILEGED.includes(name) || /^(pull_request|merge_group)/.test(name)))
   ) {
     throw new UsageError(
       `this \`${name}\` event does not say which commits to judge; start the workflow on \`pull_request\``,
@@ -56,7 +60,12 @@ export async function readEvent({ mode, token, base }: Inputs): Promise<Event> {
       if (!token) return undefined;
       const { Api } = await import("../github/api.ts");
       // This fetch goes through the runner's proxy, if it has one.
-      api ??= new Api({ token, url: context.apiUrl, ...context.repo, fetch: defaults.request?.fetch });
+      api ??= new Api({
+        token,
+        url: context.apiUrl,
+        ...context.repo,
+        fetch: defaults.request?.fetch,
+      });
       return api;
     },
   };

@@ -28,11 +28,16 @@ export function runnerTemp(): string {
 
 export function readInputs(): Inputs {
   const input = (name: string) => getInput(name) || undefined;
-  const choice = <Value extends string>(name: string, values: readonly [Value, ...Value[]]): Value => {
+  const choice = <Value extends string>(
+    name: string,
+    values: readonly [Value, ...Value[]],
+  ): Value => {
     const given = input(name) ?? values[0];
     const value = values.find((one) => one === given.toLowerCase());
     if (value) return value;
-    throw new UsageError(`the input \`${name}\` is "${given}"; it takes one of: ${values.join(", ")}`);
+    throw new UsageError(
+      `the input \`${name}\` is "${given}"; it takes one of: ${values.join(", ")}`,
+    );
   };
   const [mode, shard] = [choice("mode", MODES), input("shard")];
   if (shard !== undefined && mode !== "run") {
@@ -55,7 +60,11 @@ export function readInputs(): Inputs {
     results: resolve(workspace, input("results") ?? join(runnerTemp(), "sp-results")),
     base: input("base"),
     comment: choice("comment", ["true", "false"]) === "true",
-    roborev: { url: input("roborev-url"), keyId: input("roborev-key-id"), key: input("roborev-key") },
+    roborev: {
+      url: input("roborev-url"),
+      keyId: input("roborev-key-id"),
+      key: input("roborev-key"),
+    },
     check: { workflow: input("workflow") ?? "sp.yml", job: input("job") ?? "sp gate" },
   };
 }

@@ -34,7 +34,9 @@ export async function showingSteps<Result>(
   let step: { key: string; room: number } | undefined;
   const end = () => {
     if (!step) return;
-    core.info(`\n${step.room < 0 ? `(output past ${MAX_STEP_MB} MB is left out)\n` : ""}::${step.key}::`);
+    core.info(
+      `\n${step.room < 0 ? `(output past ${MAX_STEP_MB} MB is left out)\n` : ""}::${step.key}::`,
+    );
     core.endGroup();
   };
   const begin = (title: string) => {

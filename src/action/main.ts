@@ -1,10 +1,10 @@
 import { setOutput } from "@actions/core";
 import { messageOf, Refusal, UsageError, UserError } from "../errors.ts";
+import { findRoot } from "../fs/root.ts";
 import { commandEnvironment, withoutSecrets } from "../gate/environment.ts";
 import type { Facts } from "../gate/facts.ts";
 import { runGate, type Sources } from "../gate/gate.ts";
 import { findRepo } from "../git/repo.ts";
-import { findRoot } from "../project/root.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { gatherEvent } from "./checkout.ts";
 import { type Event, readEvent } from "./event.ts";
@@ -19,7 +19,9 @@ export async function main(): Promise<0 | 1> {
   try {
     const inputs = readInputs();
     const event = await readEvent(inputs);
-    return inputs.mode === "rerun" ? await rerun(inputs, event) : await gate(inputs, event, audience);
+    return inputs.mode === "rerun"
+      ? await rerun(inputs, event)
+      : await gate(inputs, event, audience);
   } catch (error) {
     const isExplained = error instanceof UserError || error instanceof Interrupted;
     const message = withoutSecrets(
@@ -34,7 +36,8 @@ export async function main(): Promise<0 | 1> {
 async function gate(inputs: Inputs, event: Event, audience: Audience): Promise<0 | 1> {
   const { mode, cwd, shard, roborev } = inputs;
   const request = mode === "run" ? undefined : event.pull_request;
-  const thread = request && (await import("./thread.ts")).openThread(await event.openApi(), request);
+  const thread =
+    request && (await import("./thread.ts")).openThread(await event.openApi(), request);
   audience.runUrl = event.runUrl;
   audience.project = findRepo(findRoot(cwd) ?? cwd)?.prefix;
   audience.thread = inputs.comment ? thread : undefined;
@@ -44,22 +47,30 @@ async function gate(inputs: Inputs, event: Event, audience: Audience): Promise<0
     shard,
     queue: event.merge_group !== undefined,
     commandsOnly: mode === "run",
-    run: mode === "report" ? async () => collectResults(inputs.results, facts) : runner(facts, inputs),
+    run:
+      mode === "report" ? async () => collectResults(inputs.results, facts) : runner(facts, inputs),
     roborev,
     readPull: async (isNeeded) => {
       if (thread) return thread.read(facts, isNeeded);
-      return (await import("../github/pull-request.ts")).unreadPull("this job is not about a pull request");
+      return (await import("../github/pull-request.ts")).unreadPull(
+        "this job is not about a pull request",
+      );
     },
   });
   await publishVerdict(verdict, audience);
   return verdict.verdict === "pass" ? 0 : 1;
 }
 
-function runner(facts: Facts, { mode, shard = { index: 1, count: 1 }, results: folder }: Inputs): Sources["run"] {
+function runner(
+  facts: Facts,
+  { mode, shard = { index: 1, count: 1 }, results: folder }: Inputs,
+): Sources["run"] {
   return async (plan) => {
     const { execute } = await import("../gate/execute.ts");
     const env = commandEnvironment(process.env);
-    const results = await showingSteps((hooks) => execute(facts, plan, { inPlace: true, env, ...hooks }));
+    const results = await showingSteps((hooks) =>
+      execute(facts, plan, { inPlace: true, env, ...hooks }),
+    );
     if (mode === "run") {
       saveResults(folder, facts, shard, results);
       setOutput("results", folder);
@@ -72,7 +83,9 @@ function runner(facts: Facts, { mode, shard = { index: 1, count: 1 }, results: f
 async function rerun({ check }: Inputs, event: Event): Promise<0> {
   const number = (event.pull_request ?? event.issue)?.number;
   if (number === undefined)
-    throw new UsageError("`mode: rerun` goes with a `pull_request_review` or `issue_comment` event");
+    throw new UsageError(
+      "`mode: rerun` goes with a `pull_request_review` or `issue_comment` event",
+    );
   const api = await event.openApi();
   if (!api) throw new UsageError("`mode: rerun` needs the input `github-token`");
   const [{ rerunCheck }, { ApiError, isDenial }] = await Promise.all([

@@ -24,13 +24,23 @@ export async function publishVerdict(verdict: Verdict, audience: Audience): Prom
   const report = render(SUMMARY_LIMIT);
   log(renderTerminal(verdict));
   // The report job says all this again, with the rest.
-  if (verdict.rules !== "commands") annotationsOf(verdict, audience.project ?? "").forEach(annotate);
+  if (verdict.rules !== "commands")
+    annotationsOf(verdict, audience.project ?? "").forEach(annotate);
   const folder = mkdtempSync(join(runnerTemp(), "sp-report-"));
   const [json, markdown] = [join(folder, "verdict.json"), join(folder, "report.md")];
   writeFileSync(json, `${JSON.stringify(verdict, null, 2)}\n`);
   writeFileSync(markdown, `${report}\n`);
-  const [blocks, warnings] = [findingsAt(verdict, "block").length, findingsAt(verdict, "warn").length];
-  for (const [name, value] of Object.entries({ verdict: verdict.verdict, blocks, warnings, json, markdown }))
+  const [blocks, warnings] = [
+    findingsAt(verdict, "block").length,
+    findingsAt(verdict, "warn").length,
+  ];
+  for (const [name, value] of Object.entries({
+    verdict: verdict.verdict,
+    blocks,
+    warnings,
+    json,
+    markdown,
+  }))
     setOutput(name, value);
   if (verdict.rules !== "commands" || blocks > 0) await summarise(report);
   await audience.thread?.post(audience.project ?? "", render);

@@ -7,7 +7,7 @@ import type { Observations } from "../gate/judge.ts";
 import type { Shard } from "../gate/plan.ts";
 import { CommandResult } from "../gate/results.ts";
 import { short } from "../report/wording.ts";
-import { listOf } from "../words.ts";
+import { listOf } from "../text.ts";
 
 // What a `run` job hands to the `report` job. The pull request's code ran where it was written, so it may be anything.
 
@@ -22,7 +22,12 @@ const Saved = z.object({
   results: z.array(CommandResult),
 });
 
-export function saveResults(folder: string, facts: Facts, { index, count }: Shard, results: CommandResult[]): void {
+export function saveResults(
+  folder: string,
+  facts: Facts,
+  { index, count }: Shard,
+  results: CommandResult[],
+): void {
   const saved: z.infer<typeof Saved> = {
     version: 1,
     commit: facts.checkout.commit,
@@ -34,14 +39,19 @@ export function saveResults(folder: string, facts: Facts, { index, count }: Shar
 }
 
 /** Every shard's results, and why any is not among them. */
-export function collectResults(folder: string, facts: Facts): Required<Pick<Observations, "results" | "lost">> {
+export function collectResults(
+  folder: string,
+  facts: Facts,
+): Required<Pick<Observations, "results" | "lost">> {
   const files = filesIn(folder);
   const none = (why: string) => ({ results: [], lost: [why] });
   const counts = [...new Set(files.map((file) => file.count))];
   const [count] = counts;
   if (count === undefined) return none("No job handed over the results of running the commands");
   if (counts.length > 1)
-    return none(`The jobs that ran the commands disagree on how many shards there are: ${listOf(counts)}`);
+    return none(
+      `The jobs that ran the commands disagree on how many shards there are: ${listOf(counts)}`,
+    );
   if (files.reduce((sum, file) => sum + file.size, 0) > MAX_TOTAL_MB * 2 ** 20) {
     return none(`The results of running the commands are over ${MAX_TOTAL_MB} MB, the limit`);
   }
@@ -60,7 +70,9 @@ export function collectResults(folder: string, facts: Facts): Required<Pick<Obse
       unusable.set(error.message, [...(unusable.get(error.message) ?? []), index]);
     }
   }
-  const lost = [...unusable].map(([why, indexes]) => `The results of shard ${listOf(indexes)} of ${count} ${why}`);
+  const lost = [...unusable].map(
+    ([why, indexes]) => `The results of shard ${listOf(indexes)} of ${count} ${why}`,
+  );
   return { results: results.flat(), lost };
 }
 
@@ -76,7 +88,9 @@ function filesIn(folder: string): File[] {
       const [, index, count] = NAME.exec(basename(entry)) ?? [];
       const path = join(folder, entry);
       const stats = index ? lstatSync(path) : undefined;
-      return stats?.isFile() ? { path, size: stats.size, index: Number(index), count: Number(count) } : [];
+      return stats?.isFile()
+        ? { path, size: stats.size, index: Number(index), count: Number(count) }
+        : [];
     });
   } catch (error) {
     if (codeOf(error) === "ENOENT") return [];
@@ -89,8 +103,10 @@ function readShard([file, twin]: File[], { checkout }: Facts): CommandResult[] {
   if (twin) throw new Refusal("were handed over twice");
   if (file.size > MAX_FILE_MB * 2 ** 20) throw new Refusal(`are over ${MAX_FILE_MB} MB, the limit`);
   const saved = Saved.safeParse(parseJson(readFileSync(file.path, "utf8"))).data;
-  if (saved?.shard !== `${file.index}/${file.count}`) throw new Refusal("are damaged, or from another version of sp");
-  if (saved.commit !== checkout.commit) throw new Refusal(`are about another commit than ${short(checkout.commit)}`);
+  if (saved?.shard !== `${file.index}/${file.count}`)
+    throw new Refusal("are damaged, or from another version of sp");
+  if (saved.commit !== checkout.commit)
+    throw new Refusal(`are about another commit than ${short(checkout.commit)}`);
   return saved.results;
 }
 

@@ -29,7 +29,8 @@ export function openThread(api: Api | undefined, request: PullRequest): Thread {
       api.patient = isNeeded;
       const read = await readPull(api, request, facts);
       comments = read.comments;
-      if (read.pull.problem !== null) warn(`Approvals and overrides could not all be read: ${read.pull.problem}`);
+      if (read.pull.problem !== null)
+        warn(`Approvals and overrides could not all be read: ${read.pull.problem}`);
       return read.pull;
     },
     post: async (project, render) => {
@@ -44,7 +45,9 @@ export function openThread(api: Api | undefined, request: PullRequest): Thread {
         const remedy = isDenial(error)
           ? ". That needs `pull-requests: write`, which a fork's pull request never has"
           : "";
-        warn(`The comment was not posted: ${messageOf(error)}${remedy}. The job's summary has the report.`);
+        warn(
+          `The comment was not posted: ${messageOf(error)}${remedy}. The job's summary has the report.`,
+        );
       }
     },
   };

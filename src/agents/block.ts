@@ -4,11 +4,17 @@ import { lineEndOf } from "./jsonc.ts";
 /** The two lines around sp's part of a file that is otherwise the user's. */
 export type Marks = [begin: string, end: string];
 
-function locate(text: string, [begin, end]: Marks, file: string): [from: number, to: number] | undefined {
+function locate(
+  text: string,
+  [begin, end]: Marks,
+  file: string,
+): [from: number, to: number] | undefined {
   const [from, to] = [text.indexOf(begin), text.indexOf(end)];
   if (from < 0 && to < 0) return undefined;
   if (from >= 0 && to > from) return [from, to + end.length];
-  throw new Refusal(`${file} must have \`${begin}\` and then \`${end}\`, or neither; mend those lines`);
+  throw new Refusal(
+    `${file} must have \`${begin}\` and then \`${end}\`, or neither; mend those lines`,
+  );
 }
 
 /** The text with this block in place of the one that it had, or else at its end. */

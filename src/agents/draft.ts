@@ -1,9 +1,18 @@
 import { isUtf8 } from "node:buffer";
-import { accessSync, chmodSync, constants, existsSync, readdirSync, rmdirSync, rmSync, statSync } from "node:fs";
+import {
+  accessSync,
+  chmodSync,
+  constants,
+  existsSync,
+  readdirSync,
+  rmdirSync,
+  rmSync,
+  statSync,
+} from "node:fs";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { Refusal } from "../errors.ts";
-import { readBytes, replaceFile } from "../project/files.ts";
-import { realPath } from "./real-path.ts";
+import { readBytes, replaceFile } from "../fs/files.ts";
+import { realPath } from "../fs/real-path.ts";
 
 const MAX_MB = 10;
 
@@ -21,7 +30,9 @@ export class Draft {
   locate(path: string): string {
     const real = relative(this.root, realPath(join(this.root, path))).split(sep);
     if (real[0] !== ".." && !isAbsolute(real.join(sep))) return real.join("/");
-    throw new Refusal(`${path} leads out of this project by a link; make it a real file or folder here`);
+    throw new Refusal(
+      `${path} leads out of this project by a link; make it a real file or folder here`,
+    );
   }
 
   read(path: string): string | undefined {
@@ -31,9 +42,11 @@ export class Draft {
     if (!existsSync(file)) return undefined;
     const stat = statSync(file);
     if (!stat.isFile()) throw new Refusal(`${path} is not a file; move it away`);
-    if (stat.size > MAX_MB * 2 ** 20) throw new Refusal(`${path} is over ${MAX_MB} MB, the limit; shorten it`);
+    if (stat.size > MAX_MB * 2 ** 20)
+      throw new Refusal(`${path} is over ${MAX_MB} MB, the limit; shorten it`);
     const bytes = readBytes(file) ?? Buffer.alloc(0);
-    if (bytes.includes(0) || !isUtf8(bytes)) throw new Refusal(`${path} is not UTF-8 text; save it as UTF-8`);
+    if (bytes.includes(0) || !isUtf8(bytes))
+      throw new Refusal(`${path} is not UTF-8 text; save it as UTF-8`);
     return bytes.toString();
   }
 
@@ -95,7 +108,8 @@ export function filesIn(folder: string): string[] {
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
   return readdirSync(folder, { withFileTypes: true })
     .flatMap((entry) => {
-      if (entry.isDirectory()) return filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`);
+      if (entry.isDirectory())
+        return filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`);
       return entry.isFile() ? entry.name : [];
     })
     .sort();

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import { UsageError } from "../errors.ts";
-import { HOME } from "../project/layout.ts";
+import { HOME } from "../fs/layout.ts";
 
 /** The project's own copy of sp, so that hooks and skills work in every clone with nothing installed. */
 export const COPY = `${HOME}/bin`;
@@ -40,11 +40,15 @@ function fromAnyShell(call: string, prefix: string): string {
     /[^\w./-]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  const findTop = "let d=process.cwd();while(!fs.existsSync(d+'/.git')&&d!=path.dirname(d))d=path.dirname(d)";
+  const findTop =
+    "let d=process.cwd();while(!fs.existsSync(d+'/.git')&&d!=path.dirname(d))d=path.dirname(d)";
   return `node -e "${findTop};try{require(d+'${path}')}catch{}" sp ${call}`;
 }
 
-const group = (matcher: string | undefined, hook: object) => ({ matcher, hooks: [{ type: "command", ...hook }] });
+const group = (matcher: string | undefined, hook: object) => ({
+  matcher,
+  hooks: [{ type: "command", ...hook }],
+});
 const SHARED = { skills: ".agents/skills", instructions: "AGENTS.md" };
 const CLAUDE_EVENTS = { start: "SessionStart", edit: "PreToolUse", stop: "Stop" };
 
@@ -72,7 +76,8 @@ export const HOSTS = {
       file: ".codex/hooks.json",
       events: CLAUDE_EVENTS,
       editTools: "Edit|Write",
-      entry: (call, prefix, matcher) => group(matcher, { command: fromAnyShell(call, prefix), timeout: SECONDS }),
+      entry: (call, prefix, matcher) =>
+        group(matcher, { command: fromAnyShell(call, prefix), timeout: SECONDS }),
     },
     next: "Start Codex in this folder, and trust the hooks in /hooks: it skips them until you do.",
   },
@@ -85,7 +90,11 @@ export const HOSTS = {
       events: { start: "SessionStart", edit: "BeforeTool", stop: "AfterAgent" },
       editTools: "write_file|replace",
       entry: (call, prefix, matcher) =>
-        group(matcher, { name: `sp ${call}`, command: fromAnyShell(call, prefix), timeout: SECONDS * 1000 }),
+        group(matcher, {
+          name: `sp ${call}`,
+          command: fromAnyShell(call, prefix),
+          timeout: SECONDS * 1000,
+        }),
     },
     next: "Start a new session in this folder, and trust the folder.",
   },
@@ -97,7 +106,11 @@ export const HOSTS = {
       header: { version: 1 },
       events: { start: "sessionStart", edit: "preToolUse", stop: "stop" },
       editTools: "Write|Delete",
-      entry: (call, prefix, matcher) => ({ matcher, command: fromAnyShell(call, prefix), timeout: SECONDS }),
+      entry: (call, prefix, matcher) => ({
+        matcher,
+        command: fromAnyShell(call, prefix),
+        timeout: SECONDS,
+      }),
     },
     next: "Start a new chat in this folder.",
   },
@@ -119,8 +132,16 @@ export const HOSTS = {
     },
     next: "Start a new session in this folder, and trust the folder.",
   },
-  opencode: { title: "OpenCode", ...SHARED, next: "Put `sp` on the PATH, and start a new session in this folder." },
-  other: { title: "any agent that reads AGENTS.md", instructions: "AGENTS.md", next: "Put `sp` on the agent's PATH." },
+  opencode: {
+    title: "OpenCode",
+    ...SHARED,
+    next: "Put `sp` on the PATH, and start a new session in this folder.",
+  },
+  other: {
+    title: "any agent that reads AGENTS.md",
+    instructions: "AGENTS.md",
+    next: "Put `sp` on the agent's PATH.",
+  },
 } satisfies Record<string, Host>;
 
 export type HostName = keyof typeof HOSTS;

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
-import { readText } from "../project/files.ts";
-import { HOME } from "../project/layout.ts";
+import { readText } from "../fs/files.ts";
+import { HOME } from "../fs/layout.ts";
 import { type Marks, withBlock, withoutBlock } from "./block.ts";
 import { COPY, hostOf } from "./hosts.ts";
 import { RECEIPT } from "./receipt.ts";
@@ -15,7 +15,9 @@ export function setIgnores(site: Site): void {
   const { draft, receipt } = site;
   const set = (file: string, lines: string[]) =>
     rewrite(site, file, (text) =>
-      lines.length > 0 ? withBlock(text, MARKS, lines.join("\n"), file) : withoutBlock(text, MARKS, file),
+      lines.length > 0
+        ? withBlock(text, MARKS, lines.join("\n"), file)
+        : withoutBlock(text, MARKS, file),
     );
   const copied = receipt.hosts.some((name) => hostOf(name).hooks) ? [RECEIPT, `${COPY}/`] : [];
   // Many projects ignore every folder called bin or lib.

@@ -35,7 +35,11 @@ export function install(root: string, name: HostName): Change {
   setIgnores(site);
   receipt.created.push(...draft.newFolders().filter((folder) => !isWhollyOurs(site, folder)));
   writeReceipt(draft, receipt);
-  return { notes, paths: draft.paths, save: () => draft.save((folder) => isWhollyOurs(site, folder)) };
+  return {
+    notes,
+    paths: draft.paths,
+    save: () => draft.save((folder) => isWhollyOurs(site, folder)),
+  };
 }
 
 /** Takes out what `install` put in, but for what another host still uses and what the user has edited. */
@@ -58,19 +62,27 @@ export function uninstall(root: string, name: HostName): Change {
   if (instructions) setInstructions(site, instructions);
   setIgnores(site);
   writeReceipt(draft, receipt);
-  const mayGo = (folder: string) => before.receipt.created.includes(folder) || isWhollyOurs(before, folder);
+  const mayGo = (folder: string) =>
+    before.receipt.created.includes(folder) || isWhollyOurs(before, folder);
   return { notes, paths: draft.paths, save: () => draft.save(mayGo) };
 }
 
 /** The copy and single skills' folders need no record of who made them. */
 function isWhollyOurs({ draft, receipt }: Site, folder: string): boolean {
-  const homes = receipt.hosts.flatMap((name) => hostOf(name).skills ?? []).map((skills) => draft.locate(skills));
-  return `${folder}/`.startsWith(`${draft.locate(COPY)}/`) || homes.some((home) => folder.startsWith(`${home}/`));
+  const homes = receipt.hosts
+    .flatMap((name) => hostOf(name).skills ?? [])
+    .map((skills) => draft.locate(skills));
+  return (
+    `${folder}/`.startsWith(`${draft.locate(COPY)}/`) ||
+    homes.some((home) => folder.startsWith(`${home}/`))
+  );
 }
 
 /** The installed hosts for which `part` is this same file or folder. */
 function usersOf({ draft, receipt }: Site, part: "skills" | "instructions", path: string): Host[] {
-  return receipt.hosts.map(hostOf).filter((host) => host[part] && draft.locate(host[part]) === draft.locate(path));
+  return receipt.hosts
+    .map(hostOf)
+    .filter((host) => host[part] && draft.locate(host[part]) === draft.locate(path));
 }
 
 function setCopy(draft: Draft, files: Files): void {
@@ -84,6 +96,8 @@ function setCopy(draft: Draft, files: Files): void {
 function setInstructions(site: Site, file: string): void {
   const readers = usersOf(site, "instructions", file);
   rewrite(site, file, (text) =>
-    readers.length > 0 ? withBlock(text, MARKS, instructionsFor(readers), file) : withoutBlock(text, MARKS, file),
+    readers.length > 0
+      ? withBlock(text, MARKS, instructionsFor(readers), file)
+      : withoutBlock(text, MARKS, file),
   );
 }

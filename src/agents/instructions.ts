@@ -13,7 +13,9 @@ const WITHOUT_SKILLS = `If you have no such skills, a feature goes like this:
 
 /** sp's part of an instruction file that these hosts read. */
 export function instructionsFor(hosts: Host[]): string {
-  const how = hosts.some((host) => host.hooks) ? ` If \`sp\` is not on the PATH, use \`node ${COPY}/sp.cjs\`.` : "";
+  const how = hosts.some((host) => host.hooks)
+    ? ` If \`sp\` is not on the PATH, use \`node ${COPY}/sp.cjs\`.`
+    : "";
   const parts = [
     "## Working with sp",
     `Run \`sp status\` when you start, and whenever you have lost context.${how}`,

@@ -1,4 +1,10 @@
-import { createScanner, type Node, type ParseError, parseTree, printParseErrorCode } from "jsonc-parser";
+import {
+  createScanner,
+  type Node,
+  type ParseError,
+  parseTree,
+  printParseErrorCode,
+} from "jsonc-parser";
 import { Refusal } from "../errors.ts";
 
 // The library's own `modify` reformats the lines around an edit. Here `append` only inserts and `cut` is its inverse,
@@ -7,7 +13,10 @@ import { Refusal } from "../errors.ts";
 /** Reads JSON that may have comments and trailing commas. Undefined when there is no value in it. */
 export function readTree(text: string, file: string): Node | undefined {
   const errors: ParseError[] = [];
-  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, { allowTrailingComma: true, allowEmptyContent: true });
+  const tree = parseTree(text.replace(/^\uFEFF/, " "), errors, {
+    allowTrailingComma: true,
+    allowEmptyContent: true,
+  });
   const [error] = errors;
   if (!error) return tree;
   const line = text.slice(0, error.offset).split("\n").length;
@@ -18,7 +27,8 @@ export function readTree(text: string, file: string): Node | undefined {
 /** An object's value for a key. Of two with one key, hosts read the last. */
 export function member(object: Node | undefined, key: string): Node | undefined {
   if (object?.type !== "object") return undefined;
-  return object.children?.findLast((property) => property.children?.[0]?.value === key)?.children?.[1];
+  return object.children?.findLast((property) => property.children?.[0]?.value === key)
+    ?.children?.[1];
 }
 
 export const lineEndOf = (text: string): string => (text.includes("\r\n") ? "\r\n" : "\n");
@@ -58,8 +68,12 @@ export function cut(text: string, value: Node): string {
   const before = rest.slice(0, node.offset - shift);
   const after = rest.slice(endOf(node) - shift);
   const kept = before.trimEnd();
-  if (kept.length - 1 === node.parent?.offset && /^\s*[\]}]/.test(after)) return kept + after.trimStart();
+  if (kept.length - 1 === node.parent?.offset && /^\s*[\]}]/.test(after))
+    return kept + after.trimStart();
   // What follows must not be drawn up into a line comment.
-  const afterComment = kept.includes("//", Math.max(kept.lastIndexOf("\n"), previous ? endOf(previous) : 0));
+  const afterComment = kept.includes(
+    "//",
+    Math.max(kept.lastIndexOf("\n"), previous ? endOf(previous) : 0),
+  );
   return (afterComment && !/^[ \t]*\r?\n/.test(after) ? before : kept) + after;
 }

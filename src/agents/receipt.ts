@@ -1,7 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { Refusal } from "../errors.ts";
-import { HOME } from "../project/layout.ts";
+import { HOME } from "../fs/layout.ts";
 import type { Draft } from "./draft.ts";
 import { HOST_NAMES } from "./hosts.ts";
 
@@ -23,7 +23,9 @@ export function readReceipt(draft: Draft): Receipt {
   try {
     return Receipt.parse(JSON.parse(text.trim()));
   } catch {
-    throw new Refusal(`${RECEIPT} is damaged; restore it from git, or delete it and install each host again`);
+    throw new Refusal(
+      `${RECEIPT} is damaged; restore it from git, or delete it and install each host again`,
+    );
   }
 }
 

@@ -6,7 +6,8 @@ import { append, cut, lineEndOf, member, readTree } from "./jsonc.ts";
 /** The objects and lists that sp made in a settings file, by their keys joined with dots; "" is the outermost. */
 export type Made = Set<string>;
 
-const isOurs = (hook: Node): boolean => String(member(hook, "command")?.value).includes(HOOK_SCRIPT);
+const isOurs = (hook: Node): boolean =>
+  String(member(hook, "command")?.value).includes(HOOK_SCRIPT);
 const hooksIn = (entry: Node): Node[] => member(entry, "hooks")?.children ?? [entry];
 
 function nodeAt(text: string, file: string, keys: string[]): Node | undefined {
@@ -14,7 +15,11 @@ function nodeAt(text: string, file: string, keys: string[]): Node | undefined {
 }
 
 /** A host's hooks, each under the name of its event. */
-export function entriesOf(name: HostName, hooks: Hooks, prefix: string): [event: string, entry: object][] {
+export function entriesOf(
+  name: HostName,
+  hooks: Hooks,
+  prefix: string,
+): [event: string, entry: object][] {
   return (Object.keys(hooks.events) as HookEvent[]).map((event) => [
     hooks.events[event],
     hooks.entry(`${name} ${event}`, prefix, event === "edit" ? hooks.editTools : undefined),
@@ -24,13 +29,20 @@ export function entriesOf(name: HostName, hooks: Hooks, prefix: string): [event:
 /** Whether an event has this entry's command and matcher. The timeout is the user's to change. */
 function hasEntry(text: string, file: string, event: string, entry: object): boolean {
   const essence = (node: Node) =>
-    hooksIn(node).map((hook) => `${member(node, "matcher")?.value} ${member(hook, "command")?.value}`);
+    hooksIn(node).map(
+      (hook) => `${member(node, "matcher")?.value} ${member(hook, "command")?.value}`,
+    );
   const [wanted = ""] = essence(readTree(JSON.stringify(entry), file) as Node);
   return nodeAt(text, file, ["hooks", event])?.children?.flatMap(essence).includes(wanted) ?? false;
 }
 
 /** The settings with these entries in place of any older ones of sp's. It notes in `made` what it had to create. */
-export function withHooks(original: string, { file, header }: Hooks, entries: [string, object][], made: Made): string {
+export function withHooks(
+  original: string,
+  { file, header }: Hooks,
+  entries: [string, object][],
+  made: Made,
+): string {
   let text = original;
   if (!readTree(text, file)) {
     const eol = lineEndOf(text);
@@ -47,7 +59,9 @@ export function withHooks(original: string, { file, header }: Hooks, entries: [s
     const node = nodeAt(text, file, keys);
     const type = Array.isArray(empty) ? "array" : "object";
     if (node?.type === type) return node;
-    throw new Refusal(`${file}: ${key ? `"${keys.join(".")}"` : "the whole file"} must be a JSON ${type}; mend that`);
+    throw new Refusal(
+      `${file}: ${key ? `"${keys.join(".")}"` : "the whole file"} must be a JSON ${type}; mend that`,
+    );
   };
   for (const [event, entry] of entries) {
     if (hasEntry(text, file, event, entry)) continue;
@@ -59,23 +73,39 @@ export function withHooks(original: string, { file, header }: Hooks, entries: [s
 }
 
 /** The settings without sp's hooks, and without what was made only to hold them. */
-export function withoutHooks(original: string, { file, header, events }: Hooks, made: Made): string {
+export function withoutHooks(
+  original: string,
+  { file, header, events }: Hooks,
+  made: Made,
+): string {
   let text = Object.values(events).reduce((now, event) => withoutOurs(now, file, event), original);
   for (const keys of [...Object.values(events).map((event) => ["hooks", event]), ["hooks"]]) {
     const node = nodeAt(text, file, keys);
-    if (node && made.has(keys.join(".")) && /^.\s*.$/.test(sourceOf(text, node))) text = cut(text, node);
+    if (node && made.has(keys.join(".")) && /^.\s*.$/.test(sourceOf(text, node)))
+      text = cut(text, node);
   }
   const root = readTree(text, file);
-  const unused = root && made.has("") && sourceOf(text, root).replace(/\s/g, "") === JSON.stringify(header ?? {});
-  return unused ? text.slice(0, root.offset) + text.slice(root.offset + root.length).trimStart() : text;
+  const unused =
+    root &&
+    made.has("") &&
+    sourceOf(text, root).replace(/\s/g, "") === JSON.stringify(header ?? {});
+  return unused
+    ? text.slice(0, root.offset) + text.slice(root.offset + root.length).trimStart()
+    : text;
 }
 
 function withoutOurs(text: string, file: string, event: string): string {
-  const entry = nodeAt(text, file, ["hooks", event])?.children?.find((node) => hooksIn(node).some(isOurs));
+  const entry = nodeAt(text, file, ["hooks", event])?.children?.find((node) =>
+    hooksIn(node).some(isOurs),
+  );
   if (!entry) return text;
   // The user may have put a hook of their own beside sp's.
   const hooks = hooksIn(entry);
-  return withoutOurs(cut(text, hooks.length > 1 ? (hooks.find(isOurs) as Node) : entry), file, event);
+  return withoutOurs(
+    cut(text, hooks.length > 1 ? (hooks.find(isOurs) as Node) : entry),
+    file,
+    event,
+  );
 }
 
 function sourceOf(text: string, node: Node): string {

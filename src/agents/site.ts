@@ -14,7 +14,11 @@ export function openSite(root: string): Site {
 }
 
 /** Edits a file that may be the user's. One that sp created is deleted when nothing is left in it. */
-export function rewrite({ draft, receipt }: Site, file: string, edit: (text: string) => string): void {
+export function rewrite(
+  { draft, receipt }: Site,
+  file: string,
+  edit: (text: string) => string,
+): void {
   const path = draft.locate(file);
   const before = draft.read(file);
   const after = edit(before ?? "");
@@ -28,10 +32,16 @@ export function rewrite({ draft, receipt }: Site, file: string, edit: (text: str
 }
 
 /** The same for settings, with the parts of them that sp made. */
-export function rewriteSettings(site: Site, file: string, edit: (text: string, made: Made) => string): void {
+export function rewriteSettings(
+  site: Site,
+  file: string,
+  edit: (text: string, made: Made) => string,
+): void {
   const { receipt } = site;
   const mark = `${file}#`;
-  const made = new Set(receipt.created.flatMap((entry) => (entry.startsWith(mark) ? entry.slice(mark.length) : [])));
+  const made = new Set(
+    receipt.created.flatMap((entry) => (entry.startsWith(mark) ? entry.slice(mark.length) : [])),
+  );
   rewrite(site, file, (text) => edit(text, made));
   const others = receipt.created.filter((entry) => !entry.startsWith(mark));
   receipt.created = [...others, ...[...made].map((key) => mark + key)];

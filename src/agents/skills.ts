@@ -18,12 +18,17 @@ export function addSkills(draft: Draft, folder: string, skills: Files, hashes: H
   const notes: string[] = [];
   const wanted: Files = new Map();
   for (const name of new Set([...skills.keys()].map((path) => path.replace(/\/.*/, "")))) {
-    const choices = [name, `sp-${name}`].map((choice) => ({ choice, files: renamed(skills, name, choice, folder) }));
+    const choices = [name, `sp-${name}`].map((choice) => ({
+      choice,
+      files: renamed(skills, name, choice, folder),
+    }));
     const chosen =
       choices.find(({ choice }) => `${folder}/${choice}/SKILL.md` in hashes) ??
       choices.find(({ choice, files }) => isFree(draft, `${folder}/${choice}`, files));
-    if (!chosen) throw new Refusal(`${folder} already has both ${name} and sp-${name}; rename one of them`);
-    if (chosen.choice !== name) notes.push(`${folder}/${name} is not sp's, so sp's is called ${chosen.choice}.`);
+    if (!chosen)
+      throw new Refusal(`${folder} already has both ${name} and sp-${name}; rename one of them`);
+    if (chosen.choice !== name)
+      notes.push(`${folder}/${name} is not sp's, so sp's is called ${chosen.choice}.`);
     for (const [path, text] of chosen.files) wanted.set(path, text);
   }
   for (const [path, text] of wanted) {
@@ -40,7 +45,12 @@ export function addSkills(draft: Draft, folder: string, skills: Files, hashes: H
 }
 
 /** Deletes what sp wrote in a folder and nobody has edited, but for the files in `keep`. */
-export function removeSkills(draft: Draft, folder: string, hashes: Hashes, keep: Files = new Map()): string[] {
+export function removeSkills(
+  draft: Draft,
+  folder: string,
+  hashes: Hashes,
+  keep: Files = new Map(),
+): string[] {
   const notes: string[] = [];
   for (const [path, hash] of Object.entries(hashes)) {
     if (!path.startsWith(`${folder}/`) || keep.has(path)) continue;

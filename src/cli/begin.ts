@@ -1,15 +1,15 @@
 import { Refusal, UsageError } from "../errors.ts";
+import { sweep } from "../fs/files.ts";
+import { withLock } from "../fs/lock.ts";
 import { commitOf, tipsOf } from "../git/refs.ts";
-import type { EventOf } from "../ledger/events.ts";
 import { rulesOf } from "../ledger/rules/sync.ts";
-import { addedWorks, findWork } from "../ledger/store/find.ts";
-import { withLock } from "../ledger/store/lock.ts";
-import { createWork, recordLocked } from "../ledger/store/record.ts";
 import { isLive, type Work } from "../ledger/work.ts";
-import { sweep } from "../project/files.ts";
-import type { Project } from "../project/project.ts";
-import { baseBranchOf, takeSnapshot } from "../project/snapshot.ts";
-import { scrub } from "../runner/scrub.ts";
+import type { EventOf } from "../model/events.ts";
+import { scrub } from "../redaction/scrub.ts";
+import type { Project } from "../workspace/project.ts";
+import { baseBranchOf, takeSnapshot } from "../workspace/snapshot.ts";
+import { addedWorks, findWork } from "../workspace/store/find.ts";
+import { createWork, recordLocked } from "../workspace/store/record.ts";
 import type { Flags } from "./call.ts";
 import { say, warn } from "./output.ts";
 
@@ -20,7 +20,8 @@ export async function beginWork(
   terms: Pick<EventOf<"start">, "plan" | "sha" | "specSha">,
 ): Promise<Work> {
   const { root, branch, config } = project;
-  if (force && reason === undefined) throw new UsageError('--force sets work aside, and needs `--reason "<why>"`');
+  if (force && reason === undefined)
+    throw new UsageError('--force sets work aside, and needs `--reason "<why>"`');
   const base = named === undefined ? undefined : fixedBase(project, named);
   if (branch === baseBranchOf(project)) {
     warn(
@@ -33,7 +34,9 @@ export async function beginWork(
     const after = found ? [found.work] : [];
     // Work that only might have followed its author here stays where it is: this branch may be a hotfix.
     const staysElsewhere =
-      found?.borrowed && !force && (terms.plan.path === null || terms.plan.path !== found.work.plan.path);
+      found?.borrowed &&
+      !force &&
+      (terms.plan.path === null || terms.plan.path !== found.work.plan.path);
     if (found && isLive(found.work) && !staysElsewhere) {
       if (!force || reason === undefined) {
         throw new Refusal(
@@ -41,21 +44,30 @@ export async function beginWork(
         );
       }
       after.push(
-        await recordLocked(project, found, () => ({ drafts: [{ type: "abandon", reason: scrub(reason, root) }] })),
+        await recordLocked(project, found, () => ({
+          drafts: [{ type: "abandon", reason: scrub(reason, root) }],
+        })),
       );
       say(`Set aside "${found.work.plan.title}".`);
     }
     const snapshot = await takeSnapshot(project, config, { base });
     const origin = { base: base ?? null, branch, commit: snapshot.status.head };
     after.push(...(await addedWorks(project, snapshot)));
-    return createWork(project, { type: "start", ...terms, rules: rulesOf(config), ...origin }, after);
+    return createWork(
+      project,
+      { type: "start", ...terms, rules: rulesOf(config), ...origin },
+      after,
+    );
   });
 }
 
 /** Another branch keeps its name. Anything else, such as HEAD~2, would move with the work, and becomes a commit. */
 function fixedBase({ repo, branch }: Project, named: string): string {
-  const isBranch = named !== "HEAD" && tipsOf(repo, named).some(({ ref }) => ref !== `refs/heads/${branch}`);
+  const isBranch =
+    named !== "HEAD" && tipsOf(repo, named).some(({ ref }) => ref !== `refs/heads/${branch}`);
   const base = isBranch ? named : commitOf(repo, named);
   if (base) return base;
-  throw new UsageError(`this clone has no branch or commit "${named}"; check \`--base\`, or fetch it`);
+  throw new UsageError(
+    `this clone has no branch or commit "${named}"; check \`--base\`, or fetch it`,
+  );
 }

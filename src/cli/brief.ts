@@ -1,9 +1,9 @@
 import { counts, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
-import type { Project } from "../project/project.ts";
 import { describeResult } from "../report/wording.ts";
 import { describeRecord } from "../roborev/describe.ts";
-import { bulleted, plural } from "../words.ts";
+import { bulleted, plural } from "../text.ts";
+import type { Project } from "../workspace/project.ts";
 
 const RUNS_SHOWN = 5;
 
@@ -11,7 +11,8 @@ const RUNS_SHOWN = 5;
 export function briefOf({ config }: Project, work: Work, task: Task): string {
   const { spec } = work.plan;
   const testFirst = work.rules.tdd && task.testFirst;
-  const section = (heading: string, items: string[] = []) => (items.length > 0 ? bulleted(heading, items) : "");
+  const section = (heading: string, items: string[] = []) =>
+    items.length > 0 ? bulleted(heading, items) : "";
   const fields = [
     `Task ${task.id}: ${task.title}`,
     `Status: ${task.status}. Risk: ${task.risk}. Test-first: ${testFirst ? "yes" : `no (${task.testFirstReason ?? "tdd is off"})`}.`,
@@ -37,7 +38,9 @@ export function briefOf({ config }: Project, work: Work, task: Task): string {
     section("Evidence so far:", evidenceOf(work, task)),
     section(
       "Steps:",
-      isOpen(task) ? stepsOf(task, testFirst, config.roborev.enabled && config.roborev.mode === "task") : [],
+      isOpen(task)
+        ? stepsOf(task, testFirst, config.roborev.enabled && config.roborev.mode === "task")
+        : [],
     ),
   ]
     .filter(Boolean)
@@ -63,7 +66,8 @@ function evidenceOf(work: Work, task: Task): string[] {
       ? `review ${reviews.length}, by ${review.by}: ${review.verdict}${review.note ? ` (${review.note})` : ""}`
       : [],
     review?.findings.map(
-      ({ severity, issue, file, line }) => `${severity}: ${issue}${file ? ` (${file}${line ? `:${line}` : ""})` : ""}`,
+      ({ severity, issue, file, line }) =>
+        `${severity}: ${issue}${file ? ` (${file}${line ? `:${line}` : ""})` : ""}`,
     ) ?? [],
     task.ruling ? `ruling by ${task.ruling.by}: ${task.ruling.kind} (${task.ruling.reason})` : [],
     checkpoints.map(({ text }) => `roborev: ${text}`),

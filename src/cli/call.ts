@@ -1,5 +1,5 @@
-import type { Preset } from "../config/schema.ts";
-import type { Risk } from "../plan/schema.ts";
+import type { Preset } from "../model/config.ts";
+import type { Risk } from "../model/plan.ts";
 
 /** Every flag, checked and converted as the catalogue says. */
 export interface Flags {

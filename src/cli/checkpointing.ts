@@ -1,21 +1,21 @@
-import { Config } from "../config/schema.ts";
+import { findRoot } from "../fs/root.ts";
 import { currentBranch } from "../git/refs.ts";
 import { openRepo } from "../git/repo.ts";
 import { readStatus } from "../git/status.ts";
-import { type Found, loadWork } from "../ledger/store/find.ts";
-import { record } from "../ledger/store/record.ts";
 import type { Task, Work } from "../ledger/work.ts";
-import type { Project } from "../project/project.ts";
-import { findRoot } from "../project/root.ts";
-import { readTree } from "../project/tree.ts";
+import { Config } from "../model/config.ts";
+import type { RoborevRecord } from "../model/roborev.ts";
 import { contentAt } from "../roborev/branch.ts";
 import { unseenFiles } from "../roborev/content.ts";
 import { entryOf } from "../roborev/entry.ts";
 import { type History, historyOf, uncheckedTasks } from "../roborev/history.ts";
-import type { RoborevRecord } from "../roborev/record.ts";
 import type { OnWork } from "../roborev/subject.ts";
 import type { Subject, Survey } from "../roborev/survey.ts";
 import { uncommittedFiles } from "../roborev/workflow.ts";
+import type { Project } from "../workspace/project.ts";
+import { type Found, loadWork } from "../workspace/store/find.ts";
+import { record } from "../workspace/store/record.ts";
+import { readTree } from "../workspace/tree.ts";
 import type { Call } from "./call.ts";
 import { warn } from "./output.ts";
 import { findSession } from "./session.ts";
@@ -31,11 +31,17 @@ export async function findPlace(call: Call): Promise<Place> {
   if (!findRoot(call.cwd)) {
     const { top } = openRepo(call.cwd);
     const repo = openRepo(top);
-    return { project: { root: top, repo, config: Config.parse({}), branch: currentBranch(repo), warn }, on: undefined };
+    return {
+      project: { root: top, repo, config: Config.parse({}), branch: currentBranch(repo), warn },
+      on: undefined,
+    };
   }
   const { project, found } = await findSession(call);
   const isHere = found && !found.work.abandoned;
-  return { project, on: isHere ? { ...found, tree: await readTree(project, found.work) } : undefined };
+  return {
+    project,
+    on: isHere ? { ...found, tree: await readTree(project, found.work) } : undefined,
+  };
 }
 
 export function uncommittedAt({ project, on }: Place, task: Task | undefined): string[] {
@@ -45,7 +51,8 @@ export function uncommittedAt({ project, on }: Place, task: Task | undefined): s
 
 /** The tasks that a checkpoint is about: the closed ones that have had none, then the one named or those in hand. */
 export function tasksAt(work: Work, named: number | undefined): number[] {
-  const inHand = named ?? work.tasks.filter(({ status }) => status === "active").map(({ id }) => id);
+  const inHand =
+    named ?? work.tasks.filter(({ status }) => status === "active").map(({ id }) => id);
   return [...new Set([...uncheckedTasks(work, { orSkip: false }), inHand].flat())];
 }
 
@@ -72,17 +79,28 @@ export async function recordSurvey(
   const { content } = contentAt(branch, branch.head);
   await recordRoborev(project, on, (work, history) => {
     const tasks = tasksAt(work, task);
-    const named = new Set(work.roborev.flatMap((event) => (event.record.kind === "skip" ? [] : event.record.tasks)));
+    const named = new Set(
+      work.roborev.flatMap((event) => (event.record.kind === "skip" ? [] : event.record.tasks)),
+    );
     const isNew =
       uncheckedTasks(work, { orSkip: false }).length > 0 ||
       tasks.some((id) => !named.has(id)) ||
       unseenFiles(branch.repo, branch.base, history.reviewed, content).length > 0;
-    return entryOf(survey, history, { tasks, branch: project.branch, commit: branch.head, content, isNew });
+    return entryOf(survey, history, {
+      tasks,
+      branch: project.branch,
+      commit: branch.head,
+      content,
+      isNew,
+    });
   });
 }
 
 /** The step after a checkpoint or an answer, where there is work. */
-export async function whatNext({ project, on }: Place, named: number | undefined): Promise<string | undefined> {
+export async function whatNext(
+  { project, on }: Place,
+  named: number | undefined,
+): Promise<string | undefined> {
   const work = on && (await loadWork(project, on.work.id))?.work;
   if (!on || !work) return undefined;
   const active = work.tasks.filter(({ status }) => status === "active");

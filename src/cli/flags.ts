@@ -10,21 +10,35 @@ export interface Flag {
 
 export const FLAGS: Record<keyof Flags, Flag> = {
   accept: { usage: "--accept <why>", help: "close over the review's open findings" },
-  acceptMutants: { usage: "--accept-mutants <why>", help: "accept that the task's tests notice no mutant" },
-  action: { usage: "--action <owner/repo@ref>", help: "with --github: use this Action, and not a copy of it" },
+  acceptMutants: {
+    usage: "--accept-mutants <why>",
+    help: "accept that the task's tests notice no mutant",
+  },
+  action: {
+    usage: "--action <owner/repo@ref>",
+    help: "with --github: use this Action, and not a copy of it",
+  },
   agent: {
     usage: "--agent <host>",
     help: "install skills and hooks: claude, codex, gemini, cursor, copilot, opencode or other",
   },
   base: { usage: "--base <ref>", help: "the branch that this one will merge into" },
-  by: { usage: "--by <who>", help: "who decided (default: self)", choices: ["self", "agent", "user"] },
+  by: {
+    usage: "--by <who>",
+    help: "who decided (default: self)",
+    choices: ["self", "agent", "user"],
+  },
   defer: { usage: "--defer <why>", help: "close the task without doing it" },
   enforce: {
     usage: "--enforce <level>",
     help: "whether hooks refuse code edits outside a task",
     choices: ["on", "off"],
   },
-  expect: { usage: "--expect <result>", help: "fail for the red, pass for the green", choices: ["fail", "pass"] },
+  expect: {
+    usage: "--expect <result>",
+    help: "fail for the red, pass for the green",
+    choices: ["fail", "pass"],
+  },
   findings: {
     usage: "--findings <file>",
     help: "JSON: [{severity, issue, file, line}] or {verdict, findings}; - for stdin",
@@ -32,24 +46,50 @@ export const FLAGS: Record<keyof Flags, Flag> = {
   fixed: { usage: "--fixed", help: "a later commit fixes it" },
   force: { usage: "--force", help: "set unfinished work aside; needs --reason" },
   github: { usage: "--github", help: "write the GitHub workflows" },
-  inPlace: { usage: "--in-place", help: "swap files in this checkout and put them back, instead of using a copy" },
+  inPlace: {
+    usage: "--in-place",
+    help: "swap files in this checkout and put them back, instead of using a copy",
+  },
   json: { usage: "--json", help: "print JSON" },
-  match: { usage: "--match <text>", help: "text that the output must hold, such as the test's name" },
+  match: {
+    usage: "--match <text>",
+    help: "text that the output must hold, such as the test's name",
+  },
   note: { usage: "--note <text>", help: "what the reviewer said" },
   out: { usage: "--out <file>", help: "where to write the draft" },
   peek: { usage: "--peek", help: "show the task without starting it" },
-  pr: { usage: "--pr <number>", help: "read this GitHub pull request's approvals and override", number: "whole" },
-  preset: { usage: "--preset <name>", help: "a set of settings (default: team)", choices: ["solo", "team", "strict"] },
+  pr: {
+    usage: "--pr <number>",
+    help: "read this GitHub pull request's approvals and override",
+    number: "whole",
+  },
+  preset: {
+    usage: "--preset <name>",
+    help: "a set of settings (default: team)",
+    choices: ["solo", "team", "strict"],
+  },
   reason: { usage: "--reason <why>", help: "the reason, for the report" },
   remove: { usage: "--remove", help: "with --agent: take out what it installed" },
-  risk: { usage: "--risk <level>", help: "a quick task's risk (it starts as low)", choices: ["low", "normal", "high"] },
+  risk: {
+    usage: "--risk <level>",
+    help: "a quick task's risk (it starts as low)",
+    choices: ["low", "normal", "high"],
+  },
   shard: { usage: "--shard <i/n>", help: "run only this share of the commands" },
   skip: { usage: "--skip <why>", help: "go on without a checkpoint; the gate still blocks" },
   tail: { usage: "--tail <lines>", help: "show only the last lines of output", number: "whole" },
   tdd: { usage: "--no-tdd <why>", help: "turn test-first off for a quick task" },
   testCmd: { usage: "--test-cmd <command>", help: "a quick task's Verify (default: testCommand)" },
-  timeout: { usage: "--timeout <seconds>", help: "end the command after this long", number: "positive" },
-  verdict: { usage: "--verdict <verdict>", help: "the review's result", choices: ["approve", "changes"] },
+  timeout: {
+    usage: "--timeout <seconds>",
+    help: "end the command after this long",
+    number: "positive",
+  },
+  verdict: {
+    usage: "--verdict <verdict>",
+    help: "the review's result",
+    choices: ["approve", "changes"],
+  },
   waive: { usage: "--waive <why>", help: "answer it with a reason instead of a fix" },
   work: { usage: "--work <id>", help: "earlier work on this branch, by its ledger's folder name" },
 };

@@ -33,7 +33,10 @@ function columns(rows: [string, string][]): string {
 }
 
 function overview(): string {
-  const rows = CATALOGUE.map(({ name, args = "", help }): [string, string] => [`${name} ${args}`, help]);
+  const rows = CATALOGUE.map(({ name, args = "", help }): [string, string] => [
+    `${name} ${args}`,
+    help,
+  ]);
   return `${INTRO}\n\nCommands:\n${columns(rows)}\n\n${FOOTER}`;
 }
 
@@ -48,28 +51,39 @@ function helpOf(entry: Entry): string {
     const { usage, help, choices } = FLAGS[name];
     return [choices ? usage.replace(/<.*>/, choices.join("|")) : usage, help];
   });
-  return [usageOf(entry), entry.help, rows.length > 0 && `Options:\n${columns(rows)}`].filter(Boolean).join("\n\n");
+  return [usageOf(entry), entry.help, rows.length > 0 && `Options:\n${columns(rows)}`]
+    .filter(Boolean)
+    .join("\n\n");
 }
 
 /** Names the nearest right word, if the typed one is near enough to be a slip. */
 export function suggestion(typed: string, right: string[]): string {
   const sorted = (word: string) => [...word].sort().join("");
   const nearest =
-    right.find((word) => sorted(word) === sorted(typed)) ?? (right.length > 0 ? closest(typed, right) : undefined);
-  return nearest && distance(typed, nearest) <= Math.max(2, typed.length / 2) ? `. Did you mean \`${nearest}\`?` : "";
+    right.find((word) => sorted(word) === sorted(typed)) ??
+    (right.length > 0 ? closest(typed, right) : undefined);
+  return nearest && distance(typed, nearest) <= Math.max(2, typed.length / 2)
+    ? `. Did you mean \`${nearest}\`?`
+    : "";
 }
 
 export function unknownCommand(words: string[]): UsageError {
   if (words.length === 0) return new UsageError(`name a command\n\n${overview()}`);
   const names = CATALOGUE.map(({ name }) => name);
-  const group = names.filter((name) => name.split(" ").length > 1 && name.split(" ").includes(words[0] as string));
+  const group = names.filter(
+    (name) => name.split(" ").length > 1 && name.split(" ").includes(words[0] as string),
+  );
   const typed = words.slice(0, group.length > 0 ? 2 : 1).join(" ");
   const hint =
-    group.length > 0 ? `; there is ${group.map((name) => `\`sp ${name}\``).join(" and ")}` : suggestion(typed, names);
+    group.length > 0
+      ? `; there is ${group.map((name) => `\`sp ${name}\``).join(" and ")}`
+      : suggestion(typed, names);
   return new UsageError(`unknown command "${typed}"${hint}\nSee \`sp help\`.`);
 }
 
 export function unknownFlag(entry: Entry, typed: string): UsageError {
   const own = entry.flags.map((name) => FLAGS[name].usage.split(" ")[0] as string);
-  return new UsageError(`unknown option ${typed}${suggestion(typed, own)}\nSee \`sp help ${entry.name}\`.`);
+  return new UsageError(
+    `unknown option ${typed}${suggestion(typed, own)}\nSee \`sp help ${entry.name}\`.`,
+  );
 }

@@ -3,7 +3,7 @@ import { type Change, install, uninstall } from "../agents/install.ts";
 import { Refusal } from "../errors.ts";
 import { ignoreRule } from "../git/refs.ts";
 import { findRepo } from "../git/repo.ts";
-import { bulleted } from "../words.ts";
+import { bulleted } from "../text.ts";
 import type { Flags } from "./call.ts";
 import { say, warn } from "./output.ts";
 
@@ -14,7 +14,8 @@ export async function initAgent(root: string, { agent = "", remove }: Flags): Pr
   const { notes, paths, save } = prepared(() => (remove ? uninstall : install)(root, name));
   save();
   const changed = paths.length > 0;
-  if (remove) say(changed ? `Removed sp's set-up for ${host.title}.` : `sp is not set up for ${host.title}.`);
+  if (remove)
+    say(changed ? `Removed sp's set-up for ${host.title}.` : `sp is not set up for ${host.title}.`);
   else say(bulleted(`${changed ? "Set up" : "Already set up"} for ${host.title}:`, partsOf(host)));
   for (const note of notes) say(note);
   if (remove) return;
@@ -34,7 +35,9 @@ function prepared(plan: () => Change): Change {
 function partsOf({ skills, hooks, instructions }: Host): string[] {
   return [
     skills ? `skills in ${skills}` : [],
-    hooks ? [`hooks in ${hooks.file}`, `a copy of sp in ${COPY}, which the hooks run in every clone`] : [],
+    hooks
+      ? [`hooks in ${hooks.file}`, `a copy of sp in ${COPY}, which the hooks run in every clone`]
+      : [],
     instructions ? `instructions in ${instructions}` : [],
   ].flat();
 }

@@ -3,13 +3,13 @@ import { appendFileSync, existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parseConfig } from "../config/parse.ts";
 import { UsageError } from "../errors.ts";
+import { localFolder, readText } from "../fs/files.ts";
+import { CONFIG, HOME, LOCAL } from "../fs/layout.ts";
 import { ignoreRule } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { toolchainSteps } from "../github/toolchain.ts";
 import { VENDORED, vendorAction } from "../github/vendor.ts";
 import { workflowsFor } from "../github/workflows.ts";
-import { localFolder, readText } from "../project/files.ts";
-import { CONFIG, HOME, LOCAL } from "../project/layout.ts";
 import type { Flags } from "./call.ts";
 import { say, warn } from "./output.ts";
 
@@ -30,7 +30,11 @@ export async function initGithub(root: string, flags: Flags): Promise<void> {
   if (action === undefined) copyAction(root, repo);
   for (const [name, text] of Object.entries(files)) writeWorkflow(root, repo, name, text);
 
-  const owned = [".github/", `${repo.prefix}${CONFIG}`, ...(action ? [] : [`${repo.prefix}${VENDORED}/`])];
+  const owned = [
+    ".github/",
+    `${repo.prefix}${CONFIG}`,
+    ...(action ? [] : [`${repo.prefix}${VENDORED}/`]),
+  ];
   const steps = [
     toolchain.length === 0 &&
       "Add the steps that install your toolchain and dependencies to the `run` job; none was recognised.",
@@ -56,10 +60,13 @@ function copyAction(root: string, repo: Repo): void {
   const isIgnored = () => ignoreRule(repo, `${VENDORED}/action.yml`);
   if (isIgnored() && !readText(ignores)?.includes("!action/")) appendLine(ignores, "!action/");
   if (isIgnored())
-    warn(`git ignores ${VENDORED} (${isIgnored()}), and the workflow needs it committed; remove that rule`);
+    warn(
+      `git ignores ${VENDORED} (${isIgnored()}), and the workflow needs it committed; remove that rule`,
+    );
   // Prettier has no comment that turns it off for a file.
   const prettier = join(root, ".prettierignore");
-  const usesPrettier = existsSync(prettier) || readText(join(root, "package.json"))?.includes('"prettier"');
+  const usesPrettier =
+    existsSync(prettier) || readText(join(root, "package.json"))?.includes('"prettier"');
   if (usesPrettier && !/^\/?\.superpowers\/?$/m.test(readText(prettier) ?? "")) {
     appendLine(prettier, `${HOME}/`);
     say(`Added ${HOME}/ to .prettierignore.`);
@@ -81,7 +88,10 @@ function writeWorkflow(root: string, { top }: Repo, name: string, body: string):
   const [fresh, existing] = [stamped(body), readText(join(top, path))?.replaceAll("\r\n", "\n")];
   if (existing === fresh) {
     say(`Kept ${path}.`);
-  } else if (existing === undefined || existing === stamped(existing.slice(existing.indexOf("\n") + 1))) {
+  } else if (
+    existing === undefined ||
+    existing === stamped(existing.slice(existing.indexOf("\n") + 1))
+  ) {
     mkdirSync(join(top, WORKFLOWS), { recursive: true });
     writeFileSync(join(top, path), fresh);
     say(`${existing === undefined ? "Wrote" : "Updated"} ${path}.`);

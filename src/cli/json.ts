@@ -4,7 +4,19 @@ import type { Task, Work } from "../ledger/work.ts";
 // The shapes that --json prints. They are a promise to programs, and change less freely than the state behind them.
 
 export function taskJson(task: Task) {
-  const { id, title, status, risk, testFirst, testFirstReason, depends, covers, verify, files, ruling } = task;
+  const {
+    id,
+    title,
+    status,
+    risk,
+    testFirst,
+    testFirstReason,
+    depends,
+    covers,
+    verify,
+    files,
+    ruling,
+  } = task;
   return {
     ...{ id, title, status, risk, testFirst, testFirstReason, depends, covers, verify, files },
     runs: task.evidence.runs.map((run) => {
@@ -33,7 +45,18 @@ export function taskJson(task: Task) {
   };
 }
 
-export function stateJson({ id, plan, sha, specSha, rules, start, tasks, syncs, finished, abandoned }: Work) {
+export function stateJson({
+  id,
+  plan,
+  sha,
+  specSha,
+  rules,
+  start,
+  tasks,
+  syncs,
+  finished,
+  abandoned,
+}: Work) {
   return {
     version: 1,
     id,
@@ -56,7 +79,13 @@ export function stateJson({ id, plan, sha, specSha, rules, start, tasks, syncs, 
       reason,
     })),
     finished: finished && {
-      ...{ ts: finished.ts, cmd: finished.cmd, exit: finished.exit, ok: true, planCommand: finished.planCommand },
+      ...{
+        ts: finished.ts,
+        cmd: finished.cmd,
+        exit: finished.exit,
+        ok: true,
+        planCommand: finished.planCommand,
+      },
       overridden: finished.planCommand !== null && finished.planCommand !== finished.cmd,
     },
     abandonedBecause: abandoned?.reason,

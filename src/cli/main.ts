@@ -1,6 +1,6 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { findRoot } from "../fs/root.ts";
 import { startStatus } from "../git/status.ts";
-import { findRoot } from "../project/root.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { warn } from "./output.ts";
 import { parseArguments } from "./parse.ts";

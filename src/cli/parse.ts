@@ -21,7 +21,9 @@ export async function parseArguments(
   const valued = [...BY_SPELLING].filter(([, { flag }]) => takesValue(flag));
   const { positionals, tokens } = parseArgs({
     args: dashes < 0 ? argv : argv.slice(0, dashes),
-    options: Object.fromEntries(valued.map(([name]) => [name.slice(2), { type: "string" } as const])),
+    options: Object.fromEntries(
+      valued.map(([name]) => [name.slice(2), { type: "string" } as const]),
+    ),
     strict: false,
     tokens: true,
   });
@@ -29,11 +31,14 @@ export async function parseArguments(
   const has = (...names: string[]) => options.some((option) => names.includes(option.rawName));
   const help = () => import("./help.ts");
   const call: Call = { cwd, args: positionals, flags: {}, command };
-  if (has("--version", "-V")) return { entry: { load: async () => ({ run: (await help()).showVersion }) }, call };
+  if (has("--version", "-V"))
+    return { entry: { load: async () => ({ run: (await help()).showVersion }) }, call };
   if (has("--help", "-h") || positionals[0] === "help")
     return { entry: { load: async () => ({ run: (await help()).showHelp }) }, call };
 
-  const entry = CATALOGUE.find(({ name }) => name.split(" ").every((word, index) => positionals[index] === word));
+  const entry = CATALOGUE.find(({ name }) =>
+    name.split(" ").every((word, index) => positionals[index] === word),
+  );
   if (!entry) throw (await help()).unknownCommand(positionals);
   const args = positionals.slice(entry.name.split(" ").length);
   const flags: Record<string, Flags[keyof Flags]> = {};
@@ -41,35 +46,47 @@ export async function parseArguments(
   for (const { rawName, value } of options) {
     const known = BY_SPELLING.get(rawName);
     if (!known) throw (await help()).unknownFlag(entry, rawName);
-    if (entry.flags.includes(known.key as keyof Flags)) flags[known.key] = await readValue(rawName, known.flag, value);
+    if (entry.flags.includes(known.key as keyof Flags))
+      flags[known.key] = await readValue(rawName, known.flag, value);
   }
   const problem = argumentProblem(entry, args, command);
   if (problem) throw new UsageError(`${problem}\n${(await help()).usageOf(entry)}`);
   return { entry, call: { cwd, args, flags, command } };
 }
 
-async function readValue(name: string, flag: Flag, value: string | undefined): Promise<Flags[keyof Flags]> {
+async function readValue(
+  name: string,
+  flag: Flag,
+  value: string | undefined,
+): Promise<Flags[keyof Flags]> {
   const wrong = (problem: string) => new UsageError(`${name} ${problem}`);
   if (!takesValue(flag)) {
     if (value !== undefined) throw wrong("takes no value");
     return true;
   }
-  if (value === undefined || BY_SPELLING.has(value)) throw wrong(`needs a value: \`${flag.usage}\``);
+  if (value === undefined || BY_SPELLING.has(value))
+    throw wrong(`needs a value: \`${flag.usage}\``);
   if (isBlank(value)) throw wrong("cannot be empty");
   if (flag.choices && !flag.choices.includes(value)) {
     throw wrong(
       `takes ${flag.choices.join(", ")}, not "${value}"${(await import("./help.ts")).suggestion(value, flag.choices)}`,
     );
   }
-  if (flag.number === "whole" && !/^0*[1-9]\d*$/.test(value)) throw wrong("takes a whole number, 1 or more");
+  if (flag.number === "whole" && !/^0*[1-9]\d*$/.test(value))
+    throw wrong("takes a whole number, 1 or more");
   if (flag.number === "positive" && !(Number(value) > 0)) throw wrong("takes a number above 0");
   return flag.number ? Number(value) : value;
 }
 
-function argumentProblem(entry: Entry, args: string[], command: string[] | null): string | undefined {
+function argumentProblem(
+  entry: Entry,
+  args: string[],
+  command: string[] | null,
+): string | undefined {
   const wanted = entry.args?.split(" ") ?? [];
   const missing = wanted[args.length];
-  if (command && !entry.takesCommand) return "only `sp test` and `sp finish` take a command after `--`";
+  if (command && !entry.takesCommand)
+    return "only `sp test` and `sp finish` take a command after `--`";
   if (command?.join("").trim() === "") return "there is no command after `--`";
   if (args.some(isBlank)) return "an argument is empty";
   if (missing?.startsWith("<")) return `${missing} is missing`;

@@ -1,11 +1,15 @@
-import type { Plan, PlannedTask } from "../plan/schema.ts";
-import type { Project } from "../project/project.ts";
-import { scrub } from "../runner/scrub.ts";
+import type { Plan, PlannedTask } from "../model/plan.ts";
+import { scrub } from "../redaction/scrub.ts";
+import type { Project } from "../workspace/project.ts";
 import type { Flags } from "./call.ts";
 import { portableCommand } from "./command-line.ts";
 
 /** The plan of a quick task, with what the flags change in it. */
-export function quickPlan({ root }: Project, task: PlannedTask, { testCmd, risk, tdd }: Flags): Plan {
+export function quickPlan(
+  { root }: Project,
+  task: PlannedTask,
+  { testCmd, risk, tdd }: Flags,
+): Plan {
   const changed = {
     ...task,
     ...(testCmd !== undefined && { verify: portableCommand(testCmd, root) }),

@@ -1,12 +1,12 @@
 import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
-import { ReviewFinding } from "../ledger/events.ts";
+import { readNamed } from "../fs/named.ts";
 import { approves } from "../ledger/rules/reviews.ts";
 import type { Review } from "../ledger/work.ts";
-import { readNamed } from "../project/named.ts";
+import { ReviewFinding } from "../model/events.ts";
+import { scrub } from "../redaction/scrub.ts";
 import { inert } from "../runner/inert.ts";
-import { scrub } from "../runner/scrub.ts";
 import type { Call } from "./call.ts";
 
 const MAX_LENGTH = 1_000_000;
@@ -15,7 +15,9 @@ const SHAPE =
 
 const FindingsFile = z.object({
   verdict: z.optional(z.enum(["approve", "changes"])),
-  findings: z.optional(z.array(z.extend(ReviewFinding, { fix: z.catch(ReviewFinding.shape.fix, undefined) }))),
+  findings: z.optional(
+    z.array(z.extend(ReviewFinding, { fix: z.catch(ReviewFinding.shape.fix, undefined) })),
+  ),
   not_checked: z.catch(z.array(z.string()), []),
 });
 
@@ -29,7 +31,9 @@ export function readReview(
   if (verdict === undefined)
     throw new UsageError("give the review's result: `--verdict approve` or `--verdict changes`");
   if (verdict !== (file?.verdict ?? verdict))
-    throw new UsageError(`--verdict says ${verdict}, but ${flags.findings} says ${file?.verdict}; drop the flag`);
+    throw new UsageError(
+      `--verdict says ${verdict}, but ${flags.findings} says ${file?.verdict}; drop the flag`,
+    );
   const clean = (text: string) => scrub(text, root);
   const findings = (file?.findings ?? []).map((finding) => {
     return {
@@ -40,26 +44,40 @@ export function readReview(
     };
   });
   if (verdict === "approve" && !approves({ verdict, findings })) {
-    throw new UsageError("a review with a blocker or a major finding cannot approve; use `--verdict changes`");
+    throw new UsageError(
+      "a review with a blocker or a major finding cannot approve; use `--verdict changes`",
+    );
   }
   if (verdict === "changes" && findings.length === 0 && flags.note === undefined) {
     throw new UsageError('say what must change, with `--findings <file>` or `--note "<text>"`');
   }
   const note = flags.note === undefined ? null : clean(flags.note);
-  return { verdict, by: flags.by ?? "self", findings, note, notChecked: file?.not_checked.map(clean) ?? [] };
+  return {
+    verdict,
+    by: flags.by ?? "self",
+    findings,
+    note,
+    notChecked: file?.not_checked.map(clean) ?? [],
+  };
 }
 
 function readFindings(root: string, cwd: string, name: string): z.infer<typeof FindingsFile> {
-  const text = name === "-" ? new TextDecoder().decode(readFileSync(0)) : readNamed(root, cwd, name).text;
+  const text =
+    name === "-" ? new TextDecoder().decode(readFileSync(0)) : readNamed(root, cwd, name).text;
   if (text.length > MAX_LENGTH)
-    throw new UsageError(`${name} is over 1 MB, the limit for a review; keep the findings that matter`);
-  if (text.includes("\0")) throw new UsageError(`${name} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+    throw new UsageError(
+      `${name} is over 1 MB, the limit for a review; keep the findings that matter`,
+    );
+  if (text.includes("\0"))
+    throw new UsageError(`${name} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   let json: unknown;
   try {
     // Reviewers hand their JSON over in a Markdown fence, with null for what they leave out, and in any case.
     json = JSON.parse(text.trim().replace(/^```\w*\s|```$/g, ""), (key, value) => {
-      if (typeof value === "string" && (key === "severity" || key === "verdict")) return value.trim().toLowerCase();
-      if (typeof value === "string") return key === "line" && /^\d+$/.test(value) ? Number(value) : inert(value);
+      if (typeof value === "string" && (key === "severity" || key === "verdict"))
+        return value.trim().toLowerCase();
+      if (typeof value === "string")
+        return key === "line" && /^\d+$/.test(value) ? Number(value) : inert(value);
       return value ?? undefined;
     });
   } catch (error) {

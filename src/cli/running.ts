@@ -1,7 +1,7 @@
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { localFolder } from "../project/files.ts";
-import type { Ran } from "../runner/reading.ts";
+import { localFolder } from "../fs/files.ts";
+import type { Ran } from "../model/run.ts";
 import { runCommand } from "../runner/run.ts";
 import { relay, warn } from "./output.ts";
 

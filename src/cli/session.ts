@@ -1,10 +1,10 @@
 import { Refusal, UsageError } from "../errors.ts";
-import { type Found, findWork, loadWork } from "../ledger/store/find.ts";
+import { LEDGERS } from "../fs/layout.ts";
 import { findTask, isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
-import { readDrift } from "../project/drift.ts";
-import { LEDGERS } from "../project/layout.ts";
-import { openProject, type Project } from "../project/project.ts";
-import { bulleted } from "../words.ts";
+import { bulleted } from "../text.ts";
+import { readDrift } from "../workspace/drift.ts";
+import { openProject, type Project } from "../workspace/project.ts";
+import { type Found, findWork, loadWork } from "../workspace/store/find.ts";
 import type { Call } from "./call.ts";
 import { warn } from "./output.ts";
 
@@ -15,11 +15,17 @@ export interface Session extends Found {
 
 export const HOW_TO_START = 'start some with `sp quick "<what>"` or `sp start <plan>`';
 
-export async function findSession({ cwd, flags }: Call): Promise<{ project: Project; found: Found | undefined }> {
+export async function findSession({
+  cwd,
+  flags,
+}: Call): Promise<{ project: Project; found: Found | undefined }> {
   const project = await openProject(cwd, warn);
   if (flags.work === undefined) return { project, found: await findWork(project) };
   const found = /^\w[\w.-]*$/.test(flags.work) ? await loadWork(project, flags.work) : undefined;
-  if (!found) throw new UsageError(`there is no work "${flags.work}"; its id is the name of its folder in ${LEDGERS}`);
+  if (!found)
+    throw new UsageError(
+      `there is no work "${flags.work}"; its id is the name of its folder in ${LEDGERS}`,
+    );
   return { project, found };
 }
 
@@ -34,10 +40,13 @@ export async function openSession(call: Call): Promise<Session> {
 export async function openResumable(call: Call): Promise<Session> {
   const session = await openSession(call);
   const { work, project } = session;
-  if (work.abandoned) throw new UsageError(`"${work.plan.title}" was set aside, and is over; ${HOW_TO_START}`);
+  if (work.abandoned)
+    throw new UsageError(`"${work.plan.title}" was set aside, and is over; ${HOW_TO_START}`);
   const current = call.flags.work === undefined ? undefined : await findWork(project);
   if (current && current.work.id !== work.id && isLive(current.work) && !current.borrowed) {
-    throw new Refusal(`"${current.work.plan.title}" is live on this branch; finish it first (\`sp status\` shows how)`);
+    throw new Refusal(
+      `"${current.work.plan.title}" is live on this branch; finish it first (\`sp status\` shows how)`,
+    );
   }
   return session;
 }
@@ -54,18 +63,23 @@ export async function openLive(call: Call): Promise<Session> {
 export function taskOf(work: Work, typed: string | undefined): Task {
   const task = findTask(work, Number(/^(?:task ?|t|#)?(\d+)$/i.exec(typed ?? "")?.[1]));
   if (task) return task;
-  const known = work.tasks.length === 1 ? "its only task is 1" : `its tasks are 1 to ${work.tasks.length}`;
+  const known =
+    work.tasks.length === 1 ? "its only task is 1" : `its tasks are 1 to ${work.tasks.length}`;
   throw new UsageError(`"${work.plan.title}" has no task "${typed}"; ${known}`);
 }
 
 export function openTaskOf(work: Work, typed: string | undefined): Task {
   const task = taskOf(work, typed);
   if (isOpen(task)) return task;
-  throw new UsageError(`Task ${task.id} is already ${task.status}; run \`sp reopen ${task.id}\` to work on it again`);
+  throw new UsageError(
+    `Task ${task.id} is already ${task.status}; run \`sp reopen ${task.id}\` to work on it again`,
+  );
 }
 
 export async function refuseDrift({ root }: Project, work: Work): Promise<void> {
   const drift = await readDrift(root, work);
   if (drift.length > 0)
-    throw new Refusal(bulleted("the plan or its spec has changed; run `sp sync`, or undo the edit:", drift));
+    throw new Refusal(
+      bulleted("the plan or its spec has changed; run `sp sync`, or undo the edit:", drift),
+    );
 }

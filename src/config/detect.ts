@@ -1,6 +1,6 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../project/files.ts";
+import { readText } from "../fs/files.ts";
 
 /** The command that runs a project's whole suite, going by its files. */
 export function detectTestCommand(root: string): string | null {
@@ -12,9 +12,11 @@ export function detectTestCommand(root: string): string | null {
   if (script && has("bun.lock", "bun.lockb")) return "bun run test";
   if (script) return "npm test";
   if (has("go.mod")) return "go test ./...";
-  if (has("Cargo.toml")) return /^\[workspace]/m.test(text("Cargo.toml")) ? "cargo test --workspace" : "cargo test";
+  if (has("Cargo.toml"))
+    return /^\[workspace]/m.test(text("Cargo.toml")) ? "cargo test --workspace" : "cargo test";
   if (has("pom.xml")) return has("mvnw") ? "./mvnw -B test" : "mvn -B test";
-  if (has("build.gradle", "build.gradle.kts")) return has("gradlew") ? "./gradlew test" : "gradle test";
+  if (has("build.gradle", "build.gradle.kts"))
+    return has("gradlew") ? "./gradlew test" : "gradle test";
   const testFiles = [".", "tests", "test"].flatMap((dir) => {
     try {
       return readdirSync(join(root, dir));
@@ -24,7 +26,10 @@ export function detectTestCommand(root: string): string | null {
   });
   if (has("uv.lock")) return "uv run pytest";
   if (has("poetry.lock")) return "poetry run pytest";
-  if (has("pyproject.toml", "setup.py", "pytest.ini", "tox.ini") || testFiles.some((f) => /^test_.*\.py$/.test(f))) {
+  if (
+    has("pyproject.toml", "setup.py", "pytest.ini", "tox.ini") ||
+    testFiles.some((f) => /^test_.*\.py$/.test(f))
+  ) {
     return `${process.platform === "win32" ? "python" : "python3"} -m pytest`;
   }
   return /^test\s*:/m.test(text("Makefile")) ? "make test" : null;

@@ -1,9 +1,9 @@
 import { isCollection, isScalar, parseDocument } from "yaml";
 import { UsageError } from "../errors.ts";
-import { CONFIG } from "../project/layout.ts";
+import { CONFIG } from "../fs/layout.ts";
+import type { Config } from "../model/config.ts";
 import { KEYS, unknownKey, wrongValue } from "./keys.ts";
 import { check, readYaml } from "./parse.ts";
-import type { Config } from "./schema.ts";
 
 export const TEMPLATE = `# The team's rules for sp. The gate reads this file from the base branch, so a pull request cannot relax its own check.
 # \`sp config\` prints every setting, and \`sp config <key> <value>\` changes one.
@@ -27,12 +27,15 @@ riskPaths: {}
 
 /** `riskPaths.<glob>` names one entry; the glob may hold dots of its own. */
 function pathOf(name: string): string[] {
-  return name.startsWith("riskPaths.") ? ["riskPaths", name.slice("riskPaths.".length)] : name.split(".");
+  return name.startsWith("riskPaths.")
+    ? ["riskPaths", name.slice("riskPaths.".length)]
+    : name.split(".");
 }
 
 export function getSetting(config: Config, name: string): unknown {
   const value = pathOf(name).reduce<unknown>(
-    (at, step) => (at && typeof at === "object" ? new Map(Object.entries(at)).get(step) : undefined),
+    (at, step) =>
+      at && typeof at === "object" ? new Map(Object.entries(at)).get(step) : undefined,
     config,
   );
   if (value === undefined && !name.startsWith("riskPaths.")) throw new UsageError(unknownKey(name));
@@ -58,7 +61,9 @@ export function setSetting(text: string, name: string, typed: string): string {
   };
   put(readValue(name, typed));
   const { config, problems } = check(document);
-  const own = problems.find((problem) => path.every((step, index) => (problem.path[index] ?? step) === step));
+  const own = problems.find((problem) =>
+    path.every((step, index) => (problem.path[index] ?? step) === step),
+  );
   if (own) throw new UsageError(own.message);
   if (config) put(getSetting(config, name));
   return document.toString({ lineWidth: 0, flowCollectionPadding: false });

@@ -1,6 +1,6 @@
 import { closest } from "fastest-levenshtein";
 import type * as z from "zod/mini";
-import { Config } from "./schema.ts";
+import { Config } from "../model/config.ts";
 
 /** A setting, as the schema describes it. */
 export interface Key {
@@ -18,7 +18,9 @@ function describe(schema: z.core.$ZodType, name: string): [string, Key][] {
     case "nullable":
       return describe(def.innerType, name);
     case "object":
-      return Object.entries(def.shape).flatMap(([key, inner]) => describe(inner, name ? `${name}.${key}` : key));
+      return Object.entries(def.shape).flatMap(([key, inner]) =>
+        describe(inner, name ? `${name}.${key}` : key),
+      );
     case "array":
       return [[name, { kind: "list", choices: choicesOf(def.element) }]];
     case "record":

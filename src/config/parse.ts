@@ -1,8 +1,16 @@
-import { type Document, isCollection, isMap, isScalar, LineCounter, parseDocument, visit } from "yaml";
+import {
+  type Document,
+  isCollection,
+  isMap,
+  isScalar,
+  LineCounter,
+  parseDocument,
+  visit,
+} from "yaml";
 import { messageOf, Refusal } from "../errors.ts";
-import { CONFIG } from "../project/layout.ts";
+import { CONFIG } from "../fs/layout.ts";
+import { Config } from "../model/config.ts";
 import { KEYS, unknownKey, wrongValue } from "./keys.ts";
-import { Config } from "./schema.ts";
 
 const MAX_LENGTH = 1_000_000;
 const SWITCHES = new Map([
@@ -28,27 +36,35 @@ export function parseConfig(text: string, where = CONFIG): Config {
 }
 
 export function readYaml(text: string, where: string, lineCounter = new LineCounter()): Document {
-  if (text.length > MAX_LENGTH) throw new Refusal(`${where} is over 1 MB, the limit for a config; shorten it`);
-  if (text.includes("\0")) throw new Refusal(`${where} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+  if (text.length > MAX_LENGTH)
+    throw new Refusal(`${where} is over 1 MB, the limit for a config; shorten it`);
+  if (text.includes("\0"))
+    throw new Refusal(`${where} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
   const document = parseDocument(text.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n"), {
     lineCounter,
     prettyErrors: false,
   });
   const fail = (offset: number, message: string) => {
-    throw new Refusal(`${where}:${lineCounter.linePos(offset).line}: this is not valid YAML: ${message}`);
+    throw new Refusal(
+      `${where}:${lineCounter.linePos(offset).line}: this is not valid YAML: ${message}`,
+    );
   };
   visit(document, {
     Scalar(_, scalar) {
       // A branch called 7.0 is not the number 7.
-      if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source) scalar.value = scalar.source;
-      if (scalar.tag?.startsWith("!")) fail(scalar.range?.[0] ?? 0, "put text that starts with ! in quotes");
+      if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source)
+        scalar.value = scalar.source;
+      if (scalar.tag?.startsWith("!"))
+        fail(scalar.range?.[0] ?? 0, "put text that starts with ! in quotes");
     },
     Alias(_, alias) {
-      if (!alias.resolve(document)) fail(alias.range?.[0] ?? 0, "put a glob that starts with * in quotes");
+      if (!alias.resolve(document))
+        fail(alias.range?.[0] ?? 0, "put a glob that starts with * in quotes");
     },
   });
   for (const error of document.errors) fail(error.pos[0], error.message);
-  if (document.contents && !isMap(document.contents)) fail(0, "the file must hold `key: value` lines");
+  if (document.contents && !isMap(document.contents))
+    fail(0, "the file must hold `key: value` lines");
   return document;
 }
 
@@ -70,7 +86,10 @@ export function check(document: Document): { config?: Config; problems: Problem[
     if (issue.code === "unrecognized_keys") {
       return issue.keys.map((key) => ({
         path: [...issue.path, key],
-        message: KEYS.has(key) && key.includes(".") ? nested(key) : unknownKey([...issue.path, key].join(".")),
+        message:
+          KEYS.has(key) && key.includes(".")
+            ? nested(key)
+            : unknownKey([...issue.path, key].join(".")),
       }));
     }
     return [{ path: issue.path, message: explain(issue.path, issue.input) }];
@@ -84,9 +103,13 @@ function nested(key: string): string {
 }
 
 function explain([first, second]: PropertyKey[], input: unknown): string {
-  if (first === "version") return `this is config format ${JSON.stringify(input)}, and this sp reads 1; update sp`;
+  if (first === "version")
+    return `this is config format ${JSON.stringify(input)}, and this sp reads 1; update sp`;
   const name = String(first);
-  return wrongValue(KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`, input);
+  return wrongValue(
+    KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`,
+    input,
+  );
 }
 
 /** Gives values the form that the schema has: `tdd: off`, `enforce: true`, `High` and a lone glob all read as meant. */
@@ -96,16 +119,21 @@ function tidy(value: unknown, name: string): unknown {
     if (!key?.choices || typeof item !== "string") return item;
     return SYNONYMS.get(`${name} ${item.toLowerCase()}`) ?? item.toLowerCase();
   };
-  const entries = value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : null;
+  const entries =
+    value && typeof value === "object" && !Array.isArray(value) ? Object.entries(value) : null;
   const on = SWITCHES.get(String(value).toLowerCase());
   if (!key) {
     const set = entries?.filter(([, inner]) => inner !== null);
-    return set ? Object.fromEntries(set.map(([k, inner]) => [k, tidy(inner, name ? `${name}.${k}` : k)])) : value;
+    return set
+      ? Object.fromEntries(set.map(([k, inner]) => [k, tidy(inner, name ? `${name}.${k}` : k)]))
+      : value;
   }
-  if (key.kind === "map") return entries ? Object.fromEntries(entries.map(([k, item]) => [k, word(item)])) : value;
+  if (key.kind === "map")
+    return entries ? Object.fromEntries(entries.map(([k, item]) => [k, word(item)])) : value;
   if (key.kind === "list") return [value].flat().map(word);
   if (key.kind === "boolean") return on ?? value;
-  if (key.kind === "number") return typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
+  if (key.kind === "number")
+    return typeof value === "string" && /^\d+$/.test(value) ? Number(value) : value;
   if (name === "enforce" && on !== undefined) return on ? "on" : "off";
   return word(typeof value === "object" ? value : String(value));
 }
@@ -114,7 +142,9 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
   let node: unknown = document.contents;
   let offset = 0;
   for (const step of path) {
-    const key = isMap(node) ? node.items.find((pair) => isScalar(pair.key) && pair.key.value === step)?.key : null;
+    const key = isMap(node)
+      ? node.items.find((pair) => isScalar(pair.key) && pair.key.value === step)?.key
+      : null;
     if (isScalar(key)) offset = key.range?.[0] ?? offset;
     node = isCollection(node) ? node.get(step, true) : null;
   }

@@ -6,14 +6,16 @@ import { ENTRIES } from "../agents/package.ts";
 import { RECEIPT } from "../agents/receipt.ts";
 import { openSite } from "../agents/site.ts";
 import { Refusal } from "../errors.ts";
-import { readText } from "../project/files.ts";
-import { bundleFiles } from "../project/shipped.ts";
-import { listOf } from "../words.ts";
+import { bundleFiles } from "../fs/bundle.ts";
+import { readText } from "../fs/files.ts";
+import { listOf } from "../text.ts";
 import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
 
 export function checkHosts(root: string): Result[] {
   const { hosts } = openSite(root).receipt;
-  const installed = HOST_NAMES.filter((name) => hosts.includes(name) || settingsOf(root, name).includes(HOOK_SCRIPT));
+  const installed = HOST_NAMES.filter(
+    (name) => hosts.includes(name) || settingsOf(root, name).includes(HOOK_SCRIPT),
+  );
   if (installed.length > 0) return installed.map((name) => checkHost(root, name));
   return [
     warning(
@@ -38,13 +40,20 @@ function checkHost(root: string, name: HostName): Result {
     const { paths } = install(root, name);
     const stale = new Set(paths.map((path) => (path.startsWith(`${COPY}/`) ? COPY : path)));
     if (stale.size > 1) stale.delete(RECEIPT);
-    if (stale.size > 0) return warning(`${title}: missing, or not from this sp: ${listOf([...stale])}`, again);
+    if (stale.size > 0)
+      return warning(`${title}: missing, or not from this sp: ${listOf([...stale])}`, again);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     return faultFrom(`${title}: ${error.message}`, again);
   }
-  if (hooks && member(readTree(settingsOf(root, name), hooks.file), "disableAllHooks")?.value === true)
-    return warning(`${title}: ${hooks.file} turns every hook off`, 'remove "disableAllHooks" from it');
+  if (
+    hooks &&
+    member(readTree(settingsOf(root, name), hooks.file), "disableAllHooks")?.value === true
+  )
+    return warning(
+      `${title}: ${hooks.file} turns every hook off`,
+      'remove "disableAllHooks" from it',
+    );
   return ok(`${title}: set up${hooks ? `, with hooks in ${hooks.file}` : ""}`);
 }
 

@@ -13,5 +13,7 @@ export const fault = (message: string, fix: string): Result => ({ status: "fail"
 /** For sp's refusals, which say what is wrong and then, after a semicolon, what mends it. */
 export function faultFrom(refusal: string, otherwise: string): Result {
   const [, problem, remedy] = /^(.*?); (.*)$/s.exec(refusal) ?? [];
-  return problem && remedy && !problem.includes("\n") ? fault(problem, remedy) : fault(refusal, otherwise);
+  return problem && remedy && !problem.includes("\n")
+    ? fault(problem, remedy)
+    : fault(refusal, otherwise);
 }

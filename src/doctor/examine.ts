@@ -1,12 +1,12 @@
-import { loadConfig } from "../config/load.ts";
-import type { Config } from "../config/schema.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { CONFIG } from "../fs/layout.ts";
+import { findRoot, requireRoot } from "../fs/root.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
-import { findWork } from "../ledger/store/find.ts";
 import { isLive } from "../ledger/work.ts";
-import { CONFIG } from "../project/layout.ts";
-import { openProject } from "../project/project.ts";
-import { findRoot, requireRoot } from "../project/root.ts";
+import type { Config } from "../model/config.ts";
+import { loadConfig } from "../workspace/config.ts";
+import { openProject } from "../workspace/project.ts";
+import { findWork } from "../workspace/store/find.ts";
 import { checkHosts } from "./agents.ts";
 import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
 import { checkAttributes, checkGit, checkIgnores, checkSettings } from "./repository.ts";
@@ -19,7 +19,10 @@ export interface Check extends Result {
 /** Looks at all that can be looked at: a fault hides only the checks that need what it broke. */
 export async function examine(cwd: string): Promise<Check[]> {
   const checks: Check[] = [];
-  const check = async (name: string, look: () => Result[] | Promise<Result[]>): Promise<boolean> => {
+  const check = async (
+    name: string,
+    look: () => Result[] | Promise<Result[]>,
+  ): Promise<boolean> => {
     const results = await attempt(look);
     checks.push(...results.map((result) => ({ name, ...result })));
     return results.every(({ status }) => status !== "fail");
@@ -33,7 +36,8 @@ export async function examine(cwd: string): Promise<Check[]> {
     try {
       config = await loadConfig(requireRoot(cwd));
     } catch (error) {
-      if (root && error instanceof UserError) return [fault(error.message, `correct ${CONFIG} in an editor`)];
+      if (root && error instanceof UserError)
+        return [fault(error.message, `correct ${CONFIG} in an editor`)];
       throw error;
     }
     return checkSettings(config, repo);
@@ -47,7 +51,8 @@ export async function examine(cwd: string): Promise<Check[]> {
   await check("hooks", () => checkHosts(root));
   if (repo) await check("workflow", () => checkWorkflow(repo));
   const { enabled } = config?.roborev ?? {};
-  if (repo && config) await check("roborev", async () => [enabled ? await checkRoborev(root) : ok("off")]);
+  if (repo && config)
+    await check("roborev", async () => [enabled ? await checkRoborev(root) : ok("off")]);
   return checks;
 }
 
@@ -62,7 +67,9 @@ async function attempt(look: () => Result[] | Promise<Result[]>): Promise<Result
 
 async function checkLedger(root: string): Promise<Result[]> {
   const warnings: Result[] = [];
-  const project = await openProject(root, (message) => warnings.push(warning(message, "repeat the last sp command")));
+  const project = await openProject(root, (message) =>
+    warnings.push(warning(message, "repeat the last sp command")),
+  );
   const work = (await findWork(project))?.work;
   const state = work && isLive(work) ? `"${work.plan.title}" is under way` : "no work is under way";
   return warnings.length > 0 ? warnings : [ok(`${state} on ${project.branch}`)];

@@ -1,10 +1,11 @@
-import type { Config } from "../config/schema.ts";
+import { CONFIG, HOME, LOCAL, ledgerPath } from "../fs/layout.ts";
 import { isShallow } from "../git/fetch.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, tipsOf } from "../git/refs.ts";
-import { git, type Repo } from "../git/repo.ts";
-import { ignoreProblem } from "../project/ignored.ts";
-import { CONFIG, HOME, LOCAL, ledgerPath } from "../project/layout.ts";
+import type { Repo } from "../git/repo.ts";
+import { git } from "../git/run.ts";
+import type { Config } from "../model/config.ts";
+import { ignoreProblem } from "../workspace/ignored.ts";
 import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
 
 /** The first whose `rev-parse` takes `--end-of-options`. */
@@ -17,7 +18,12 @@ export function checkGit(repo: Repo): Result[] {
   // Brings out git's own complaint about a damaged repository, or one that it does not trust.
   git(repo, ["rev-parse", "--git-dir"]);
   return isShallow(repo)
-    ? [warning("this clone is shallow, so the merge base may be missing", "run `git fetch --unshallow`")]
+    ? [
+        warning(
+          "this clone is shallow, so the merge base may be missing",
+          "run `git fetch --unshallow`",
+        ),
+      ]
     : [ok(`git ${version}`)];
 }
 
@@ -25,28 +31,45 @@ export function checkSettings(config: Config, repo: Repo | undefined): Result[] 
   const results: Result[] = [];
   if (config.testCommand === null)
     results.push(
-      warning("no testCommand is set, so the gate has no full suite", 'run `sp config testCommand "<command>"`'),
+      warning(
+        "no testCommand is set, so the gate has no full suite",
+        'run `sp config testCommand "<command>"`',
+      ),
     );
   const head = repo && commitOf(repo, "HEAD");
   if (repo && (!head || readTextAt(repo, head, CONFIG) === undefined))
     results.push(warning(`${CONFIG} is not committed`, `commit the ${HOME} folder`));
   if (repo && head) results.push(...checkBase(config, repo));
-  return results.length > 0 ? results : [ok(`${CONFIG} is valid; the full suite is \`${config.testCommand}\``)];
+  return results.length > 0
+    ? results
+    : [ok(`${CONFIG} is valid; the full suite is \`${config.testCommand}\``)];
 }
 
 function checkBase({ baseBranch }: Config, repo: Repo): Result[] {
   const setIt = "run `sp config baseBranch <name>`";
   if (baseBranch === null)
-    return defaultBranch(repo) ? [] : [warning("there is no main, master or default branch to compare with", setIt)];
+    return defaultBranch(repo)
+      ? []
+      : [warning("there is no main, master or default branch to compare with", setIt)];
   if (tipsOf(repo, baseBranch).length > 0 || commitOf(repo, baseBranch)) return [];
-  return [fault(`this clone has no branch "${baseBranch}", which baseBranch names`, `fetch it, or ${setIt}`)];
+  return [
+    fault(
+      `this clone has no branch "${baseBranch}", which baseBranch names`,
+      `fetch it, or ${setIt}`,
+    ),
+  ];
 }
 
 export function checkIgnores(repo: Repo): Result[] {
   const problem = ignoreProblem(repo);
   const results = problem ? [faultFrom(problem, "remove that rule")] : [];
   if (git(repo, ["ls-files", "--", repo.prefix + LOCAL]) !== "")
-    results.push(fault(`git tracks files in ${LOCAL}, which holds full logs`, `run \`git rm -r --cached ${LOCAL}\``));
+    results.push(
+      fault(
+        `git tracks files in ${LOCAL}, which holds full logs`,
+        `run \`git rm -r --cached ${LOCAL}\``,
+      ),
+    );
   return results.length > 0 ? results : [ok("git can commit the config and the ledgers")];
 }
 

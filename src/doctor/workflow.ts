@@ -2,9 +2,9 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parseDocument } from "yaml";
 import * as z from "zod/mini";
+import { readText } from "../fs/files.ts";
+import { HOME } from "../fs/layout.ts";
 import type { Repo } from "../git/repo.ts";
-import { readText } from "../project/files.ts";
-import { HOME } from "../project/layout.ts";
 import { fault, ok, type Result, warning } from "./check.ts";
 
 const WORKFLOWS = ".github/workflows";
@@ -27,7 +27,9 @@ const Workflow = z.object({
 /** Whether a workflow gives this project's pull requests the gate's verdict. */
 export function checkWorkflow(repo: Repo): Result[] {
   const folder = join(repo.top, WORKFLOWS);
-  const names = existsSync(`${folder}/`) ? readdirSync(folder).filter((name) => /\.ya?ml$/.test(name)) : [];
+  const names = existsSync(`${folder}/`)
+    ? readdirSync(folder).filter((name) => /\.ya?ml$/.test(name))
+    : [];
   const results = names.sort().flatMap((name) => judge(repo, `${WORKFLOWS}/${name}`) ?? []);
   return results.length > 0
     ? results
@@ -37,10 +39,13 @@ export function checkWorkflow(repo: Repo): Result[] {
 function judge({ top, prefix }: Repo, path: string): Result | undefined {
   const text = readText(join(top, path)) ?? "";
   const document = parseDocument(text);
-  const workflow = document.errors.length === 0 ? Workflow.safeParse(document.toJS()).data : undefined;
+  const workflow =
+    document.errors.length === 0 ? Workflow.safeParse(document.toJS()).data : undefined;
   if (!workflow) {
     const ours = OUR_COMMAND.test(text) || text.includes(`${HOME}/action`);
-    return ours ? fault(`${path} is not a valid workflow`, `mend it, or delete it and ${WRITE_IT}`) : undefined;
+    return ours
+      ? fault(`${path} is not a valid workflow`, `mend it, or delete it and ${WRITE_IT}`)
+      : undefined;
   }
   const steps = Object.values(workflow.jobs).flatMap((job) => job.steps);
   if (!steps.some((step) => givesVerdict(step, prefix))) return undefined;
@@ -52,7 +57,10 @@ function judge({ top, prefix }: Repo, path: string): Result | undefined {
       "use `pull_request`",
     );
   if (!events.includes("pull_request") && !events.includes("workflow_call"))
-    return warning(`${path} runs the gate, but not on pull requests`, "add `pull_request` under `on`");
+    return warning(
+      `${path} runs the gate, but not on pull requests`,
+      "add `pull_request` under `on`",
+    );
   const copy = `${prefix}${HOME}/action`;
   if (text.includes(copy) && !existsSync(join(top, copy, "action.yml")))
     return fault(`${path} uses the Action in ${copy}, which is missing`, WRITE_IT);
@@ -64,6 +72,7 @@ function givesVerdict({ uses, run, with: inputs }: Step, prefix: string): boolea
   const folder = posix.join(String(inputs["working-directory"] ?? "."), "/").replace(/^\.\//, "");
   const { mode } = inputs;
   // The Action's repository may have any name, and then its mode tells it apart.
-  const isGate = mode === "report" || (OUR_ACTION.test(uses) && (mode === undefined || mode === "all"));
+  const isGate =
+    mode === "report" || (OUR_ACTION.test(uses) && (mode === undefined || mode === "all"));
   return isGate && folder === prefix;
 }

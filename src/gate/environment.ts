@@ -1,4 +1,4 @@
-import { isPlaceholder, redact, secretsOf } from "../runner/secrets.ts";
+import { isPlaceholder, redact, secretsOf } from "../redaction/secrets.ts";
 
 /** The gate's own credentials, the Action's inputs, and the files through which a step steers the runner. */
 const WITHHELD =
@@ -21,5 +21,7 @@ export function commandEnvironment(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 /** A copy of plain data with no credential in its strings. A ledger or another job's results may hold anything. */
 export function withoutSecrets<Data>(data: Data, env: NodeJS.ProcessEnv): Data {
   const secrets = credentials(env);
-  return JSON.parse(JSON.stringify(data), (_, value) => (typeof value === "string" ? redact(value, secrets) : value));
+  return JSON.parse(JSON.stringify(data), (_, value) =>
+    typeof value === "string" ? redact(value, secrets) : value,
+  );
 }

@@ -1,9 +1,9 @@
-import { listOf } from "../words.ts";
+import { auditSuite } from "../proof/audit.ts";
+import { AS_IT_IS, Lab, type Subject } from "../proof/lab.ts";
+import { runTrial } from "../proof/trial.ts";
+import { Versions } from "../proof/versions.ts";
+import { listOf } from "../text.ts";
 import type { RunPlan, Trial } from "./plan.ts";
-import { auditSuite } from "./proof/audit.ts";
-import { AS_IT_IS, Lab, type Subject } from "./proof/lab.ts";
-import { runTrial } from "./proof/trial.ts";
-import { Versions } from "./proof/versions.ts";
 import type { CommandResult, Seen } from "./results.ts";
 import { judgeControl } from "./rules/control.ts";
 
@@ -23,13 +23,24 @@ export interface Execution {
 /** The old code may be slower than the new, which is what some changes are for, but not without end. */
 const oldCodeLimit = ({ ms }: Seen) => 60 + ms / 50;
 
-export async function execute(facts: Subject, plan: RunPlan, execution: Execution): Promise<CommandResult[]> {
+export async function execute(
+  facts: Subject,
+  plan: RunPlan,
+  execution: Execution,
+): Promise<CommandResult[]> {
   if (plan.commands.length === 0) return [];
   return Lab.with(facts, plan, execution, async (lab) => {
-    const jobs = plan.commands.map((command) => ({ command, label: `${whose(plan.trials, command)}, as it is` }));
+    const jobs = plan.commands.map((command) => ({
+      command,
+      label: `${whose(plan.trials, command)}, as it is`,
+    }));
     const controls = await lab.runAll(AS_IT_IS, jobs);
     const results = jobs.map(
-      ({ command }, index): CommandResult => ({ command, control: controls[index] as Seen, trials: [] }),
+      ({ command }, index): CommandResult => ({
+        command,
+        control: controls[index] as Seen,
+        trials: [],
+      }),
     );
     if (plan.controlOnly) return results;
     const versions = await Versions.of(facts.repo, facts.checkout.changes, lab.place.root);
@@ -42,14 +53,25 @@ export async function execute(facts: Subject, plan: RunPlan, execution: Executio
   });
 }
 
-async function prove(lab: Lab, versions: Versions, all: Trial[], results: CommandResult[]): Promise<void> {
+async function prove(
+  lab: Lab,
+  versions: Versions,
+  all: Trial[],
+  results: CommandResult[],
+): Promise<void> {
   const byCommand = new Map(results.map((result) => [result.command, result]));
   const resultOf = ({ command }: Trial) => byCommand.get(command) as CommandResult;
-  const trials = all.filter((trial) => trial.exemption === null && !judgeControl(trial, resultOf(trial).control));
+  const trials = all.filter(
+    (trial) => trial.exemption === null && !judgeControl(trial, resultOf(trial).control),
+  );
   const needed = [...new Set(trials.map(resultOf))];
   if (needed.length === 0) return;
   const jobs = needed.map(({ command, control }) => {
-    return { command, label: `${whose(trials, command)}, on the old code`, timeoutSeconds: oldCodeLimit(control) };
+    return {
+      command,
+      label: `${whose(trials, command)}, on the old code`,
+      timeoutSeconds: oldCodeLimit(control),
+    };
   });
   const olds = await lab.runAll({ swap: await versions.oldSource() }, jobs);
   for (const [index, result] of needed.entries()) result.old = olds[index];

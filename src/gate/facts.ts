@@ -1,10 +1,10 @@
-import type { Config } from "../config/schema.ts";
 import type { Repo } from "../git/repo.ts";
-import type { Event } from "../ledger/events.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import type { Work } from "../ledger/work.ts";
-import type { Change } from "../project/snapshot.ts";
+import type { Config } from "../model/config.ts";
+import type { Event } from "../model/events.ts";
+import type { Change } from "../workspace/snapshot.ts";
 
 /** A commit, and how it differs from its merge base with the base branch. */
 export interface Range {

@@ -28,13 +28,16 @@ export async function runGate(facts: Facts, sources: Sources): Promise<Verdict> 
   const seen = { shard, queue, commandsOnly, plan, ...ran, roborev };
   const alone = judge(facts, seen);
   if (!isWhole || !sources.readPull) return withoutSecrets(alone, process.env);
-  const isStale = alone.findings.some(({ rule, level }) => rule === "stale-review" && level === "block");
+  const isStale = alone.findings.some(
+    ({ rule, level }) => rule === "stale-review" && level === "block",
+  );
   const pull = await sources.readPull(isStale || approvalDemand(facts) !== null);
   return withoutSecrets(judge(facts, { ...seen, pull }), process.env);
 }
 
 export function parseShard(text: string): Shard {
-  const [index = 0, count = 0] = /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
+  const [index = 0, count = 0] =
+    /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index < 1 || index > count || count > MAX_SHARDS) {
     throw new UsageError(
       `a shard is written i/n, such as 2/3, with i from 1 to n and n up to ${MAX_SHARDS}; not "${text}"`,

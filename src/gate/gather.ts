@@ -1,21 +1,21 @@
+import { resolveBase } from "../config/base-branch.ts";
 import { parseConfig } from "../config/parse.ts";
-import type { Config } from "../config/schema.ts";
 import { Refusal, UsageError } from "../errors.ts";
+import { CONFIG } from "../fs/layout.ts";
+import { findRoot } from "../fs/root.ts";
 import { changedFiles } from "../git/changes.ts";
 import { isShallow } from "../git/fetch.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { keepHeapSmall } from "../heap.ts";
-import { classifier } from "../ledger/kinds.ts";
+import { classifier } from "../languages/file-kinds.ts";
 import { filesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { summariser } from "../ledger/summary.ts";
 import { isOpen, type Task } from "../ledger/work.ts";
-import { CONFIG } from "../project/layout.ts";
-import { findRoot } from "../project/root.ts";
-import { compareTree } from "../project/tree.ts";
-import { resolveBase } from "./base.ts";
+import type { Config } from "../model/config.ts";
+import { compareTree } from "../workspace/tree.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
 import { readLedgers } from "./ledgers.ts";
 
@@ -33,9 +33,13 @@ export function gather(subject: Subject): Facts {
   const root = findRoot(subject.cwd) ?? subject.cwd;
   const repo = openRepo(root);
   const checkedOut = commitOf(repo, "HEAD");
-  if (!checkedOut) throw new UsageError("the gate judges commits, and this branch has none; commit your work first");
+  if (!checkedOut)
+    throw new UsageError(
+      "the gate judges commits, and this branch has none; commit your work first",
+    );
   const headCommit = subject.head === undefined ? checkedOut : commitOf(repo, subject.head);
-  if (!headCommit) throw new UsageError(`this clone does not have commit ${subject.head}; fetch it`);
+  if (!headCommit)
+    throw new UsageError(`this clone does not have commit ${subject.head}; fetch it`);
   const base = resolveBase(root, repo, headCommit, subject.base);
   const baseText = readTextAt(repo, base.commit, CONFIG);
   const text = baseText ?? readTextAt(repo, headCommit, CONFIG);
@@ -65,7 +69,9 @@ export function gather(subject: Subject): Facts {
     ledgers,
     damaged,
     tree,
-    tasks: ledgers.flatMap((ledger) => tasksToJudge(ledger, tree).map((task) => summarise(ledger.work, task))),
+    tasks: ledgers.flatMap((ledger) =>
+      tasksToJudge(ledger, tree).map((task) => summarise(ledger.work, task)),
+    ),
   };
 }
 
@@ -88,7 +94,10 @@ function rangeOf(repo: Repo, commit: string, base: Facts["base"], config: Config
     );
   }
   const kindOf = classifier(config);
-  const changes = changedFiles(repo, shared, commit).map((file) => ({ ...file, kind: kindOf(file.path) }));
+  const changes = changedFiles(repo, shared, commit).map((file) => ({
+    ...file,
+    kind: kindOf(file.path),
+  }));
   return { commit, mergeBase: shared, changes };
 }
 

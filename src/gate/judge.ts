@@ -1,6 +1,6 @@
+import type { Finding } from "../model/finding.ts";
 import type { RoborevVerdict } from "../roborev/gate.ts";
 import type { Facts } from "./facts.ts";
-import type { Finding } from "./finding.ts";
 import type { RunPlan, Scope, Shard } from "./plan.ts";
 import type { CommandResult } from "./results.ts";
 import { judgeConfig } from "./rules/config.ts";
@@ -47,7 +47,11 @@ export function judge(facts: Facts, seen: Observations): Verdict {
   const ofCommands = [...lost.map(lostResults), ...ofRuns];
   const { findings, approval, override } =
     rules === "all"
-      ? judgePull(facts, [ofCommands, ...LEDGER_RULES.map((rule) => rule(facts)), roborev?.findings ?? []].flat(), pull)
+      ? judgePull(
+          facts,
+          [ofCommands, ...LEDGER_RULES.map((rule) => rule(facts)), roborev?.findings ?? []].flat(),
+          pull,
+        )
       : { findings: ofCommands, approval: null, override: null };
   return {
     version: 1,
@@ -71,6 +75,7 @@ export function judge(facts: Facts, seen: Observations): Verdict {
 }
 
 function lostResults(message: string): Finding {
-  const fix = "Read the log of the job that runs the commands, mend what stopped it, and re-run all jobs";
+  const fix =
+    "Read the log of the job that runs the commands, mend what stopped it, and re-run all jobs";
   return { rule: "not-checked", level: "block", message, fix };
 }

@@ -1,17 +1,20 @@
 import { Refusal } from "../errors.ts";
+import { workOfPath } from "../fs/layout.ts";
 import { findObjects, readObjects, readTextAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { fold } from "../ledger/fold.ts";
 import { checkSize, isSameEvent, type Line, parseLines, union } from "../ledger/parse.ts";
-import { driftOf } from "../ledger/rules/drift.ts";
 import type { Close } from "../ledger/work.ts";
-import { workOfPath } from "../project/layout.ts";
-import type { Change } from "../project/snapshot.ts";
-import { plural } from "../words.ts";
+import { plural } from "../text.ts";
+import { driftOf } from "../workspace/plan-drift.ts";
+import type { Change } from "../workspace/snapshot.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
 
 /** Reads, from commits alone, each ledger that a range changes. One that cannot be believed is set apart. */
-export function readLedgers(repo: Repo, { commit, changes }: Range): Pick<Facts, "ledgers" | "damaged"> {
+export function readLedgers(
+  repo: Repo,
+  { commit, changes }: Range,
+): Pick<Facts, "ledgers" | "damaged"> {
   const ledgers: Ledger[] = [];
   const damaged: Facts["damaged"] = [];
   for (const change of changes) {
@@ -29,14 +32,16 @@ export function readLedgers(repo: Repo, { commit, changes }: Range): Pick<Facts,
   // Later work may take up the same plan and extend it; the file then answers to that work.
   const lastOnPlan = new Map(ledgers.map((ledger) => [ledger.work.plan.path, ledger]));
   for (const ledger of lastOnPlan.values()) {
-    if (!ledger.work.abandoned) ledger.drift = driftOf(ledger.work, (path) => readTextAt(repo, commit, path));
+    if (!ledger.work.abandoned)
+      ledger.drift = driftOf(ledger.work, (path) => readTextAt(repo, commit, path));
   }
   return { ledgers, damaged };
 }
 
 function readLedger(repo: Repo, id: string, { path, before, after }: Change): Ledger {
   if (!after) throw new Refusal(`${path} is on the base branch, and this change removes it`);
-  if (!/^[\w.-]+$/.test(id)) throw new Refusal(`${path} is in a folder whose name is no id that sp gives`);
+  if (!/^[\w.-]+$/.test(id))
+    throw new Refusal(`${path} is in a folder whose name is no id that sp gives`);
   const lines = readBlob(repo, after.blob, path);
   const now = new Map(lines.map((line) => [line.event.id, line]));
   const merged = before ? readBlob(repo, before.blob, `${path} on the base branch`) : [];
@@ -50,7 +55,12 @@ function readLedger(repo: Repo, id: string, { path, before, after }: Change): Le
     );
   }
   const events = lines.map((line) => line.event);
-  const ledger = { work: fold(id, events), events, merged: new Set(merged.map((line) => line.event.id)), drift: [] };
+  const ledger = {
+    work: fold(id, events),
+    events,
+    merged: new Set(merged.map((line) => line.event.id)),
+    drift: [],
+  };
   const isNew = (close: Close) => !ledger.merged.has(close.id);
   for (const task of ledger.work.tasks) task.closes = task.closes.filter(isNew);
   ledger.work.withdrawn = ledger.work.withdrawn.filter(isNew);

@@ -3,9 +3,9 @@ import type { Tree } from "../ledger/rules/closing.ts";
 import { isReplayed, lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import type { Run, Task, Work } from "../ledger/work.ts";
-import type { Change } from "../project/snapshot.ts";
+import { workFlag } from "../model/finding.ts";
+import type { Change } from "../workspace/snapshot.ts";
 import type { Facts } from "./facts.ts";
-import { workFlag } from "./finding.ts";
 import { claimHistory, isGone, renames, type TaskFile } from "./rules/history.ts";
 
 export interface Shard {
@@ -77,14 +77,25 @@ type Given = Pick<Facts, "config" | "proposed" | "tree" | "tasks" | "checkout">;
 export function planRuns(facts: Given, { shard, queue = false }: Scope): RunPlan {
   const works = facts.tree.works.filter((work) => !work.abandoned);
   const finishes = works.flatMap((work) => work.finished ?? []);
-  const named = [facts.config.testCommand, proposedSuite(facts), ...works.map((work) => work.plan.testCommand)];
+  const named = [
+    facts.config.testCommand,
+    proposedSuite(facts),
+    ...works.map((work) => work.plan.testCommand),
+  ];
   const suites = distinct(named.some(Boolean) ? named : finishes.map(({ cmd }) => cmd));
   // The ledger cannot say whether a finish that gave no numbers ran tests; its output can.
-  const doubted = queue ? [] : finishes.filter(({ counts }) => counts === null).map(({ cmd }) => cmd);
+  const doubted = queue
+    ? []
+    : finishes.filter(({ counts }) => counts === null).map(({ cmd }) => cmd);
   const trials = trialsOf(facts.tasks, facts.tree, facts.checkout.changes);
   const all = distinct([...suites, ...trials.map(({ command }) => command), ...doubted]);
   const commands = all.filter((_, index) => !shard || index % shard.count === shard.index - 1);
-  return { commands, suites, trials: trials.filter(({ command }) => commands.includes(command)), controlOnly: queue };
+  return {
+    commands,
+    suites,
+    trials: trials.filter(({ command }) => commands.includes(command)),
+    controlOnly: queue,
+  };
 }
 
 /** The suite that the change's own config names. */
@@ -109,7 +120,9 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
     const task = work.tasks[summary.id - 1] as Task;
     const files = history.get(task) as Map<string, TaskFile>;
     const stillChanged = (paths: string[]) =>
-      paths.map((path) => whereNow(files.get(path) as TaskFile)).filter(({ path }) => changed.has(path));
+      paths
+        .map((path) => whereNow(files.get(path) as TaskFile))
+        .filter(({ path }) => changed.has(path));
     const source = stillChanged(summary.files.source);
     const [green, at] = [lastVerify(task), Math.max(...task.closes.map(({ n }) => n))];
     return { summary, task, green, at, source, tests: stillChanged(summary.files.test) };
@@ -118,8 +131,12 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
   const owners = new Map<string, number>();
   for (const name of withSource.flatMap(({ summary }) => summary.ownTests))
     owners.set(name, (owners.get(name) ?? 0) + 1);
-  const heirs = new Set(withSource.filter(({ summary }) => summary.ownTests.length > 0).map(({ task }) => task));
-  const lastTestClaim = Math.max(...closed.filter(({ summary }) => summary.files.test.length > 0).map(({ at }) => at));
+  const heirs = new Set(
+    withSource.filter(({ summary }) => summary.ownTests.length > 0).map(({ task }) => task),
+  );
+  const lastTestClaim = Math.max(
+    ...closed.filter(({ summary }) => summary.files.test.length > 0).map(({ at }) => at),
+  );
   return closed.map(({ summary, task, green, at, source, tests }) => {
     const alike = closed.filter((other) => other.summary.verify === summary.verify);
     const lastClaimers = summary.files.test.map((path) => (tree.claims.get(path) as Claim).task);
@@ -157,6 +174,8 @@ function latest(runs: Run[]): Run | undefined {
 
 function exemptionOf({ testFirst, files }: TaskSummary, source: TaskFile[]): string | null {
   if (source.length === 0)
-    return files.source.length > 0 ? "its source is no longer part of the change" : "it changes no source";
+    return files.source.length > 0
+      ? "its source is no longer part of the change"
+      : "it changes no source";
   return testFirst === "off" ? "test-first is off" : null;
 }

@@ -1,5 +1,5 @@
 import * as z from "zod/mini";
-import { OUTCOMES } from "../runner/reading.ts";
+import { OUTCOMES } from "../model/run.ts";
 
 /** The most names of each sort that a result holds, beside those of the tasks' own tests. */
 export const MAX_NAMES = 200;

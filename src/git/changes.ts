@@ -1,6 +1,7 @@
 import { createHash } from "node:crypto";
-import { DELETED, type Fingerprint } from "../ledger/fingerprint.ts";
-import { gitBytes, type Repo } from "./repo.ts";
+import { DELETED, type Fingerprint } from "../model/fingerprint.ts";
+import type { Repo } from "./repo.ts";
+import { gitBytes } from "./run.ts";
 
 export interface Version {
   mode: string;
@@ -26,13 +27,28 @@ const SETTINGS = [
   "core.attributesFile=",
 ];
 const OPTIONS = [
-  ...["-r", "-z", "--raw", "--no-abbrev", "--patch", "--full-index", "--irreversible-delete", "-M50%", "-l1000"],
+  ...[
+    "-r",
+    "-z",
+    "--raw",
+    "--no-abbrev",
+    "--patch",
+    "--full-index",
+    "--irreversible-delete",
+    "-M50%",
+    "-l1000",
+  ],
   ...["-U1", "--inter-hunk-context=0", "--diff-algorithm=myers", "--no-indent-heuristic"],
   ...["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"],
 ];
 
 /** The project's files that differ between `base` and a commit or tree, or the index when `head` is null. */
-export function changedFiles(repo: Repo, base: string, head: string | null, only?: string[]): FileChange[] {
+export function changedFiles(
+  repo: Repo,
+  base: string,
+  head: string | null,
+  only?: string[],
+): FileChange[] {
   const compare = head ? ["diff-tree", base, head] : ["diff-index", "--cached", base];
   const paths = only?.map((path) => repo.prefix + path) ?? [repo.prefix || "."];
   const output = gitBytes(repo, [...SETTINGS, ...compare, ...OPTIONS, "--", ...paths]);
@@ -41,7 +57,9 @@ export function changedFiles(repo: Repo, base: string, head: string | null, only
   const diffs = hashDiffs(output.subarray(patchStart));
   const changes: FileChange[] = [];
   for (let index = 0; fields[index]?.startsWith(":"); ) {
-    const [oldMode = "", newMode = "", oldBlob = "", newBlob = "", status = ""] = take().slice(1).split(" ");
+    const [oldMode = "", newMode = "", oldBlob = "", newBlob = "", status = ""] = take()
+      .slice(1)
+      .split(" ");
     const from = take().slice(repo.prefix.length);
     const before = status === "A" ? null : { mode: oldMode, blob: oldBlob };
     const after = status === "D" ? null : { mode: newMode, blob: newBlob };
@@ -68,8 +86,11 @@ function hashDiffs(patch: Buffer): Map<string, string> {
     const end = patch.indexOf("\ndiff --git ", start) + 1 || patch.length;
     const section = patch.subarray(start, end);
     const hunks = section.indexOf("\n@@ ");
-    const blobs = /\nindex (?!0+\.)([0-9a-f]+\.\.[0-9a-f]+)/.exec(section.toString("latin1", 0, Math.max(hunks, 0)));
-    if (blobs?.[1]) hashes.set(blobs[1], hash(section.toString("latin1", hunks).replace(/\n@@ [^\n]*/g, "\n@@")));
+    const blobs = /\nindex (?!0+\.)([0-9a-f]+\.\.[0-9a-f]+)/.exec(
+      section.toString("latin1", 0, Math.max(hunks, 0)),
+    );
+    if (blobs?.[1])
+      hashes.set(blobs[1], hash(section.toString("latin1", hunks).replace(/\n@@ [^\n]*/g, "\n@@")));
     start = end;
   }
   return hashes;

@@ -2,7 +2,8 @@ import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import type { Version } from "./changes.ts";
 import { findObjects } from "./objects.ts";
-import { askGit, findRepo, git, type Repo } from "./repo.ts";
+import { findRepo, type Repo } from "./repo.ts";
+import { askGit, git } from "./run.ts";
 import type { Status } from "./status.ts";
 
 const quoted = (path: string) => `"${path.replace(/["\\]/g, "\\$&")}"`;
@@ -14,7 +15,8 @@ const nulEnded = (items: string[]) => items.map((item) => `${item}\0`).join("");
  */
 export function checkOut(repo: Repo, commit: string | null, top: string, sha256: boolean): Repo {
   const gitDir = join(top, ".git");
-  for (const folder of ["objects/info", "refs", "info"]) mkdirSync(join(gitDir, folder), { recursive: true });
+  for (const folder of ["objects/info", "refs", "info"])
+    mkdirSync(join(gitDir, folder), { recursive: true });
   const settings = [
     `[include]\npath = ${quoted(join(repo.commonDir, "config"))}\npath = ${quoted(join(repo.gitDir, "config.worktree"))}`,
     `[core]\nrepositoryformatversion = 1\nbare = false\nworktree = ${quoted(top)}\nfsmonitor = false\nsplitIndex = false`,
@@ -23,7 +25,10 @@ export function checkOut(repo: Repo, commit: string | null, top: string, sha256:
   ];
   writeFileSync(join(gitDir, "config"), `${settings.join("\n")}\n`);
   writeFileSync(join(gitDir, "objects/info/alternates"), `${join(repo.commonDir, "objects")}\n`);
-  writeFileSync(join(gitDir, "packed-refs"), git(repo, ["for-each-ref", "--format=%(objectname) %(refname)"]));
+  writeFileSync(
+    join(gitDir, "packed-refs"),
+    git(repo, ["for-each-ref", "--format=%(objectname) %(refname)"]),
+  );
   writeFileSync(join(gitDir, "HEAD"), `${commit ?? "ref: refs/heads/main"}\n`);
   for (const file of ["shallow", "info/exclude", "info/attributes", "info/sparse-checkout"]) {
     const from = [repo.gitDir, repo.commonDir].map((dir) => join(dir, file)).find(existsSync);
@@ -31,25 +36,49 @@ export function checkOut(repo: Repo, commit: string | null, top: string, sha256:
   }
   const copy = { top, prefix: repo.prefix, gitDir, commonDir: gitDir };
   if (commit === null) return copy;
-  git(copy, ["-c", "checkout.workers=0", "read-tree", "--reset", "-u", "--no-recurse-submodules", commit]);
+  git(copy, [
+    "-c",
+    "checkout.workers=0",
+    "read-tree",
+    "--reset",
+    "-u",
+    "--no-recurse-submodules",
+    commit,
+  ]);
   if (!existsSync(join(top, ".gitmodules"))) return copy;
-  for (const [, pinned = "", path = ""] of git(copy, ["ls-files", "-sz"]).matchAll(/160000 (\w+) 0\t([^\0]+)/g)) {
-    const inner = existsSync(join(repo.top, path, ".git")) ? findRepo(join(repo.top, path)) : undefined;
-    if (inner && findObjects(inner, [pinned])[0]) checkOut(inner, pinned, join(top, path), pinned.length > 40);
+  for (const [, pinned = "", path = ""] of git(copy, ["ls-files", "-sz"]).matchAll(
+    /160000 (\w+) 0\t([^\0]+)/g,
+  )) {
+    const inner = existsSync(join(repo.top, path, ".git"))
+      ? findRepo(join(repo.top, path))
+      : undefined;
+    if (inner && findObjects(inner, [pinned])[0])
+      checkOut(inner, pinned, join(top, path), pinned.length > 40);
   }
   return copy;
 }
 
 /** What git does not track, from `top`. A folder that holds nothing tracked stands for all that is in it. */
 export function listLoose(repo: Repo): { ignored: string[]; untracked: string[] } {
-  const entries = git(repo, ["status", "--porcelain", "-z", "--no-renames", "--ignored", "-unormal"]).split("\0");
+  const entries = git(repo, [
+    "status",
+    "--porcelain",
+    "-z",
+    "--no-renames",
+    "--ignored",
+    "-unormal",
+  ]).split("\0");
   const marked = (mark: string) =>
-    entries.filter((entry) => entry.startsWith(mark)).map((entry) => entry.slice(3).replace(/\/$/, ""));
+    entries
+      .filter((entry) => entry.startsWith(mark))
+      .map((entry) => entry.slice(3).replace(/\/$/, ""));
   return { ignored: marked("!! "), untracked: marked("?? ") };
 }
 
 export function untrackedIn(status: Status): Set<string> {
-  return new Set(status.text.split("\0").flatMap((entry) => (entry.startsWith("? ") ? entry.slice(2) : [])));
+  return new Set(
+    status.text.split("\0").flatMap((entry) => (entry.startsWith("? ") ? entry.slice(2) : [])),
+  );
 }
 
 /** The project's tracked files, from its root. */
@@ -68,7 +97,11 @@ export function restoreFiles(repo: Repo, paths: string[]): void {
 }
 
 /** Writes versions of files as a checkout would, with modes, line endings and filters, through a throwaway index. */
-export function writeVersions(repo: Repo, index: string, files: [path: string, version: Version][]): void {
+export function writeVersions(
+  repo: Repo,
+  index: string,
+  files: [path: string, version: Version][],
+): void {
   if (files.length === 0) return;
   const scratch = { ...repo, env: { GIT_INDEX_FILE: index } };
   const plainly = ["-c", "core.splitIndex=false", "-c", "core.fsmonitor=false"];
@@ -87,8 +120,11 @@ export interface Hunk {
 
 /** White space is no difference. */
 export function hunksBetween(repo: Repo, from: string, to: string): Hunk[] {
-  const options = "-U0 -w --inter-hunk-context=0 --histogram --no-ext-diff --no-textconv --no-color".split(" ");
-  const headers = git(repo, ["diff", ...options, from, to]).matchAll(/^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm);
+  const options =
+    "-U0 -w --inter-hunk-context=0 --histogram --no-ext-diff --no-textconv --no-color".split(" ");
+  const headers = git(repo, ["diff", ...options, from, to]).matchAll(
+    /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
+  );
   // Where nothing is added, git gives the line before the place.
   return [...headers].map(([, removed = 1, first, added = 1]) => ({
     first: Number(first) + Number(added === "0"),

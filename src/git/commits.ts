@@ -1,6 +1,7 @@
 import { realpathSync } from "node:fs";
 import { basename, dirname, join, resolve, sep } from "node:path";
-import { askGit, git, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { askGit, git } from "./run.ts";
 
 export interface Commit {
   id: string;
@@ -17,16 +18,35 @@ const MAX_REFLOG = 1000;
 
 /** The commits that `head` has and `base` lacks, each after its parents. `base` may be the empty tree. */
 export function listCommits(repo: Repo, base: string, head: string): Commit[] {
-  const listed = git(repo, ["rev-list", "--topo-order", "--reverse", "--format=%H %T %P", head, `^${base}`, "--"]);
+  const listed = git(repo, [
+    "rev-list",
+    "--topo-order",
+    "--reverse",
+    "--format=%H %T %P",
+    head,
+    `^${base}`,
+    "--",
+  ]);
   const commits = new Map<string, Commit>();
   for (const line of listed.split("\n").filter((row) => row && !row.startsWith("commit "))) {
     const [id = "", tree = "", ...parents] = line.trim().split(" ");
     commits.set(id, { id, tree, parents, files: [] });
   }
   if (commits.size === 0) return [];
-  const options = ["--stdin", "-r", "-z", "--root", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none"];
+  const options = [
+    "--stdin",
+    "-r",
+    "-z",
+    "--root",
+    "--raw",
+    "--no-abbrev",
+    "--no-renames",
+    "--ignore-submodules=none",
+  ];
   const ids = `${[...commits.keys()].join("\n")}\n`;
-  const fields = git(repo, ["diff-tree", ...options, "-c", "--", repo.prefix || "."], ids).split("\0");
+  const fields = git(repo, ["diff-tree", ...options, "-c", "--", repo.prefix || "."], ids).split(
+    "\0",
+  );
   let commit: Commit | undefined;
   for (let index = 0; index < fields.length; index++) {
     const field = fields[index] as string;
@@ -37,7 +57,8 @@ export function listCommits(repo: Repo, base: string, head: string): Commit[] {
     } else commit = commits.get(field);
   }
   for (const merge of commits.values()) {
-    if (merge.parents.length > 1) merge.files = merge.files.filter(({ path }) => hasOwnLines(repo, merge.id, path));
+    if (merge.parents.length > 1)
+      merge.files = merge.files.filter(({ path }) => hasOwnLines(repo, merge.id, path));
   }
   return [...commits.values()];
 }
@@ -52,15 +73,26 @@ function hasOwnLines(repo: Repo, merge: string, path: string): boolean {
  * The commits that a branch, or a detached HEAD, once had, and that neither `head` nor `base` has now; for each,
  * whether some other branch still has it.
  */
-export function formerCommits(repo: Repo, branch: string, base: string, head: string): Map<string, boolean> {
+export function formerCommits(
+  repo: Repo,
+  branch: string,
+  base: string,
+  head: string,
+): Map<string, boolean> {
   const ref = branch === "HEAD" ? branch : `refs/heads/${branch}`;
-  const log = askGit(repo, ["rev-list", "--walk-reflogs", `-${MAX_REFLOG}`, "--format=%H %gs", ref, "--"]) ?? "";
+  const log =
+    askGit(repo, ["rev-list", "--walk-reflogs", `-${MAX_REFLOG}`, "--format=%H %gs", ref, "--"]) ??
+    "";
   const entries = [...log.matchAll(/^([0-9a-f]{40,}) ?(.*)$/gm)];
   // What HEAD was on before it was last checked out is other work.
-  const own = entries.findIndex(([, , what]) => what?.startsWith("checkout: ")) + 1 || entries.length;
-  const revisions = [...entries.slice(0, own).map(([, id]) => id), `^${head}`, `^${base}`, ""].join("\n");
+  const own =
+    entries.findIndex(([, , what]) => what?.startsWith("checkout: ")) + 1 || entries.length;
+  const revisions = [...entries.slice(0, own).map(([, id]) => id), `^${head}`, `^${base}`, ""].join(
+    "\n",
+  );
   const list = (...more: string[]) =>
-    askGit(repo, ["rev-list", "--ignore-missing", "--stdin", ...more], revisions)?.match(/\w+/g) ?? [];
+    askGit(repo, ["rev-list", "--ignore-missing", "--stdin", ...more], revisions)?.match(/\w+/g) ??
+    [];
   const former = list();
   const orphans = new Set(former.length > 0 ? list("--not", "--branches") : []);
   return new Map(former.map((id) => [id, !orphans.has(id)]));
@@ -77,8 +109,10 @@ export function tipsAmong(repo: Repo, commits: string[]): string[] {
 /** The root of the repository's first worktree, with forward slashes. */
 export function mainCheckout(repo: Repo): string {
   const { top, gitDir, commonDir } = repo;
-  const ofSubmodule = () => askGit(repo, ["config", "--file", join(commonDir, "config"), "core.worktree"]) ?? top;
-  const linked = () => (basename(commonDir) === ".git" ? dirname(commonDir) : resolve(commonDir, ofSubmodule()));
+  const ofSubmodule = () =>
+    askGit(repo, ["config", "--file", join(commonDir, "config"), "core.worktree"]) ?? top;
+  const linked = () =>
+    basename(commonDir) === ".git" ? dirname(commonDir) : resolve(commonDir, ofSubmodule());
   return realpathSync(gitDir === commonDir ? top : linked())
     .split(sep)
     .join("/");

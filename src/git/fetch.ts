@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
-import { git, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { git } from "./run.ts";
 
 export interface Credential {
   /** The token is sent to this server and no other. */
@@ -20,7 +21,12 @@ export function fetchWhole(repo: Repo, refspecs: string[], credential?: Credenti
     GIT_HTTP_LOW_SPEED_TIME: "60",
     ...(credential && authorised(credential)),
   };
-  const options = ["--quiet", "--no-tags", "--no-recurse-submodules", ...(isShallow(repo) ? ["--unshallow"] : [])];
+  const options = [
+    "--quiet",
+    "--no-tags",
+    "--no-recurse-submodules",
+    ...(isShallow(repo) ? ["--unshallow"] : []),
+  ];
   try {
     git({ ...repo, env }, ["fetch", ...options, "--end-of-options", "origin", ...refspecs]);
     return null;

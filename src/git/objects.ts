@@ -1,4 +1,5 @@
-import { git, gitBytes, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { git, gitBytes } from "./run.ts";
 
 /** The mode of an entry that is another repository's commit. */
 export const SUBMODULE = "160000";
@@ -51,5 +52,7 @@ export function readObjects(repo: Repo, ids: string[]): Buffer[] {
 export function readTextAt(repo: Repo, commit: string, path: string): string | undefined {
   if (path.startsWith("../")) return undefined;
   const [object] = findObjects(repo, [fileAt(repo, commit, path)]);
-  return object?.type === "blob" ? new TextDecoder().decode(readObjects(repo, [object.id])[0]) : undefined;
+  return object?.type === "blob"
+    ? new TextDecoder().decode(readObjects(repo, [object.id])[0])
+    : undefined;
 }

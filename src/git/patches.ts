@@ -1,5 +1,6 @@
 import { createHash } from "node:crypto";
-import { git, gitBytes, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { git, gitBytes } from "./run.ts";
 
 /** What a commit changes, apart from where it stands in history. */
 export interface Patch {
@@ -9,7 +10,14 @@ export interface Patch {
   digest: string;
 }
 
-const SETTINGS = ["-c", "core.quotePath=true", "-c", "diff.suppressBlankEmpty=false", "-c", "core.attributesFile="];
+const SETTINGS = [
+  "-c",
+  "core.quotePath=true",
+  "-c",
+  "diff.suppressBlankEmpty=false",
+  "-c",
+  "core.attributesFile=",
+];
 const OPTIONS = [
   "--stdin",
   "-r",
@@ -34,7 +42,10 @@ export function readPatches(repo: Repo, commits: string[]): Map<string, Patch> {
     const commit = parts[index] as string;
     // A binary file has no hunks, so its blob ids stay.
     const text = (parts[index + 1] ?? "").replace(/\nindex [^\n]*(?=\n---)|(?<=\n@@) [^\n]*/g, "");
-    patches.set(commit, { id: ids.get(commit), digest: createHash("sha256").update(text).digest("hex").slice(0, 16) });
+    patches.set(commit, {
+      id: ids.get(commit),
+      digest: createHash("sha256").update(text).digest("hex").slice(0, 16),
+    });
   }
   return patches;
 }

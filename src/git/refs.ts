@@ -1,6 +1,7 @@
 import { join } from "node:path";
-import { readText } from "../project/files.ts";
-import { askGit, git, type Repo } from "./repo.ts";
+import { readText } from "../fs/files.ts";
+import type { Repo } from "./repo.ts";
+import { askGit, git } from "./run.ts";
 
 const REMOTES = ["origin", "upstream"];
 
@@ -9,7 +10,8 @@ export function currentBranch(repo: Repo): string {
   for (const file of ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]) {
     const name = /refs\/heads\/(.+)/.exec(readText(join(repo.gitDir, file)) ?? "")?.[1];
     // With reftable storage the HEAD file is only a placeholder.
-    const branch = name === ".invalid" ? askGit(repo, ["symbolic-ref", "-q", "--short", "HEAD"]) : name;
+    const branch =
+      name === ".invalid" ? askGit(repo, ["symbolic-ref", "-q", "--short", "HEAD"]) : name;
     if (branch) return branch;
   }
   return "HEAD";
@@ -34,13 +36,19 @@ export function mergeBase(repo: Repo, head: string, tips: string[]): string | un
 
 /** Every ref that a branch's name may stand for, the remotes' first. */
 function refsNamed(name: string): string[] {
-  return [...REMOTES.map((remote) => `refs/remotes/${remote}/${name}`), `refs/remotes/${name}`, `refs/heads/${name}`];
+  return [
+    ...REMOTES.map((remote) => `refs/remotes/${remote}/${name}`),
+    `refs/remotes/${name}`,
+    `refs/heads/${name}`,
+  ];
 }
 
 /** Those of a branch's refs that exist, with their commits. */
 export function tipsOf(repo: Repo, name: string): { ref: string; commit: string }[] {
   const refs = refsNamed(name);
-  const listed = git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...refs]).split("\n");
+  const listed = git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...refs]).split(
+    "\n",
+  );
   const commits = new Map(listed.map((line) => line.split(" ") as [string, string]));
   return refs.flatMap((ref) => {
     const commit = commits.get(ref);
@@ -60,15 +68,17 @@ export function defaultBranch(repo: Repo): string | undefined {
 /** The files and folders that git touches when one of these branches, or the default one, moves. */
 export function refFiles(repo: Repo, names: string[]): string[] {
   const folders = ["refs/heads", ...REMOTES.map((remote) => `refs/remotes/${remote}`)];
-  return ["packed-refs", "reftable", "shallow", ...folders, ...names.flatMap(refsNamed)].map((path) =>
-    join(repo.commonDir, path),
+  return ["packed-refs", "reftable", "shallow", ...folders, ...names.flatMap(refsNamed)].map(
+    (path) => join(repo.commonDir, path),
   );
 }
 
 /** The names that a branch had before it was renamed. */
 export function formerNames(repo: Repo, branch: string): string[] {
   const log = askGit(repo, ["reflog", "show", "--format=%gs", `refs/heads/${branch}`, "--"]) ?? "";
-  return [...log.matchAll(/^Branch: renamed refs\/heads\/(\S+) to /gm)].map((found) => found[1] ?? "");
+  return [...log.matchAll(/^Branch: renamed refs\/heads\/(\S+) to /gm)].map(
+    (found) => found[1] ?? "",
+  );
 }
 
 /** The roots of the repository's other worktrees. */
@@ -82,6 +92,8 @@ export function otherWorktrees(repo: Repo): string[] {
 export function ignoreRule(repo: Repo, path: string): string | undefined {
   const plain = { ...repo, env: { GIT_LITERAL_PATHSPECS: "0" } };
   const [file, line, pattern] =
-    askGit(plain, ["check-ignore", "-v", "-z", "--stdin"], `${repo.prefix}${path}\0`)?.split("\0") ?? [];
+    askGit(plain, ["check-ignore", "-v", "-z", "--stdin"], `${repo.prefix}${path}\0`)?.split(
+      "\0",
+    ) ?? [];
   return pattern && !pattern.startsWith("!") ? `${file}:${line}:${pattern}` : undefined;
 }

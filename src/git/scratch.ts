@@ -1,8 +1,18 @@
-import { copyFileSync, lstatSync, mkdirSync, renameSync, rmSync, statSync, utimesSync, writeFileSync } from "node:fs";
+import {
+  copyFileSync,
+  lstatSync,
+  mkdirSync,
+  renameSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
-import { PROCESS_TAG, readText } from "../project/files.ts";
+import { PROCESS_TAG, readText } from "../fs/files.ts";
 import type { Version } from "./changes.ts";
-import { git, type Repo } from "./repo.ts";
+import type { Repo } from "./repo.ts";
+import { git } from "./run.ts";
 import type { Status } from "./status.ts";
 
 // Git is given an index and an object store of sp's own, in the local folder. It can then treat uncommitted
@@ -28,10 +38,17 @@ export function withLocalObjects(repo: Repo, local: string): Repo {
   return { ...repo, env: { GIT_OBJECT_DIRECTORY: objects } };
 }
 
-function withIndex<Result>(repo: Repo, local: string, use: (scratch: Repo, index: string) => Result): Result {
+function withIndex<Result>(
+  repo: Repo,
+  local: string,
+  use: (scratch: Repo, index: string) => Result,
+): Result {
   const index = join(local, `index.${PROCESS_TAG}`);
   try {
-    return use({ ...repo, env: { ...withLocalObjects(repo, local).env, GIT_INDEX_FILE: index } }, index);
+    return use(
+      { ...repo, env: { ...withLocalObjects(repo, local).env, GIT_INDEX_FILE: index } },
+      index,
+    );
   } finally {
     rmSync(index, { force: true });
   }
@@ -63,13 +80,22 @@ export function stage(repo: Repo, paths: string[]): void {
   const all = new Set(paths);
   const isLink = (path: string) =>
     all.has(path) && lstatSync(join(repo.top, path), { throwIfNoEntry: false })?.isSymbolicLink();
-  const isBehindLink = (path: string) => [...path.matchAll(/\//g)].some(({ index }) => isLink(path.slice(0, index)));
+  const isBehindLink = (path: string) =>
+    [...path.matchAll(/\//g)].some(({ index }) => isLink(path.slice(0, index)));
   const listed = paths.flatMap((path) => (isBehindLink(path) ? [] : `${path}\0`));
-  git(repo, [...WRITE_PLAINLY, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"], listed.join(""));
+  git(
+    repo,
+    [...WRITE_PLAINLY, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+    listed.join(""),
+  );
 }
 
 /** A tree in the local object store that holds these files and no others. */
-export function treeOf(repo: Repo, local: string, files: [path: string, version: Version][]): string {
+export function treeOf(
+  repo: Repo,
+  local: string,
+  files: [path: string, version: Version][],
+): string {
   return withIndex(repo, local, (scratch) => {
     const entries = files.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}\0`).join("");
     git(scratch, [...WRITE_PLAINLY, "update-index", "-z", "--index-info"], entries);

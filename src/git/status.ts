@@ -1,4 +1,5 @@
-import { findRepo, git, type Repo, startGit } from "./repo.ts";
+import { findRepo, type Repo } from "./repo.ts";
+import { git, startGit } from "./run.ts";
 
 export interface Status {
   /** Null before the first commit. */

@@ -73,7 +73,9 @@ export class Api {
   async list<Item>(route: string, params: object, shape: z.ZodMiniType<Item>): Promise<Item[]> {
     const items: Item[] = [];
     for (let page = 1; page <= MAX_PAGES; page++) {
-      const { data, headers } = await this.retrying(() => this.send(route, { ...params, per_page: 100, page }));
+      const { data, headers } = await this.retrying(() =>
+        this.send(route, { ...params, per_page: 100, page }),
+      );
       items.push(...parse(route, z.array(shape), data));
       if (!headers.link?.includes('rel="next"')) return items;
     }
@@ -81,7 +83,10 @@ export class Api {
   }
 
   /** One request, never repeated. */
-  async send(route: string, params: object): Promise<{ data: unknown; headers: { link?: string } }> {
+  async send(
+    route: string,
+    params: object,
+  ): Promise<{ data: unknown; headers: { link?: string } }> {
     if (this.outage) throw this.outage;
     const { owner, repo } = this.access;
     const request = { signal: AbortSignal.timeout(TIMEOUT_MS) };
@@ -117,25 +122,41 @@ export class Api {
 function parse<Reply>(route: string, shape: z.ZodMiniType<Reply>, data: unknown): Reply {
   const parsed = shape.safeParse(data);
   if (parsed.success) return parsed.data;
-  throw new ApiError(`the reply to ${route} is not what GitHub's API gives; check GITHUB_API_URL`, null, null);
+  throw new ApiError(
+    `the reply to ${route} is not what GitHub's API gives; check GITHUB_API_URL`,
+    null,
+    null,
+  );
 }
 
 function explain(error: unknown): ApiError {
   const response = Failure.safeParse(error).data?.response;
-  if (!response) return new ApiError(`GitHub's API cannot be reached (${messageOf(error)})`, null, 0);
+  if (!response)
+    return new ApiError(`GitHub's API cannot be reached (${messageOf(error)})`, null, 0);
   const { status, headers, data } = response;
   const said = `${status}${data.message && ` ${data.message.slice(0, 200)}`}`;
   const isSpent = headers["x-ratelimit-remaining"] === "0";
   const after = Number(headers["retry-after"]) * 1000;
-  if (status === 429 || (status === 403 && (after >= 0 || isSpent || /rate limit/i.test(data.message)))) {
+  if (
+    status === 429 ||
+    (status === 403 && (after >= 0 || isSpent || /rate limit/i.test(data.message)))
+  ) {
     const reset = isSpent ? Number(headers["x-ratelimit-reset"]) * 1000 - Date.now() : Number.NaN;
     const wait = Math.max(0, [after, reset].find(Number.isFinite) ?? 60_000);
-    return new ApiError(`GitHub's rate limit holds for ${Math.ceil(wait / 1000)} more seconds (${said})`, status, wait);
+    return new ApiError(
+      `GitHub's rate limit holds for ${Math.ceil(wait / 1000)} more seconds (${said})`,
+      status,
+      wait,
+    );
   }
   return new ApiError(`GitHub answered ${said}`, status, status >= 500 ? 0 : null);
 }
 
 /** Whether GitHub turned the token down, as opposed to failing. */
 export function isDenial(error: unknown): error is ApiError {
-  return error instanceof ApiError && error.waitMs === null && [401, 403, 404].includes(error.status ?? 0);
+  return (
+    error instanceof ApiError &&
+    error.waitMs === null &&
+    [401, 403, 404].includes(error.status ?? 0)
+  );
 }

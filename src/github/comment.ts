@@ -17,7 +17,10 @@ export interface Post {
 }
 
 /** Creates the pull request's one comment, or updates it in place. */
-export async function postComment(api: Api, { number, project, report, comments }: Post): Promise<void> {
+export async function postComment(
+  api: Api,
+  { number, project, report, comments }: Post,
+): Promise<void> {
   const marker = `\n<!-- sp gate: ${encodeURIComponent(project) || "."} -->`;
   const body = `${report}\n${marker}`;
   // A request that failed may still have made the comment, so each new try looks again first.
@@ -26,14 +29,20 @@ export async function postComment(api: Api, { number, project, report, comments 
     const marked = all.filter((comment) => comment.body?.trimEnd().endsWith(marker));
     const own = await ownComment(api, marked);
     if (own && (own.body === body || (await update(api, own, body)))) return;
-    await api.send("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", { issue_number: number, body });
+    await api.send("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", {
+      issue_number: number,
+      body,
+    });
   });
 }
 
 /** False when the comment has been deleted in the meantime. */
 async function update(api: Api, { id }: Comment, body: string): Promise<boolean> {
   try {
-    await api.send("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", { comment_id: id, body });
+    await api.send("PATCH /repos/{owner}/{repo}/issues/comments/{comment_id}", {
+      comment_id: id,
+      body,
+    });
     return true;
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return false;
@@ -46,7 +55,9 @@ async function ownComment(api: Api, marked: Comment[]): Promise<Comment | undefi
   const by = (login: string | undefined) => marked.find(({ user }) => user && user.login === login);
   const others = marked.filter(({ user }) => user?.login !== WORKFLOW_BOT);
   const bot = others.find(({ user }) => user?.type === "Bot");
-  const person = others.some(({ user }) => user?.type !== "Bot") ? by(await personOf(api)) : undefined;
+  const person = others.some(({ user }) => user?.type !== "Bot")
+    ? by(await personOf(api))
+    : undefined;
   if (person || !bot) return person ?? by(WORKFLOW_BOT);
   const app = await appOf(api);
   return app === undefined ? (by(WORKFLOW_BOT) ?? bot) : (by(app) ?? by(WORKFLOW_BOT));
@@ -54,13 +65,18 @@ async function ownComment(api: Api, marked: Comment[]): Promise<Comment | undefi
 
 /** Undefined for an App's token, which may not ask this. */
 async function personOf(api: Api): Promise<string | undefined> {
-  return (await api.ask("GET /user", {}, z.object({ login: z.string() })).catch(unlessDenied))?.login;
+  return (await api.ask("GET /user", {}, z.object({ login: z.string() })).catch(unlessDenied))
+    ?.login;
 }
 
 /** Only the GraphQL API tells an App its own name. */
 async function appOf(api: Api): Promise<string | undefined> {
-  const shape = z.object({ data: z.nullish(z.object({ viewer: z.object({ login: z.string() }) })) });
-  const reply = await api.ask(`POST ${api.graphqlUrl}`, { query: "{ viewer { login } }" }, shape).catch(unlessDenied);
+  const shape = z.object({
+    data: z.nullish(z.object({ viewer: z.object({ login: z.string() }) })),
+  });
+  const reply = await api
+    .ask(`POST ${api.graphqlUrl}`, { query: "{ viewer { login } }" }, shape)
+    .catch(unlessDenied);
   return reply?.data?.viewer.login;
 }
 

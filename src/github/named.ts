@@ -16,14 +16,20 @@ export interface NamedPull {
 }
 
 /** The pull request of `sp gate --pr`. When GitHub fails, only the rules that need it do. */
-export async function openPull(cwd: string, number: number, warn: (message: string) => void): Promise<NamedPull> {
+export async function openPull(
+  cwd: string,
+  number: number,
+  warn: (message: string) => void,
+): Promise<NamedPull> {
   const repo = openRepo(cwd);
   const access = accessFrom(repo, process.env);
   const api = new Api(access);
   const found = await getPullRequest(api, number).catch((error) => {
     if (!(error instanceof ApiError)) throw error;
     if (error.status !== 404) return error;
-    throw new UsageError(`${access.owner}/${access.repo} has no pull request ${number} that this token can see`);
+    throw new UsageError(
+      `${access.owner}/${access.repo} has no pull request ${number} that this token can see`,
+    );
   });
   if (found instanceof ApiError) {
     warn(`pull request ${number} could not be read: ${found.message}`);
@@ -33,14 +39,17 @@ export async function openPull(cwd: string, number: number, warn: (message: stri
   const isMerge = commitOf(repo, "HEAD^2") === sha;
   const isSame = isMerge || commitOf(repo, "HEAD") === sha;
   if (!isSame)
-    warn(`pull request ${number} is at ${short(sha)} and this checkout is not; push, or check that commit out`);
+    warn(
+      `pull request ${number} is at ${short(sha)} and this checkout is not; push, or check that commit out`,
+    );
   return {
     base: found.base.ref,
     head: isMerge ? sha : undefined,
     read: async (facts, isNeeded) => {
       api.patient = isNeeded;
       const { pull } = await readPull(api, found, facts);
-      if (pull.problem !== null) warn(`approvals and overrides could not all be read: ${pull.problem}`);
+      if (pull.problem !== null)
+        warn(`approvals and overrides could not all be read: ${pull.problem}`);
       return pull;
     },
   };

@@ -9,11 +9,19 @@ const MAX_LOOKUPS = 20;
 const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
 
 export function getPullRequest(api: Api, number: number): Promise<PullRequest> {
-  return api.ask("GET /repos/{owner}/{repo}/pulls/{pull_number}", { pull_number: number }, PullRequest);
+  return api.ask(
+    "GET /repos/{owner}/{repo}/pulls/{pull_number}",
+    { pull_number: number },
+    PullRequest,
+  );
 }
 
 export function listComments(api: Api, number: number): Promise<Comment[]> {
-  return api.list("GET /repos/{owner}/{repo}/issues/{issue_number}/comments", { issue_number: number }, Comment);
+  return api.list(
+    "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
+    { issue_number: number },
+    Comment,
+  );
 }
 
 /** A pull request of which nothing could be read. */
@@ -30,7 +38,9 @@ export async function readPull(
   const problems: string[] = [];
   const tolerate = (error: unknown): undefined => {
     if (!(error instanceof ApiError)) throw error;
-    problems.push(`${error.message}${isDenial(error) ? "; the token needs `pull-requests: read`" : ""}`);
+    problems.push(
+      `${error.message}${isDenial(error) ? "; the token needs `pull-requests: read`" : ""}`,
+    );
   };
   const reviews = await api
     .list("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", { pull_number: number }, Review)
@@ -38,7 +48,11 @@ export async function readPull(
   const comments = await listComments(api, number).catch(tolerate);
   const pull: Pull = {
     author: user?.login ?? "",
-    reviews: byPeople(reviews).map(({ by, state, commit_id }) => ({ by, state, commit: commit_id })),
+    reviews: byPeople(reviews).map(({ by, state, commit_id }) => ({
+      by,
+      state,
+      commit: commit_id,
+    })),
     comments: byPeople(comments).map(({ by, body = "", created_at, updated_at }) => ({
       by,
       body,
@@ -67,7 +81,9 @@ export async function readPull(
 
 /** A workflow can make a bot say anything, so a bot is never "someone else". */
 function byPeople<Said extends Review | Comment>(all: Said[] = []): (Said & { by: string })[] {
-  return all.flatMap((said) => (said.user && said.user.type !== "Bot" ? { ...said, by: said.user.login } : []));
+  return all.flatMap((said) =>
+    said.user && said.user.type !== "Bot" ? { ...said, by: said.user.login } : [],
+  );
 }
 
 async function mayWrite(api: Api, username: string): Promise<boolean> {

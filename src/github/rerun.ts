@@ -45,14 +45,17 @@ export async function rerunCheck(api: Api, number: number, check: Check): Promis
     const run = workflow_runs.find(
       ({ pull_requests: all }) => !all?.length || all.some((one) => one.number === number),
     );
-    if (!run) return `${check.workflow} has not run on ${head.sha}, so there is nothing to run again`;
+    if (!run)
+      return `${check.workflow} has not run on ${head.sha}, so there is nothing to run again`;
     const job = await findJob(api, run.id, check.job);
     if (run.status === "completed") {
       if (!job)
         throw new Refusal(
           `${check.workflow} has no job named "${check.job}"; set the input \`job\` to the required check's name`,
         );
-      await api.retrying(() => api.send("POST /repos/{owner}/{repo}/actions/jobs/{job_id}/rerun", { job_id: job.id }));
+      await api.retrying(() =>
+        api.send("POST /repos/{owner}/{repo}/actions/jobs/{job_id}/rerun", { job_id: job.id }),
+      );
       return `"${check.job}" is running again`;
     }
     if (job?.status !== "in_progress" && job?.status !== "completed") {

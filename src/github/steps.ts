@@ -15,11 +15,15 @@ const PINS = {
 /** A YAML scalar that reads back as this very string. */
 export function scalar(value: string): string {
   const isPlain =
-    /^(\$\{\{ |\.?[a-z])[\w ./(){}$|=*-]*$/i.test(value) && !/^(true|false|null|yes|no|on|off)$| $/i.test(value);
+    /^(\$\{\{ |\.?[a-z])[\w ./(){}$|=*-]*$/i.test(value) &&
+    !/^(true|false|null|yes|no|on|off)$| $/i.test(value);
   return isPlain ? value : JSON.stringify(value);
 }
 
-export function mapping(key: string, values: Record<string, string | number | boolean | undefined>): string[] {
+export function mapping(
+  key: string,
+  values: Record<string, string | number | boolean | undefined>,
+): string[] {
   const lines = Object.entries(values).flatMap(([name, value]) =>
     value === undefined ? [] : `  ${name}: ${typeof value === "string" ? scalar(value) : value}`,
   );
@@ -43,5 +47,7 @@ export function shell(commands: string[], folder = ""): Step {
 }
 
 export function renderSteps(steps: Step[]): string {
-  return steps.flatMap((step) => step.map((line, index) => `      ${index === 0 ? "- " : "  "}${line}`)).join("\n");
+  return steps
+    .flatMap((step) => step.map((line, index) => `      ${index === 0 ? "- " : "  "}${line}`))
+    .join("\n");
 }

@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../errors.ts";
+import { readText } from "../fs/files.ts";
 import type { Repo } from "../git/repo.ts";
-import { readText } from "../project/files.ts";
 import { official, type Step, shell } from "./steps.ts";
 
 /** A project's files. Paths and folders are from the top of the repository. */
@@ -37,7 +37,10 @@ export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null
 function node({ folder, has, read, nearest, testCommand }: Project): Step[] {
   if (!has("package.json") && !/^node\b/.test(testCommand)) return [];
   const version = nearest(".nvmrc", ".node-version");
-  const setUp = official("setup-node", version ? { "node-version-file": version.path } : { "node-version": "lts/*" });
+  const setUp = official(
+    "setup-node",
+    version ? { "node-version-file": version.path } : { "node-version": "lts/*" },
+  );
   const lock = nearest(
     "pnpm-lock.yaml",
     "yarn.lock",
@@ -48,7 +51,9 @@ function node({ folder, has, read, nearest, testCommand }: Project): Step[] {
   );
   const manifest = read(`${lock?.folder ?? folder}package.json`);
   if (!lock)
-    return /"(\w*[dD]ependencies|workspaces)"/.test(manifest) ? [setUp, shell(["npm install"], folder)] : [setUp];
+    return /"(\w*[dD]ependencies|workspaces)"/.test(manifest)
+      ? [setUp, shell(["npm install"], folder)]
+      : [setUp];
   const manager = /^(pnpm|yarn|bun)/.exec(lock.name)?.[1];
   if (!manager) return [setUp, shell(["npm ci"], lock.folder)];
   const isNamed = manager !== "bun" && manifest.includes('"packageManager"');
@@ -57,7 +62,13 @@ function node({ folder, has, read, nearest, testCommand }: Project): Step[] {
     ? ["npm install --global --force corepack", "corepack enable"]
     : [`npm install --global ${manager}`];
   const isBerry = manager === "yarn" && read(lock.path).includes("__metadata:");
-  return [setUp, shell([...tool, `${manager} install ${isBerry ? "--immutable" : "--frozen-lockfile"}`], lock.folder)];
+  return [
+    setUp,
+    shell(
+      [...tool, `${manager} install ${isBerry ? "--immutable" : "--frozen-lockfile"}`],
+      lock.folder,
+    ),
+  ];
 }
 
 const Table = z.optional(z.record(z.string(), z.unknown()));
@@ -80,7 +91,8 @@ const REQUIREMENTS = [
 function python(project: Project): Step[] {
   const { folder, has, nearest, testCommand } = project;
   const isPython =
-    ["pyproject.toml", "setup.py", "requirements.txt"].some(has) || /\b(pytest|python3?|tox)\b/.test(testCommand);
+    ["pyproject.toml", "setup.py", "requirements.txt"].some(has) ||
+    /\b(pytest|python3?|tox)\b/.test(testCommand);
   if (!isPython) return [];
   const version = nearest(".python-version");
   const setUp = official(
@@ -89,11 +101,17 @@ function python(project: Project): Step[] {
   );
   const lock = nearest("uv.lock", "poetry.lock")?.name;
   if (lock === "uv.lock")
-    return [setUp, shell(["pipx install uv", "uv sync --locked --all-extras --all-groups"], folder)];
-  if (lock === "poetry.lock") return [setUp, shell(["pipx install poetry", "poetry install --all-extras"], folder)];
+    return [
+      setUp,
+      shell(["pipx install uv", "uv sync --locked --all-extras --all-groups"], folder),
+    ];
+  if (lock === "poetry.lock")
+    return [setUp, shell(["pipx install poetry", "poetry install --all-extras"], folder)];
   const wanted = pipArguments(project);
   if (wanted.length === 0) return [setUp];
-  const upgrade = wanted.some((word) => word.startsWith("--group")) ? ["python -m pip install --upgrade pip"] : [];
+  const upgrade = wanted.some((word) => word.startsWith("--group"))
+    ? ["python -m pip install --upgrade pip"]
+    : [];
   return [setUp, shell([...upgrade, `python -m pip install ${wanted.join(" ")}`], folder)];
 }
 
@@ -105,7 +123,8 @@ function pipArguments({ folder, has, read, testCommand }: Project): string[] {
   } catch (error) {
     throw new Refusal(`${path} cannot be read; mend it, and run this again: ${messageOf(error)}`);
   }
-  const forTests = (table: z.infer<typeof Table>) => FOR_TESTS.filter((name) => table && name in table);
+  const forTests = (table: z.infer<typeof Table>) =>
+    FOR_TESTS.filter((name) => table && name in table);
   const extras = forTests(pyproject.project?.["optional-dependencies"]);
   // Editable, so that the tests see the files that the gate swaps.
   const itself = `--editable ${extras.length > 0 ? `".[${extras.join(",")}]"` : "."}`;
@@ -119,15 +138,22 @@ function pipArguments({ folder, has, read, testCommand }: Project): string[] {
 
 function go({ has, nearest, testCommand }: Project): Step[] {
   const module =
-    has("go.mod") || has("go.work") || /^go\b/.test(testCommand) ? nearest("go.work", "go.mod") : undefined;
+    has("go.mod") || has("go.work") || /^go\b/.test(testCommand)
+      ? nearest("go.work", "go.mod")
+      : undefined;
   return module
-    ? [official("setup-go", { "go-version-file": module.path }), shell(["go mod download"], module.folder)]
+    ? [
+        official("setup-go", { "go-version-file": module.path }),
+        shell(["go mod download"], module.folder),
+      ]
     : [];
 }
 
 /** GitHub's runners have rustup, which follows a rust-toolchain file by itself. */
 function rust({ folder, has, nearest }: Project): Step[] {
-  return has("Cargo.toml") ? [shell([`cargo fetch${nearest("Cargo.lock") ? " --locked" : ""}`], folder)] : [];
+  return has("Cargo.toml")
+    ? [shell([`cargo fetch${nearest("Cargo.lock") ? " --locked" : ""}`], folder)]
+    : [];
 }
 
 function java({ has, nearest }: Project): Step[] {

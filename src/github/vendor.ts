@@ -1,9 +1,9 @@
 import { mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { UsageError } from "../errors.ts";
-import { readText } from "../project/files.ts";
-import { HOME } from "../project/layout.ts";
-import { BUNDLE, bundleFiles } from "../project/shipped.ts";
+import { BUNDLE, bundleFiles } from "../fs/bundle.ts";
+import { readText } from "../fs/files.ts";
+import { HOME } from "../fs/layout.ts";
 
 export const VENDORED = `${HOME}/action`;
 
@@ -11,14 +11,19 @@ export const VENDORED = `${HOME}/action`;
 export function vendorAction(root: string): void {
   const manifest = readText(join(BUNDLE, "../action.yml"));
   if (manifest === undefined) {
-    throw new UsageError("this copy of sp has no Action; run the installed sp, or pass `--action owner/repo@ref`");
+    throw new UsageError(
+      "this copy of sp has no Action; run the installed sp, or pass `--action owner/repo@ref`",
+    );
   }
   const files: [string, string][] = [
     ["action.yml", manifest],
     // Many projects ignore every folder called dist or lib.
     [".gitignore", "!*\n"],
     [".gitattributes", "dist/** linguist-generated\n"],
-    ...[...bundleFiles(["action.cjs"])].map(([path, code]): [string, string] => [`dist/${path}`, code]),
+    ...[...bundleFiles(["action.cjs"])].map(([path, code]): [string, string] => [
+      `dist/${path}`,
+      code,
+    ]),
   ];
   rmSync(join(root, VENDORED, "dist"), { recursive: true, force: true });
   for (const [path, content] of files) {

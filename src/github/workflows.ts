@@ -42,7 +42,10 @@ function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Name
   const prepare = action ? [checkout] : [checkout, unpack(prefix)];
   const sp = (inputs: Record<string, string>): Step => [
     `uses: ${action ?? `./${UNPACKED}`}`,
-    ...mapping("with", { ...inputs, "working-directory": prefix ? prefix.slice(0, -1) : undefined }),
+    ...mapping("with", {
+      ...inputs,
+      "working-directory": prefix ? prefix.slice(0, -1) : undefined,
+    }),
   ];
   const results = "${{ runner.temp }}/sp-results";
   const upload = official("upload-artifact", {

@@ -9,9 +9,15 @@ export interface Adapter {
 }
 
 const claude: Adapter = {
-  context: (additionalContext) => ({ hookSpecificOutput: { hookEventName: "SessionStart", additionalContext } }),
+  context: (additionalContext) => ({
+    hookSpecificOutput: { hookEventName: "SessionStart", additionalContext },
+  }),
   deny: (permissionDecisionReason) => ({
-    hookSpecificOutput: { hookEventName: "PreToolUse", permissionDecision: "deny", permissionDecisionReason },
+    hookSpecificOutput: {
+      hookEventName: "PreToolUse",
+      permissionDecision: "deny",
+      permissionDecisionReason,
+    },
   }),
   hold: (reason) => ({ decision: "block", reason }),
 };

@@ -1,4 +1,4 @@
-import { recall } from "../project/cache.ts";
+import { recall } from "../workspace/cache.ts";
 
 /** What each hook needs to know of a project. */
 export interface Answers {
@@ -11,7 +11,10 @@ export interface Answers {
 }
 
 /** The ready-made answer. The rules, the config's parser and git load only when a file behind it has changed. */
-export async function answer<Event extends keyof Answers>(root: string, event: Event): Promise<Answers[Event]> {
+export async function answer<Event extends keyof Answers>(
+  root: string,
+  event: Event,
+): Promise<Answers[Event]> {
   const name = `hook-${event}`;
   const ready = recall<Answers[Event]>(root, name, "");
   return ready ? ready.value : (await import("./refresh.ts")).refresh(root, event, name);

@@ -1,7 +1,7 @@
 import { dirname, isAbsolute, relative, resolve, sep } from "node:path";
-import { realPath } from "../agents/real-path.ts";
-import { CONFIG, HOME, LEDGERS, LOCAL, PROSE } from "../project/layout.ts";
-import { findRoot } from "../project/root.ts";
+import { CONFIG, HOME, LEDGERS, LOCAL, PROSE } from "../fs/layout.ts";
+import { realPath } from "../fs/real-path.ts";
+import { findRoot } from "../fs/root.ts";
 import { answer } from "./answer.ts";
 
 const EVIDENCE =
@@ -40,7 +40,10 @@ export async function refuseEdit(paths: string[], cwd: string): Promise<string |
   }
   for (const { root, steps } of targets) {
     const closed = await answer(root, "edit");
-    if (closed && !stepsFrom(folded(realPath(resolve(root, closed.docsDir))), folded(resolve(root, ...steps))))
+    if (
+      closed &&
+      !stepsFrom(folded(realPath(resolve(root, closed.docsDir))), folded(resolve(root, ...steps)))
+    )
       return NO_TASK;
   }
   return undefined;

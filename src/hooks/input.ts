@@ -16,26 +16,35 @@ export interface Input {
 
 type Fields = Record<string, unknown>;
 
-const EDIT_TOOL = /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
+const EDIT_TOOL =
+  /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 export function readInput(host: string, stdin: Buffer): Input {
   const input = fieldsOf(new TextDecoder().decode(stdin));
   // On Windows, Cursor writes a folder as "/c:/path".
-  const folders = texts([input.cwd, input.workspace_roots].flat()).map((path) => path.replace(/^\/(?=\w:\/)/, ""));
+  const folders = texts([input.cwd, input.workspace_roots].flat()).map((path) =>
+    path.replace(/^\/(?=\w:\/)/, ""),
+  );
   const [cwd = ".", ...others] = folders;
   return {
     host: host === "claude" ? senderOf(input) : host,
     folders: [resolve(cwd), ...others.map((folder) => resolve(folder))],
     edits: editsOf(input.tool_name ?? input.toolName, input.tool_input ?? input.toolArgs),
-    mayHoldStop: !input.stop_hook_active && !input.loop_count && input.status !== "aborted" && input.status !== "error",
+    mayHoldStop:
+      !input.stop_hook_active &&
+      !input.loop_count &&
+      input.status !== "aborted" &&
+      input.status !== "error",
   };
 }
 
 /** Cursor and Copilot also run the hooks that were written for Claude Code. Any host may inherit Copilot's variable. */
 function senderOf(input: Fields): string {
   if ("cursor_version" in input) return "cursor";
-  return "sessionId" in input || ("timestamp" in input && process.env.COPILOT_CLI) ? "copilot" : "claude";
+  return "sessionId" in input || ("timestamp" in input && process.env.COPILOT_CLI)
+    ? "copilot"
+    : "claude";
 }
 
 function editsOf(tool: unknown, given: unknown): string[] {
@@ -45,7 +54,9 @@ function editsOf(tool: unknown, given: unknown): string[] {
   const named = texts([args.file_path, args.notebook_path, args.path]);
   if (named.length > 0) return named;
   const patches = texts([given, args.command, args.input, args.patch]);
-  return patches.flatMap((patch) => [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim()));
+  return patches.flatMap((patch) =>
+    [...patch.matchAll(PATCHED_FILE)].map(([, path = ""]) => path.trim()),
+  );
 }
 
 /** An object, or JSON for one. */

@@ -1,4 +1,4 @@
-import { findRoot } from "../project/root.ts";
+import { findRoot } from "../fs/root.ts";
 import { ADAPTERS, type Adapter } from "./adapters.ts";
 import { answer } from "./answer.ts";
 import { refuseEdit } from "./edit.ts";
@@ -6,7 +6,11 @@ import { type Input, readInput } from "./input.ts";
 import { startText } from "./start.ts";
 
 /** The reply to one hook call, if it has one. `bundle` is the folder that holds sp.cjs. */
-export async function main([host = "", event]: string[], stdin: Buffer, bundle: string): Promise<object | undefined> {
+export async function main(
+  [host = "", event]: string[],
+  stdin: Buffer,
+  bundle: string,
+): Promise<object | undefined> {
   const input = readInput(host, stdin);
   const adapter = ADAPTERS.get(input.host);
   if (!adapter) throw new Error(`"${host}" is not a host with hooks`);

@@ -1,16 +1,16 @@
 import { join } from "node:path";
-import { loadConfig } from "../config/load.ts";
 import { UserError } from "../errors.ts";
+import { CONFIG, journalPath, LEDGERS } from "../fs/layout.ts";
 import { refFiles } from "../git/refs.ts";
 import { openRepo } from "../git/repo.ts";
-import { BINDINGS, readBindings } from "../ledger/store/bindings.ts";
-import { findWork } from "../ledger/store/find.ts";
-import { stampsOf } from "../ledger/store/state.ts";
 import { isLive, type Work } from "../ledger/work.ts";
-import { keep, stampOf } from "../project/cache.ts";
-import { readDrift } from "../project/drift.ts";
-import { CONFIG, journalPath, LEDGERS } from "../project/layout.ts";
-import { openProject, type Project } from "../project/project.ts";
+import { keep, stampOf } from "../workspace/cache.ts";
+import { loadConfig } from "../workspace/config.ts";
+import { readDrift } from "../workspace/drift.ts";
+import { openProject, type Project } from "../workspace/project.ts";
+import { BINDINGS, readBindings } from "../workspace/store/bindings.ts";
+import { findWork } from "../workspace/store/find.ts";
+import { stampsOf } from "../workspace/store/state.ts";
 import type { Answers } from "./answer.ts";
 import { describeStanding, describeUnreadable, whyNotStop } from "./standing.ts";
 
@@ -21,12 +21,16 @@ interface Sources {
   complete: boolean;
 }
 
-const ASK: { [Event in keyof Answers]: (root: string, sources: Sources) => Promise<Answers[Event]> } = {
+const ASK: {
+  [Event in keyof Answers]: (root: string, sources: Sources) => Promise<Answers[Event]>;
+} = {
   async start(root, sources) {
     try {
       const { project, work } = await look(root, sources);
       if (!work || !isLive(work)) return describeStanding(project, work, []);
-      const documents = [work.plan.path, work.plan.spec?.path].flatMap((path) => (path ? join(root, path) : []));
+      const documents = [work.plan.path, work.plan.spec?.path].flatMap((path) =>
+        path ? join(root, path) : [],
+      );
       watch(sources, documents);
       return describeStanding(project, work, await readDrift(root, work));
     } catch (error) {
@@ -70,14 +74,18 @@ function watch({ stamps }: Sources, files: string[]): void {
 }
 
 /** Finds the branch's work, and notes every file whose change could make it other work. */
-async function look(root: string, sources: Sources): Promise<{ project: Project; work: Work | undefined }> {
+async function look(
+  root: string,
+  sources: Sources,
+): Promise<{ project: Project; work: Work | undefined }> {
   const repo = openRepo(root);
   const inGit = (...names: string[]) => names.map((name) => join(repo.gitDir, name));
   watch(sources, [...inGit("HEAD", "reftable"), join(root, BINDINGS)]);
   const project = await openProject(root, () => {});
   if (project.branch === "HEAD") watch(sources, inGit("rebase-merge", "rebase-apply"));
   const bound = readBindings(root).get(project.branch);
-  for (const [file, stamp] of bound === undefined ? [] : stampsOf(root, bound)) sources.stamps.set(file, stamp);
+  for (const [file, stamp] of bound === undefined ? [] : stampsOf(root, bound))
+    sources.stamps.set(file, stamp);
   // Unless live work is bound to the branch, the search goes on through the ledgers that the branch adds.
   const names = [project.branch, project.config.baseBranch ?? []].flat();
   const wider: Sources = { stamps: new Map(), complete: true };

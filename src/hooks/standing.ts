@@ -1,9 +1,9 @@
 import { isGreen } from "../ledger/rules/runs.ts";
 import { isLive, isOpen, nextTask, type Task, type Work } from "../ledger/work.ts";
-import type { Project } from "../project/project.ts";
 import { describeResult } from "../report/wording.ts";
 import { inert } from "../runner/inert.ts";
-import { listOf } from "../words.ts";
+import { listOf } from "../text.ts";
+import type { Project } from "../workspace/project.ts";
 
 const ACTIVE_SHOWN = 5;
 const TITLE_LENGTH = 80;
@@ -11,7 +11,9 @@ const MESSAGE_LENGTH = 400;
 
 /** Anyone's text, as one short quoted line that cannot pass for the host's markup or for sp's own words. */
 function quoted(text: string, length = TITLE_LENGTH): string {
-  const letters = [...inert(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, "")];
+  const letters = [
+    ...inert(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, ""),
+  ];
   const line = letters.length > length ? `${letters.slice(0, length).join("")}…` : letters.join("");
   return JSON.stringify(line.replaceAll("<", "‹").replaceAll(">", "›").replaceAll("`", "'"));
 }
@@ -28,14 +30,22 @@ function rowsOf(tasks: Task[]): string[] {
   const rows = tasks
     .slice(0, ACTIVE_SHOWN)
     .map((task) => `- Task ${task.id} ${quoted(task.title)}: ${lastRunOf(task)}`);
-  return tasks.length > ACTIVE_SHOWN ? [...rows, `- and ${tasks.length - ACTIVE_SHOWN} more`] : rows;
+  return tasks.length > ACTIVE_SHOWN
+    ? [...rows, `- and ${tasks.length - ACTIVE_SHOWN} more`]
+    : rows;
 }
 
 /** Where the work stands and the next command, in a few lines however large the plan. */
-export function describeStanding({ branch, config }: Project, work: Work | undefined, drift: string[]): string {
+export function describeStanding(
+  { branch, config }: Project,
+  work: Work | undefined,
+  drift: string[],
+): string {
   const rules = config.enforce === "on" ? "\nEnforce is on: code edits need unfinished work." : "";
   if (!work || !isLive(work)) {
-    const last = work?.finished ? ` ${quoted(work.plan.title)} is finished; \`sp gate\` checks it once committed.` : "";
+    const last = work?.finished
+      ? ` ${quoted(work.plan.title)} is finished; \`sp gate\` checks it once committed.`
+      : "";
     return `No work is under way on branch ${quoted(branch)}.${last} Begin with \`sp quick "<what>"\` or \`sp start <plan>\`.${rules}`;
   }
   const closed = work.tasks.filter((task) => !isOpen(task)).length;
@@ -43,7 +53,9 @@ export function describeStanding({ branch, config }: Project, work: Work | undef
   return [
     `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ${closed}/${work.tasks.length} tasks closed.`,
     active.length > 0 ? ["Active:", ...rowsOf(active)] : [],
-    drift.length > 0 ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit." : [],
+    drift.length > 0
+      ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit."
+      : [],
     `Next: ${nextCommand(work, active[0])}.${rules}`,
   ]
     .flat()
@@ -54,7 +66,9 @@ function nextCommand(work: Work, active: Task | undefined): string {
   if (active)
     return `\`sp show ${active.id}\` for the brief, then \`sp status\` for what it lacks (the building skill)`;
   const task = nextTask(work);
-  return task ? `\`sp next\` (Task ${task.id}: ${quoted(task.title)})` : "`sp finish` (the shipping skill)";
+  return task
+    ? `\`sp next\` (Task ${task.id}: ${quoted(task.title)})`
+    : "`sp finish` (the shipping skill)";
 }
 
 export function describeUnreadable(problem: string): string {

@@ -1,6 +1,6 @@
 import { Refusal } from "../errors.ts";
-import type { PlannedTask } from "../plan/schema.ts";
-import type { Event, EventOf } from "./events.ts";
+import type { Event, EventOf } from "../model/events.ts";
+import type { PlannedTask } from "../model/plan.ts";
 import { mergeTerms, type Terms } from "./merge.ts";
 import { gapsAtClose } from "./rules/closing.ts";
 import { isPass } from "./rules/runs.ts";
@@ -25,14 +25,18 @@ export function fold(id: string, [start, ...rest]: Event[]): Work {
     clock: n,
   };
   // A quick task is in hand from the start.
-  if (start.plan.path === null) for (const task of work.tasks) Object.assign(task, { status: "active", startedAt: ts });
+  if (start.plan.path === null)
+    for (const task of work.tasks) Object.assign(task, { status: "active", startedAt: ts });
   const recorded = new Map<string | undefined, Terms>();
   for (const event of rest) {
     if (event.type === "sync") recorded.set(event.id, event);
     const isConcurrent = event.type === "sync" && event.saw.length < work.syncs.length;
     if (isConcurrent) {
       const saw = recorded.get(event.saw.at(-1)) ?? start;
-      apply(work, { ...event, ...mergeTerms(saw, { plan: planOf(work), rules: work.rules }, event) });
+      apply(work, {
+        ...event,
+        ...mergeTerms(saw, { plan: planOf(work), rules: work.rules }, event),
+      });
     } else apply(work, event);
   }
   return work;
@@ -121,7 +125,8 @@ function sync(work: Work, event: EventOf<"sync">): void {
     const task = findTask(work, planned.id);
     if (!task || isReplaced(task, planned)) return newTask(planned);
     const { verify, risk, testFirst } = planned;
-    if (stricter || verify !== task.verify || risk !== task.risk || testFirst !== task.testFirst) touched.push(task);
+    if (stricter || verify !== task.verify || risk !== task.risk || testFirst !== task.testFirst)
+      touched.push(task);
     return Object.assign(task, planned);
   });
   for (const task of previous) if (findTask(work, task.id) !== task) withdraw(work, task);
@@ -129,7 +134,10 @@ function sync(work: Work, event: EventOf<"sync">): void {
   const failing = gapsAtClose([work], work.rules);
   for (const task of touched.filter((one) => one.status === "done" && failing(one).length > 0)) {
     reopen(work, task, event.n);
-    changes.push({ text: `Task ${task.id} reopened: its evidence does not meet the new terms`, easier: false });
+    changes.push({
+      text: `Task ${task.id} reopened: its evidence does not meet the new terms`,
+      easier: false,
+    });
   }
   if (work.tasks.some(isOpen)) work.finished = null;
   work.syncs.push({ id: event.id, ts: event.ts, changes, reason: event.reason });
@@ -137,7 +145,9 @@ function sync(work: Work, event: EventOf<"sync">): void {
 
 function termsOf({ plan: { tasks, ...plan }, rules, sha, specSha }: EventOf<"start" | "sync">) {
   if (tasks.length === 0 || tasks.some((task, index) => task.id !== index + 1)) {
-    throw new Refusal(`the ledger of "${plan.title}" is damaged: its tasks are not numbered 1, 2, 3`);
+    throw new Refusal(
+      `the ledger of "${plan.title}" is damaged: its tasks are not numbered 1, 2, 3`,
+    );
   }
   return { plan, rules, sha, specSha };
 }

@@ -1,5 +1,5 @@
-import type { Plan } from "../plan/schema.ts";
-import type { Rules } from "./events.ts";
+import type { Rules } from "../model/events.ts";
+import type { Plan } from "../model/plan.ts";
 
 export interface Terms {
   plan: Plan;
@@ -16,7 +16,9 @@ export function mergeTerms(saw: Terms, current: Terms, next: Terms): Terms {
     const [was, is, willBe] = [before[index], ours[index], theirs[index]];
     return was && is && willBe ? mergeFields(was, is, willBe) : pick(was, is, willBe);
   });
-  const kept = tasks.filter((task) => task !== undefined).map((task, index) => ({ ...task, id: index + 1 }));
+  const kept = tasks
+    .filter((task) => task !== undefined)
+    .map((task, index) => ({ ...task, id: index + 1 }));
   return {
     plan: { ...mergeFields(saw.plan, current.plan, next.plan), tasks: kept },
     rules: mergeFields(saw.rules, current.rules, next.rules),
@@ -29,5 +31,7 @@ function pick<Value>(was: Value, is: Value, willBe: Value): Value {
 
 function mergeFields<Fields extends object>(was: Fields, is: Fields, willBe: Fields): Fields {
   const keys = Object.keys(willBe) as (keyof Fields)[];
-  return Object.fromEntries(keys.map((key) => [key, pick(was[key], is[key], willBe[key])])) as Fields;
+  return Object.fromEntries(
+    keys.map((key) => [key, pick(was[key], is[key], willBe[key])]),
+  ) as Fields;
 }

@@ -1,6 +1,6 @@
 import { Refusal } from "../errors.ts";
-import { Event } from "./events.ts";
-import { MAX_LEDGER_MB } from "./limits.ts";
+import { Event } from "../model/events.ts";
+import { MAX_LEDGER_MB } from "../model/limits.ts";
 
 /** An event, and the line that holds it. Lines are copied as they are, so no field is lost on the way. */
 export interface Line {
@@ -10,7 +10,9 @@ export interface Line {
 
 export function checkSize(bytes: number, where: string): void {
   if (bytes <= MAX_LEDGER_MB * 2 ** 20) return;
-  throw new Refusal(`${where} is over ${MAX_LEDGER_MB} MB, the limit for one piece of work; split the work`);
+  throw new Refusal(
+    `${where} is over ${MAX_LEDGER_MB} MB, the limit for one piece of work; split the work`,
+  );
 }
 
 /** Reads a ledger or a journal. A last line that was cut short is left out, and `torn` says so. */
@@ -46,10 +48,14 @@ function parseEvent(json: unknown, where: string): Event {
   if (parsed.success) return parsed.data;
   const version = (json as { v?: unknown } | null)?.v;
   if (typeof version === "number" && version > 1) {
-    throw new Refusal(`${where} is in ledger format ${version}, and this sp reads format 1; update sp`);
+    throw new Refusal(
+      `${where} is in ledger format ${version}, and this sp reads format 1; update sp`,
+    );
   }
   const field = parsed.error.issues[0]?.path.join(".");
-  throw new Refusal(`${where} is damaged: ${field ? `its \`${field}\` is missing or wrong` : "it is not an event"}`);
+  throw new Refusal(
+    `${where} is damaged: ${field ? `its \`${field}\` is missing or wrong` : "it is not an event"}`,
+  );
 }
 
 /** Every event once, in an order on which all copies agree. */
@@ -58,11 +64,15 @@ export function union(lines: Line[], where: string): Line[] {
   for (const line of lines) {
     const other = byId.get(line.event.id);
     if (other && !isSameEvent(other, line)) {
-      throw new Refusal(`${where} is damaged: event ${line.event.id} stands twice, with different content`);
+      throw new Refusal(
+        `${where} is damaged: event ${line.event.id} stands twice, with different content`,
+      );
     }
     byId.set(line.event.id, line);
   }
-  return [...byId.values()].sort((a, b) => a.event.n - b.event.n || (a.event.id < b.event.id ? -1 : 1));
+  return [...byId.values()].sort(
+    (a, b) => a.event.n - b.event.n || (a.event.id < b.event.id ? -1 : 1),
+  );
 }
 
 export function isSameEvent(one: Line, other: Line): boolean {

@@ -1,6 +1,6 @@
-import type { Risk } from "../plan/schema.ts";
-import type { Rules } from "./events.ts";
-import { classifier } from "./kinds.ts";
+import { classifier } from "../languages/file-kinds.ts";
+import type { Rules } from "../model/events.ts";
+import type { Risk } from "../model/plan.ts";
 import { filesOf, lists } from "./rules/claims.ts";
 import { acceptance, approves } from "./rules/reviews.ts";
 import { assessor } from "./rules/risk.ts";

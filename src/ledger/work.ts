@@ -1,5 +1,5 @@
-import type { Plan, PlannedTask } from "../plan/schema.ts";
-import type { EventOf, Rules } from "./events.ts";
+import type { EventOf, Rules } from "../model/events.ts";
+import type { Plan, PlannedTask } from "../model/plan.ts";
 
 export type Run = EventOf<"run">;
 export type Review = EventOf<"review">;
@@ -88,8 +88,32 @@ export function nextTask(work: Work): Task | undefined {
 }
 
 export function plannedOf(task: PlannedTask): PlannedTask {
-  const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes } = task;
-  return { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason, depends, files, notes };
+  const {
+    id,
+    title,
+    covers,
+    verify,
+    doneWhen,
+    risk,
+    testFirst,
+    testFirstReason,
+    depends,
+    files,
+    notes,
+  } = task;
+  return {
+    id,
+    title,
+    covers,
+    verify,
+    doneWhen,
+    risk,
+    testFirst,
+    testFirstReason,
+    depends,
+    files,
+    notes,
+  };
 }
 
 /** The plan as the ledger has it. */

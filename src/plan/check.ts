@@ -1,11 +1,11 @@
 import { posix } from "node:path";
+import type { Plan, Spec } from "../model/plan.ts";
 import { readHeader, type Stated } from "./header.ts";
 import { plain } from "./inline.ts";
 import { MAX_TASKS } from "./limits.ts";
 import { readBlocks } from "./markdown.ts";
 import { findTitle, isTaskHeading, outline } from "./outline.ts";
 import { Problems, quoted } from "./problems.ts";
-import type { Plan, Spec } from "./schema.ts";
 import { readSpec } from "./spec.ts";
 import { readTask } from "./task.ts";
 
@@ -29,17 +29,28 @@ export function checkSpec(path: string, text: string): Checked & { spec: Spec | 
 }
 
 /** Checks a plan, the spec that it links, and the trace between them. `plan` is null exactly when there are errors. */
-export function checkPlan(path: string, text: string, read: ReadFile): Checked & { plan: Plan | null } {
+export function checkPlan(
+  path: string,
+  text: string,
+  read: ReadFile,
+): Checked & { plan: Plan | null } {
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems);
-  const unread = () => ({ plan: null, approved: false, errors: problems.list("error"), warnings: [] });
+  const unread = () => ({
+    plan: null,
+    approved: false,
+    errors: problems.list("error"),
+    warnings: [],
+  });
   if (!blocks) return unread();
 
   const heading = findTitle(blocks, isTaskHeading);
   const title = plain(heading?.raw ?? "").replace(/^plan ?[:：] ?/i, "");
-  if (!title) problems.error(heading?.line ?? 1, 'the plan has no title; start it with "# <title>"');
+  if (!title)
+    problems.error(heading?.line ?? 1, 'the plan has no title; start it with "# <title>"');
   const sections = outline(blocks, heading, problems);
-  if (sections.tasks.length === 0) problems.error(1, 'the plan has no task; add a heading "## Task 1: <title>"');
+  if (sections.tasks.length === 0)
+    problems.error(1, 'the plan has no task; add a heading "## Task 1: <title>"');
   const tooMany = sections.tasks[MAX_TASKS];
   if (tooMany) {
     problems.error(tooMany.line, `the plan is over the limit of ${MAX_TASKS} tasks; split it`);
@@ -62,19 +73,30 @@ export function checkPlan(path: string, text: string, read: ReadFile): Checked &
   const covered = new Set(tasks.flatMap((task) => task.covers));
   for (const { id, text: wording } of spec?.requirements ?? []) {
     if (!covered.has(id))
-      problems.error(specLine, `no task covers ${id} ${quoted(wording)}; add it to a task's Covers`);
+      problems.error(
+        specLine,
+        `no task covers ${id} ${quoted(wording)}; add it to a task's Covers`,
+      );
   }
 
   const errors = [...problems.list("error"), ...(linked?.errors ?? [])];
   const warnings = [...problems.list("warning"), ...(linked?.warnings ?? [])];
-  const plan = errors.length === 0 ? { path, title, testCommand: header.testCommand, spec, tasks } : null;
+  const plan =
+    errors.length === 0 ? { path, title, testCommand: header.testCommand, spec, tasks } : null;
   return { plan, approved, errors, warnings };
 }
 
-function checkLinkedSpec(planPath: string, link: Stated<string | null>, read: ReadFile, problems: Problems) {
+function checkLinkedSpec(
+  planPath: string,
+  link: Stated<string | null>,
+  read: ReadFile,
+  problems: Problems,
+) {
   if (link.value === null) return undefined;
   const fromRoot = posix.join(".", link.value);
-  const places = link.value.startsWith("/") ? [fromRoot] : [posix.join(posix.dirname(planPath), link.value), fromRoot];
+  const places = link.value.startsWith("/")
+    ? [fromRoot]
+    : [posix.join(posix.dirname(planPath), link.value), fromRoot];
   for (const path of new Set(places)) {
     const text = path === planPath ? undefined : read(path);
     if (text !== undefined) return { path, ...checkSpec(path, text) };

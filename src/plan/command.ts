@@ -3,7 +3,9 @@ import type { Block } from "./markdown.ts";
 import { quoted } from "./problems.ts";
 import { PLACEHOLDER, type Read } from "./values.ts";
 
-const LEADING_SPAN = new RegExp(`^(?:[Rr]un:? )?([*_]*)${CODE_SPAN.source.replace("\\1", "\\2")}\\1`);
+const LEADING_SPAN = new RegExp(
+  `^(?:[Rr]un:? )?([*_]*)${CODE_SPAN.source.replace("\\1", "\\2")}\\1`,
+);
 const SENTENCE = /^[*_]*(?:\p{Lu}[\p{Ll}']*[\s,:*]|\p{Lo})/u;
 const ENDS_OPEN = /(?:&&|\||\s--)$/;
 const GOES_ON = /^(?:--?\w|-- |&&|\||\d?>|["']|\w[\w-]*[/.]\w)/;
@@ -20,16 +22,22 @@ export function readCommand(label: string, raw: string, under: Block[]): Read<st
   if (second || (first && raw && !LEAD_IN.test(raw)))
     return { error: `${label} has several commands; join them with && into one` };
   const read =
-    first?.kind === "code" ? { value: first.raw.trim(), rest: "" } : readInline(label, first ? first.raw : raw);
+    first?.kind === "code"
+      ? { value: first.raw.trim(), rest: "" }
+      : readInline(label, first ? first.raw : raw);
   if ("error" in read) return read;
-  if (read.value && !PLACEHOLDER.test(read.value)) return { ...read, value: read.value.replace(/^\$ (?=.*$)/, "") };
-  return { error: `${label} has no command yet; write the one that runs the tests, such as \`npm test\`` };
+  if (read.value && !PLACEHOLDER.test(read.value))
+    return { ...read, value: read.value.replace(/^\$ (?=.*$)/, "") };
+  return {
+    error: `${label} has no command yet; write the one that runs the tests, such as \`npm test\``,
+  };
 }
 
 function readInline(label: string, raw: string): Read<string> {
   const span = LEADING_SPAN.exec(raw);
   if (!span) {
-    if (raw.startsWith("`")) return { error: `the backticks of ${label} do not pair up; close them` };
+    if (raw.startsWith("`"))
+      return { error: `the backticks of ${label} do not pair up; close them` };
     return readBare(label, raw);
   }
   const code = span[3] ?? "";
@@ -39,9 +47,14 @@ function readInline(label: string, raw: string): Read<string> {
   const rest = withoutRemarks(after).trim();
   const hasSecond = /^(?:[\s,;&|+]|and|then|or|also|run|plus|followed by)*`/.test(rest);
   if (hasSecond || GOES_ON.test(rest)) {
-    return { error: `${label} goes on after its backticks with ${quoted(rest)}; put the whole command in one pair` };
+    return {
+      error: `${label} goes on after its backticks with ${quoted(rest)}; put the whole command in one pair`,
+    };
   }
-  return { value: code.replaceAll("\n", " ").trim(), rest: plain(rest).replace(/^[\s.,;:–—-]+/, "") };
+  return {
+    value: code.replaceAll("\n", " ").trim(),
+    rest: plain(rest).replace(/^[\s.,;:–—-]+/, ""),
+  };
 }
 
 function readBare(label: string, raw: string): Read<string> {
@@ -55,11 +68,15 @@ function readBare(label: string, raw: string): Read<string> {
       rest = plain(more.slice(index).join("\n"));
       break;
     } else {
-      return { error: `${quoted(line)} may or may not be part of ${label}; put the whole command in backticks` };
+      return {
+        error: `${quoted(line)} may or may not be part of ${label}; put the whole command in backticks`,
+      };
     }
   }
   if (PROSE.test(command)) {
-    return { error: `${label} is a sentence, ${quoted(command)}; write only the command, in backticks` };
+    return {
+      error: `${label} is a sentence, ${quoted(command)}; write only the command, in backticks`,
+    };
   }
   // No shell takes brackets after a word, so these are a remark.
   return { value: command.replace(/(?<=[\w"'/.]) \([\p{L}\p{N} ,-]+\)$/u, ""), rest };

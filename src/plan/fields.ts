@@ -28,8 +28,10 @@ const INNER_LABEL =
 const TABLE_ROW = /^\| *[*_]*([\p{L} -]{3,20}?)[*_:]* *\|(?=[^\n]*\|$(?!\n\|? *:?-))/gmu;
 const NO_COLON =
   /^[*_]*(risk(?: level)?|depends(?: on)?|test[ -]first|test command(?=[*_]* ?[=–—-]))[*_]*(?: ?[=;–—-] ?| )(?=(.*))/gim;
-const RISK_IN_WORDS = /^[*_]*(?:(?:low|normal|medium|high)[ -]risk|risk \((?:low|normal|medium|high)\))[*_.]*$/gim;
-const WRAPPED = /^(?:[`(]|<\w+>)(risk|depends(?: on)?|test[ -]first)(?:`|<\/\w+>)?:(?:`|<\/\w+>)?(.*)$/gim;
+const RISK_IN_WORDS =
+  /^[*_]*(?:(?:low|normal|medium|high)[ -]risk|risk \((?:low|normal|medium|high)\))[*_.]*$/gim;
+const WRAPPED =
+  /^(?:[`(]|<\w+>)(risk|depends(?: on)?|test[ -]first)(?:`|<\/\w+>)?:(?:`|<\/\w+>)?(.*)$/gim;
 const FREE_TEXT: readonly Key[] = ["Done when", "Test-first"];
 
 /** Cuts a paragraph at each label of the given fields. Other blocks come back whole. */
@@ -110,13 +112,15 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
   let taken = 0;
   let joined = false;
   for (const found of masked.matchAll(INNER_LABEL)) {
-    for (let next = labels[taken]; next && next.start <= found.index; next = labels[++taken]) all.push(next);
+    for (let next = labels[taken]; next && next.start <= found.index; next = labels[++taken])
+      all.push(next);
     const before = all.at(-1);
     const key = keyOf(found[2] ?? "", "", keys);
     if (!key || (before && before.end > found.index)) continue;
     const value = masked.slice(before?.end ?? 0, found.index).trim();
     const isCommand = before?.key === "Verify" || before?.key === "Test command";
-    const isOpenEnded = !before || FREE_TEXT.includes(before.key) || (isCommand && !value.startsWith("`"));
+    const isOpenEnded =
+      !before || FREE_TEXT.includes(before.key) || (isCommand && !value.startsWith("`"));
     const isSetApart = found[1] !== "" || (!isCommand && /[|·•]$/.test(value));
     if (!isSetApart && !joined && isOpenEnded) continue;
     joined = true;
@@ -126,7 +130,10 @@ function findLabels(raw: string, keys: readonly Key[]): Label[] {
 }
 
 /** A field that `splitFields` left as words of a sentence, though it has a value of the right shape. */
-export function buriedKey({ kind, raw }: Pick<Block, "kind" | "raw">, keys: readonly Key[]): Key | undefined {
+export function buriedKey(
+  { kind, raw }: Pick<Block, "kind" | "raw">,
+  keys: readonly Key[],
+): Key | undefined {
   if (kind !== "text") return undefined;
   const words = `so ${maskCode(raw).replaceAll("(", "( ")}`;
   for (const found of words.matchAll(INNER_LABEL)) {
@@ -141,14 +148,20 @@ export function buriedKey({ kind, raw }: Pick<Block, "kind" | "raw">, keys: read
  * The blocks under a field that has no value on its own line: a list, a code block or a paragraph.
  * `accepts` ends a list whose later items are about something else.
  */
-export function blocksUnder(parts: Part[], index: number, accepts: (part: Part) => boolean = () => true): Part[] {
+export function blocksUnder(
+  parts: Part[],
+  index: number,
+  accepts: (part: Part) => boolean = () => true,
+): Part[] {
   const depth = parts[index]?.depth ?? 0;
   const under: Part[] = [];
   for (let at = index + 1; at < parts.length; at++) {
     const part = parts[at];
     if (!part || part.key || part.kind === "heading" || !accepts(part)) break;
     const follows =
-      under.length === 0 && !part.item && (part.kind === "code" || (!parts[index]?.raw && part.depth === depth));
+      under.length === 0 &&
+      !part.item &&
+      (part.kind === "code" || (!parts[index]?.raw && part.depth === depth));
     if (follows) return [part];
     if (part.depth <= depth) break;
     under.push(part);

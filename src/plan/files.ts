@@ -3,14 +3,19 @@ import type { Block } from "./markdown.ts";
 
 const VERB =
   /^[*_]*(?:\p{L}[\p{L} /-]{1,24}[*_]*:[*_]*\s+|(?:create|modify|add|edit|update|delete|remove|rename|move|new)\s+)/iu;
-const TOKEN = new RegExp(String.raw`${CODE_SPAN.source}|\[[^[\]]*\]\([^()]*\)|(?:\{[^{}\s]*\}|[^\s,;、，\x60])+`, "g");
+const TOKEN = new RegExp(
+  String.raw`${CODE_SPAN.source}|\[[^[\]]*\]\([^()]*\)|(?:\{[^{}\s]*\}|[^\s,;、，\x60])+`,
+  "g",
+);
 const LINE_NUMBERS = /(?::L?\d+|#L\d+)(?:[:,–-] ?L?\d+)*$/;
 const LOOKS_LIKE_PATH = /[/\\*]|\.\w|^[A-Z]\w*file$|^[A-Z]{6,}$/;
 
 /** The paths in the value of a Files field, or in one item of the list under it. */
 export function pathsIn({ kind, raw }: Pick<Block, "kind" | "raw">): string[] {
   if (kind === "code")
-    return raw.split("\n").flatMap((line) => pathsIn({ kind: "text", raw: line.replace(/\s#.*/, "") }));
+    return raw
+      .split("\n")
+      .flatMap((line) => pathsIn({ kind: "text", raw: line.replace(/\s#.*/, "") }));
   const text = withoutRemarks(raw).trim().replace(VERB, "");
   if (/^[*_]*(?:none|n\/a)(?![\w/]|[.-]\w)/i.test(text)) return [];
   const paths: string[] = [];
@@ -49,5 +54,7 @@ export function listsFiles(block: Block): boolean {
   if (block.kind === "code") return true;
   const text = block.raw.replace(VERB, "");
   if (/^\W*(?:step|run)\b[^/.]/i.test(block.raw)) return false;
-  return /^[*_]*[`[]|^\S+(?:$| \()/.test(text) || LOOKS_LIKE_PATH.test(/^[^\s*]*/.exec(text)?.[0] ?? "");
+  return (
+    /^[*_]*[`[]|^\S+(?:$| \()/.test(text) || LOOKS_LIKE_PATH.test(/^[^\s*]*/.exec(text)?.[0] ?? "")
+  );
 }

@@ -25,16 +25,26 @@ export function readHeader({ header, outside }: Outline, problems: Problems): He
   const later = split(outside);
   reportStrays([...parts, ...later], problems);
   for (const { key, line } of later) {
-    if (key === "Test command") problems.error(line, "Test command is not read here; move it above the first task");
+    if (key === "Test command")
+      problems.error(line, "Test command is not read here; move it above the first task");
   }
 
   const has = (key: Key) => parts.some((part) => part.key === key);
-  if (!has("Status")) problems.error(1, 'the plan has no Status; add "Status: draft" above the first task');
+  if (!has("Status"))
+    problems.error(1, 'the plan has no Status; add "Status: draft" above the first task');
   if (!has("Spec"))
-    problems.error(1, 'the plan has no Spec; add "Spec: <path>" or "Spec: none - <why>" above the first task');
+    problems.error(
+      1,
+      'the plan has no Spec; add "Spec: <path>" or "Spec: none - <why>" above the first task',
+    );
   const status = statedOnce(parts, "Status", readStatus, problems);
   const spec = statedOnce(parts, "Spec", readSpecPath, problems);
-  const command = statedOnce(parts, "Test command", (raw, under) => readCommand("Test command", raw, under), problems);
+  const command = statedOnce(
+    parts,
+    "Test command",
+    (raw, under) => readCommand("Test command", raw, under),
+    problems,
+  );
   const saysNone = command !== undefined && NO_COMMAND.test(command.value);
   if (saysNone || !has("Test command")) {
     problems.warn(
@@ -71,13 +81,23 @@ function reportStrays(parts: Part[], problems: Problems): void {
   for (const part of parts) {
     if (part.kind === "heading") [heading, reported] = [part, false];
     const { key, raw, line, fault } = part;
-    if (!key || fault || reported || key === "Files" || !(TASK_KEYS as readonly Key[]).includes(key)) continue;
+    if (
+      !key ||
+      fault ||
+      reported ||
+      key === "Files" ||
+      !(TASK_KEYS as readonly Key[]).includes(key)
+    )
+      continue;
     if (key !== "Verify" && !hasShape(key, raw)) continue;
     reported = true;
     const remedy =
       heading && heading.depth > 1
         ? `, or write the heading on line ${heading.line} as "## Task <number>: <title>"`
         : "";
-    problems.error(line, `${key} is under no task, so it would be ignored; move it into one${remedy}`);
+    problems.error(
+      line,
+      `${key} is under no task, so it would be ignored; move it into one${remedy}`,
+    );
   }
 }

@@ -23,18 +23,24 @@ const ONLY_MENTIONS = /^(?:git|grep|rg|cat|ls|echo|chmod|mkdir|cp|mv|rm|sed|#)(?
 const MACHINE_PATH = /(?:^|[\s="'])(?:\/(?:Users|home)\/|~\/|[A-Z]:\\)/;
 
 /** Drafts a plan from an obra/superpowers plan. What only its author knows is left as TODO, which fails the check. */
-export function importPlan(path: string, text: string): { draft: string; tasks: number; todo: string[] } {
+export function importPlan(
+  path: string,
+  text: string,
+): { draft: string; tasks: number; todo: string[] } {
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems) ?? [];
   const errors = problems.list("error");
   if (errors.length > 0) throw new Refusal(errors.join("\n"));
   const tasks = findTasks(blocks);
   if (tasks.length === 0) {
-    throw new Refusal(`${path} has no task to import; give each task a heading such as "### Task 1: <title>"`);
+    throw new Refusal(
+      `${path} has no task to import; give each task a heading such as "### Task 1: <title>"`,
+    );
   }
 
   const heading = findTitle(blocks, (title) => TASK.test(title));
-  const title = plain(heading?.raw ?? "").replace(/ implementation plan$/i, "") || posix.parse(path).name;
+  const title =
+    plain(heading?.raw ?? "").replace(/ implementation plan$/i, "") || posix.parse(path).name;
   const drafts = tasks.map((task, index) => draftTask(task, index + 1, path));
   const header = [
     `# ${escaped(title)}`,
@@ -63,7 +69,8 @@ function findTasks(blocks: Block[]): ForeignTask[] {
     if (label) {
       open = { label, title: title || `Task ${label}`, heading: block, blocks: [] };
       tasks.push(open);
-    } else if (open && block.kind === "heading" && block.depth <= open.heading.depth) open = undefined;
+    } else if (open && block.kind === "heading" && block.depth <= open.heading.depth)
+      open = undefined;
     else open?.blocks.push(block);
   }
   return tasks;
@@ -87,18 +94,27 @@ function draftTask({ label, title, heading, blocks }: ForeignTask, id: number, p
     ...(files.length > 0 ? [`- Files: ${files.map(span).join(", ")}`] : []),
     "",
     `The steps are under Task ${label} in ${span(path)}, from line ${heading.line}.`,
-    ...(others.length > 0 ? ["", "Commands that they run:", "", ...others.map((command) => `- ${span(command)}`)] : []),
+    ...(others.length > 0
+      ? ["", "Commands that they run:", "", ...others.map((command) => `- ${span(command)}`)]
+      : []),
   ];
-  const why = tests.length > 0 ? "its test command names a folder of one machine" : "no test command was found";
+  const why =
+    tests.length > 0
+      ? "its test command names a folder of one machine"
+      : "no test command was found";
   const name = label === String(id) ? `Task ${id}` : `Task ${id} (was ${label})`;
   return { lines, todo: [`${name}: fill in Done when${verify ? "" : `, and Verify (${why})`}`] };
 }
 
 function filesIn(blocks: Block[]): string[] {
   const parts = blocks.flatMap((block) => splitFields(block, ["Files"]));
-  const lists = parts.flatMap((part, index) => (part.key ? [part, ...blocksUnder(parts, index, listsFiles)] : []));
+  const lists = parts.flatMap((part, index) =>
+    part.key ? [part, ...blocksUnder(parts, index, listsFiles)] : [],
+  );
   // Their plans put paths in backticks, and describe other things to change in words.
-  const paths = lists.flatMap((block) => pathsIn(block).filter((path) => block.raw.includes("`") || /[./]/.test(path)));
+  const paths = lists.flatMap((block) =>
+    pathsIn(block).filter((path) => block.raw.includes("`") || /[./]/.test(path)),
+  );
   return [...new Set(paths)];
 }
 
@@ -113,11 +129,15 @@ function commandsIn(blocks: Block[]): string[] {
     }
     const lead = blocks[index - 1];
     const script = commandLines(block.raw);
-    const isRun = lead?.kind === "text" && /^[*_]*run\b[^`]*:[*_]*$/i.test(lead.raw.split("\n").at(-1) ?? "");
-    const onlyTests = script.some(isTestCommand) && script.every((line) => /^cd /.test(line) || isTestCommand(line));
+    const isRun =
+      lead?.kind === "text" && /^[*_]*run\b[^`]*:[*_]*$/i.test(lead.raw.split("\n").at(-1) ?? "");
+    const onlyTests =
+      script.some(isTestCommand) &&
+      script.every((line) => /^cd /.test(line) || isTestCommand(line));
     if (!isRun && !onlyTests) return [];
     // Lines are joined only where each is plainly a whole command; a longer script stays in the original.
-    return script.length === 0 || script.some((line) => /<<|^(?:for|if|while|case)\b|[{(|&;]$|\s#/.test(line))
+    return script.length === 0 ||
+      script.some((line) => /<<|^(?:for|if|while|case)\b|[{(|&;]$|\s#/.test(line))
       ? []
       : script.join(" && ");
   });
@@ -126,7 +146,9 @@ function commandsIn(blocks: Block[]): string[] {
 /** `cd /home/me/app/tests` becomes `cd tests` when the task's files show that `tests` is a folder of the project. */
 function fromRoot(command: string, files: string[]): string {
   return command.replace(/^cd (\/\S+?)\/?(?= &&)/, (whole, folder: string) => {
-    const known = files.map((file) => posix.dirname(file)).find((inside) => folder.endsWith(`/${inside}`));
+    const known = files
+      .map((file) => posix.dirname(file))
+      .find((inside) => folder.endsWith(`/${inside}`));
     return known ? `cd ${known}` : whole;
   });
 }
@@ -142,7 +164,8 @@ function commandLines(script: string): string[] {
 /** A pipe into `tail` or `head` hides the exit code, so such a command cannot verify anything. */
 function isTestCommand(command: string): boolean {
   return (
-    !command.includes("|") && command.split(" && ").some((step) => TEST_RUNNER.test(step) && !ONLY_MENTIONS.test(step))
+    !command.includes("|") &&
+    command.split(" && ").some((step) => TEST_RUNNER.test(step) && !ONLY_MENTIONS.test(step))
   );
 }
 
@@ -152,5 +175,7 @@ function span(code: string): string {
 }
 
 function escaped(text: string): string {
-  return text.replace(/`[^`]*`|[\\*[<]|(?<!\w)_/g, (found) => (found.startsWith("`") ? found : `\\${found}`));
+  return text.replace(/`[^`]*`|[\\*[<]|(?<!\w)_/g, (found) =>
+    found.startsWith("`") ? found : `\\${found}`,
+  );
 }

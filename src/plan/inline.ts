@@ -42,7 +42,8 @@ function textOf(node: Nodes, source: string): string {
   // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are the author's text.
   const start = node.position?.start.offset ?? 0;
   const end = node.position?.end.offset ?? 0;
-  const inWord = /[\w/]/.test(source[start - 1] ?? "") || /^[./]\w/.test(source.slice(end, end + 2));
+  const inWord =
+    /[\w/]/.test(source[start - 1] ?? "") || /^[./]\w/.test(source.slice(end, end + 2));
   const mark = inWord ? source.slice(start, start + (node.type === "strong" ? 2 : 1)) : "";
   return mark + inner + mark;
 }
@@ -56,7 +57,9 @@ export function maskCode(markdown: string): string {
 export function withoutRemarks(markdown: string): string {
   let kept = "";
   let from = 0;
-  for (const remark of maskCode(markdown).matchAll(/(?<![^\s`])\((?:[^()]|\([^()]*\))*\)(?!\/)|（[^（）]*）/g)) {
+  for (const remark of maskCode(markdown).matchAll(
+    /(?<![^\s`])\((?:[^()]|\([^()]*\))*\)(?!\/)|（[^（）]*）/g,
+  )) {
     kept += markdown.slice(from, remark.index);
     from = remark.index + remark[0].length;
   }
@@ -69,5 +72,7 @@ export function countLines(text: string): number {
 
 /** A run of backticks that is longer than any in the code. */
 export function ticksAround(code: string, atLeast: number): string {
-  return "`".repeat((code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast));
+  return "`".repeat(
+    (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast),
+  );
 }

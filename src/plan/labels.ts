@@ -1,7 +1,15 @@
 import { distance } from "fastest-levenshtein";
 
 export const HEADER_KEYS = ["Status", "Spec", "Test command"] as const;
-export const TASK_KEYS = ["Covers", "Verify", "Done when", "Risk", "Test-first", "Depends", "Files"] as const;
+export const TASK_KEYS = [
+  "Covers",
+  "Verify",
+  "Done when",
+  "Risk",
+  "Test-first",
+  "Depends",
+  "Files",
+] as const;
 export type Key = (typeof HEADER_KEYS)[number] | (typeof TASK_KEYS)[number];
 
 interface Spelling {
@@ -28,12 +36,33 @@ const SPELLINGS: Record<Key, Spelling> = {
   "Test-first": { names: ["testfirst", "testsfirst"], synonyms: ["tdd"], shape: /^(?:yes|no)\b/i },
   Depends: {
     names: ["depends", "dependson", "dependsupon"],
-    synonyms: ["dependencies", "dependency", "deps", "requires", "needs", "after", "blockedby", "prerequisites"],
+    synonyms: [
+      "dependencies",
+      "dependency",
+      "deps",
+      "requires",
+      "needs",
+      "after",
+      "blockedby",
+      "prerequisites",
+    ],
     shape: /^(?:tasks? ?(?:#?\d+|one|two|three)\b|[#t]?\d+(?:[\s,&#t\d–-]|and)*(?:\.?$|\())/i,
   },
-  Files: { names: ["files"], synonyms: ["file", "filestouched", "fileschanged"], shape: /^$|^[^\s,]*[./]\w/ },
+  Files: {
+    names: ["files"],
+    synonyms: ["file", "filestouched", "fileschanged"],
+    shape: /^$|^[^\s,]*[./]\w/,
+  },
 };
-const WORDS_NEAR_A_LABEL = new Set(["fixes", "fails", "fills", "filed", "flies", "verified", "covered"]);
+const WORDS_NEAR_A_LABEL = new Set([
+  "fixes",
+  "fails",
+  "fills",
+  "filed",
+  "flies",
+  "verified",
+  "covered",
+]);
 
 function squeezed(label: string): string {
   return label.toLowerCase().replace(/[^\p{L}]/gu, "");
@@ -49,7 +78,9 @@ export function hasShape(key: Key, value: string): boolean {
 export function keyOf(label: string, value: string, keys: readonly Key[]): Key | undefined {
   const name = squeezed(label);
   return keys.find(
-    (key) => SPELLINGS[key].names.includes(name) || (SPELLINGS[key].synonyms.includes(name) && hasShape(key, value)),
+    (key) =>
+      SPELLINGS[key].names.includes(name) ||
+      (SPELLINGS[key].synonyms.includes(name) && hasShape(key, value)),
   );
 }
 

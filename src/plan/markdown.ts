@@ -33,7 +33,8 @@ const NOT_PARSED = [
   "labelStartImage",
   "labelStartLink",
 ];
-const FRONT_MATTER = /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
+const FRONT_MATTER =
+  /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
 const PLAIN_HEADING = /^(#{1,6}) ([^\n<#]+)\n*$/;
 const PLAIN_BULLET = /^(?:[-+*]|\d{1,9}[.)]) /;
 const PLAIN_LINE = /^(?:[*_]{0,2}`?[\p{L}|]|\[[ xX]\] )/u;
@@ -46,11 +47,17 @@ export function readBlocks(text: string, problems: Problems): Block[] | null {
     .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")
     .replace(/[\ufeff\u200b\u2060]/g, "");
   if (!isReadable(clean, problems)) return null;
-  const [front = "", yaml = ""] = (/^---[ \t]*\n[^\n]/.test(clean) && FRONT_MATTER.exec(clean)) || [];
+  const [front = "", yaml = ""] =
+    (/^---[ \t]*\n[^\n]/.test(clean) && FRONT_MATTER.exec(clean)) || [];
   const blocks = frontMatterBlocks(yaml);
-  for (const { kind, source, line, unclosed } of segments(clean.slice(front.length), countLines(front))) {
-    if (unclosed) problems.error(line, `this ${kind} is never closed, so it hides what follows; close it`);
-    if (kind === "code fence") blocks.push({ kind: "code", raw: source, line, depth: 0, item: false });
+  for (const { kind, source, line, unclosed } of segments(
+    clean.slice(front.length),
+    countLines(front),
+  )) {
+    if (unclosed)
+      problems.error(line, `this ${kind} is never closed, so it hides what follows; close it`);
+    if (kind === "code fence")
+      blocks.push({ kind: "code", raw: source, line, depth: 0, item: false });
     else if (kind === "text") {
       if (!fitsOneBlock(source, line, problems)) return null;
       const simple = plainBlock(source, line);
@@ -73,7 +80,8 @@ function frontMatterBlocks(yaml: string): Block[] {
 /** Most of a plan is one heading, paragraph or bullet at a time, and the parser is many times slower at those. */
 function plainBlock(source: string, line: number): Block | undefined {
   const [, hashes, title] = PLAIN_HEADING.exec(source) ?? [];
-  if (hashes && title) return { kind: "heading", raw: title.trim(), line, depth: hashes.length, item: false };
+  if (hashes && title)
+    return { kind: "heading", raw: title.trim(), line, depth: hashes.length, item: false };
   const item = PLAIN_BULLET.test(source);
   const lines = source
     .replace(PLAIN_BULLET, "")
@@ -88,7 +96,13 @@ function textBlock(raw: string, line: number, depth: number, item: boolean): Blo
   return { kind: "text", raw: raw.replace(/^\[[ xX]\]\s+/, ""), line, depth, item };
 }
 
-function parseInto(blocks: Block[], source: string, firstLine: number, problems: Problems, inHtml = false): void {
+function parseInto(
+  blocks: Block[],
+  source: string,
+  firstLine: number,
+  problems: Problems,
+  inHtml = false,
+): void {
   const visit = (node: Nodes, depth: number, item: boolean): void => {
     const line = firstLine - 1 + (node.position?.start.line ?? 1);
     if (node.type === "code") {
@@ -98,14 +112,19 @@ function parseInto(blocks: Block[], source: string, firstLine: number, problems:
         problems.error(line, "this comment is never closed, so it hides what follows; close it");
       }
       // Markdown goes on after a comment or a tag such as <details>, also without a blank line.
-      const inside = node.value.replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks).replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
+      const inside = node.value
+        .replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks)
+        .replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
       if (fitsOneBlock(inside, line, problems)) parseInto(blocks, inside, line, problems, true);
     } else if (node.type === "paragraph" || node.type === "heading") {
-      const raw = withoutComments(node.children.map((child) => ("value" in child ? child.value : "\n")).join(""));
+      const raw = withoutComments(
+        node.children.map((child) => ("value" in child ? child.value : "\n")).join(""),
+      );
       // A rule of dashes under fields is meant as a divider, though Markdown makes a heading of them.
       const isUnderlined = node.position?.start.line !== node.position?.end.line;
       const isDivided = isUnderlined && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
-      if (node.type === "paragraph" || (isDivided && node.depth === 2)) blocks.push(textBlock(raw, line, depth, item));
+      if (node.type === "paragraph" || (isDivided && node.depth === 2))
+        blocks.push(textBlock(raw, line, depth, item));
       else blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
     } else if ("children" in node) {
       const opensItem = node.type === "listItem";
@@ -120,11 +139,15 @@ function parseInto(blocks: Block[], source: string, firstLine: number, problems:
 
 function withoutComments(raw: string): string {
   if (!raw.includes("-->")) return raw;
-  return raw.replace(CODE_OR_COMMENT, (found: string, ticks: string | undefined, _code, at: number) => {
-    const before = raw.slice(raw.lastIndexOf("\n", at) + 1, at);
-    const inQuotes = /["']/.test(raw[at + found.length] ?? "") || before.split('"').length % 2 === 0;
-    return ticks || (inQuotes && !found.includes("\n")) ? found : lineBreaks(found);
-  });
+  return raw.replace(
+    CODE_OR_COMMENT,
+    (found: string, ticks: string | undefined, _code, at: number) => {
+      const before = raw.slice(raw.lastIndexOf("\n", at) + 1, at);
+      const inQuotes =
+        /["']/.test(raw[at + found.length] ?? "") || before.split('"').length % 2 === 0;
+      return ticks || (inQuotes && !found.includes("\n")) ? found : lineBreaks(found);
+    },
+  );
 }
 
 function lineBreaks(text: string): string {

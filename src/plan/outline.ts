@@ -24,14 +24,23 @@ const MEANT_AS_TASK =
 
 /** A heading's words, without emphasis, or an emoji, checkbox or section number before them. */
 export function headingText(block: Block): string {
-  return plain(block.raw.replaceAll("~~", "")).replace(/^(?:\[[ xX]\]|\d+(?:\.\d+)*[.)]? |[^\p{L}\p{N}`])+/u, "");
+  return plain(block.raw.replaceAll("~~", "")).replace(
+    /^(?:\[[ xX]\]|\d+(?:\.\d+)*[.)]? |[^\p{L}\p{N}`])+/u,
+    "",
+  );
 }
 
 /** The first top-level heading. A lower one serves if it opens the document and is not one of its sections. */
-export function findTitle(blocks: Block[], isSection: (text: string) => boolean): Block | undefined {
+export function findTitle(
+  blocks: Block[],
+  isSection: (text: string) => boolean,
+): Block | undefined {
   return blocks.find(
     (block, index) =>
-      block.kind === "heading" && (block.depth === 1 || index === 0) && block.raw && !isSection(headingText(block)),
+      block.kind === "heading" &&
+      (block.depth === 1 || index === 0) &&
+      block.raw &&
+      !isSection(headingText(block)),
   );
 }
 
@@ -53,8 +62,12 @@ export function outline(blocks: Block[], title: Block | undefined, problems: Pro
       const id = Number(number);
       const taskTitle = (name ?? "").replace(/ ?[✅✔✓☑]\ufe0f?$/u, "");
       if (id !== expected)
-        problems.error(block.line, `Task ${id} should be Task ${expected}; number the tasks 1, 2, 3 in order`);
-      if (!taskTitle) problems.error(block.line, `Task ${id} has no title; write "Task ${id}: <title>"`);
+        problems.error(
+          block.line,
+          `Task ${id} should be Task ${expected}; number the tasks 1, 2, 3 in order`,
+        );
+      if (!taskTitle)
+        problems.error(block.line, `Task ${id} has no title; write "Task ${id}: <title>"`);
       current = [];
       found.tasks.push({ id, title: taskTitle, line: block.line, blocks: current });
       taskDepth = block.depth;
@@ -67,7 +80,8 @@ export function outline(blocks: Block[], title: Block | undefined, problems: Pro
       // Its fields are not reported again as strays.
       current = [];
     } else {
-      const endsTask = block.kind === "heading" && (block.depth < taskDepth || block.depth <= sectionDepth);
+      const endsTask =
+        block.kind === "heading" && (block.depth < taskDepth || block.depth <= sectionDepth);
       if (endsTask && found.tasks.length > 0) current = found.outside;
       current.push(block);
     }
@@ -79,5 +93,7 @@ export function outline(blocks: Block[], title: Block | undefined, problems: Pro
 function looksLikeTask({ kind, raw, depth }: Block, expected: number): boolean {
   if (kind !== "text" || depth > 0) return false;
   if (/^#{2,}[*_]*task ?\d/im.test(raw)) return true;
-  return expected > 1 && /^[*_]*task (\d+)[*_]*(?:[:：.]| [–—-])/i.exec(raw)?.[1] === String(expected);
+  return (
+    expected > 1 && /^[*_]*task (\d+)[*_]*(?:[:：.]| [–—-])/i.exec(raw)?.[1] === String(expected)
+  );
 }

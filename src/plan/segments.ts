@@ -23,7 +23,8 @@ export function* segments(text: string, firstLine: number): Generator<Segment> {
   let inList = false;
   function* textUpTo(end: number): Generator<Segment> {
     while (start < end && !lines[start]?.trim()) start++;
-    if (start < end) yield { kind: "text", source: lines.slice(start, end).join("\n"), line: firstLine + start };
+    if (start < end)
+      yield { kind: "text", source: lines.slice(start, end).join("\n"), line: firstLine + start };
     start = end;
     inList = false;
   }
@@ -39,7 +40,12 @@ export function* segments(text: string, firstLine: number): Generator<Segment> {
       const end = findLine(lines, at + 1, closing);
       const margin = new RegExp(`^[ \\t]{0,${indent.length}}`);
       const code = lines.slice(at + 1, end).map((inside) => inside.replace(margin, ""));
-      yield { kind: "code fence", source: code.join("\n"), line: firstLine + at, unclosed: end === lines.length };
+      yield {
+        kind: "code fence",
+        source: code.join("\n"),
+        line: firstLine + at,
+        unclosed: end === lines.length,
+      };
       [at, start] = [end, end + 1];
     } else if (/^[ \t]*<!--/.test(line)) {
       yield* textUpTo(at);
@@ -51,7 +57,8 @@ export function* segments(text: string, firstLine: number): Generator<Segment> {
     } else if (line.trim()) {
       const before = lines[at - 1] ?? "";
       const follows = (!before.trim() && /^\S/.test(line)) || HEADING.test(before);
-      if (follows || HEADING.test(line) || BULLET.test(line) || (inList && NUMBERED.test(line))) yield* textUpTo(at);
+      if (follows || HEADING.test(line) || BULLET.test(line) || (inList && NUMBERED.test(line)))
+        yield* textUpTo(at);
       inList ||= ITEM.test(line);
     }
   }

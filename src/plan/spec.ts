@@ -1,3 +1,4 @@
+import type { Spec } from "../model/plan.ts";
 import { type Entry, EXAMPLES, placeInSections, readEntries, type Section } from "./entries.ts";
 import { splitFields } from "./fields.ts";
 import { statedOnce } from "./header.ts";
@@ -7,28 +8,37 @@ import type { Block } from "./markdown.ts";
 import { noteOf } from "./notes.ts";
 import { findTitle } from "./outline.ts";
 import type { Problems } from "./problems.ts";
-import type { Spec } from "./schema.ts";
 import { readCovers, readStatus } from "./values.ts";
 
 const SEPARATOR = /^\s*(?:[:：.)|–—]|-+(?= ))?\s*/;
 
-export function readSpec(path: string, blocks: Block[], problems: Problems): { spec: Spec; approved: boolean } {
-  const title = findTitle(blocks, (text) => /^(?:goals?|requirements?|acceptance(?: \w+)?)$/i.test(text));
+export function readSpec(
+  path: string,
+  blocks: Block[],
+  problems: Problems,
+): { spec: Spec; approved: boolean } {
+  const title = findTitle(blocks, (text) =>
+    /^(?:goals?|requirements?|acceptance(?: \w+)?)$/i.test(text),
+  );
   if (!title) problems.error(1, 'the spec has no title; start it with "# <title>"');
   const placed = placeInSections(blocks.filter((block) => block !== title));
-  const headingLine = (section: Section) => placed.find((block) => block.section === section)?.line ?? 1;
+  const headingLine = (section: Section) =>
+    placed.find((block) => block.section === section)?.line ?? 1;
 
   const goal = placed
     .filter((block) => block.section === "goal" && block.kind !== "heading")
     .map(noteOf)
     .join("\n")
     .trim();
-  if (!goal) problems.error(headingLine("goal"), 'the spec has no goal; say under "## Goal" what it is for');
+  if (!goal)
+    problems.error(headingLine("goal"), 'the spec has no goal; say under "## Goal" what it is for');
 
   const entries = readEntries(placed, problems);
   const requirements = entries.filter((entry) => entry.id.startsWith("R"));
   const known = new Set(requirements.map(({ id }) => id));
-  const checks = entries.filter((entry) => entry.id.startsWith("A")).map((entry) => readCheck(entry, known, problems));
+  const checks = entries
+    .filter((entry) => entry.id.startsWith("A"))
+    .map((entry) => readCheck(entry, known, problems));
   if (requirements.length === 0) {
     problems.error(
       headingLine("requirements"),
@@ -44,17 +54,24 @@ export function readSpec(path: string, blocks: Block[], problems: Problems): { s
   const checked = new Set(checks.flatMap((check) => check.covers));
   const spec: Spec = { path, title: plain(title?.raw ?? ""), goal, requirements: [], checks };
   for (const { id, text: typed, line } of requirements) {
-    const text = typed.replace(/^\s*(?:\([^()]*\)|\[[^[\]]*\])(?=\s*[:：.–—-])/, "").replace(SEPARATOR, "");
+    const text = typed
+      .replace(/^\s*(?:\([^()]*\)|\[[^[\]]*\])(?=\s*[:：.–—-])/, "")
+      .replace(SEPARATOR, "");
     if (!text) problems.error(line, `${id} has no text; say what must be true`);
     if (!checked.has(id))
-      problems.error(line, `${id} has no acceptance check; add "- A<number> (${id}): <how to see it>"`);
+      problems.error(
+        line,
+        `${id} has no acceptance check; add "- A<number> (${id}): <how to see it>"`,
+      );
     spec.requirements.push({ id, text });
   }
   return { spec, approved: isApproved(blocks, problems) };
 }
 
 function isApproved(blocks: Block[], problems: Problems): boolean {
-  const parts = blocks.flatMap((block) => splitFields(block, ["Status"])).filter((part) => part.key);
+  const parts = blocks
+    .flatMap((block) => splitFields(block, ["Status"]))
+    .filter((part) => part.key);
   // Further down, "Status: 404" is more likely about the product than about the spec.
   const stated = parts.filter((part, index) => index === 0 || hasShape("Status", part.raw));
   const readable = stated.filter(({ raw, line }) => {
@@ -63,11 +80,16 @@ function isApproved(blocks: Block[], problems: Problems): boolean {
     return !("error" in read);
   });
   return (
-    statedOnce(readable, "Status", readStatus, problems)?.value === "approved" && readable.length === stated.length
+    statedOnce(readable, "Status", readStatus, problems)?.value === "approved" &&
+    readable.length === stated.length
   );
 }
 
-function readCheck({ id, text: typed, line }: Entry, known: Set<string>, problems: Problems): Spec["checks"][number] {
+function readCheck(
+  { id, text: typed, line }: Entry,
+  known: Set<string>,
+  problems: Problems,
+): Spec["checks"][number] {
   const [, bracketed, cell, rest = ""] =
     /^[\s:|]*(?:[(（[]([^()（）[\]]*)[)）\]]|([^|]*)(?=\|))(.*)$/s.exec(typed) ?? [];
   const read = readCovers((bracketed ?? cell ?? "").replace(/^covers:? /i, ""), known);
@@ -77,7 +99,8 @@ function readCheck({ id, text: typed, line }: Entry, known: Set<string>, problem
   if ("error" in read && bracketed) problems.error(line, `in ${id}, ${read.error}`);
   else if (covers.length === 0)
     problems.error(line, `${id} names no requirement; write "- ${id} (R1): <how to see it>"`);
-  else if (!text) problems.error(line, `${id} has no text; say how to see that ${covers.join(", ")} is met`);
+  else if (!text)
+    problems.error(line, `${id} has no text; say how to see that ${covers.join(", ")} is met`);
   if (unknown.length > 0)
     problems.error(
       line,

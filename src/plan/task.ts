@@ -1,3 +1,4 @@
+import type { PlannedTask } from "../model/plan.ts";
 import { LEAD_IN, NO_COMMAND, readCommand } from "./command.ts";
 import { blocksUnder, buriedKey, type Part, splitFields } from "./fields.ts";
 import { listsFiles, pathsIn } from "./files.ts";
@@ -7,8 +8,14 @@ import type { Block } from "./markdown.ts";
 import { noteOf } from "./notes.ts";
 import type { TaskSection } from "./outline.ts";
 import type { Problems } from "./problems.ts";
-import type { PlannedTask } from "./schema.ts";
-import { PLACEHOLDER, type Read, readCovers, readDepends, readRisk, readTestFirst } from "./values.ts";
+import {
+  PLACEHOLDER,
+  type Read,
+  readCovers,
+  readDepends,
+  readRisk,
+  readTestFirst,
+} from "./values.ts";
 
 const KEYS: readonly Key[] = [...TASK_KEYS, "Test command"];
 const REQUIRED: [Key, string][] = [
@@ -21,7 +28,11 @@ const CODE_LINES = { warn: 12, refuse: 40 };
 const MAX_WORDS = 300;
 
 /** `requirements` is the spec's ids, or null when there is no spec to check Covers against. */
-export function readTask(section: TaskSection, requirements: Set<string> | null, problems: Problems): PlannedTask {
+export function readTask(
+  section: TaskSection,
+  requirements: Set<string> | null,
+  problems: Problems,
+): PlannedTask {
   const { id, title, line } = section;
   const task: PlannedTask = {
     id,
@@ -69,7 +80,10 @@ export function readTask(section: TaskSection, requirements: Set<string> | null,
   for (const part of [{ kind: "text" as const, raw: title, line }, ...parts]) {
     const key = buriedKey(part, unset);
     if (key)
-      problems.warn(part.line, `Task ${id}: "${key}:" is read as words here; as a field, give it a line of its own`);
+      problems.warn(
+        part.line,
+        `Task ${id}: "${key}:" is read as words here; as a field, give it a line of its own`,
+      );
   }
   task.files = [...new Set(task.files)];
   task.notes = prose.map(noteOf).filter(Boolean).join("\n");
@@ -95,7 +109,9 @@ function valueBlocks(parts: Part[], index: number): Part[] {
 /** After "Verify: run this:" comes the command. After a command, a nested one would be a second. */
 function commandsUnder(parts: Part[], index: number): Part[] {
   const isLeadIn = LEAD_IN.test(parts[index]?.raw ?? "");
-  return blocksUnder(parts, index, (part) => (part.kind === "code" ? isLeadIn : /^`[^`]+`$/.test(part.raw)));
+  return blocksUnder(parts, index, (part) =>
+    part.kind === "code" ? isLeadIn : /^`[^`]+`$/.test(part.raw),
+  );
 }
 
 function readField(
@@ -108,7 +124,9 @@ function readField(
   const values = [inline, ...under.map((block) => block.raw)].filter(Boolean);
   // Each item of a list of ids may have a remark of its own.
   const isIdList = under.length > 1 && (key === "Covers" || key === "Depends");
-  const raw = values.map((value) => (isIdList ? value.replace(/(?::| [–—-]) .*/s, "") : value)).join(", ");
+  const raw = values
+    .map((value) => (isIdList ? value.replace(/(?::| [–—-]) .*/s, "") : value))
+    .join(", ");
   switch (key) {
     case "Covers": {
       const read = readCovers(raw, requirements ?? new Set());
@@ -123,7 +141,8 @@ function readField(
     }
     case "Verify": {
       const read = readCommand(key, inline, under);
-      if ("error" in read || !NO_COMMAND.test(read.value)) return into(read, (verify) => ({ verify }));
+      if ("error" in read || !NO_COMMAND.test(read.value))
+        return into(read, (verify) => ({ verify }));
       return { error: "Verify must be a command; write one that fails when the task is not done" };
     }
     case "Done when": {
@@ -137,7 +156,10 @@ function readField(
     case "Risk":
       return into(readRisk(raw), (risk) => ({ risk }));
     case "Test-first":
-      return into(readTestFirst(raw), (testFirstReason) => ({ testFirst: testFirstReason === null, testFirstReason }));
+      return into(readTestFirst(raw), (testFirstReason) => ({
+        testFirst: testFirstReason === null,
+        testFirstReason,
+      }));
     case "Depends":
       return into(readDepends(raw, task.id), (depends) => ({ depends }));
     case "Files": {
@@ -146,19 +168,31 @@ function readField(
       return { value: {}, rest: "" };
     }
     default:
-      return { error: `${key} belongs to the whole plan; move it above the first task, or write "Verify:"` };
+      return {
+        error: `${key} belongs to the whole plan; move it above the first task, or write "Verify:"`,
+      };
   }
 }
 
-function into<T>(read: Read<T>, fields: (value: T) => Partial<PlannedTask>): Read<Partial<PlannedTask>> {
+function into<T>(
+  read: Read<T>,
+  fields: (value: T) => Partial<PlannedTask>,
+): Read<Partial<PlannedTask>> {
   return "error" in read ? read : { value: fields(read.value), rest: read.rest };
 }
 
 function checkLength({ id, line, blocks }: TaskSection, prose: Block[], problems: Problems): void {
-  const code = prose.reduce((sum, block) => sum + (block.kind === "code" ? countLines(block.raw) : 0), 0);
+  const code = prose.reduce(
+    (sum, block) => sum + (block.kind === "code" ? countLines(block.raw) : 0),
+    0,
+  );
   const advice = `Task ${id} has ${code} lines of code; cut them to ${CODE_LINES.warn}, and say what to build instead`;
   if (code > CODE_LINES.refuse) problems.error(line, advice);
   else if (code > CODE_LINES.warn) problems.warn(line, advice);
-  const words = blocks.reduce((sum, block) => sum + (block.kind === "code" ? 0 : block.raw.split(/\s+/).length), 0);
-  if (words > MAX_WORDS) problems.warn(line, `Task ${id} has ${words} words; split it, or cut it to ${MAX_WORDS}`);
+  const words = blocks.reduce(
+    (sum, block) => sum + (block.kind === "code" ? 0 : block.raw.split(/\s+/).length),
+    0,
+  );
+  if (words > MAX_WORDS)
+    problems.warn(line, `Task ${id} has ${words} words; split it, or cut it to ${MAX_WORDS}`);
 }

@@ -1,6 +1,6 @@
+import type { Risk } from "../model/plan.ts";
 import { plain, withoutRemarks } from "./inline.ts";
 import { quoted } from "./problems.ts";
-import type { Risk } from "./schema.ts";
 
 /** A field's value and the prose after it, or what is wrong with it. */
 export type Read<T> = { value: T; rest: string } | { error: string };
@@ -42,7 +42,8 @@ function readChoice(raw: string, choices: string[]): { word: string; rest: strin
   const word = first.toLowerCase();
   const second = /^\W*(?:(?:or|to)\s+)?(\w+)/.exec(rest)?.[1]?.toLowerCase() ?? "";
   const isUnsure =
-    /^(?:-(?!risk)\w| ?[?/|])/.test(rest) || (choices.includes(second) && !/^(?: [–—-]|[.:]) /.test(rest));
+    /^(?:-(?!risk)\w| ?[?/|])/.test(rest) ||
+    (choices.includes(second) && !/^(?: [–—-]|[.:]) /.test(rest));
   return choices.includes(word) && !isUnsure
     ? { word, rest: withoutSeparator(rest.replace(/^[ -]risk\b/i, "")) }
     : undefined;
@@ -50,7 +51,8 @@ function readChoice(raw: string, choices: string[]): { word: string; rest: strin
 
 export function readStatus(raw: string): Read<"draft" | "approved"> {
   const choice = readChoice(raw, ["draft", "approved"]);
-  if (!choice) return { error: `Status is ${quoted(raw)}; write "Status: draft" or "Status: approved"` };
+  if (!choice)
+    return { error: `Status is ${quoted(raw)}; write "Status: draft" or "Status: approved"` };
   return { value: choice.word === "approved" ? "approved" : "draft", rest: choice.rest };
 }
 
@@ -72,10 +74,14 @@ export function readTestFirst(raw: string): Read<string | null> {
 }
 
 /** A list such as "R1, R2 and R4-R6", as pairs of first and last. A remark may follow it, but no other word. */
-function readRanges(raw: string, id: string): { ranges: [string, string][]; rest: string } | { stray: string } {
+function readRanges(
+  raw: string,
+  id: string,
+): { ranges: [string, string][]; rest: string } | { stray: string } {
   const text = words(raw);
   const moreIds = new RegExp(`(?:^|[,;] ?)${id}(?:$|[,;:.]| [–—-])`, "i");
-  if (NONE.test(text) && !new RegExp(String.raw`^\w+[, ]+${id}$`, "i").test(text)) return { ranges: [], rest: "" };
+  if (NONE.test(text) && !new RegExp(String.raw`^\w+[, ]+${id}$`, "i").test(text))
+    return { ranges: [], rest: "" };
   const entry = new RegExp(
     String.raw`(?:[\s,;&+/、，[\]]|and\b)*(${id})(?: ?(?:[–—~-]|\.{2,3}|…|to|through) ?(${id}|\d+\b))?\]?`,
     "iy",
@@ -90,25 +96,33 @@ function readRanges(raw: string, id: string): { ranges: [string, string][]; rest
   const isRemark = /^[\s,;.。]*$|^ ?[.:–—-] /.test(rest) || /^ \p{Lu}\p{Ll}* \S/u.test(rest);
   const remark = withoutSeparator(rest);
   // In "1 - dates, 2 - renewals", the remark would hide an entry.
-  return ranges.length > 0 && isRemark && !moreIds.test(remark) ? { ranges, rest: remark } : { stray: remark };
+  return ranges.length > 0 && isRemark && !moreIds.test(remark)
+    ? { ranges, rest: remark }
+    : { stray: remark };
 }
 
 function numbersBetween(first: number, last: number): number[] {
-  return last - first > LONGEST_RANGE ? [] : Array.from({ length: last - first + 1 }, (_, step) => first + step);
+  return last - first > LONGEST_RANGE
+    ? []
+    : Array.from({ length: last - first + 1 }, (_, step) => first + step);
 }
 
 /** `known` is the spec's ids: a range takes in ids such as R2.1, and steps over gaps. */
 export function readCovers(raw: string, known: Set<string>): Read<string[]> {
   const list = readRanges(raw, REQUIREMENT_ID);
   if ("stray" in list) {
-    const what = list.stray ? `${quoted(list.stray)} is not a requirement id` : "no requirement is named";
+    const what = list.stray
+      ? `${quoted(list.stray)} is not a requirement id`
+      : "no requirement is named";
     return { error: `${what}; write ids such as "R1, R2"` };
   }
   const ids = new Set<string>();
   for (const [from, to] of list.ranges) {
     const first = normalId(from);
-    const range = from === to ? [first] : idsBetween(first, normalId(/^\d/.test(to) ? `R${to}` : to), known);
-    if (range.length === 0) return { error: `${from}-${to} is not a range of requirements; list each id` };
+    const range =
+      from === to ? [first] : idsBetween(first, normalId(/^\d/.test(to) ? `R${to}` : to), known);
+    if (range.length === 0)
+      return { error: `${from}-${to} is not a range of requirements; list each id` };
     for (const id of range) ids.add(id);
   }
   return { value: [...ids], rest: list.rest };
@@ -120,25 +134,36 @@ function idsBetween(first: string, last: string, known: Set<string>): string[] {
     const listed = ids.slice(ids.indexOf(first), ids.indexOf(last) + 1);
     const number = (id: string) => Number.parseInt(id.slice(1), 10);
     const isBetween = (id: string) => number(id) > number(first) && number(id) < number(last);
-    const inRange = listed.filter((id) => number(id) >= number(first) && number(id) <= number(last));
-    return number(first) > number(last) ? [] : [...new Set([first, ...inRange, ...ids.filter(isBetween), last])];
+    const inRange = listed.filter(
+      (id) => number(id) >= number(first) && number(id) <= number(last),
+    );
+    return number(first) > number(last)
+      ? []
+      : [...new Set([first, ...inRange, ...ids.filter(isBetween), last])];
   }
   const [, stem, from] = /^(.*?)(\d+)$/.exec(first) ?? [];
   const [, lastStem, to] = /^(.*?)(\d+)$/.exec(last) ?? [];
-  return stem && stem === lastStem ? numbersBetween(Number(from), Number(to)).map((number) => stem + number) : [];
+  return stem && stem === lastStem
+    ? numbersBetween(Number(from), Number(to)).map((number) => stem + number)
+    : [];
 }
 
 export function readDepends(raw: string, task: number): Read<number[]> {
-  const remedy = task > 1 ? `write numbers of tasks before ${task}, or "none"` : 'write "Depends: none"';
+  const remedy =
+    task > 1 ? `write numbers of tasks before ${task}, or "none"` : 'write "Depends: none"';
   const list = readRanges(raw, String.raw`(?:tasks? ?#?|[t#])?\d+(?!\.?\w)`);
   if ("stray" in list) {
-    return { error: `Depends ${list.stray ? `has ${quoted(list.stray)}, which is no task` : "is blank"}; ${remedy}` };
+    return {
+      error: `Depends ${list.stray ? `has ${quoted(list.stray)}, which is no task` : "is blank"}; ${remedy}`,
+    };
   }
   const ids = new Set<number>();
   for (const range of list.ranges) {
     const [first = 0, last = 0] = range.map((end) => Number(end.replace(/\D/g, "")));
     if (first < 1 || first > last || last >= task) {
-      return { error: `Depends has ${quoted([...new Set(range)].join("-"))}, which is no earlier task; ${remedy}` };
+      return {
+        error: `Depends has ${quoted([...new Set(range)].join("-"))}, which is no earlier task; ${remedy}`,
+      };
     }
     for (const id of numbersBetween(first, last)) ids.add(id);
   }
@@ -149,10 +174,17 @@ export function readDepends(raw: string, task: number): Read<number[]> {
 export function readSpecPath(raw: string): Read<string | null> {
   if (/^[*_`]*(?:none|n\/a)(?![\w/]|[.-]\w)/i.test(raw)) return { value: null, rest: "" };
   const link = /\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\))+))/.exec(raw);
-  const target = (link?.[1] ?? link?.[2])?.replace(/#.*/s, "").replace(/(?:%[\da-f]{2})+/gi, decodeBytes);
+  const target = (link?.[1] ?? link?.[2])
+    ?.replace(/#.*/s, "")
+    .replace(/(?:%[\da-f]{2})+/gi, decodeBytes);
   const bare = withoutRemarks(raw).replace(/^[*_"<[]{1,3}(.*?)[*_">\]]{1,3}$/m, "$1");
-  const path = target ?? /^[*_]*`([^`]+)`/.exec(raw)?.[1] ?? /^.*?\.(?:md|markdown)\b|^.*/i.exec(bare)?.[0] ?? "";
-  if (!path.trim()) return { error: 'Spec is blank; write the path of the spec, or "none - <why>"' };
+  const path =
+    target ??
+    /^[*_]*`([^`]+)`/.exec(raw)?.[1] ??
+    /^.*?\.(?:md|markdown)\b|^.*/i.exec(bare)?.[0] ??
+    "";
+  if (!path.trim())
+    return { error: 'Spec is blank; write the path of the spec, or "none - <why>"' };
   return { value: path.trim().replaceAll("\\_", "_").replaceAll("\\", "/"), rest: "" };
 }
 

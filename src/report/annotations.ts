@@ -21,14 +21,18 @@ export function annotationsOf({ findings }: Verdict, prefix: string): Annotation
     variedFirst(
       findings
         .flatMap(byPlace)
-        .filter((finding) => finding.level === level && (level === "block" || finding.path !== undefined)),
+        .filter(
+          (finding) => finding.level === level && (level === "block" || finding.path !== undefined),
+        ),
     )
       .slice(0, MOST_OF_A_LEVEL)
       .map(({ rule, message, fix, details = [], path, line }) => ({
         level,
         title: `sp gate: ${rule}`,
         message: inert(
-          [clip(message, 1000), clip(details.join("\n"), 2000), `Fix: ${clip(fix, 1000)}`].filter(Boolean).join("\n"),
+          [clip(message, 1000), clip(details.join("\n"), 2000), `Fix: ${clip(fix, 1000)}`]
+            .filter(Boolean)
+            .join("\n"),
         ),
         file: path === undefined ? undefined : prefix + path,
         line,

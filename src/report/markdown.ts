@@ -11,7 +11,9 @@ export function oneLine(value: string): string {
 }
 
 export function clip(value: string, most: number): string {
-  return value.length > most ? `${value.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : value;
+  return value.length > most
+    ? `${value.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…`
+    : value;
 }
 
 export function text(value: string): string {

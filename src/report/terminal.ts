@@ -1,6 +1,6 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask } from "../gate/rules/runs.ts";
-import { plural } from "../words.ts";
+import { plural } from "../text.ts";
 import { clip, oneLine } from "./markdown.ts";
 import {
   byFix,
@@ -32,7 +32,9 @@ const PROOF_COLOURS = {
 
 /** What blocks comes last, with the verdict, so that it is what stays on the screen or in a `tail`. */
 export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => text): string {
-  const levels = (["note", "warn", "block"] as const).flatMap((level) => byFix(findingsAt(verdict, level)));
+  const levels = (["note", "warn", "block"] as const).flatMap((level) =>
+    byFix(findingsAt(verdict, level)),
+  );
   return [
     commands(verdict, paint),
     tasks(verdict, paint),
@@ -47,7 +49,9 @@ export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => tex
 
 function commands({ runs }: Verdict, paint: Paint): string[] {
   if (runs.length === 0) return [];
-  const shown = runs.filter((run) => runs.length <= MOST_LISTED || run.isSuite || run.outcome !== "passed");
+  const shown = runs.filter(
+    (run) => runs.length <= MOST_LISTED || run.isSuite || run.outcome !== "passed",
+  );
   return [
     paint("bold", "Commands (verified)"),
     ...shown.map((run) => {
@@ -68,20 +72,26 @@ function tasks(verdict: Verdict, paint: Paint): string[] {
     return [
       paint("bold", `Tasks of "${oneLine(work.title)}"`),
       ...shown.flatMap((task) => taskLines(task, paint)),
-      ...(shown.length < all.length ? [`  ${all.length - shown.length} more are proven, or need no proof`] : []),
+      ...(shown.length < all.length
+        ? [`  ${all.length - shown.length} more are proven, or need no proof`]
+        : []),
     ];
   });
 }
 
 function taskLines(task: JudgedTask, paint: Paint): string[] {
   const title = `  Task ${task.id}: ${oneLine(task.title)}`;
-  if (task.status !== "done") return [`${title} (${task.status === "deferred" ? "deferred" : "still open"})`];
+  if (task.status !== "done")
+    return [`${title} (${task.status === "deferred" ? "deferred" : "still open"})`];
   const standing = task.proof === "not-checked" || task.proof === "exempt" ? "" : "verified: ";
   const proof = paint(PROOF_COLOURS[task.proof], PROOFS[task.proof]);
   return [
     title,
     `    ${standing}${proof}${task.proofNote && ` (${oneLine(task.proofNote)})`}`,
-    paint("dim", `    declared: ${describeTestFirst(task)}; ${task.risk} risk; review: ${describeReview(task)}`),
+    paint(
+      "dim",
+      `    declared: ${describeTestFirst(task)}; ${task.risk} risk; review: ${describeReview(task)}`,
+    ),
   ];
 }
 
@@ -101,7 +111,9 @@ function findings(group: [Finding, ...Finding[]], paint: Paint): string[] {
       const place = placeOf(finding);
       return [
         `${label} ${oneLine(`${finding.message}${place ? ` (${place})` : ""}`)}`,
-        ...(finding.details ?? []).flatMap((line) => line.split("\n")).map((line) => `    | ${line}`),
+        ...(finding.details ?? [])
+          .flatMap((line) => line.split("\n"))
+          .map((line) => `    | ${line}`),
       ];
     }),
     ...(hidden > 0 ? [`  and ${hidden} more like these; \`sp gate --json\` lists them all`] : []),
@@ -111,10 +123,14 @@ function findings(group: [Finding, ...Finding[]], paint: Paint): string[] {
 
 function conclusion(verdict: Verdict, paint: Paint): string {
   const { override, base, head } = verdict;
-  const [blocking, warnings] = [findingsAt(verdict, "block").length, findingsAt(verdict, "warn").length];
-  const counted = [blocking > 0 && plural(blocking, "block"), warnings > 0 && plural(warnings, "warning")].filter(
-    Boolean,
-  );
+  const [blocking, warnings] = [
+    findingsAt(verdict, "block").length,
+    findingsAt(verdict, "warn").length,
+  ];
+  const counted = [
+    blocking > 0 && plural(blocking, "block"),
+    warnings > 0 && plural(warnings, "warning"),
+  ].filter(Boolean);
   const scope = describeScope(verdict);
   return [
     blocking > 0 ? paint("red", "Gate blocked") : paint("green", "Gate passed"),

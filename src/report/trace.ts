@@ -1,7 +1,7 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask, Proof } from "../gate/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
-import { plural } from "../words.ts";
+import { plural } from "../text.ts";
 import { clip, code, prose, table, text } from "./markdown.ts";
 import { describeReview, describeTestFirst, PROOFS } from "./wording.ts";
 
@@ -15,7 +15,13 @@ export interface Trace extends Pick<Verdict, "works" | "approval"> {
 }
 
 const MOST_NAMED = 3;
-const MARKS: Record<Proof, string> = { proven: "✅", weak: "⚠️", failed: "❌", exempt: "➖", "not-checked": "❔" };
+const MARKS: Record<Proof, string> = {
+  proven: "✅",
+  weak: "⚠️",
+  failed: "❌",
+  exempt: "➖",
+  "not-checked": "❔",
+};
 
 /** Requirement, task, files, tests and review, one row for each task. */
 export function traceTable({ works, tasks, approval, terse = false }: Trace): string {
@@ -56,21 +62,26 @@ export function traceTable({ works, tasks, approval, terse = false }: Trace): st
 
 function some(items: string[], show: (item: string) => string): string[] {
   const shown = items.length > MOST_NAMED + 1 ? items.slice(0, MOST_NAMED) : items;
-  return [...shown.map(show), ...(shown.length < items.length ? [`and ${items.length - shown.length} more`] : [])];
+  return [
+    ...shown.map(show),
+    ...(shown.length < items.length ? [`and ${items.length - shown.length} more`] : []),
+  ];
 }
 
 function filesCell({ files, unlisted }: Row, terse: boolean): string {
   const paths = [...new Set([...unlisted, ...files.source, ...files.test, ...files.support])];
   if (terse)
     return `${plural(paths.length, "file")}${unlisted.length > 0 ? `, ${unlisted.length} not in the plan` : ""}`;
-  return some(paths, (path) => `${code(clip(path, 100))}${unlisted.includes(path) ? " (not in the plan)" : ""}`).join(
-    "<br>",
-  );
+  return some(
+    paths,
+    (path) => `${code(clip(path, 100))}${unlisted.includes(path) ? " (not in the plan)" : ""}`,
+  ).join("<br>");
 }
 
 function testsCell(task: Row, terse: boolean): string {
   const { proof, proofNote, ownTests } = task;
-  const note = proofNote && !(terse && proof === "proven") ? `: ${prose(clip(proofNote, 140))}` : "";
+  const note =
+    proofNote && !(terse && proof === "proven") ? `: ${prose(clip(proofNote, 140))}` : "";
   const standing = proof === "not-checked" || proof === "exempt" ? "" : " (verified)";
   const names = terse
     ? []

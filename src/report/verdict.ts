@@ -1,10 +1,19 @@
 import type { Verdict } from "../gate/judge.ts";
 import { isLiftable } from "../gate/rules/pull.ts";
-import { plural } from "../words.ts";
+import { plural } from "../text.ts";
 import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
 import { MOST_SAID, opening } from "./opening.ts";
 import { traceTable } from "./trace.ts";
-import { byFix, describeResult, duration, type Finding, findingsAt, placeOf, short, variedFirst } from "./wording.ts";
+import {
+  byFix,
+  describeResult,
+  duration,
+  type Finding,
+  findingsAt,
+  placeOf,
+  short,
+  variedFirst,
+} from "./wording.ts";
 
 export interface Setting {
   /** The most that the report may take, in bytes. */
@@ -83,7 +92,10 @@ function render(verdict: Verdict, setting: Setting, room: Room): string {
           fence([`/sp override ${verdict.head} <why>`]),
         ),
       ),
-    footer([`${code(short(verdict.head))} against ${code(clip(verdict.base.name, 100))}`, LEGEND], setting),
+    footer(
+      [`${code(short(verdict.head))} against ${code(clip(verdict.base.name, 100))}`, LEGEND],
+      setting,
+    ),
   );
 }
 
@@ -106,7 +118,10 @@ function blocking(findings: Finding[], room: Room): string {
   const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
   return blocks(
     section("#### What blocks it", findingList(open, room.blocking, room)),
-    folded(`${rest.length} more that block it`, findingList(rest, Math.max(0, room.blocking - OPEN_BLOCKS), room)),
+    folded(
+      `${rest.length} more that block it`,
+      findingList(rest, Math.max(0, room.blocking - OPEN_BLOCKS), room),
+    ),
   );
 }
 
@@ -134,13 +149,17 @@ function detailsOf({ details = [] }: Finding, { detailLines }: Room): string[] {
 }
 
 function leftOut(count: number): string[] {
-  return count > 0 ? [`*${count} more did not fit here; \`sp gate --json\` lists everything.*`] : [];
+  return count > 0
+    ? [`*${count} more did not fit here; \`sp gate --json\` lists everything.*`]
+    : [];
 }
 
 function trace({ works, tasks, approval }: Verdict, { rows, terse }: Room): string {
   const isPlain = ({ proof, status }: Verdict["tasks"][number]) =>
     status === "done" && (proof === "proven" || proof === "exempt");
-  const kept = new Set([...tasks.filter((task) => !isPlain(task)), ...tasks.filter(isPlain)].slice(0, rows));
+  const kept = new Set(
+    [...tasks.filter((task) => !isPlain(task)), ...tasks.filter(isPlain)].slice(0, rows),
+  );
   const of = (shown: Verdict["tasks"]) =>
     traceTable({ works, approval, terse, tasks: shown.filter((task) => kept.has(task)) });
   const rest = leftOut(tasks.length - kept.size);
@@ -149,12 +168,24 @@ function trace({ works, tasks, approval }: Verdict, { rows, terse }: Room): stri
   const others = tasks.filter((task) => !doubtful.has(task));
   return blocks(
     of([...doubtful]),
-    folded(plural(others.length, doubtful.size > 0 ? "other task" : "task"), blocks(of(others), ...rest)),
+    folded(
+      plural(others.length, doubtful.size > 0 ? "other task" : "task"),
+      blocks(of(others), ...rest),
+    ),
   );
 }
 
 function commands({ runs }: Verdict, { rows, terse }: Room): string {
-  const shown = runs.filter((run) => !terse || run.isSuite || run.outcome !== "passed").slice(0, rows);
-  const cells = shown.map((run) => [code(clip(run.command, 200)), describeResult(run), duration(run.ms)]);
-  return blocks(table(["Command", "Result (verified)", "Time"], cells), ...leftOut(runs.length - shown.length));
+  const shown = runs
+    .filter((run) => !terse || run.isSuite || run.outcome !== "passed")
+    .slice(0, rows);
+  const cells = shown.map((run) => [
+    code(clip(run.command, 200)),
+    describeResult(run),
+    duration(run.ms),
+  ]);
+  return blocks(
+    table(["Command", "Result (verified)", "Time"], cells),
+    ...leftOut(runs.length - shown.length),
+  );
 }

@@ -1,8 +1,8 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { Proof } from "../gate/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
-import type { Reading } from "../runner/reading.ts";
-import { plural } from "../words.ts";
+import type { Reading } from "../model/run.ts";
+import { plural } from "../text.ts";
 
 // Plain text that the terminal and the Markdown reports share.
 
@@ -69,8 +69,13 @@ export function findingsAt({ findings }: Verdict, level: Finding["level"]): Find
 
 /** One of each rule comes before the second of any, so that a flood of one kind hides no other. */
 export function variedFirst(findings: Finding[]): Finding[] {
-  const firsts = new Set(new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values());
-  return [...findings.filter((one) => firsts.has(one)), ...findings.filter((one) => !firsts.has(one))];
+  const firsts = new Set(
+    new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values(),
+  );
+  return [
+    ...findings.filter((one) => firsts.has(one)),
+    ...findings.filter((one) => !firsts.has(one)),
+  ];
 }
 
 /** Findings that one step mends, together, so that the step is said once. */
@@ -93,6 +98,7 @@ export function placeOf({ path, line, message, details = [] }: Finding): string 
 /** What a verdict leaves out, when it is not the whole gate's. */
 export function describeScope({ rules, shard }: Verdict): string | null {
   const share = shard && `only shard ${shard.index} of ${shard.count} of the commands ran`;
-  if (rules === "commands") return `${share ?? "only the commands ran"}; the report job gives the verdict`;
+  if (rules === "commands")
+    return `${share ?? "only the commands ran"}; the report job gives the verdict`;
   return share ?? (rules === "queue" ? "in a merge queue only the tests run again" : null);
 }

@@ -1,29 +1,51 @@
-import type { Event, EventOf } from "../ledger/events.ts";
 import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
+import type { Event, EventOf } from "../model/events.ts";
+import type { ReviewFinding } from "../model/roborev.ts";
 import { describeFinding, describeRecord } from "../roborev/describe.ts";
 import { historyOf } from "../roborev/history.ts";
-import type { ReviewFinding } from "../roborev/record.ts";
-import { plural } from "../words.ts";
+import { plural } from "../text.ts";
 import { blocks, code, fence, list, prose, section, text } from "./markdown.ts";
 import { traceTable } from "./trace.ts";
-import { describeResult, describeReview, describeTestFirst, duration, PROOFS, REVIEWERS } from "./wording.ts";
+import {
+  describeResult,
+  describeReview,
+  describeTestFirst,
+  duration,
+  PROOFS,
+  REVIEWERS,
+} from "./wording.ts";
 
 type TaskEvent = Extract<Event, { task: number }>;
 
-const RULINGS = { accept: "Open findings accepted", defer: "Deferred", "accept-mutants": "Surviving mutants accepted" };
+const RULINGS = {
+  accept: "Open findings accepted",
+  defer: "Deferred",
+  "accept-mutants": "Surviving mutants accepted",
+};
 
 /** report.md: all that the ledger says of a piece of work. */
-export function renderWork({ work, events, tasks }: { work: Work; events: Event[]; tasks: TaskSummary[] }): string {
+export function renderWork({
+  work,
+  events,
+  tasks,
+}: {
+  work: Work;
+  events: Event[];
+  tasks: TaskSummary[];
+}): string {
   const { id, plan } = work;
   const histories = new Map<number, TaskEvent[]>();
   for (const event of events) {
-    if ("task" in event && !histories.get(event.task)?.push(event)) histories.set(event.task, [event]);
+    if ("task" in event && !histories.get(event.task)?.push(event))
+      histories.set(event.task, [event]);
   }
   const removed = [...histories].filter(([task]) => !findTask(work, task));
   const works = [{ id, title: plan.title, requirements: plan.spec?.requirements ?? [] }];
-  const found = historyOf([work]).reviews.flatMap(({ job, findings }) => findings.map((one) => ({ ...one, job })));
+  const found = historyOf([work]).reviews.flatMap(({ job, findings }) =>
+    findings.map((one) => ({ ...one, job })),
+  );
   const unfixed = found.filter(({ state }) => state === "waived" || state === "closed");
   return `${blocks(
     `# ${prose(plan.title)}`,
@@ -32,7 +54,9 @@ export function renderWork({ work, events, tasks }: { work: Work; events: Event[
     traceTable({ works, tasks, approval: null }),
     section("## Exceptions", list([...tasks.flatMap(exceptions), ...unfixed.map(roborevFinding)])),
     ...tasks.map((task) => taskSection(work, task, histories.get(task.id) ?? [])),
-    ...removed.map(([task, history]) => section(`## Task ${task}, since removed from the plan`, story(history, null))),
+    ...removed.map(([task, history]) =>
+      section(`## Task ${task}, since removed from the plan`, story(history, null)),
+    ),
     section("## Changes to the plan, spec and rules", list(work.syncs.map(sync))),
     section("## roborev", list(work.roborev.map(checkpoint))),
     section("Every finding, as it last stood:", list(found.map(roborevFinding))),
@@ -48,7 +72,9 @@ function time(ts: string): string {
 }
 
 function overview({ plan, rules, start, finished }: Work): string {
-  const risky = Object.entries(rules.riskPaths).map(([glob, risk]) => `; ${code(glob)} is ${risk} risk`);
+  const risky = Object.entries(rules.riskPaths).map(
+    ([glob, risk]) => `; ${code(glob)} is ${risk} risk`,
+  );
   return list(
     [
       plan.path === null ? "A quick task, with no plan" : `Plan: ${code(plan.path)}`,
@@ -63,12 +89,21 @@ function overview({ plan, rules, start, finished }: Work): string {
 function suiteRun(run: EventOf<"finish">): string {
   const { ts, cmd, planCommand, exit, ms, why } = run;
   const overridden =
-    planCommand !== null && planCommand !== cmd ? `, **overridden** in place of ${code(planCommand)}` : "";
+    planCommand !== null && planCommand !== cmd
+      ? `, **overridden** in place of ${code(planCommand)}`
+      : "";
   const line = `${time(ts)}, ${code(cmd)}${overridden}: ${describeResult(run)}${exit === 0 ? " (exit 0)" : ""}, ${duration(ms)}`;
   return why.length > 0 ? `${line}\n${fence(why)}` : line;
 }
 
-function exceptions({ id, deferred, review, testFirst, testFirstReason, mutantsAccepted }: TaskSummary): string[] {
+function exceptions({
+  id,
+  deferred,
+  review,
+  testFirst,
+  testFirstReason,
+  mutantsAccepted,
+}: TaskSummary): string[] {
   const reasons: [string, string | null | undefined][] = [
     ["was deferred", deferred],
     ["closed with its review's findings accepted", review?.accepted],
@@ -78,7 +113,9 @@ function exceptions({ id, deferred, review, testFirst, testFirstReason, mutantsA
     ],
     ["has surviving mutants accepted", mutantsAccepted],
   ];
-  return reasons.flatMap(([what, reason]) => (reason ? `Task ${id} ${what}: ${prose(reason)}` : []));
+  return reasons.flatMap(([what, reason]) =>
+    reason ? `Task ${id} ${what}: ${prose(reason)}` : [],
+  );
 }
 
 function taskSection(work: Work, summary: TaskSummary, history: TaskEvent[]): string {
@@ -86,7 +123,8 @@ function taskSection(work: Work, summary: TaskSummary, history: TaskEvent[]): st
   const { startedAt, doneAt, tally } = findTask(work, id) ?? {};
   const runs = history.filter((event) => event.type === "run");
   const took = Date.parse(doneAt ?? "") - Date.parse(startedAt ?? "");
-  const paths = (label: string, all: string[]) => (all.length > 0 ? `${label}: ${all.map(code).join(", ")}` : []);
+  const paths = (label: string, all: string[]) =>
+    all.length > 0 ? `${label}: ${all.map(code).join(", ")}` : [];
   const facts = [
     `Status: ${status}${took >= 0 ? `, after ${duration(took)}` : ""}; ${risk} risk`,
     verify === null ? [] : `Verify: ${code(verify)}`,
@@ -158,8 +196,12 @@ function review({ verdict, by, note, findings, notChecked }: Review, round: numb
 }
 
 function sync({ ts, changes, reason }: Work["syncs"][number]): string {
-  const items = changes.map((change) => `${prose(change.text)}${change.easier ? " (**easier**)" : ""}`);
-  return [`${time(ts)}${reason ? `, because: ${prose(reason)}` : ""}`, list(items)].filter(Boolean).join("\n");
+  const items = changes.map(
+    (change) => `${prose(change.text)}${change.easier ? " (**easier**)" : ""}`,
+  );
+  return [`${time(ts)}${reason ? `, because: ${prose(reason)}` : ""}`, list(items)]
+    .filter(Boolean)
+    .join("\n");
 }
 
 function checkpoint({ ts, record }: EventOf<"roborev">): string {

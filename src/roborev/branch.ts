@@ -2,7 +2,7 @@ import { changedFiles } from "../git/changes.ts";
 import { type Commit, listCommits } from "../git/commits.ts";
 import { emptyTree, mergeBase } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { type Content, diffOf } from "../ledger/fingerprint.ts";
+import { type Content, diffOf } from "../model/fingerprint.ts";
 import { contentOf, needsReview } from "./content.ts";
 
 /** A commit that needs a review. */
@@ -43,11 +43,17 @@ function isCleanMerge(repo: Repo, merge: string, ours: string, theirs: string): 
       .sort()
       .join();
   const differing = new Map(changes(theirs, ours));
-  return edits(changes(shared, ours).filter(([path]) => differing.has(path))) === edits(changes(theirs, merge));
+  return (
+    edits(changes(shared, ours).filter(([path]) => differing.has(path))) ===
+    edits(changes(theirs, merge))
+  );
 }
 
 /** How a commit, on the branch or once on it, differs from the base as that was then. */
-export function contentAt({ repo, base, head }: Branch, commit: string): { base: string; content: Content } {
+export function contentAt(
+  { repo, base, head }: Branch,
+  commit: string,
+): { base: string; content: Content } {
   const from = commit === head ? base : (mergeBase(repo, commit, [base]) ?? base);
   return { base: from, content: contentOf(changedFiles(repo, from, commit)) };
 }
@@ -56,7 +62,8 @@ export function contentAt({ repo, base, head }: Branch, commit: string): { base:
 export function ancestry({ commits }: Branch, id: string): Set<string> {
   const found = new Set(commits.has(id) ? [id] : []);
   for (const next of found) {
-    for (const parent of commits.get(next)?.parents ?? []) if (commits.has(parent)) found.add(parent);
+    for (const parent of commits.get(next)?.parents ?? [])
+      if (commits.has(parent)) found.add(parent);
   }
   return found;
 }
@@ -69,5 +76,7 @@ export function changedAfter(branch: Branch, id: string): string[] {
     for (const { path, before, after } of commit.files)
       blobs.set(path, { before: blobs.get(path)?.before ?? before, after });
   }
-  return [...blobs].flatMap(([path, { before, after }]) => (before !== after && needsReview(path) ? path : []));
+  return [...blobs].flatMap(([path, { before, after }]) =>
+    before !== after && needsReview(path) ? path : [],
+  );
 }

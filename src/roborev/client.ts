@@ -2,7 +2,15 @@ import * as z from "zod/mini";
 import { type Connection, connect } from "./connect.ts";
 import type { RoborevSource } from "./gate.ts";
 import { addressOf, send, Unavailable } from "./http.ts";
-import { type Comment, Comments, Enqueued, type Job, JobPage, Problem, ReviewReply } from "./replies.ts";
+import {
+  type Comment,
+  Comments,
+  Enqueued,
+  type Job,
+  JobPage,
+  Problem,
+  ReviewReply,
+} from "./replies.ts";
 
 const REQUEST_MS = 30_000;
 const PAGE = 10_000;
@@ -45,7 +53,9 @@ export class Daemon {
 
   async job(id: number): Promise<Job | undefined> {
     // The remote reader denies an id that it does not have, just as one of another repository.
-    const page = await this.call(JobPage, `/api/jobs?id=${id}&omit_prompt=true`, { absent: [403, 404] });
+    const page = await this.call(JobPage, `/api/jobs?id=${id}&omit_prompt=true`, {
+      absent: [403, 404],
+    });
     return page?.jobs?.find((job) => job.id === id);
   }
 
@@ -95,10 +105,13 @@ export class Daemon {
     return results;
   }
 
-  private async page(query: Record<string, string | number | undefined>): Promise<z.infer<typeof JobPage>> {
+  private async page(
+    query: Record<string, string | number | undefined>,
+  ): Promise<z.infer<typeof JobPage>> {
     // A daemon too old for these two ignores them.
     const search = new URLSearchParams({ omit_prompt: "true", include_findings: "true" });
-    for (const [name, value] of Object.entries(query)) if (value !== undefined) search.set(name, String(value));
+    for (const [name, value] of Object.entries(query))
+      if (value !== undefined) search.set(name, String(value));
     return (await this.call(JobPage, `/api/jobs?${search}`)) ?? { jobs: null };
   }
 

@@ -1,5 +1,5 @@
+import type { ReviewFinding } from "../model/roborev.ts";
 import { placeOf } from "./policy.ts";
-import type { ReviewFinding } from "./record.ts";
 import type { Comment } from "./replies.ts";
 import type { Reported } from "./review.ts";
 
@@ -37,15 +37,23 @@ export interface Circumstances {
 
 export const COMMENTER = "sp";
 const LAST = ", which closes the review";
-const ANSWER = new RegExp(`^Finding (f-[0-9a-f]+) is (fixed|waived)(${LAST})? \\([^)]*\\): (\\S[^]*)`);
+const ANSWER = new RegExp(
+  `^Finding (f-[0-9a-f]+) is (fixed|waived)(${LAST})? \\([^)]*\\): (\\S[^]*)`,
+);
 
-export function formatAnswer({ id, how, text, isLast }: Answer, task: number | undefined, commit: string): string {
+export function formatAnswer(
+  { id, how, text, isLast }: Answer,
+  task: number | undefined,
+  commit: string,
+): string {
   return `Finding ${id} is ${how}${isLast ? LAST : ""} (${task ? `Task ${task}, ` : ""}commit ${commit}): ${text}`;
 }
 
 function parseAnswer({ response }: Comment): Answer | undefined {
   const [, id, how, last, text] = ANSWER.exec(response) ?? [];
-  return id && text ? { id, how: how as Answer["how"], text, isLast: last !== undefined } : undefined;
+  return id && text
+    ? { id, how: how as Answer["how"], text, isLast: last !== undefined }
+    : undefined;
 }
 
 export type Resolved = ReviewFinding & Reported;
@@ -58,7 +66,10 @@ export function resolve(review: Circumstances): Resolved[] {
   const answers = review.closed ? own : own.slice(own.findLastIndex(({ isLast }) => isLast) + 1);
   return review.findings.map((finding) => {
     const answer = answers.findLast(({ id }) => id === finding.id);
-    return { ...finding, ...(answer ? answered(finding, answer, review) : unanswered(finding, review)) };
+    return {
+      ...finding,
+      ...(answer ? answered(finding, answer, review) : unanswered(finding, review)),
+    };
   });
 }
 
@@ -69,7 +80,8 @@ function answered(finding: Reported, { how, text }: Answer, review: Circumstance
   if (how === "waived") return { state: "waived", reason: text };
   const changed = review.changedSince();
   const file = fileOf(finding, review.files.concat(text.split(", ")));
-  const isUndone = changed && (changed.length === 0 || (file && text.includes(file) && !changed.includes(file)));
+  const isUndone =
+    changed && (changed.length === 0 || (file && text.includes(file) && !changed.includes(file)));
   return isUndone ? { state: "open", reason: UNDONE } : { state: "fixed" };
 }
 
@@ -83,12 +95,18 @@ function unanswered(finding: Reported, review: Circumstances): Outcome {
       comment.response.trim() &&
       !(Date.parse(comment.created_at ?? "") < Date.parse(at ?? "")),
   );
-  const waiver: Outcome | undefined = remark && { state: "waived", reason: `${remark.responder}: ${remark.response}` };
+  const waiver: Outcome | undefined = remark && {
+    state: "waived",
+    reason: `${remark.responder}: ${remark.response}`,
+  };
   // `roborev fix` and `roborev refine` sign their comments so. A person's comment says more than a later commit does.
   if (waiver && !remark?.responder.startsWith("roborev-")) return waiver;
   if (hasLaterFix(finding, review)) return { state: "fixed" };
-  if (compact) return { state: "waived", reason: `roborev's compact job ${compact.job} did not confirm it` };
-  return waiver ?? { state: "closed", reason: "closed in roborev with no comment and no later fix" };
+  if (compact)
+    return { state: "waived", reason: `roborev's compact job ${compact.job} did not confirm it` };
+  return (
+    waiver ?? { state: "closed", reason: "closed in roborev with no comment and no later fix" }
+  );
 }
 
 function hasLaterFix(finding: Reported, review: Circumstances): boolean {
@@ -99,7 +117,12 @@ function hasLaterFix(finding: Reported, review: Circumstances): boolean {
 }
 
 /** The one of these files that a finding is in. A reviewer may give only the end of its path. */
-export function fileOf({ location }: Pick<Reported, "location">, files: string[]): string | undefined {
+export function fileOf(
+  { location }: Pick<Reported, "location">,
+  files: string[],
+): string | undefined {
   const { path } = placeOf(location);
-  return path && (files.find((file) => file === path) ?? files.find((file) => file.endsWith(`/${path}`)));
+  return (
+    path && (files.find((file) => file === path) ?? files.find((file) => file.endsWith(`/${path}`)))
+  );
 }

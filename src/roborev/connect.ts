@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { codeOf, messageOf } from "../errors.ts";
-import { readText } from "../project/files.ts";
+import { readText } from "../fs/files.ts";
 import type { RoborevSource } from "./gate.ts";
 import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
 
@@ -46,21 +46,28 @@ async function discover(): Promise<Connection> {
   }
 }
 
-async function firstToAnswer(candidates: { endpoint: Endpoint; pid: number }[]): Promise<Connection> {
+async function firstToAnswer(
+  candidates: { endpoint: Endpoint; pid: number }[],
+): Promise<Connection> {
   const over = new AbortController();
   const timer = setTimeout(() => over.abort(), LOCAL_PING_MS);
   try {
-    return await Promise.any(candidates.map(({ endpoint, pid }) => verify(endpoint, over.signal, pid)));
+    return await Promise.any(
+      candidates.map(({ endpoint, pid }) => verify(endpoint, over.signal, pid)),
+    );
   } catch (error) {
     const failures: Unavailable[] = (error as AggregateError).errors;
-    if (failures.some(({ code }) => DENIED.includes(code ?? ""))) {
+    if (failures.some(({ systemCode: code }) => DENIED.includes(code ?? ""))) {
       const tried = candidates.map(({ endpoint }) => addressOf(endpoint)).join(" and ");
       throw new Unavailable(`the connection to roborev was denied (tried ${tried}); ${SANDBOX}`);
     }
     // A sandbox with a network of its own refuses the connection just as a daemon that has ended does.
-    const unless = candidates.length > 0 ? `. If it is running: ${SANDBOX}` : " (the first time, `roborev init`)";
+    const unless =
+      candidates.length > 0
+        ? `. If it is running: ${SANDBOX}`
+        : " (the first time, `roborev init`)";
     throw (
-      failures.find(({ code }) => code !== "ECONNREFUSED" && code !== "ENOENT") ??
+      failures.find(({ systemCode: code }) => code !== "ECONNREFUSED" && code !== "ENOENT") ??
       new Unavailable(`roborev is not running; run \`roborev daemon start\`${unless}`)
     );
   } finally {
@@ -87,7 +94,10 @@ function runtimesIn(dataDir: string): { endpoint: Endpoint; pid: number }[] {
   });
 }
 
-function localEndpoint(network: string | undefined, address: string | undefined): Endpoint | undefined {
+function localEndpoint(
+  network: string | undefined,
+  address: string | undefined,
+): Endpoint | undefined {
   if (!address) return undefined;
   if (network === "unix" || address.startsWith("unix://")) return socketEndpoint(address);
   const url = `http://${address}`;
@@ -102,10 +112,13 @@ function socketEndpoint(address: string): Endpoint {
 async function verify(endpoint: Endpoint, signal: AbortSignal, pid?: number): Promise<Connection> {
   const { status, json } = await send(endpoint, "/api/ping", signal);
   const { data } = Ping.safeParse(json);
-  if (data && (pid === undefined || data.pid === pid)) return { ...endpoint, version: data.version ?? "unknown" };
+  if (data && (pid === undefined || data.pid === pid))
+    return { ...endpoint, version: data.version ?? "unknown" };
   const address = addressOf(endpoint);
   if (pid !== undefined) {
-    throw new Unavailable(`roborev is not running: another process has ${address}; run \`roborev daemon start\``);
+    throw new Unavailable(
+      `roborev is not running: another process has ${address}; run \`roborev daemon start\``,
+    );
   }
   throw new Unavailable(
     status === 401 || status === 403
@@ -123,12 +136,16 @@ async function authKeyIn(dataDir: string): Promise<string | undefined> {
     return text.parse(parse(config).auth_key);
   } catch {
     // The parser's message quotes the lines around the fault, which may hold the key.
-    throw new Unavailable(`${file} is not valid TOML, so its auth_key cannot be read; mend the file`);
+    throw new Unavailable(
+      `${file} is not valid TOML, so its auth_key cannot be read; mend the file`,
+    );
   }
 }
 
 function withBearer(connection: Connection, key: string | undefined): Connection {
-  return key ? { ...connection, authorize: async () => ({ Authorization: `Bearer ${key}` }) } : connection;
+  return key
+    ? { ...connection, authorize: async () => ({ Authorization: `Bearer ${key}` }) }
+    : connection;
 }
 
 async function connectTo(address: string, source: RoborevSource): Promise<Connection> {
@@ -136,13 +153,20 @@ async function connectTo(address: string, source: RoborevSource): Promise<Connec
   const endpoint = givenEndpoint(address.trim());
   const { protocol, hostname } = new URL(endpoint.url);
   if (key && protocol !== "https:" && !LOOPBACK.test(hostname)) {
-    throw new Unavailable(`a key is not sent to ${endpoint.url} in the clear; give roborev's https URL`);
+    throw new Unavailable(
+      `a key is not sent to ${endpoint.url} in the clear; give roborev's https URL`,
+    );
   }
   const signal = AbortSignal.timeout(GIVEN_PING_MS);
   if (!keyId) return withBearer(await verify(endpoint, signal), key);
-  if (!key) throw new Unavailable("roborev's key id is given without its key (a fork's pull request gets no secrets)");
+  if (!key)
+    throw new Unavailable(
+      "roborev's key id is given without its key (a fork's pull request gets no secrets)",
+    );
   if (!/^[0-9a-f]{128}$/i.test(key) || !/^[\w.-]{1,128}$/.test(keyId)) {
-    throw new Unavailable("a roborev signing key is 128 hex digits, and its id letters, digits and `_.-`; check both");
+    throw new Unavailable(
+      "a roborev signing key is 128 hex digits, and its id letters, digits and `_.-`; check both",
+    );
   }
   const { signRead } = await import("./signing.ts");
   const authorize = (url: string) => signRead(url, { id: keyId, secret: Buffer.from(key, "hex") });
@@ -155,5 +179,7 @@ function givenEndpoint(address: string): Endpoint {
   if (url && !url.username && !url.password && !url.search) {
     return { url: `${url.origin}${url.pathname.replace(/\/+$/, "")}` };
   }
-  throw new Unavailable("roborev's URL starts with https://, http:// or unix://, and has no password or query");
+  throw new Unavailable(
+    "roborev's URL starts with https://, http:// or unix://, and has no password or query",
+  );
 }

@@ -2,7 +2,7 @@ import { tipsAmong } from "../git/commits.ts";
 import { findObjects } from "../git/objects.ts";
 import { type Patch, readPatches } from "../git/patches.ts";
 import { emptyTree, mergeBase } from "../git/refs.ts";
-import type { Fingerprint } from "../ledger/fingerprint.ts";
+import type { Fingerprint } from "../model/fingerprint.ts";
 import { ancestry, type Branch, contentAt, type Due, readBranch } from "./branch.ts";
 import { unseenFiles } from "./content.ts";
 import type { Jobs } from "./jobs.ts";
@@ -21,7 +21,10 @@ export class Coverage {
   private readonly jobs: Jobs;
   private readonly patches: Map<string, Patch>;
   private readonly targets = new Map<Job, string[]>();
-  private readonly starts = new Map<string, { tree: string | undefined; shared: string | undefined }>();
+  private readonly starts = new Map<
+    string,
+    { tree: string | undefined; shared: string | undefined }
+  >();
 
   constructor(branch: Branch, patches: Map<string, Patch>, jobs: Jobs) {
     const ends = new Set(jobs.own.flatMap((job) => endsOf(job)?.end ?? []));
@@ -50,13 +53,17 @@ export class Coverage {
       this.branch.due,
       finished.flatMap((job) => this.commitsOf(job)),
     );
-    return lacking.length === 0 ? [] : coverByContent(this.branch, lacking, this.formerContents(finished)).uncovered;
+    return lacking.length === 0
+      ? []
+      : coverByContent(this.branch, lacking, this.formerContents(finished)).uncovered;
   }
 
   /** The content of each earlier form of the branch that was reviewed throughout, such as the one before a squash. */
   private formerContents(finished: Job[]): Seen[] {
     const { repo } = this.branch;
-    const ends = finished.flatMap((job) => endsOf(job)?.end ?? []).filter((id) => this.former.has(id));
+    const ends = finished
+      .flatMap((job) => endsOf(job)?.end ?? [])
+      .filter((id) => this.former.has(id));
     const contents: Seen[] = [];
     for (const tip of tipsAmong(repo, [...new Set(ends)]).slice(-MAX_COMPARED)) {
       const { base, content } = contentAt(this.branch, tip);
@@ -64,7 +71,8 @@ export class Coverage {
       const unread = then.due.map(({ id }) => id).filter((id) => !this.patches.has(id));
       for (const [id, patch] of readPatches(repo, unread)) this.patches.set(id, patch);
       const lacking = without(then.due, finished.flatMap(this.targetsIn(then)));
-      if (coverByContent(then, lacking, contents).uncovered.length === 0) contents.push(new Map(content));
+      if (coverByContent(then, lacking, contents).uncovered.length === 0)
+        contents.push(new Map(content));
     }
     return contents;
   }
@@ -84,7 +92,9 @@ export class Coverage {
       // roborev moves a job to an amended commit if only white space differs, though the reviewer never saw that.
       const recorded = this.jobs.recorded.get(job);
       const reviewed = recorded?.ref === job.git_ref ? undefined : recorded?.digest;
-      return commits.filter((id) => reviewed === undefined || reviewed === this.patches.get(id)?.digest);
+      return commits.filter(
+        (id) => reviewed === undefined || reviewed === this.patches.get(id)?.digest,
+      );
     };
   }
 
@@ -106,7 +116,10 @@ export class Coverage {
       : this.starts.get(start + head);
     if (known) return known;
     const tree = findObjects(repo, [`${start}^{tree}`])[0]?.id;
-    const found = { tree, shared: mergeBase(repo, start, [head]) ?? (start === emptyTree(repo) ? start : undefined) };
+    const found = {
+      tree,
+      shared: mergeBase(repo, start, [head]) ?? (start === emptyTree(repo) ? start : undefined),
+    };
     this.starts.set(start + head, found);
     return found;
   }
@@ -118,7 +131,11 @@ function without(due: Due[], covered: Iterable<string>): Due[] {
 }
 
 /** A commit at which the branch has content that was reviewed covers itself and all before it. `at` is that commit. */
-export function coverByContent(branch: Branch, lacking: Due[], contents: Seen[]): { uncovered: Due[]; at?: string } {
+export function coverByContent(
+  branch: Branch,
+  lacking: Due[],
+  contents: Seen[],
+): { uncovered: Due[]; at?: string } {
   if (contents.length === 0 || lacking.length === 0) return { uncovered: lacking };
   const newest = lacking.slice(-MAX_COMPARED).map(({ id }) => id);
   const at = [...new Set([branch.head, ...newest.reverse()])].find((id) => {

@@ -1,6 +1,6 @@
 import type { Facts } from "../gate/facts.ts";
-import type { Finding } from "../gate/finding.ts";
-import { listOf } from "../words.ts";
+import type { Finding } from "../model/finding.ts";
+import { listOf } from "../text.ts";
 import { contentOf, unseenFiles } from "./content.ts";
 import type { RoborevVerdict } from "./gate.ts";
 import { type History, historyOf } from "./history.ts";
@@ -17,8 +17,15 @@ export function recordedIn({ ledgers }: Facts): History {
 export function checkDeclared(facts: Facts): RoborevVerdict {
   const { repo, head, ledgers, config } = facts;
   // A docs change or a dependency bump needs no ledger, and so has nowhere to record a checkpoint.
-  if (ledgers.length === 0 && !head.changes.some(({ kind }) => kind === "source" || kind === "test")) {
-    return { standing: "not-checked", summary: "No source or test changed, and there is no ledger.", findings: [] };
+  if (
+    ledgers.length === 0 &&
+    !head.changes.some(({ kind }) => kind === "source" || kind === "test")
+  ) {
+    return {
+      standing: "not-checked",
+      summary: "No source or test changed, and there is no ledger.",
+      findings: [],
+    };
   }
   const history = recordedIn(facts);
   const given = { reviews: history.reviews, history, policy: config.roborev, prefix: repo.prefix };
@@ -33,6 +40,9 @@ export function checkDeclared(facts: Facts): RoborevVerdict {
   return {
     standing: "declared",
     summary: `The ledger's checkpoints ${unseen.length > 0 ? "do not cover" : "cover"} the change: ${tally(given)}.`,
-    findings: [...(unseen.length > 0 && history.skips.length === 0 ? [uncovered] : []), ...judgeReviews(given)],
+    findings: [
+      ...(unseen.length > 0 && history.skips.length === 0 ? [uncovered] : []),
+      ...judgeReviews(given),
+    ],
   };
 }

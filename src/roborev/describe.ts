@@ -1,19 +1,32 @@
-import { listOf } from "../words.ts";
-import type { ReviewFinding, RoborevRecord } from "./record.ts";
+import type { ReviewFinding, RoborevRecord } from "../model/roborev.ts";
+import { listOf } from "../text.ts";
 
 const FINDINGS_SHOWN = 10;
 
 /** A record in plain words, for the report and a task's brief, with the tasks that it is about. */
-export function describeRecord(record: RoborevRecord): { tasks: number[]; jobs: number[]; text: string } {
+export function describeRecord(record: RoborevRecord): {
+  tasks: number[];
+  jobs: number[];
+  text: string;
+} {
   const { tasks } = record;
-  if (record.kind === "skip") return { tasks, jobs: [], text: `checkpoint skipped: ${record.reason}` };
-  const jobs = [...new Set([...record.jobs, ...record.reviews.map(({ job }) => job)])].sort((a, b) => a - b);
+  if (record.kind === "skip")
+    return { tasks, jobs: [], text: `checkpoint skipped: ${record.reason}` };
+  const jobs = [...new Set([...record.jobs, ...record.reviews.map(({ job }) => job)])].sort(
+    (a, b) => a - b,
+  );
   const findings = record.reviews
     .flatMap((review) => review.findings)
-    .map((finding) => `${finding.state} ${describeFinding(finding)}${finding.reason ? ` (${finding.reason})` : ""}`);
+    .map(
+      (finding) =>
+        `${finding.state} ${describeFinding(finding)}${finding.reason ? ` (${finding.reason})` : ""}`,
+    );
   const more = findings.length - FINDINGS_SHOWN;
   const heading = `${record.covered ? "checkpoint" : "unfinished checkpoint"} at ${short(record.commit)}`;
-  const parts = [jobs.length > 0 ? `${heading}, ${describeJobs(jobs)}` : heading, ...findings.slice(0, FINDINGS_SHOWN)];
+  const parts = [
+    jobs.length > 0 ? `${heading}, ${describeJobs(jobs)}` : heading,
+    ...findings.slice(0, FINDINGS_SHOWN),
+  ];
   return { tasks, jobs, text: [...parts, ...(more > 0 ? [`${more} more`] : [])].join("; ") };
 }
 

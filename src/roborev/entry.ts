@@ -1,6 +1,6 @@
-import type { Content } from "../ledger/fingerprint.ts";
+import type { Content } from "../model/fingerprint.ts";
+import { RecordedReview, type RoborevRecord } from "../model/roborev.ts";
 import { changesFrom, type History, jobKey } from "./history.ts";
-import { RecordedReview, type RoborevRecord } from "./record.ts";
 import type { Survey } from "./survey.ts";
 
 export interface Occasion {
@@ -17,10 +17,16 @@ function isFinished({ uncovered, pending }: Survey): boolean {
 }
 
 /** What a survey adds to the ledger. A checkpoint that learns nothing adds nothing, and leaves the tree clean. */
-export function entryOf(survey: Survey, history: History, occasion: Occasion): RoborevRecord | undefined {
+export function entryOf(
+  survey: Survey,
+  history: History,
+  occasion: Occasion,
+): RoborevRecord | undefined {
   const { tasks, branch, commit, content, isNew } = occasion;
   const covered = isFinished(survey);
-  const before = new Map(history.reviews.map((review) => [jobKey(review), JSON.stringify(review.findings)]));
+  const before = new Map(
+    history.reviews.map((review) => [jobKey(review), JSON.stringify(review.findings)]),
+  );
   const reviews = survey.reviews
     .map((review) => RecordedReview.parse(review))
     .filter((review) => before.get(jobKey(review)) !== JSON.stringify(review.findings));

@@ -1,5 +1,5 @@
 import type { Facts } from "../gate/facts.ts";
-import type { Finding } from "../gate/finding.ts";
+import type { Finding } from "../model/finding.ts";
 
 /** A daemon named by the caller. Giving a URL means `live`, whatever the config says. */
 export interface RoborevSource {
@@ -16,7 +16,10 @@ export interface RoborevVerdict {
 }
 
 /** Null when roborev is off. Runs none of the pull request's code. */
-export async function checkRoborev(facts: Facts, given: RoborevSource): Promise<RoborevVerdict | null> {
+export async function checkRoborev(
+  facts: Facts,
+  given: RoborevSource,
+): Promise<RoborevVerdict | null> {
   const { enabled, ci } = facts.config.roborev;
   if (!enabled) return null;
   const { SP_ROBOREV_URL: url, SP_ROBOREV_KEY_ID: keyId, SP_ROBOREV_KEY: key } = process.env;

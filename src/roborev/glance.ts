@@ -1,5 +1,5 @@
 import { UserError } from "../errors.ts";
-import type { Project } from "../project/project.ts";
+import type { Project } from "../workspace/project.ts";
 import { Daemon } from "./client.ts";
 import { localSubject, type OnWork } from "./subject.ts";
 import { type Survey, survey } from "./survey.ts";
@@ -7,7 +7,10 @@ import { type Survey, survey } from "./survey.ts";
 const GLANCE_MS = 1500;
 
 /** Where the branch stands, if the daemon can say so at once; else why not. It queues nothing. */
-export async function glance(project: Project, on: OnWork | undefined): Promise<{ survey?: Survey; problem?: string }> {
+export async function glance(
+  project: Project,
+  on: OnWork | undefined,
+): Promise<{ survey?: Survey; problem?: string }> {
   try {
     const daemon = await Daemon.open({}, AbortSignal.timeout(GLANCE_MS));
     return { survey: await survey(daemon, localSubject(project, on)) };

@@ -1,7 +1,7 @@
-import type { EventOf } from "../ledger/events.ts";
-import { AS_BASE, type Content, type Fingerprint } from "../ledger/fingerprint.ts";
 import type { Work } from "../ledger/work.ts";
-import type { RecordedReview, RoborevRecord } from "./record.ts";
+import type { EventOf } from "../model/events.ts";
+import { AS_BASE, type Content, type Fingerprint } from "../model/fingerprint.ts";
+import type { RecordedReview, RoborevRecord } from "../model/roborev.ts";
 
 export type Skip = Extract<RoborevRecord, { kind: "skip" }>;
 
@@ -62,8 +62,13 @@ export function historyOf(
   return { ...history, reviews: [...reviews.values()] };
 }
 
-export function withChanges(content: Map<string, Fingerprint>, changes: Content): Map<string, Fingerprint> {
-  return new Map([...new Map([...content, ...changes])].filter(([, fingerprint]) => fingerprint !== AS_BASE));
+export function withChanges(
+  content: Map<string, Fingerprint>,
+  changes: Content,
+): Map<string, Fingerprint> {
+  return new Map(
+    [...new Map([...content, ...changes])].filter(([, fingerprint]) => fingerprint !== AS_BASE),
+  );
 }
 
 /** The changes that make `then` into `now`. */
@@ -71,17 +76,25 @@ export function changesFrom(then: Map<string, Fingerprint>, now: Content): Conte
   const kept = new Set(now.map(([path]) => path));
   return [
     ...now.filter(([path, fingerprint]) => then.get(path) !== fingerprint),
-    ...[...then.keys()].filter((path) => !kept.has(path)).map((path): Content[number] => [path, AS_BASE]),
+    ...[...then.keys()]
+      .filter((path) => !kept.has(path))
+      .map((path): Content[number] => [path, AS_BASE]),
   ];
 }
 
 /** The closed tasks that no finished checkpoint has been about; with `orSkip`, nor any skip. */
-export function uncheckedTasks({ tasks, roborev }: Work, { orSkip }: { orSkip: boolean }): number[] {
+export function uncheckedTasks(
+  { tasks, roborev }: Work,
+  { orSkip }: { orSkip: boolean },
+): number[] {
   const checkedAt = new Map<number, number>();
   for (const { n, record } of roborev) {
-    if (record.kind === "skip" ? orSkip : record.covered) for (const id of record.tasks) checkedAt.set(id, n);
+    if (record.kind === "skip" ? orSkip : record.covered)
+      for (const id of record.tasks) checkedAt.set(id, n);
   }
   return tasks
-    .filter(({ id, status, reopenedAt }) => status === "done" && (checkedAt.get(id) ?? -1) < reopenedAt)
+    .filter(
+      ({ id, status, reopenedAt }) => status === "done" && (checkedAt.get(id) ?? -1) < reopenedAt,
+    )
     .map(({ id }) => id);
 }

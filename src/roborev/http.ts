@@ -6,11 +6,11 @@ import { codeOf, messageOf, Refusal } from "../errors.ts";
 /** roborev cannot be asked, or its answer cannot be read. */
 export class Unavailable extends Refusal {
   /** The system's code for a connection that failed. */
-  readonly code: string | undefined;
+  readonly systemCode: string | undefined;
 
   constructor(message: string, code?: string) {
     super(message);
-    this.code = code;
+    this.systemCode = code;
   }
 }
 
@@ -41,7 +41,12 @@ export function addressOf({ url, socket }: Endpoint): string {
 }
 
 /** One request: a POST if it has a body. Only a GET is tried again, as the daemon never deduplicates. */
-export async function send(endpoint: Endpoint, path: string, signal: AbortSignal, body?: unknown): Promise<Reply> {
+export async function send(
+  endpoint: Endpoint,
+  path: string,
+  signal: AbortSignal,
+  body?: unknown,
+): Promise<Reply> {
   setMaxListeners(0, signal);
   const once = () => sendOnce(endpoint, path, signal, body);
   for (let attempt = 0; ; attempt++) {
@@ -51,14 +56,22 @@ export async function send(endpoint: Endpoint, path: string, signal: AbortSignal
       throw error;
     });
     const isBusy = body === undefined && [429, 502, 503, 504].includes(reply.status);
-    const waits = endpoint.isSigned && (isBusy || reply.status === 401) ? RESTART_WAITS_MS : isBusy && BUSY_WAITS_MS;
+    const waits =
+      endpoint.isSigned && (isBusy || reply.status === 401)
+        ? RESTART_WAITS_MS
+        : isBusy && BUSY_WAITS_MS;
     const wait = waits ? waits[attempt] : undefined;
     if (wait === undefined) return reply;
     await sleep(wait);
   }
 }
 
-async function sendOnce(endpoint: Endpoint, path: string, signal: AbortSignal, body: unknown): Promise<Reply> {
+async function sendOnce(
+  endpoint: Endpoint,
+  path: string,
+  signal: AbortSignal,
+  body: unknown,
+): Promise<Reply> {
   const url = `${endpoint.url}${path}`;
   const isSecure = url.startsWith("https:");
   const request = isSecure ? (await import("node:https")).request : plainRequest;
@@ -76,11 +89,14 @@ async function sendOnce(endpoint: Endpoint, path: string, signal: AbortSignal, b
         let size = 0;
         incoming.on("data", (chunk: Buffer) => {
           size += chunk.length;
-          if (size > MAX_REPLY_MB * 2 ** 20) outgoing.destroy(new Error(`its reply is over ${MAX_REPLY_MB} MB`));
+          if (size > MAX_REPLY_MB * 2 ** 20)
+            outgoing.destroy(new Error(`its reply is over ${MAX_REPLY_MB} MB`));
           else chunks.push(chunk);
         });
         incoming.on("error", reject);
-        incoming.on("end", () => resolve({ status: incoming.statusCode ?? 0, json: jsonOf(Buffer.concat(chunks)) }));
+        incoming.on("end", () =>
+          resolve({ status: incoming.statusCode ?? 0, json: jsonOf(Buffer.concat(chunks)) }),
+        );
       });
       outgoing.on("error", reject).end(body === undefined ? undefined : JSON.stringify(body));
     });

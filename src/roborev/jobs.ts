@@ -1,8 +1,8 @@
 import type { Patch } from "../git/patches.ts";
+import type { RecordedReview } from "../model/roborev.ts";
 import type { Branch } from "./branch.ts";
 import type { Daemon } from "./client.ts";
 import { listJobs } from "./listing.ts";
-import type { RecordedReview } from "./record.ts";
 import { endsOf, type Job } from "./replies.ts";
 
 /** What is known of a branch's past, by which jobs on commits that it no longer has are still its own. */
@@ -39,22 +39,32 @@ export async function findJobs(
   const listed = await listJobs(daemon, branch, patches, leads);
   const recorded = await findRecorded(daemon, listed, leads.recorded);
   const due = new Set(branch.due.map(({ id }) => id));
-  const reviews = listed.filter((job) => REVIEWS.includes(job.job_type || "review") && job.panel_role !== "member");
+  const reviews = listed.filter(
+    (job) => REVIEWS.includes(job.job_type || "review") && job.panel_role !== "member",
+  );
   const isOnCommit = (job: Job) => {
     const { start, end = "" } = endsOf(job) ?? {};
     // A branch made from another one by mistake, and then reset, does not answer for that one's findings.
-    if (leads.former.has(end)) return !leads.former.get(end) || leads.names.includes(job.branch ?? "");
+    if (leads.former.has(end))
+      return !leads.former.get(end) || leads.names.includes(job.branch ?? "");
     return (start ? branch.commits : due).has(end);
   };
-  const paths = new Set([...reviews.filter(isOnCommit), ...recorded.keys()].map((job) => job.repo_path));
-  const isHere = ({ repo_path }: Job) => !leads.isElsewhere || paths.has(repo_path) || repo_path === leads.checkout;
+  const paths = new Set(
+    [...reviews.filter(isOnCommit), ...recorded.keys()].map((job) => job.repo_path),
+  );
+  const isHere = ({ repo_path }: Job) =>
+    !leads.isElsewhere || paths.has(repo_path) || repo_path === leads.checkout;
   // Times are in whole seconds there.
   const since = Math.floor(Date.parse(leads.since ?? "") / 1000) * 1000;
   const isOwn = (job: Job) => {
     if (isOnCommit(job)) return true;
     if (!endsOf(job) || branch.commits.has(job.git_ref)) return false;
     if (patchIds.has(job.patch_id ?? "")) return isHere(job) || paths.size === 0;
-    return isHere(job) && leads.names.includes(job.branch ?? "") && Date.parse(job.enqueued_at ?? "") >= since;
+    return (
+      isHere(job) &&
+      leads.names.includes(job.branch ?? "") &&
+      Date.parse(job.enqueued_at ?? "") >= since
+    );
   };
   const inOrder = (jobs: Job[]) => [...new Set(jobs)].sort((a, b) => a.id - b.id);
   const isCompact = (job: Job) => job.job_type === "compact";
@@ -66,12 +76,18 @@ export async function findJobs(
 }
 
 /** An id alone is not enough: another machine's daemon gives the same ids to other jobs. */
-async function findRecorded(daemon: Daemon, listed: Job[], reviews: RecordedReview[]): Promise<Jobs["recorded"]> {
+async function findRecorded(
+  daemon: Daemon,
+  listed: Job[],
+  reviews: RecordedReview[],
+): Promise<Jobs["recorded"]> {
   const byUuid = new Map(listed.map((job) => [job.uuid || null, job]));
   const byId = new Map(listed.map((job) => [job.id, job]));
   const found = await daemon.each(reviews, async (review): Promise<[Job, RecordedReview][]> => {
-    const job = byUuid.get(review.uuid as string) ?? byId.get(review.job) ?? (await daemon.job(review.job));
-    const isSame = job && (job.uuid && review.uuid ? job.uuid === review.uuid : job.git_ref === review.ref);
+    const job =
+      byUuid.get(review.uuid as string) ?? byId.get(review.job) ?? (await daemon.job(review.job));
+    const isSame =
+      job && (job.uuid && review.uuid ? job.uuid === review.uuid : job.git_ref === review.ref);
     return isSame ? [[job, review]] : [];
   });
   return new Map(found.flat());

@@ -34,7 +34,9 @@ const LEADING = [
   String.raw`^[(\[]${LEVEL}${KIND}[)\]](?<rest>.*)`,
 ].map(pattern);
 const BOLD = pattern(String.raw`^\*\*${LEVEL}${KIND}\.?\*\* (?<rest>.*)`);
-const TRAILING = pattern(String.raw`^(?<lead>.+?) ?[(\[]${LEVEL}${KIND}[)\]](?<rest>$| ?${DASH}.*)`);
+const TRAILING = pattern(
+  String.raw`^(?<lead>.+?) ?[(\[]${LEVEL}${KIND}[)\]](?<rest>$| ?${DASH}.*)`,
+);
 const CELL = pattern(String.raw`^\W*${LEVEL}\W*$`);
 const ORNAMENT = /^(?:\d+[.)] |\p{Extended_Pictographic}|\uFE0F| )+/u;
 const NUMBERED = /^(?:finding|issue) ?#?\d+ ?[:.)—–-]* ?/i;
@@ -47,11 +49,17 @@ export function readLine(raw: string): Line {
     .replace(/\*\*|(?<!\w)__(?=[A-Z])|(?<=[a-z:])__(?![\w.])/g, "")
     .replace(ORNAMENT, "")
     .trim();
-  const line = { text, isHeading: hashes !== undefined, isItem: marker !== undefined && indent.length < 2 };
+  const line = {
+    text,
+    isHeading: hashes !== undefined,
+    isItem: marker !== undefined && indent.length < 2,
+  };
   if (text.startsWith("|")) return { ...line, label: inRow(text) };
   // Code in backticks may well say "severity: high"; only the bare word there is a label.
   const plain = text.replace(NUMBERED, "").replace(new RegExp(`[\`*_]${LEVEL}[\`*_]`, "i"), "$1");
-  const field = FIELDS.map((form) => form.exec(plain)).find((found) => found && !isInCode(found.groups?.lead));
+  const field = FIELDS.map((form) => form.exec(plain)).find(
+    (found) => found && !isInCode(found.groups?.lead),
+  );
   const isTitle = line.isHeading || marker !== undefined || marked.startsWith("**");
   const found =
     field ??
@@ -61,7 +69,10 @@ export function readLine(raw: string): Line {
   if (!found?.groups) return line;
   const { level = "", lead = "", rest = "" } = found.groups;
   const besides = `${lead} ${rest.replace(/^[\s:：|—–.,)\]-]+/, "")}`.trim();
-  return { ...line, label: { severity: level.toLowerCase() as Severity, rest: besides, isField: !!field && !lead } };
+  return {
+    ...line,
+    label: { severity: level.toLowerCase() as Severity, rest: besides, isField: !!field && !lead },
+  };
 }
 
 function isInCode(lead = ""): boolean {

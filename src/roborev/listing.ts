@@ -38,11 +38,16 @@ export async function listJobs(
 
   // One commit's job names the branch under which the others are likely to be.
   const [ofNewest] = await Promise.all([ask({ git_ref: newest }), ask({ job_type: "range" })]);
-  await askBranches(ofNewest.map((job) => job.branch || "HEAD").filter((name) => !leads.names.includes(name)));
+  await askBranches(
+    ofNewest.map((job) => job.branch || "HEAD").filter((name) => !leads.names.includes(name)),
+  );
   const rest = lacking().filter((id) => id !== newest);
   const isBlind = ofNewest.length === 0 && rest.length > FEW;
   if (isBlind) await daemon.each(["queued", "running"], (status) => ask({ status }, many));
-  await daemon.each(rest, async (id) => (!isBlind || (await daemon.mayHaveReviewed(id))) && ask({ git_ref: id }));
+  await daemon.each(
+    rest,
+    async (id) => (!isBlind || (await daemon.mayHaveReviewed(id))) && ask({ git_ref: id }),
+  );
   return [...found.values()];
 }
 
@@ -52,10 +57,17 @@ function withoutJob({ due, commits }: Branch, patches: Map<string, Patch>, jobs:
   const order = new Map([...commits.keys()].map((id, index) => [id, index]));
   const spans = live.flatMap((job) => {
     const { start, end = "" } = endsOf(job) ?? {};
-    return start && order.has(end) ? { after: order.get(start) ?? -1, last: order.get(end) ?? -1 } : [];
+    return start && order.has(end)
+      ? { after: order.get(start) ?? -1, last: order.get(end) ?? -1 }
+      : [];
   });
   return due
     .map(({ id }) => id)
     .filter((id) => !known.has(id) && !known.has(patches.get(id)?.id ?? id))
-    .filter((id) => !spans.some(({ after, last }) => after < (order.get(id) ?? 0) && (order.get(id) ?? 0) <= last));
+    .filter(
+      (id) =>
+        !spans.some(
+          ({ after, last }) => after < (order.get(id) ?? 0) && (order.get(id) ?? 0) <= last,
+        ),
+    );
 }

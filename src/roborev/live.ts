@@ -1,9 +1,9 @@
 import type { Facts } from "../gate/facts.ts";
-import type { Finding } from "../gate/finding.ts";
 import { mainCheckout } from "../git/commits.ts";
 import { currentBranch } from "../git/refs.ts";
-import { scrub } from "../runner/scrub.ts";
-import { plural } from "../words.ts";
+import type { Finding } from "../model/finding.ts";
+import { scrub } from "../redaction/scrub.ts";
+import { plural } from "../text.ts";
 import { readBranch } from "./branch.ts";
 import { Daemon } from "./client.ts";
 import { recordedIn } from "./declared.ts";
@@ -36,7 +36,9 @@ export async function checkLive(facts: Facts, source: RoborevSource): Promise<Ro
 function subjectOf(facts: Facts): Subject {
   const { root, repo, head, ledgers, config } = facts;
   const history = recordedIn(facts);
-  const times = ledgers.flatMap(({ events, merged }) => events.find(({ id }) => !merged.has(id))?.ts ?? []);
+  const times = ledgers.flatMap(
+    ({ events, merged }) => events.find(({ id }) => !merged.has(id))?.ts ?? [],
+  );
   return {
     root,
     branch: readBranch(repo, head.mergeBase, head.commit),
@@ -65,7 +67,9 @@ function verdictOf({ root, branch, history, policy }: Subject, found: Survey): R
     details: problems.slice(0, COMMITS_SHOWN),
   };
   const covered = `${branch.due.length - problems.length} of ${plural(branch.due.length, "commit")}`;
-  const caveat = found.isCoverDeclared ? "; only the ledger says that the commits reviewed add up to these" : "";
+  const caveat = found.isCoverDeclared
+    ? "; only the ledger says that the commits reviewed add up to these"
+    : "";
   return {
     standing: found.isCoverDeclared ? "declared" : "verified",
     summary: `The daemon's reviews cover ${covered}: ${tally(given)}${caveat}.`,

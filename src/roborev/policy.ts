@@ -1,13 +1,19 @@
-import type { Config } from "../config/schema.ts";
-import type { RecordedReview, ReviewFinding } from "./record.ts";
+import type { Config } from "../model/config.ts";
+import type { RecordedReview, ReviewFinding } from "../model/roborev.ts";
 
 export type Policy = Pick<Config["roborev"], "blocking" | "requireResponseForWaive">;
 
-export function isBlocking({ severity }: Pick<ReviewFinding, "severity">, { blocking }: Policy): boolean {
+export function isBlocking(
+  { severity }: Pick<ReviewFinding, "severity">,
+  { blocking }: Policy,
+): boolean {
   return severity === "unknown" || blocking.includes(severity);
 }
 
-export function isUnresolved({ state }: ReviewFinding, { requireResponseForWaive }: Policy): boolean {
+export function isUnresolved(
+  { state }: ReviewFinding,
+  { requireResponseForWaive }: Policy,
+): boolean {
   return state === "open" || (state === "closed" && requireResponseForWaive);
 }
 
@@ -26,12 +32,15 @@ export function sortFindings(reviews: RecordedReview[], policy: Policy) {
     blockers: unresolved.filter(({ blocking }) => blocking),
     notes: unresolved.filter(({ blocking }) => !blocking),
     /** Blocking, and let through with no fix. */
-    waived: resolved.filter(({ blocking, state }) => blocking && (state === "waived" || state === "closed")),
+    waived: resolved.filter(
+      ({ blocking, state }) => blocking && (state === "waived" || state === "closed"),
+    ),
   };
 }
 
 /** The file and line in a location such as "src/fee.js:12-20, in lateFee". */
 export function placeOf(location: string | undefined): { path?: string; line?: number } {
-  const [, path, line] = /^(?:\.\/)?([^:,(]+?\.\w+|[\w./-]+(?=:\d))(?::(\d+)|(?![\w./-]))/.exec(location ?? "") ?? [];
+  const [, path, line] =
+    /^(?:\.\/)?([^:,(]+?\.\w+|[\w./-]+(?=:\d))(?::(\d+)|(?![\w./-]))/.exec(location ?? "") ?? [];
   return { path, line: line ? Number(line) : undefined };
 }

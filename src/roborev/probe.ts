@@ -11,8 +11,14 @@ export async function probeRoborev(root: string): Promise<{ ok: boolean; message
     const daemon = await Daemon.open({}, AbortSignal.timeout(PROBE_MS));
     const { jobs } = await daemon.newestJobs({ repo: mainCheckout(openRepo(root)) }, 1);
     const { connection } = daemon;
-    const unused = jobs.length === 0 ? "; it has reviewed nothing here yet (`roborev init` installs its hook)" : "";
-    return { ok: true, message: `roborev ${connection.version} answers at ${addressOf(connection)}${unused}` };
+    const unused =
+      jobs.length === 0
+        ? "; it has reviewed nothing here yet (`roborev init` installs its hook)"
+        : "";
+    return {
+      ok: true,
+      message: `roborev ${connection.version} answers at ${addressOf(connection)}${unused}`,
+    };
   } catch (error) {
     if (error instanceof Unavailable) return { ok: false, message: error.message };
     throw error;

@@ -27,14 +27,22 @@ export const Job = z.object({
   prompt: z.optional(z.transform((prompt) => Boolean(prompt))),
   finding_counts: z.catch(
     z.nullish(
-      z.object({ critical: count, high: count, medium: count, low: count, approximate: z.optional(z.boolean()) }),
+      z.object({
+        critical: count,
+        high: count,
+        medium: count,
+        low: count,
+        approximate: z.optional(z.boolean()),
+      }),
     ),
     undefined,
   ),
 });
 export type Job = z.infer<typeof Job>;
 
-export function endsOf({ git_ref }: Pick<Job, "git_ref">): { start: string | undefined; end: string } | undefined {
+export function endsOf({
+  git_ref,
+}: Pick<Job, "git_ref">): { start: string | undefined; end: string } | undefined {
   const [, start, end] = /^(?:([0-9a-f]{40,64}\^?)\.\.)?([0-9a-f]{40,64})$/.exec(git_ref) ?? [];
   return end ? { start, end } : undefined;
 }

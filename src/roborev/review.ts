@@ -1,10 +1,10 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
+import type { ReviewFinding } from "../model/roborev.ts";
 import { needsReview } from "./content.ts";
 import { jsonOf } from "./http.ts";
 import { SEVERITIES, type Severity } from "./labels.ts";
 import { findingsIn } from "./prose.ts";
-import type { ReviewFinding } from "./record.ts";
 import type { Job, ReviewReply } from "./replies.ts";
 
 export type Reported = Omit<ReviewFinding, "state" | "reason"> & { fix?: string };
@@ -51,21 +51,35 @@ type Unnamed = Omit<Reported, "id">;
 export function readReview(job: Job, reply: ReviewReply, clean: (text: string) => string): Review {
   const output = reply.output ?? "";
   const given = reply.structured_output ?? undefined;
-  const document = Document.safeParse(typeof given === "string" ? jsonOf(given) : (given ?? jsonOf(output))).data;
+  const document = Document.safeParse(
+    typeof given === "string" ? jsonOf(given) : (given ?? jsonOf(output)),
+  ).data;
   const structured = document && "findings" in document ? document : undefined;
   const prose = document && "legacy" in document ? document.legacy.markdown : output;
-  const isBlank = structured ? structured.verdict === "unable_to_review" : BLANK.test(prose) && given === undefined;
+  const isBlank = structured
+    ? structured.verdict === "unable_to_review"
+    : BLANK.test(prose) && given === undefined;
   const stated = structured ? structured.findings.map(ofDocument) : findingsIn(prose);
   const passed = reply.verdict_bool == null ? job.verdict === "P" : Boolean(reply.verdict_bool);
   // Text with no finding in it is clean only if roborev took it so too. A compact review has its own words for that.
   const isSaidClean =
-    job.job_type === "compact" ? passed || CLEAN.test(prose) : passed && (!given || CLEAN.test(prose));
-  if (stated.length === 0 && !isBlank && !(structured ? structured.verdict !== "fail" || passed : isSaidClean)) {
-    stated.push({ severity: "unknown", problem: `Job ${job.id} did not pass, and names no severity: ${prose}` });
+    job.job_type === "compact"
+      ? passed || CLEAN.test(prose)
+      : passed && (!given || CLEAN.test(prose));
+  if (
+    stated.length === 0 &&
+    !isBlank &&
+    !(structured ? structured.verdict !== "fail" || passed : isSaidClean)
+  ) {
+    stated.push({
+      severity: "unknown",
+      problem: `Job ${job.id} did not pass, and names no severity: ${prose}`,
+    });
   }
   // A rerun keeps the job and replaces the review, so the ids change and no answer to the old one counts.
   const identity = reply.uuid ?? `${job.id} ${reply.id} ${reply.created_at}`;
-  const bounded = (value: string, most: number) => cut(clean(value.slice(0, 20 * most)).replace(/\s+/g, " "), most);
+  const bounded = (value: string, most: number) =>
+    cut(clean(value.slice(0, 20 * most)).replace(/\s+/g, " "), most);
   return {
     at: reply.created_at ?? undefined,
     closed: reply.closed ?? false,
@@ -86,7 +100,14 @@ export function readReview(job: Job, reply: ReviewReply, clean: (text: string) =
   };
 }
 
-function ofDocument({ severity, problem, fix, location, file, start_line }: z.infer<typeof Finding>): Unnamed {
+function ofDocument({
+  severity,
+  problem,
+  fix,
+  location,
+  file,
+  start_line,
+}: z.infer<typeof Finding>): Unnamed {
   const place = location ?? (file && start_line ? `${file}:${start_line}` : file);
   return { severity, problem, fix: fix ?? undefined, location: place ?? undefined };
 }
@@ -102,13 +123,19 @@ function worstFirst(findings: Unnamed[]): Unnamed[] {
 }
 
 function showsNothing(prompt: string): boolean {
-  const paths = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)].flatMap(([, from, to]) => [from ?? to, to]);
-  return paths.length > 0 ? !paths.some((path = "") => needsReview(path)) : /^```diff\n```/m.test(prompt);
+  const paths = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)].flatMap(
+    ([, from, to]) => [from ?? to, to],
+  );
+  return paths.length > 0
+    ? !paths.some((path = "") => needsReview(path))
+    : /^```diff\n```/m.test(prompt);
 }
 
 /** A threshold set in roborev's config shows only in the prompt. */
 function floorOf(job: Job, { prompt }: ReviewReply): Severity | undefined {
-  const told = /^Severity filter: .{0,80}Ignore any findings below (\w+) severity/m.exec(prompt ?? "")?.[1];
+  const told = /^Severity filter: .{0,80}Ignore any findings below (\w+) severity/m.exec(
+    prompt ?? "",
+  )?.[1];
   return SEVERITIES.find((severity) => severity === (job.min_severity || told));
 }
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { scrub } from "../runner/scrub.ts";
-import { plural } from "../words.ts";
+import { scrub } from "../redaction/scrub.ts";
+import { plural } from "../text.ts";
 import type { Daemon } from "./client.ts";
 import { describeJobs, short } from "./describe.ts";
 import { isPending, type Job } from "./replies.ts";
@@ -36,8 +36,13 @@ export async function settle(
     const underWay = [...now.pending, ...now.withdrawn];
     for (const { commit, attempt, isFiltered } of now.uncovered) {
       // A job that fails while sp waits for it is reported. The next checkpoint tries again.
-      if (!isFirstTry(`${commit.id} ${isFiltered}`) || (attempt && underWay.includes(attempt))) continue;
-      const job = await daemon.enqueue(subject.branch.repo.top, commit.ref, isFiltered ? "low" : undefined);
+      if (!isFirstTry(`${commit.id} ${isFiltered}`) || (attempt && underWay.includes(attempt)))
+        continue;
+      const job = await daemon.enqueue(
+        subject.branch.repo.top,
+        commit.ref,
+        isFiltered ? "low" : undefined,
+      );
       if (typeof job === "string") declined.set(commit.id, job);
       else pending.push(job.id);
     }
@@ -51,7 +56,12 @@ export async function settle(
   }
 }
 
-async function waitFor(daemon: Daemon, jobs: number[], deadline: number, onProgress: Waiting["onProgress"]) {
+async function waitFor(
+  daemon: Daemon,
+  jobs: number[],
+  deadline: number,
+  onProgress: Waiting["onProgress"],
+) {
   const started = Date.now();
   onProgress(`waiting for roborev: ${describeJobs(jobs)}`);
   let told = started;
@@ -61,7 +71,9 @@ async function waitFor(daemon: Daemon, jobs: number[], deadline: number, onProgr
       if (Date.now() - told >= REMIND_MS) {
         told = Date.now();
         const left = plural(jobs.length - index, "review");
-        onProgress(`job ${id} is ${job?.status} after ${Math.round((told - started) / 1000)} s; ${left} to go`);
+        onProgress(
+          `job ${id} is ${job?.status} after ${Math.round((told - started) / 1000)} s; ${left} to go`,
+        );
       }
       await sleep(POLL_MS);
       if (!job) break;
@@ -72,27 +84,36 @@ async function waitFor(daemon: Daemon, jobs: number[], deadline: number, onProgr
 /** What keeps a checkpoint from finishing, then what to do about it. Nothing, if it has finished. */
 export function unfinished(found: Survey & Partial<Settled>, root: string): string[] {
   const attempts = new Set(found.uncovered.map(({ attempt }) => attempt));
-  const others = found.pending.filter((job) => !attempts.has(job)).map((job) => `job ${job.id} ${outcomeOf(job)}`);
+  const others = found.pending
+    .filter((job) => !attempts.has(job))
+    .map((job) => `job ${job.id} ${outcomeOf(job)}`);
   const problems = [...coverageProblems(found, root), ...others];
   if (problems.length === 0) return [];
   const again =
     found.pending.length > 0
       ? "`roborev.timeoutSeconds` is up; run `sp checkpoint` again, which goes on waiting for the same jobs"
       : 'run `sp checkpoint` to try again (`roborev log <job>` shows what went wrong), or opt out with `--skip "<why>"`';
-  const more = problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more`] : [];
+  const more =
+    problems.length > PROBLEMS_SHOWN ? [`and ${problems.length - PROBLEMS_SHOWN} more`] : [];
   return [...problems.slice(0, PROBLEMS_SHOWN), ...more, again];
 }
 
 /** Why each commit is not covered. */
-export function coverageProblems({ uncovered, declined }: Survey & Partial<Settled>, root: string): string[] {
+export function coverageProblems(
+  { uncovered, declined }: Survey & Partial<Settled>,
+  root: string,
+): string[] {
   const because = ({ commit, attempt, isFiltered }: Survey["uncovered"][number]): string => {
     const reason = declined?.get(commit.id);
-    if (reason) return `roborev would not review it (${reason}); take that exclusion out of .roborev.toml`;
+    if (reason)
+      return `roborev would not review it (${reason}); take that exclusion out of .roborev.toml`;
     if (!attempt) return "it has no review";
     if (isFiltered) return `job ${attempt.id} was told to leave out findings that would block`;
     return `job ${attempt.id} ${outcomeOf(attempt)}`;
   };
-  return uncovered.map((entry) => `commit ${short(entry.commit.id)}: ${scrub(because(entry), root).slice(0, 400)}`);
+  return uncovered.map(
+    (entry) => `commit ${short(entry.commit.id)}: ${scrub(because(entry), root).slice(0, 400)}`,
+  );
 }
 
 function outcomeOf(job: Job): string {

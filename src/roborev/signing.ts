@@ -10,11 +10,17 @@ export async function signHmac(
   profile: Omit<SignConfig, "key">,
 ): Promise<Record<string, string>> {
   const signer = createSigner(key.secret, "hmac-sha256", key.id);
-  return (await httpbis.signMessage({ ...profile, key: signer }, request)).headers as Record<string, string>;
+  return (await httpbis.signMessage({ ...profile, key: signer }, request)).headers as Record<
+    string,
+    string
+  >;
 }
 
 /** Signs a GET as roborev's remote reader demands. A signature is good for one request. */
-export function signRead(url: string, key: { id: string; secret: Buffer }): Promise<Record<string, string>> {
+export function signRead(
+  url: string,
+  key: { id: string; secret: Buffer },
+): Promise<Record<string, string>> {
   const created = new Date();
   const headers = {
     "Content-Type": "application/json",

@@ -1,7 +1,7 @@
 import type { Work } from "../ledger/work.ts";
+import type { RecordedReview, ReviewFinding } from "../model/roborev.ts";
 import { historyOf } from "./history.ts";
 import { isBlocking, isUnresolved, type Policy, placeOf, sortFindings } from "./policy.ts";
-import type { RecordedReview, ReviewFinding } from "./record.ts";
 
 /** What `sp stats --json` prints. */
 export interface Stats {
@@ -9,7 +9,13 @@ export interface Stats {
   reviews: number;
   findings: { blocking: number; fixed: number; waived: number; open: number; other: number };
   /** Work that finished with blocking findings waived or left open, or with a checkpoint skipped. */
-  exceptions: { work: string; title: string; waived: Waiver[]; open: string[]; skipped: string[] }[];
+  exceptions: {
+    work: string;
+    title: string;
+    waived: Waiver[];
+    open: string[];
+    skipped: string[];
+  }[];
   /** From a blocking finding's review to the record of its closure. */
   closure: { count: number; medianSeconds: number | null; longestSeconds: number | null };
   /** Findings that the review of the next commit made again. */
@@ -32,7 +38,10 @@ export function statsOf(all: Given[], policy: Policy): Stats {
   const listed = works.flatMap(({ unresolved, resolved }) => [...unresolved, ...resolved]);
   const blocking = listed.filter((finding) => finding.blocking && finding.state !== "moved");
   const seconds = works.flatMap(({ work }) => closureSeconds(work, policy)).sort((a, b) => a - b);
-  const middle = seconds.slice(Math.ceil(seconds.length / 2) - 1, Math.floor(seconds.length / 2) + 1);
+  const middle = seconds.slice(
+    Math.ceil(seconds.length / 2) - 1,
+    Math.floor(seconds.length / 2) + 1,
+  );
   return {
     works: works.length,
     reviews: works.reduce((sum, { history }) => sum + history.reviews.length, 0),
@@ -44,11 +53,19 @@ export function statsOf(all: Given[], policy: Policy): Stats {
       other: listed.filter((finding) => !finding.blocking).length,
     },
     exceptions: works
-      .filter(({ work, history, waived, blockers }) => work.finished && (waived[0] ?? blockers[0] ?? history.skips[0]))
+      .filter(
+        ({ work, history, waived, blockers }) =>
+          work.finished && (waived[0] ?? blockers[0] ?? history.skips[0]),
+      )
       .map(({ work, history, waived, blockers }) => ({
         work: work.id,
         title: work.plan.title,
-        waived: waived.map(({ id, severity, problem, reason }) => ({ id, severity, problem, reason })),
+        waived: waived.map(({ id, severity, problem, reason }) => ({
+          id,
+          severity,
+          problem,
+          reason,
+        })),
         open: blockers.map(({ id }) => id),
         skipped: history.skips.map(({ reason }) => reason),
       })),
@@ -57,7 +74,9 @@ export function statsOf(all: Given[], policy: Policy): Stats {
       medianSeconds: middle.length > 0 ? middle.reduce((a, b) => a + b) / middle.length : null,
       longestSeconds: seconds.at(-1) ?? null,
     },
-    repeated: works.flatMap(({ work, history }) => repeats(history.reviews).map((one) => ({ work: work.id, ...one }))),
+    repeated: works.flatMap(({ work, history }) =>
+      repeats(history.reviews).map((one) => ({ work: work.id, ...one })),
+    ),
   };
 }
 
@@ -66,13 +85,17 @@ function closureSeconds({ roborev }: Given, policy: Policy): number[] {
   for (const { ts, record } of roborev) {
     for (const { at, findings } of record.kind === "checkpoint" ? record.reviews : []) {
       for (const finding of findings.filter((one) => isBlocking(one, policy))) {
-        const { from, to } = spans.get(finding.id) ?? { from: Date.parse(at ?? "") || Date.parse(ts) };
+        const { from, to } = spans.get(finding.id) ?? {
+          from: Date.parse(at ?? "") || Date.parse(ts),
+        };
         const isClosed = !isUnresolved(finding, policy) && finding.state !== "moved";
         spans.set(finding.id, { from, to: isClosed ? (to ?? Date.parse(ts)) : undefined });
       }
     }
   }
-  return [...spans.values()].flatMap(({ from, to }) => (from && to ? Math.max(0, Math.round((to - from) / 1000)) : []));
+  return [...spans.values()].flatMap(({ from, to }) =>
+    from && to ? Math.max(0, Math.round((to - from) / 1000)) : [],
+  );
 }
 
 /** Reviews are recorded in the order in which their commits were queued. */

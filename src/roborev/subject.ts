@@ -1,10 +1,10 @@
+import { resolveBase } from "../config/base-branch.ts";
 import { Refusal, UsageError } from "../errors.ts";
-import { resolveBase } from "../gate/base.ts";
 import { formerCommits, mainCheckout } from "../git/commits.ts";
 import { commitOf, defaultBranch, emptyTree, formerNames, mergeBase } from "../git/refs.ts";
 import type { Work } from "../ledger/work.ts";
-import type { Project } from "../project/project.ts";
-import type { WorkingTree } from "../project/tree.ts";
+import type { Project } from "../workspace/project.ts";
+import type { WorkingTree } from "../workspace/tree.ts";
 import { readBranch } from "./branch.ts";
 import { historyOf } from "./history.ts";
 import type { Subject } from "./survey.ts";
@@ -18,7 +18,8 @@ export interface OnWork {
 export function localSubject(project: Project, on: OnWork | undefined, named?: string): Subject {
   const { root, repo, config, branch } = project;
   const head = commitOf(repo, "HEAD");
-  if (!head) throw new Refusal("roborev reviews commits, and there is none yet; commit your work first");
+  if (!head)
+    throw new Refusal("roborev reviews commits, and there is none yet; commit your work first");
   const base = on ? on.tree.snapshot.base : baseOf(project, head, named);
   if (on && named !== undefined && baseOf(project, head, named) !== base) {
     throw new UsageError(
@@ -45,11 +46,21 @@ export function localSubject(project: Project, on: OnWork | undefined, named?: s
   };
 }
 
-function baseOf({ root, repo, config, branch, warn }: Project, head: string, named: string | undefined): string {
+function baseOf(
+  { root, repo, config, branch, warn }: Project,
+  head: string,
+  named: string | undefined,
+): string {
   const name = named ?? config.baseBranch ?? defaultBranch(repo);
-  const base = name === undefined ? head : mergeBase(repo, head, [resolveBase(root, repo, head, name).commit]);
-  if (!base) throw new UsageError(`this branch has no commit in common with ${name}; pass another \`--base <ref>\``);
+  const base =
+    name === undefined ? head : mergeBase(repo, head, [resolveBase(root, repo, head, name).commit]);
+  if (!base)
+    throw new UsageError(
+      `this branch has no commit in common with ${name}; pass another \`--base <ref>\``,
+    );
   if (base !== head || named !== undefined || (name !== undefined && name !== branch)) return base;
-  warn("there is no other branch to compare with, so only the last commit counts; `--base <ref>` takes in more");
+  warn(
+    "there is no other branch to compare with, so only the last commit counts; `--base <ref>` takes in more",
+  );
   return commitOf(repo, `${head}^`) ?? emptyTree(repo);
 }

@@ -1,6 +1,7 @@
 import { readPatches } from "../git/patches.ts";
-import { differences } from "../ledger/fingerprint.ts";
-import { scrub } from "../runner/scrub.ts";
+import { differences } from "../model/fingerprint.ts";
+import type { RecordedReview } from "../model/roborev.ts";
+import { scrub } from "../redaction/scrub.ts";
 import { type Branch, changedAfter, contentAt, type Due } from "./branch.ts";
 import type { Daemon } from "./client.ts";
 import { type Resolved, resolve } from "./closure.ts";
@@ -11,7 +12,6 @@ import { SEVERITIES } from "./labels.ts";
 import { isBlocking, type Policy } from "./policy.ts";
 import { wasShown } from "./prompts.ts";
 import { followCompacts, type Read, type Reader, readReviews } from "./reading.ts";
-import type { RecordedReview } from "./record.ts";
 import { endsOf, isPending, type Job } from "./replies.ts";
 
 /** A branch, and all that is known of it without roborev. */
@@ -56,18 +56,28 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
     branch.repo,
     branch.due.map(({ id }) => id),
   );
-  const jobs = await findJobs(daemon, branch, patches, { ...subject.leads, recorded: history.reviews });
+  const jobs = await findJobs(daemon, branch, patches, {
+    ...subject.leads,
+    recorded: history.reviews,
+  });
   const severities = subject.wantsNotes ? SEVERITIES : policy.blocking;
   const reader: Reader = { daemon, severities, clean: (text) => scrub(text, root) };
   const coverage = new Coverage(branch, patches, jobs);
   // A range may end on the branch and hold nothing of it that needs a review.
   const own = jobs.own.filter(
-    (job) => coverage.commitsOf(job)[0] || jobs.recorded.has(job) || !branch.commits.has(endsOf(job)?.end ?? ""),
+    (job) =>
+      coverage.commitsOf(job)[0] ||
+      jobs.recorded.has(job) ||
+      !branch.commits.has(endsOf(job)?.end ?? ""),
   );
-  const read = await readReviews(reader, [...own, ...jobs.compacts.filter((job) => jobs.recorded.has(job))]);
+  const read = await readReviews(reader, [
+    ...own,
+    ...jobs.compacts.filter((job) => jobs.recorded.has(job)),
+  ]);
   for (const job of own) {
     // roborev's hook also reviews commits of the ledger alone. A squash must not make those reviews count.
-    if (read.get(job)?.isOfNothing && !coverage.commitsOf(job)[0] && !jobs.recorded.has(job)) read.delete(job);
+    if (read.get(job)?.isOfNothing && !coverage.commitsOf(job)[0] && !jobs.recorded.has(job))
+      read.delete(job);
   }
   const takenBy = await followCompacts(reader, read, jobs.compacts);
   const general = own.filter((job) => !SPECIAL.includes(job.review_type ?? ""));
@@ -80,7 +90,9 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
   );
 
   const { prefix } = branch.repo;
-  const files = [...new Set(branch.due.flatMap((commit) => commit.files.map(({ path }) => prefix + path)))];
+  const files = [
+    ...new Set(branch.due.flatMap((commit) => commit.files.map(({ path }) => prefix + path))),
+  ];
   const changedSince = (job: Job): string[] | undefined => {
     const source = [...takenBy].findLast(([, compact]) => compact === job)?.[0];
     if (source) return changedSince(source);
@@ -105,7 +117,12 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
       isCovered: uncovered.length === 0,
       wereFixed: recorded?.findings.flatMap(({ id, state }) => (state === "fixed" ? id : [])) ?? [],
     });
-    const origin = { job: job.id, uuid: job.uuid || undefined, ref: job.git_ref, digest: coverage.digestOf(job) };
+    const origin = {
+      job: job.id,
+      uuid: job.uuid || undefined,
+      ref: job.git_ref,
+      digest: coverage.digestOf(job),
+    };
     return { ...(recorded ?? origin), at: review.at, findings, live };
   });
   const unread = [...jobs.recorded].filter(([job]) => !read.has(job));
@@ -122,14 +139,19 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
       return { commit, attempt, isFiltered: hidesBlocking(attempt && read.get(attempt), policy) };
     }),
     pending: [...new Set([...own, ...jobs.recorded.keys()])].filter(isPending),
-    withdrawn: unread.flatMap(([job, { findings }]) => (findings.length > 0 && !isPending(job) ? job : [])),
+    withdrawn: unread.flatMap(([job, { findings }]) =>
+      findings.length > 0 && !isPending(job) ? job : [],
+    ),
     isCoverDeclared,
   };
 }
 
 function hidesBlocking(review: Read | undefined, { blocking }: Policy): boolean {
   const floor = review?.floor;
-  return floor !== undefined && blocking.some((severity) => SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(floor));
+  return (
+    floor !== undefined &&
+    blocking.some((severity) => SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(floor))
+  );
 }
 
 /** Until a rerun has replaced a review, its findings stand and no answer to them does. */
@@ -156,14 +178,21 @@ async function cover(
     return !branch.commits.has(end) && !coverage.former.has(end);
   };
   const hasForeign = jobs.recorded.size < history.reviews.length;
-  const isBorneOut = claimed.every((job) => job.status === "done") && (hasForeign || finished.some(isGone));
-  if (history.reviewed.size === 0 || !isBorneOut || (hasForeign && !acceptsRecorded)) return refused;
+  const isBorneOut =
+    claimed.every((job) => job.status === "done") && (hasForeign || finished.some(isGone));
+  if (history.reviewed.size === 0 || !isBorneOut || (hasForeign && !acceptsRecorded))
+    return refused;
   const { uncovered, at } = coverByContent(branch, lacking, [history.reviewed]);
   if (at === undefined) return refused;
   if (hasForeign) return { uncovered, isCoverDeclared: true };
-  const prompts = await daemon.each(finished, async ({ id }) => (await daemon.review(id))?.prompt ?? "");
+  const prompts = await daemon.each(
+    finished,
+    async ({ id }) => (await daemon.review(id))?.prompt ?? "",
+  );
   const shown = wasShown(branch, at, prompts);
-  const isNamed = finished.some((job) => isGone(job) && (!job.branch || leads.names.includes(job.branch)));
+  const isNamed = finished.some(
+    (job) => isGone(job) && (!job.branch || leads.names.includes(job.branch)),
+  );
   return shown === "no" || (shown === "unknown" && !isNamed)
     ? refused
     : { uncovered, isCoverDeclared: shown !== "yes" };

@@ -1,9 +1,9 @@
-import type { Finding } from "../gate/finding.ts";
-import { plural } from "../words.ts";
+import type { Finding } from "../model/finding.ts";
+import type { RecordedReview } from "../model/roborev.ts";
+import { plural } from "../text.ts";
 import { describeFinding, describeJobs, howToRespond } from "./describe.ts";
 import type { History } from "./history.ts";
 import { type Listed, type Policy, placeOf, sortFindings } from "./policy.ts";
-import type { RecordedReview } from "./record.ts";
 
 export const CHECKPOINT_FIX = "Run `sp checkpoint`, and commit the ledger if that changes it";
 
@@ -20,7 +20,10 @@ export function judgeReviews({ reviews, history, policy, prefix }: Given): Findi
   const { blockers, waived } = sortFindings(reviews, policy);
   const where = ({ id, location }: Listed) => {
     const { path, line } = placeOf(location);
-    return { ...history.origins.get(id), ...(path?.startsWith(prefix) && { path: path.slice(prefix.length), line }) };
+    return {
+      ...history.origins.get(id),
+      ...(path?.startsWith(prefix) && { path: path.slice(prefix.length), line }),
+    };
   };
   return [
     ...blockers.map(
@@ -56,6 +59,9 @@ export function judgeReviews({ reviews, history, policy, prefix }: Given): Findi
 
 export function tally({ reviews, policy }: Given): string {
   const { blockers, waived } = sortFindings(reviews, policy);
-  const jobs = reviews.length > 0 ? describeJobs(reviews.map(({ job }) => job).sort((a, b) => a - b)) : "no job";
+  const jobs =
+    reviews.length > 0
+      ? describeJobs(reviews.map(({ job }) => job).sort((a, b) => a - b))
+      : "no job";
   return `${jobs}; ${plural(blockers.length, "blocking finding")} open, ${waived.length} waived`;
 }

@@ -1,8 +1,8 @@
+import type { Outcome, Reading } from "../model/run.ts";
+import { nameScrubber, scrub } from "../redaction/scrub.ts";
 import { readExit } from "./exit.ts";
 import type { Failure } from "./failure.ts";
-import type { Outcome, Reading } from "./reading.ts";
 import { type Counts, MAX_NAMES, type Report } from "./report.ts";
-import { nameScrubber, scrub } from "./scrub.ts";
 import { MAX_WHY, type Seen } from "./transcript.ts";
 
 const MAX_WHY_WIDTH = 200;
@@ -21,7 +21,8 @@ export function conclude(
   const reports = trusted(seen.reports, exit);
   const counts = seen.whole ? total(reports) : null;
   const { outcome, why } = judge({ ...seen, reports }, counts, exit);
-  const namesAll = ({ passed, counts }: Report) => counts !== null && passed.length >= counts.passed;
+  const namesAll = ({ passed, counts }: Report) =>
+    counts !== null && passed.length >= counts.passed;
   const scrubbed = why.length === 0 ? [] : scrub(why.join("\n"), root, env).split("\n");
   return {
     outcome,
@@ -48,7 +49,8 @@ function hasFailure(report: Report): boolean {
 
 function total(reports: Report[]): Counts | null {
   if (reports.length === 0 || reports.some(({ counts }) => counts === null)) return null;
-  const sum = (key: keyof Counts) => reports.reduce((sofar, { counts }) => sofar + Math.max(0, counts?.[key] ?? 0), 0);
+  const sum = (key: keyof Counts) =>
+    reports.reduce((sofar, { counts }) => sofar + Math.max(0, counts?.[key] ?? 0), 0);
   return { passed: sum("passed"), failed: sum("failed"), skipped: sum("skipped") };
 }
 
@@ -57,9 +59,11 @@ function judge(
   counts: Counts | null,
   exit: number | null,
 ): { outcome: Outcome; why: string[] } {
-  const signsOf = (outcome: Outcome) => signs.filter((sign) => sign.outcome === outcome).map(({ line }) => line);
+  const signsOf = (outcome: Outcome) =>
+    signs.filter((sign) => sign.outcome === outcome).map(({ line }) => line);
   const because = (outcome: Outcome, failures: Failure[] = []) => {
-    const why = [linesOf(failures), signsOf(outcome)].find((lines) => lines.length > 0) ?? lastLines;
+    const why =
+      [linesOf(failures), signsOf(outcome)].find((lines) => lines.length > 0) ?? lastLines;
     return { outcome, why };
   };
   if (exit === null) return because("timed-out");
@@ -78,7 +82,9 @@ function judge(
   if (reports.length > 0 && !ranNothing) return because("unknown");
   const signed = signs.filter(({ outcome }) => reports.length === 0 || outcome !== "did-not-load");
   const outcome = BY_WEIGHT.find((each) => signed.some((sign) => sign.outcome === each));
-  return outcome ? { outcome, why: signed.map(({ line }) => line) } : because(ranNothing ? "no-tests" : "unknown");
+  return outcome
+    ? { outcome, why: signed.map(({ line }) => line) }
+    : because(ranNothing ? "no-tests" : "unknown");
 }
 
 /** The errors of the first few failures, each once. */
@@ -100,7 +106,9 @@ function namesIn(
   // Where two tests share a name and one fails, the name has not passed.
   const failedNames = new Set(failed.map(({ name }) => name));
   const distinct = (key: "passed" | "skipped") => {
-    const names = [...new Set(reports.flatMap((report) => report[key]))].slice(0, MAX_NAMES).map(clean);
+    const names = [...new Set(reports.flatMap((report) => report[key]))]
+      .slice(0, MAX_NAMES)
+      .map(clean);
     return names.filter((name) => !failedNames.has(name));
   };
   return { failed, passed: distinct("passed"), skipped: distinct("skipped") };

@@ -1,8 +1,16 @@
-import type { Outcome, Reading } from "./reading.ts";
+import type { Outcome, Reading } from "../model/run.ts";
 
 /** The reading of a run of which only the exit code is known. */
 export function readExit(exit: number | null): Reading {
-  const nothing = { runners: [], counts: null, failed: [], passed: [], skipped: [], namesEveryPass: false, why: [] };
+  const nothing = {
+    runners: [],
+    counts: null,
+    failed: [],
+    passed: [],
+    skipped: [],
+    namesEveryPass: false,
+    why: [],
+  };
   return { outcome: outcomeOf(exit), ...nothing };
 }
 

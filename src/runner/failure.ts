@@ -1,4 +1,4 @@
-import type { FailedTest } from "./reading.ts";
+import type { FailedTest } from "../model/run.ts";
 
 export type Cause = FailedTest["cause"];
 
@@ -24,7 +24,8 @@ export const MISSING = anyOf(
 const NOTHING_THERE =
   /^TypeError: (?:Cannot (?:read propert|destructure|convert undefined)|.* is not iterable|'NoneType')|^AttributeError: 'NoneType'|^KeyError\b/;
 const PLACE = /[^\s("']+\.(?:[cm]?[jt]sx?|py)(?=:\d|", line \d)/;
-const TEST_FILE = /(?:^|[\\/])(?:(?:tests?|__tests__)[\\/][^\\/]+|test[-_][^\\/]+|[^\\/]+[-._](?:test|spec)\.\w+)$/;
+const TEST_FILE =
+  /(?:^|[\\/])(?:(?:tests?|__tests__)[\\/][^\\/]+|test[-_][^\\/]+|[^\\/]+[-._](?:test|spec)\.\w+)$/;
 const EXCEPTION = /^[\w.$]*(?:Error|Exception)\b/;
 /** An assertion about what was thrown, which also fails when the function is simply not there. */
 const ABOUT_A_THROW =
@@ -45,7 +46,8 @@ export class Failure {
   explain(line: string): void {
     const text = line.trim();
     this.inStack ||= this.lines.length > 0 && STACK_FRAME.test(text);
-    if (this.inStack && this.place === undefined && /^(?:at|❯) /.test(text)) this.passesThrough(text);
+    if (this.inStack && this.place === undefined && /^(?:at|❯) /.test(text))
+      this.passesThrough(text);
     if (text && !this.inStack && this.lines.length < MAX_LINES) this.lines.push(text);
   }
 
@@ -62,8 +64,10 @@ export class Failure {
 
   /** A custom matcher throws a plain Error, so only the line that threw shows that it was an assertion. */
   thrownAt(source: string): void {
-    const plain = !/^\w+Error\b|^thrown:|timed out/.test(this.lines[0] ?? "") && this.cause === "crash";
-    if (plain && /\bexpect[.(]/.test(source) && !/\bthrow |new Error/.test(source)) this.known = "assertion";
+    const plain =
+      !/^\w+Error\b|^thrown:|timed out/.test(this.lines[0] ?? "") && this.cause === "crash";
+    if (plain && /\bexpect[.(]/.test(source) && !/\bthrow |new Error/.test(source))
+      this.known = "assertion";
   }
 
   get cause(): Cause {

@@ -19,7 +19,8 @@ export function openLog(path: string): LogFile {
       room = -1;
     }
   };
-  const append = (data: Buffer | string) => attempt(() => file !== undefined && writeFileSync(file, data));
+  const append = (data: Buffer | string) =>
+    attempt(() => file !== undefined && writeFileSync(file, data));
   attempt(() => {
     mkdirSync(dirname(path), { recursive: true });
     file = openSync(path, "w", 0o600);
@@ -30,7 +31,8 @@ export function openLog(path: string): LogFile {
       room -= chunk.length;
     },
     close(tail) {
-      if (room < 0) append(`\n[cut at ${MAX_LOG_MB} MB; the last lines follow]\n${tail.join("\n")}\n`);
+      if (room < 0)
+        append(`\n[cut at ${MAX_LOG_MB} MB; the last lines follow]\n${tail.join("\n")}\n`);
       attempt(() => file !== undefined && closeSync(file));
     },
   };

@@ -1,7 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import { keepHeapSmall } from "../heap.ts";
+import type { Ran, RunOptions } from "../model/run.ts";
 import { conclude } from "./conclude.ts";
-import type { Ran, RunOptions } from "./reading.ts";
 import { Transcript } from "./transcript.ts";
 import { Watcher } from "./watcher.ts";
 
@@ -32,7 +32,8 @@ export class Output {
   async write(chunk: Buffer): Promise<void> {
     this.watcher.write(chunk);
     if (this.headBytes < HEAD.bytes && this.transcript.lineCount < HEAD.lines) {
-      if (this.headBytes < LARGE_BYTES && this.headBytes + chunk.length >= LARGE_BYTES) keepHeapSmall();
+      if (this.headBytes < LARGE_BYTES && this.headBytes + chunk.length >= LARGE_BYTES)
+        keepHeapSmall();
       this.headBytes += chunk.length;
       return this.transcript.write(this.decoder.write(chunk));
     }
@@ -46,9 +47,15 @@ export class Output {
 
   async end(exit: number | null): Promise<Pick<Ran, "found" | "tail" | "reading">> {
     // The gap may cut a secret in two, and a piece of one is recognised only beside an ellipsis.
-    await this.transcript.write((this.whole ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)));
+    await this.transcript.write(
+      (this.whole ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)),
+    );
     const { tail, ...seen } = this.transcript.end();
     const { cwd, env = process.env } = this.options;
-    return { found: this.watcher.end(), tail, reading: conclude({ ...seen, whole: this.whole }, exit, cwd, env) };
+    return {
+      found: this.watcher.end(),
+      tail,
+      reading: conclude({ ...seen, whole: this.whole }, exit, cwd, env),
+    };
   }
 }

@@ -15,7 +15,8 @@ export interface Pipe {
 export function openPipe(): Pipe | undefined {
   if (process.platform !== "linux") return undefined;
   const path = `${process.env.TMPDIR || "/tmp"}/sp-pipe-${process.pid}-${Math.random().toString(36).slice(2)}`;
-  if (spawnSync("mkfifo", ["-m", "600", "--", path], { stdio: "ignore" }).status !== 0) return undefined;
+  if (spawnSync("mkfifo", ["-m", "600", "--", path], { stdio: "ignore" }).status !== 0)
+    return undefined;
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);
   const writer = openSync(path, constants.O_WRONLY);
   unlinkSync(path);

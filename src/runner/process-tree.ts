@@ -16,14 +16,25 @@ export interface ProcessTree {
  * Becomes the user's shell, with no input, and with both outputs in one stream so that they keep their order.
  * It leaves behind a watcher on the old stdin, which closes when we die: so even our SIGKILL ends the command.
  */
-const LAUNCH = 'exec 3<&0 </dev/null 2>&1; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
+const LAUNCH =
+  'exec 3<&0 </dev/null 2>&1; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
 let started = 0;
 
-export function startTree(command: string, cwd: string, outerEnv: NodeJS.ProcessEnv): ProcessTree {
+export function startTree(
+  command: string,
+  cwd: string,
+  outerEnv: NodeJS.ProcessEnv,
+  launcher: string[] = [],
+): ProcessTree {
   // Under NODE_TEST_CONTEXT, `node --test` takes itself for a nested call, runs nothing and exits 0.
   const { NODE_TEST_CONTEXT: _, ...env } = outerEnv;
-  return (process.platform === "win32" ? startOnWindows : startOnPosix)(command, cwd, env);
+  return (process.platform === "win32" ? startOnWindows : startOnPosix)(
+    command,
+    cwd,
+    env,
+    launcher,
+  );
 }
 
 function startOnWindows(command: string, cwd: string, env: NodeJS.ProcessEnv): ProcessTree {
@@ -33,15 +44,21 @@ function startOnWindows(command: string, cwd: string, env: NodeJS.ProcessEnv): P
     : spawn(program, ["-c", command], { cwd, env, windowsHide: true });
   shell.stdin?.end();
   const kill = () => {
-    if (shell.exitCode === null) spawnSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { windowsHide: true });
+    if (shell.exitCode === null)
+      spawnSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { windowsHide: true });
   };
   return { shell, outputs: [shell.stdout, shell.stderr], kill, memoryMb: () => 0 };
 }
 
-function startOnPosix(command: string, cwd: string, env: NodeJS.ProcessEnv): ProcessTree {
+function startOnPosix(
+  command: string,
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+  launcher: string[],
+): ProcessTree {
   // A process can leave our group, but it keeps its environment.
   const mark = `SP_RUN_${process.pid}_${++started}`;
-  const args = ["-c", LAUNCH, "sh", findShell(env), "-c", command];
+  const args = ["-c", LAUNCH, "sh", ...launcher, findShell(env), "-c", command];
   const { shell, outputs } = launch(args, cwd, { ...env, [mark]: "1" });
   const since = Date.now();
   const marked = () => {
@@ -61,13 +78,18 @@ function startOnPosix(command: string, cwd: string, env: NodeJS.ProcessEnv): Pro
       marked().forEach(killQuietly);
     },
     memoryMb() {
-      const sizes = process.platform === "linux" ? marked().map(residentKb) : residentKbOfGroup(shell.pid);
+      const sizes =
+        process.platform === "linux" ? marked().map(residentKb) : residentKbOfGroup(shell.pid);
       return sizes.reduce((sum, kb) => sum + kb, 0) / 1024;
     },
   };
 }
 
-function launch(args: string[], cwd: string, env: NodeJS.ProcessEnv): Pick<ProcessTree, "shell" | "outputs"> {
+function launch(
+  args: string[],
+  cwd: string,
+  env: NodeJS.ProcessEnv,
+): Pick<ProcessTree, "shell" | "outputs"> {
   const pipe = openPipe();
   try {
     const shell = spawn("/bin/sh", args, {
@@ -88,7 +110,9 @@ function residentKb(pid: number): number {
 }
 
 function residentKbOfGroup(group: number | undefined): number[] {
-  const { stdout } = spawnSync("/bin/ps", ["-o", "rss=", "-g", String(group)], { encoding: "utf8" });
+  const { stdout } = spawnSync("/bin/ps", ["-o", "rss=", "-g", String(group)], {
+    encoding: "utf8",
+  });
   return (stdout?.match(/\d+/g) ?? []).map(Number);
 }
 

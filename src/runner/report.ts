@@ -1,5 +1,5 @@
+import type { Reading } from "../model/run.ts";
 import { Failure } from "./failure.ts";
-import type { Reading } from "./reading.ts";
 
 export type Counts = NonNullable<Reading["counts"]>;
 
@@ -70,7 +70,10 @@ export class Report {
 /** Adds up the numbers that stand before `words` in a summary such as "1 failed, 2 passed". */
 export function countOf(summary: string, ...words: string[]): number {
   const parts = [...summary.matchAll(/\b(\d{1,9}) ([a-z]+)/g)];
-  return parts.reduce((sum, [, count, word = ""]) => (words.includes(word) ? sum + Number(count) : sum), 0);
+  return parts.reduce(
+    (sum, [, count, word = ""]) => (words.includes(word) ? sum + Number(count) : sum),
+    0,
+  );
 }
 
 /** The counts in a summary such as "1 failed, 2 passed, 3 skipped". */

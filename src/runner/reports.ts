@@ -46,14 +46,17 @@ class Stream {
     this.ended.at(-1)?.report.afterwards?.(line);
     for (const current of this.open) {
       current.take(line);
-      if (current.report.begun || current.report.ended) current.from = Math.min(current.from, this.at);
+      if (current.report.begun || current.report.ended)
+        current.from = Math.min(current.from, this.at);
       if (current.report.ended) this.close(current);
     }
   }
 
   end(): Report[] {
     this.read(END);
-    return [...this.ended, ...this.open.filter(({ report }) => report.begun)].map(({ report }) => report);
+    return [...this.ended, ...this.open.filter(({ report }) => report.begun)].map(
+      ({ report }) => report,
+    );
   }
 
   /** What other readers made of the lines inside this report was only text that its tests printed. */

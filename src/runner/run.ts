@@ -1,11 +1,11 @@
 import type { Readable } from "node:stream";
 import { messageOf, UsageError } from "../errors.ts";
+import type { Ran, RunOptions } from "../model/run.ts";
 import { readExit } from "./exit.ts";
 import { exitCodeFor, Interrupted } from "./interrupted.ts";
 import { openLog } from "./log-file.ts";
 import type { Output } from "./output.ts";
 import { type ProcessTree, startTree } from "./process-tree.ts";
-import type { Ran, RunOptions } from "./reading.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MEMORY_POLL_MS = 200;
@@ -39,7 +39,10 @@ export async function runCommand(options: RunOptions): Promise<Ran> {
 }
 
 /** Resolves to the exit code, or to null when a limit ended the command. */
-async function supervise(options: RunOptions, onChunk: (chunk: Buffer) => void): Promise<number | null> {
+async function supervise(
+  options: RunOptions,
+  onChunk: (chunk: Buffer) => void,
+): Promise<number | null> {
   const tree = start(options);
   let failure: unknown;
   let overLimit = false;
@@ -68,7 +71,11 @@ async function supervise(options: RunOptions, onChunk: (chunk: Buffer) => void):
   return overLimit ? null : exit;
 }
 
-function forward(output: Readable, onChunk: (chunk: Buffer) => void, onError: (error: unknown) => void): Promise<void> {
+function forward(
+  output: Readable,
+  onChunk: (chunk: Buffer) => void,
+  onError: (error: unknown) => void,
+): Promise<void> {
   output.on("error", onError).on("data", (chunk: Buffer) => {
     try {
       onChunk(chunk);
@@ -84,28 +91,35 @@ function forward(output: Readable, onChunk: (chunk: Buffer) => void, onError: (e
  * immediate runs only after the pipe has been read once more, so hanging up loses nothing.
  */
 async function drain(outputs: Readable[], closed: Promise<unknown>): Promise<void> {
-  const timer = setTimeout(() => setImmediate(() => outputs.map((output) => output.destroy())), DRAIN_MS);
+  const timer = setTimeout(
+    () => setImmediate(() => outputs.map((output) => output.destroy())),
+    DRAIN_MS,
+  );
   await closed;
   clearTimeout(timer);
 }
 
 function start(options: RunOptions): ProcessTree {
   try {
-    return startTree(options.command, options.cwd, options.env ?? process.env);
+    return startTree(options.command, options.cwd, options.env ?? process.env, options.launcher);
   } catch (error) {
     throw error instanceof UsageError ? error : cannotStart(options, error);
   }
 }
 
 function cannotStart({ cwd }: RunOptions, error: unknown): UsageError {
-  return new UsageError(`cannot start a shell in ${cwd} (${messageOf(error)}); check the folder and the command`);
+  return new UsageError(
+    `cannot start a shell in ${cwd} (${messageOf(error)}); check the folder and the command`,
+  );
 }
 
 function watchLimits(options: RunOptions, tree: ProcessTree, onOver: () => void): NodeJS.Timeout[] {
   const { timeoutSeconds, memoryLimitMb } = options;
   const timers = [];
-  if (timeoutSeconds) timers.push(setTimeout(onOver, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS)));
-  if (memoryLimitMb) timers.push(setInterval(() => tree.memoryMb() > memoryLimitMb && onOver(), MEMORY_POLL_MS));
+  if (timeoutSeconds)
+    timers.push(setTimeout(onOver, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS)));
+  if (memoryLimitMb)
+    timers.push(setInterval(() => tree.memoryMb() > memoryLimitMb && onOver(), MEMORY_POLL_MS));
   return timers;
 }
 

@@ -9,13 +9,21 @@ export function findShell(env: NodeJS.ProcessEnv): string {
   if (env.SP_SHELL) {
     const shell = candidates(env.SP_SHELL, env).find(isProgram);
     if (shell) return shell;
-    throw new UsageError(`SP_SHELL is "${env.SP_SHELL}", which cannot be run; set it to a shell's path, or unset it`);
+    throw new UsageError(
+      `SP_SHELL is "${env.SP_SHELL}", which cannot be run; set it to a shell's path, or unset it`,
+    );
   }
   if (!WINDOWS) return "/bin/sh";
   // The bash.exe that Windows itself ships starts WSL, which has other paths and other tools.
-  const onPath = candidates("bash", env).filter((path) => !/\\(System32|WindowsApps)\\/i.test(path));
+  const onPath = candidates("bash", env).filter(
+    (path) => !/\\(System32|WindowsApps)\\/i.test(path),
+  );
   const besideGit = candidates("git", env).map((git) => resolve(git, "../../bin/bash.exe"));
-  return [env.CLAUDE_CODE_GIT_BASH_PATH ?? "", ...onPath, ...besideGit].find(isProgram) ?? env.ComSpec ?? "cmd.exe";
+  return (
+    [env.CLAUDE_CODE_GIT_BASH_PATH ?? "", ...onPath, ...besideGit].find(isProgram) ??
+    env.ComSpec ??
+    "cmd.exe"
+  );
 }
 
 export function isCmd(shell: string): boolean {

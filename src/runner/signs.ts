@@ -1,5 +1,5 @@
+import type { Outcome } from "../model/run.ts";
 import { anyOf, MISSING } from "./failure.ts";
-import type { Outcome } from "./reading.ts";
 
 /** A line that says why a command failed before any runner could report. It counts only when the command did fail. */
 export interface Sign {

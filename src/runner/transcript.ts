@@ -61,6 +61,7 @@ export class Transcript {
     const sign = signIn(line);
     if (!sign) return;
     const alike = this.signs.filter(({ outcome }) => outcome === sign.outcome);
-    if (alike.length < MAX_WHY && !alike.some((known) => known.line === line)) this.signs.push(sign);
+    if (alike.length < MAX_WHY && !alike.some((known) => known.line === line))
+      this.signs.push(sign);
   }
 }

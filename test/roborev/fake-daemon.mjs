@@ -8,11 +8,12 @@ import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ENV } from "../../examples/scenario.mjs";
-import { remoteReader } from "./remote-reader.mjs";
+import { remoteReader } from "./remote-reader.ts";
 import { inMarkdown, review } from "./reviewer.mjs";
 
 const now = () => new Date().toISOString().replace(/\.\d+/, "");
-const git = (cwd, args, input) => execFileSync("git", args, { cwd, env: ENV, input, encoding: "utf8" }).trim();
+const git = (cwd, args, input) =>
+  execFileSync("git", args, { cwd, env: ENV, input, encoding: "utf8" }).trim();
 const PREFIX = "/history";
 
 export class FakeDaemon {
@@ -23,10 +24,18 @@ export class FakeDaemon {
 
   /** `signingKey` makes it a remote reader, under a path prefix; `panel` answers each request with a panel of two. */
   static async start(dataDir, { version = "0.55", authKey, signingKey, socket, panel } = {}) {
-    const daemon = Object.assign(new FakeDaemon(), { dataDir, version, authKey, panel, isLate: version !== "0.55" });
+    const daemon = Object.assign(new FakeDaemon(), {
+      dataDir,
+      version,
+      authKey,
+      panel,
+      isLate: version !== "0.55",
+    });
     daemon.admit = signingKey && remoteReader(signingKey);
     const listen = async (...where) => {
-      const server = createServer((request, response) => daemon.serve(request, response)).listen(...where);
+      const server = createServer((request, response) => daemon.serve(request, response)).listen(
+        ...where,
+      );
       await once(server, "listening");
       return server;
     };
@@ -36,11 +45,14 @@ export class FakeDaemon {
     daemon.origin = `http://${address}`;
     daemon.url = `${daemon.origin}${signingKey ? PREFIX : ""}`;
     const metadata = socket && { alternate_network: "unix", alternate_address: socket };
-    const runtime = daemon.isLate ? { address, service: "roborev", metadata } : { addr: address, port };
+    const runtime = daemon.isLate
+      ? { address, service: "roborev", metadata }
+      : { addr: address, port };
     daemon.runtimeFile = join(dataDir, daemon.isLate ? "runtime" : "", `daemon.${pid}.json`);
     mkdirSync(dirname(daemon.runtimeFile), { recursive: true });
     writeFileSync(daemon.runtimeFile, JSON.stringify({ pid, network: "tcp", version, ...runtime }));
-    if (authKey) writeFileSync(join(dataDir, "config.toml"), `auth_key = '${authKey}' # kept private\n`);
+    if (authKey)
+      writeFileSync(join(dataDir, "config.toml"), `auth_key = '${authKey}' # kept private\n`);
     return daemon;
   }
 
@@ -50,7 +62,13 @@ export class FakeDaemon {
 
   /** Adds a job as it stands. With a `result` (findings, or text), it is done and has a review. */
   add({ result, ...fields }) {
-    const job = { id: this.jobs.length + 1, uuid: randomUUID(), job_type: "review", enqueued_at: now(), ...fields };
+    const job = {
+      id: this.jobs.length + 1,
+      uuid: randomUUID(),
+      job_type: "review",
+      enqueued_at: now(),
+      ...fields,
+    };
     this.jobs.push(Object.assign(job, { status: job.status ?? "queued", comments: [] }));
     if (result !== undefined) this.finish(job, result);
     return job;
@@ -65,7 +83,12 @@ export class FakeDaemon {
     Object.assign(job, { status: "done", verdict: passed ? "P" : "F" });
     if (!this.isLate || isText) return;
     const verdict = passed ? "pass" : "fail";
-    job.review.structured_output = { schema_version: 2, summary: "Reviewed.", verdict, findings: result };
+    job.review.structured_output = {
+      schema_version: 2,
+      summary: "Reviewed.",
+      verdict,
+      findings: result,
+    };
     const count = (level) => [level, result.filter(({ severity }) => severity === level).length];
     job.counts = Object.fromEntries(["critical", "high", "medium", "low"].map(count));
   }
@@ -90,18 +113,39 @@ export class FakeDaemon {
     }
   }
 
-  enqueue({ repo_path: cwd, git_ref: ref, custom_prompt: custom, job_type, output_prefix, min_severity, review_type }) {
-    const [gitDir, name] = git(cwd, ["rev-parse", "--git-common-dir", "--abbrev-ref", "HEAD"]).split("\n");
+  enqueue({
+    repo_path: cwd,
+    git_ref: ref,
+    custom_prompt: custom,
+    job_type,
+    output_prefix,
+    min_severity,
+    review_type,
+  }) {
+    const [gitDir, name] = git(cwd, [
+      "rev-parse",
+      "--git-common-dir",
+      "--abbrev-ref",
+      "HEAD",
+    ]).split("\n");
     const place = { repo_path: dirname(realpathSync(resolve(cwd, gitDir))).replaceAll("\\", "/") };
     Object.assign(place, { branch: name === "HEAD" ? undefined : name, min_severity, review_type });
     let fields = { git_ref: ref, job_type, output_prefix, prompt: custom };
     if (!custom) {
       const ends = git(cwd, ["rev-parse", ...ref.split("..")]).split("\n");
       const diff = git(cwd, [ends[1] ? "diff" : "show", ...ends]);
-      const patch_id = ends[1] ? undefined : git(cwd, ["patch-id", "--stable"], `${diff}\n`).split(" ")[0];
-      fields = { git_ref: ends.join(".."), job_type: ends[1] ? "range" : "review", patch_id, prompt: diff };
+      const patch_id = ends[1]
+        ? undefined
+        : git(cwd, ["patch-id", "--stable"], `${diff}\n`).split(" ")[0];
+      fields = {
+        git_ref: ends.join(".."),
+        job_type: ends[1] ? "range" : "review",
+        patch_id,
+        prompt: diff,
+      };
     }
-    for (const _ of this.panel ? [1, 2] : []) this.run(this.add({ ...place, ...fields, panel_role: "member" }));
+    for (const _ of this.panel ? [1, 2] : [])
+      this.run(this.add({ ...place, ...fields, panel_role: "member" }));
     const job = this.add({
       ...place,
       ...fields,
@@ -114,13 +158,18 @@ export class FakeDaemon {
   shown({ review, comments, counts, output_prefix, prompt, ...job }, query = {}) {
     const isOmitted = this.isLate && query.omit_prompt === "true" && job.status === "done";
     const listed = { ...job, closed: review?.closed, prompt: isOmitted ? undefined : prompt };
-    if (this.isLate) return { ...listed, finding_counts: query.include_findings === "true" ? counts : undefined };
-    return query.id ? { ...listed, uuid: undefined, closed: undefined, verdict: undefined } : listed;
+    if (this.isLate)
+      return { ...listed, finding_counts: query.include_findings === "true" ? counts : undefined };
+    return query.id
+      ? { ...listed, uuid: undefined, closed: undefined, verdict: undefined }
+      : listed;
   }
 
   list(query) {
     const { repo: repo_path, git_ref, branch, job_type, status } = query;
-    const filters = Object.entries({ repo_path, git_ref, branch, job_type, status }).filter(([, value]) => value);
+    const filters = Object.entries({ repo_path, git_ref, branch, job_type, status }).filter(
+      ([, value]) => value,
+    );
     const has = (job, name, value) =>
       job[name] === value || (name === "branch" && query.branch_include_empty && !job.branch);
     const before = Number(query.cursor ?? query.before ?? Number.POSITIVE_INFINITY);
@@ -133,23 +182,32 @@ export class FakeDaemon {
     const page = all.slice(0, Math.min(Number(query.limit ?? 50), 10_000) || all.length);
     const has_more = page.length < all.length;
     const next_cursor = this.isLate && has_more ? String(page.at(-1).id) : undefined;
-    return { jobs: page.length > 0 ? page.map((job) => this.shown(job, query)) : null, has_more, next_cursor };
+    return {
+      jobs: page.length > 0 ? page.map((job) => this.shown(job, query)) : null,
+      has_more,
+      next_cursor,
+    };
   }
 
   answer(route, query, body) {
-    const ofCommit = query.sha && this.jobs.findLast(({ git_ref, review }) => git_ref === query.sha && review);
+    const ofCommit =
+      query.sha && this.jobs.findLast(({ git_ref, review }) => git_ref === query.sha && review);
     const job = ofCommit ?? this.jobs[(query.job_id ?? body?.job_id) - 1];
-    if (route === "/api/ping") return [200, { service: "roborev", version: `v${this.version}.0`, pid: process.pid }];
+    if (route === "/api/ping")
+      return [200, { service: "roborev", version: `v${this.version}.0`, pid: process.pid }];
     if (route === "/api/jobs") return [200, this.list(query)];
     if (route === "/api/enqueue") return [201, this.shown(this.enqueue(body))];
     if (route === "/api/remap") {
       const [{ old_sha, new_sha }] = body.mappings;
-      for (const moved of this.jobs.filter(({ git_ref }) => git_ref === old_sha)) moved.git_ref = new_sha;
+      for (const moved of this.jobs.filter(({ git_ref }) => git_ref === old_sha))
+        moved.git_ref = new_sha;
       return [200, {}];
     }
-    if (!job || (route.startsWith("/api/review") && !job.review)) return [404, { detail: "not found" }];
+    if (!job || (route.startsWith("/api/review") && !job.review))
+      return [404, { detail: "not found" }];
     if (route === "/api/review") return [200, { ...job.review, prompt: job.prompt }];
-    if (route === "/api/comments") return [200, { responses: job.comments.length > 0 ? job.comments : null }];
+    if (route === "/api/comments")
+      return [200, { responses: job.comments.length > 0 ? job.comments : null }];
     if (route === "/api/comment") {
       job.comments.push({ responder: body.commenter, response: body.comment, created_at: now() });
     } else if (route === "/api/review/close") job.review.closed = body.closed;
@@ -164,19 +222,31 @@ export class FakeDaemon {
     const text = Buffer.concat(await request.toArray()).toString();
     const [route, query] = [url.pathname, Object.fromEntries(url.searchParams)];
     const lacksKey =
-      this.authKey && route !== "/api/ping" && request.headers.authorization !== `Bearer ${this.authKey}`;
+      this.authKey &&
+      route !== "/api/ping" &&
+      request.headers.authorization !== `Bearer ${this.authKey}`;
     const denied = lacksKey ? 401 : this.admit?.(request, `${this.origin}${request.url}`, url);
     const [status, body] =
       (await this.intercept(route, query)) ??
-      (denied ? [denied, { error: "denied" }] : this.answer(route, query, text && JSON.parse(text)));
+      (denied
+        ? [denied, { error: "denied" }]
+        : this.answer(route, query, text && JSON.parse(text)));
     const sent = typeof body === "string" ? body : JSON.stringify(body);
-    this.requests.push({ method: request.method, route, query, headers: request.headers, status, bytes: sent.length });
+    this.requests.push({
+      method: request.method,
+      route,
+      query,
+      headers: request.headers,
+      status,
+      bytes: sent.length,
+    });
     response.writeHead(status, { "Content-Type": "application/json" }).end(sent);
   }
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   const [dataDir, version] = process.argv.slice(2);
-  if (!dataDir) throw new Error("name a scratch folder, and give sp the same one as ROBOREV_DATA_DIR");
+  if (!dataDir)
+    throw new Error("name a scratch folder, and give sp the same one as ROBOREV_DATA_DIR");
   console.log((await FakeDaemon.start(dataDir, { version })).url);
 }

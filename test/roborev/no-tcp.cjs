@@ -5,6 +5,8 @@ const { connect } = Socket.prototype;
 Socket.prototype.connect = function (...args) {
   if ([args[0]].flat()[0].path) return connect.apply(this, args);
   this.connecting = true;
-  process.nextTick(() => this.destroy(Object.assign(new Error("connect EPERM"), { code: "EPERM" })));
+  process.nextTick(() =>
+    this.destroy(Object.assign(new Error("connect EPERM"), { code: "EPERM" })),
+  );
   return this;
 };

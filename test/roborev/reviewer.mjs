@@ -14,7 +14,8 @@ export function findingsIn(diff) {
     else if (row.startsWith("@@")) line = Number(/\+(\d+)/.exec(row)[1]);
     else if (/^[ +]/.test(row)) {
       const [, severity, problem] = /^\+.*REVIEW\((\w+)\): (.*)/.exec(row) ?? [];
-      if (severity) findings.push({ severity, problem, fix: "Mend it.", location: `${file}:${line}` });
+      if (severity)
+        findings.push({ severity, problem, fix: "Mend it.", location: `${file}:${line}` });
       line++;
     }
   }
@@ -26,14 +27,18 @@ export function inMarkdown(findings) {
     ({ severity, location, problem, fix }) =>
       `- **Severity**: ${severity}\n- **Location**: \`${location}\`\n- **Problem**: ${problem}\n- **Fix**: ${fix}\n`,
   );
-  return blocks.length > 0 ? `## Review Findings\n\n${blocks.join("\n---\n\n")}` : "No issues found.\n";
+  return blocks.length > 0
+    ? `## Review Findings\n\n${blocks.join("\n---\n\n")}`
+    : "No issues found.\n";
 }
 
 /** The findings in a prompt's diff, or the scripted reply. */
 export async function review(prompt, dataDir) {
   while (existsSync(join(dataDir, "hold"))) await sleep(10);
   if (existsSync(join(dataDir, "outage"))) throw new Error("the reviewer is out of order");
-  return existsSync(join(dataDir, "reply")) ? readFileSync(join(dataDir, "reply"), "utf8") : findingsIn(prompt);
+  return existsSync(join(dataDir, "reply"))
+    ? readFileSync(join(dataDir, "reply"), "utf8")
+    : findingsIn(prompt);
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

@@ -1,7 +1,7 @@
+import { readNamed } from "../../fs/named.ts";
+import { findRoot } from "../../fs/root.ts";
 import { checkPlan, checkSpec } from "../../plan/check.ts";
-import { readNamed } from "../../project/named.ts";
-import { findRoot } from "../../project/root.ts";
-import { plural } from "../../words.ts";
+import { plural } from "../../text.ts";
 import type { Run } from "../call.ts";
 import { readerOf } from "../documents.ts";
 import { paint, say, sayJson } from "../output.ts";

@@ -1,5 +1,6 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import type { Task } from "../../ledger/work.ts";
+import { scrub } from "../../redaction/scrub.ts";
 import { Daemon } from "../../roborev/client.ts";
 import { UNDONE } from "../../roborev/closure.ts";
 import { contentOf } from "../../roborev/content.ts";
@@ -10,8 +11,7 @@ import { type Listed, sortFindings } from "../../roborev/policy.ts";
 import { settle, unfinished } from "../../roborev/settle.ts";
 import { localSubject } from "../../roborev/subject.ts";
 import { survey } from "../../roborev/survey.ts";
-import { scrub } from "../../runner/scrub.ts";
-import { bulleted, plural } from "../../words.ts";
+import { bulleted, plural } from "../../text.ts";
 import type { Run } from "../call.ts";
 import {
   findPlace,
@@ -36,13 +36,18 @@ export const run: Run = async (call) => {
   const { branch, policy } = subject;
   const uncommitted = uncommittedAt(place, task);
   if (!on && branch.commits.size === 0 && uncommitted.length === 0) {
-    throw new Refusal("this branch has no commit of its own to review; commit your work, or pass `--base <ref>`");
+    throw new Refusal(
+      "this branch has no commit of its own to review; commit your work, or pass `--base <ref>`",
+    );
   }
   // Uncommitted work fails the checkpoint whatever the reviews say, so nothing is queued or waited for.
   const waiting = { timeoutSeconds: project.config.roborev.timeoutSeconds, onProgress: warn };
-  const found = await (uncommitted.length > 0 ? survey(daemon, subject) : settle(daemon, subject, waiting));
+  const found = await (uncommitted.length > 0
+    ? survey(daemon, subject)
+    : settle(daemon, subject, waiting));
   for (const { live, findings } of found.reviews) {
-    if (live?.closed && findings.some(({ reason }) => reason === UNDONE)) await daemon.setClosed(live.id, false);
+    if (live?.closed && findings.some(({ reason }) => reason === UNDONE))
+      await daemon.setClosed(live.id, false);
   }
   await recordSurvey(place, subject, found, task?.id);
 
@@ -52,7 +57,9 @@ export const run: Run = async (call) => {
       : unfinished(found, project.root);
   const { unresolved, resolved, blockers, notes } = sortFindings(found.reviews, policy);
   const ok = problems.length === 0 && blockers.length === 0;
-  const jobs = [...new Set([...found.reviews.map(({ job }) => job), ...found.pending.map(({ id }) => id)])];
+  const jobs = [
+    ...new Set([...found.reviews.map(({ job }) => job), ...found.pending.map(({ id }) => id)]),
+  ];
   if (json) {
     const uncovered = found.uncovered.map(({ commit }) => commit.id);
     sayJson({ ok, commit: branch.head, jobs, uncovered, problems, findings: unresolved, resolved });
@@ -78,8 +85,16 @@ function inFull(finding: Listed): string {
   return `${describeFinding(finding)} (job ${job}${reason ? `; ${reason}` : ""})${fix ? `\n  Suggested: ${fix}` : ""}`;
 }
 
-async function recordSkip({ project, on }: Place, task: Task | undefined, reason: string, json?: true): Promise<0> {
-  if (!on) throw new UsageError("a skip is recorded in the ledger, and there is no work here; tell the user instead");
+async function recordSkip(
+  { project, on }: Place,
+  task: Task | undefined,
+  reason: string,
+  json?: true,
+): Promise<0> {
+  if (!on)
+    throw new UsageError(
+      "a skip is recorded in the ledger, and there is no work here; tell the user instead",
+    );
   const content = contentOf(on.tree.snapshot.changes);
   await recordRoborev(project, on, (work, { reviewed }) => ({
     kind: "skip",
@@ -88,6 +103,9 @@ async function recordSkip({ project, on }: Place, task: Task | undefined, reason
     seen: changesFrom(reviewed, content),
   }));
   if (json) sayJson({ ok: true, skipped: reason });
-  else say("The skip is recorded, and the work may go on. The gate blocks until a later `sp checkpoint` covers it.");
+  else
+    say(
+      "The skip is recorded, and the work may go on. The gate blocks until a later `sp checkpoint` covers it.",
+    );
   return 0;
 }

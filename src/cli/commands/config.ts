@@ -1,10 +1,10 @@
 import { join } from "node:path";
 import { getSetting, setSetting } from "../../config/edit.ts";
 import { parseConfig } from "../../config/parse.ts";
-import { withLock } from "../../ledger/store/lock.ts";
-import { readText, replaceFile } from "../../project/files.ts";
-import { CONFIG } from "../../project/layout.ts";
-import { requireRoot } from "../../project/root.ts";
+import { readText, replaceFile } from "../../fs/files.ts";
+import { CONFIG } from "../../fs/layout.ts";
+import { withLock } from "../../fs/lock.ts";
+import { requireRoot } from "../../fs/root.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson } from "../output.ts";
 
@@ -17,7 +17,9 @@ export const run: Run = async ({ cwd, args: [key, value] }) => {
   const config = parseConfig(read());
   const setting = key === undefined ? config : getSetting(config, key);
   if (value !== undefined)
-    say(`${key} is now ${JSON.stringify(setting)}. The gate follows it once it is on the base branch.`);
+    say(
+      `${key} is now ${JSON.stringify(setting)}. The gate follows it once it is on the base branch.`,
+    );
   else if (setting !== null && typeof setting === "object") sayJson(setting);
   else say(String(setting ?? ""));
   return 0;

@@ -1,5 +1,5 @@
-import { taskDiff } from "../../project/task-diff.ts";
-import { readTree } from "../../project/tree.ts";
+import { taskDiff } from "../../workspace/task-diff.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { relay, warn } from "../output.ts";
 import { openSession, taskOf } from "../session.ts";

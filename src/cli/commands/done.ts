@@ -1,11 +1,11 @@
 import { Refusal } from "../../errors.ts";
 import { isMerging } from "../../git/refs.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
-import { record } from "../../ledger/store/record.ts";
-import { readTree } from "../../project/tree.ts";
+import { scrub } from "../../redaction/scrub.ts";
 import { describeRecord } from "../../roborev/describe.ts";
-import { scrub } from "../../runner/scrub.ts";
-import { bulleted, listOf } from "../../words.ts";
+import { bulleted, listOf } from "../../text.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say } from "../output.ts";
 import { openLive, openTaskOf, refuseDrift, taskOf } from "../session.ts";
@@ -19,7 +19,9 @@ export const run: Run = async (call) => {
   await refuseDrift(project, session.work);
   // Until the merge is committed, what it brings in would pass for this task's own change.
   if (isMerging(project.repo))
-    throw new Refusal(bulleted(heading, ["a merge is under way; commit it, or run `git merge --abort`"]));
+    throw new Refusal(
+      bulleted(heading, ["a merge is under way; commit it, or run `git merge --abort`"]),
+    );
   const waiting = dependencyGap(session.work, asked);
   if (waiting) throw new Refusal(bulleted(heading, [waiting]));
   let gaps: string[] = [];
@@ -33,8 +35,15 @@ export const run: Run = async (call) => {
       ...(await roborevGaps(project, now, tree, { at: "done", task })),
     ];
     if (gaps.length === 0)
-      return { drafts: [{ type: "done", task: task.id, claims: closing.claims }], after: tree.works };
-    return { drafts: [{ type: "refused", task: task.id, gaps: gaps.map((gap) => scrub(gap, project.root)) }] };
+      return {
+        drafts: [{ type: "done", task: task.id, claims: closing.claims }],
+        after: tree.works,
+      };
+    return {
+      drafts: [
+        { type: "refused", task: task.id, gaps: gaps.map((gap) => scrub(gap, project.root)) },
+      ],
+    };
   });
   if (gaps.length > 0) throw new Refusal(bulleted(heading, gaps));
   const claimed =

@@ -1,18 +1,18 @@
 import { Refusal, UsageError } from "../../errors.ts";
+import { replaceFile } from "../../fs/files.ts";
+import { reportPath } from "../../fs/layout.ts";
 import { isPass, verifyOf } from "../../ledger/rules/runs.ts";
-import { readEvents } from "../../ledger/store/copies.ts";
-import { record } from "../../ledger/store/record.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
-import { replaceFile } from "../../project/files.ts";
-import { ignoreProblem } from "../../project/ignored.ts";
-import { reportPath } from "../../project/layout.ts";
-import type { Project } from "../../project/project.ts";
-import { readTree } from "../../project/tree.ts";
+import { scrub } from "../../redaction/scrub.ts";
 import { describeResult } from "../../report/wording.ts";
 import { renderWork } from "../../report/work.ts";
-import { scrub } from "../../runner/scrub.ts";
-import { bulleted, listOf } from "../../words.ts";
+import { bulleted, listOf } from "../../text.ts";
+import { ignoreProblem } from "../../workspace/ignored.ts";
+import type { Project } from "../../workspace/project.ts";
+import { readEvents } from "../../workspace/store/copies.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say, warn } from "../output.ts";
@@ -32,9 +32,18 @@ export const run: Run = async (call) => {
   const suite = suiteOf(project, session.work);
   const command = call.command ? typedCommand(call.command, suite) : suite;
   if (command === null)
-    throw new UsageError('there is no full suite to run; set one with `sp config testCommand "<command>"`');
-  const ran = await runShown(root, command, { log: `${session.work.id}-finish`, timeoutSeconds: call.flags.timeout });
-  const result = { cmd: command === suite ? command : scrub(command, root), ...resultOf(ran), planCommand: suite };
+    throw new UsageError(
+      'there is no full suite to run; set one with `sp config testCommand "<command>"`',
+    );
+  const ran = await runShown(root, command, {
+    log: `${session.work.id}-finish`,
+    timeoutSeconds: call.flags.timeout,
+  });
+  const result = {
+    cmd: command === suite ? command : scrub(command, root),
+    ...resultOf(ran),
+    planCommand: suite,
+  };
   const work = await record(project, session, (now) => {
     refuseOpenTasks(now);
     return { drafts: [{ type: "finish", ...result }], after: tree.works };
@@ -59,7 +68,9 @@ export const run: Run = async (call) => {
   );
   if (deferred.length > 0) say(`Deferred: Task ${listOf(deferred, 10)}. Tell the user.`);
   if (suite !== null && command !== suite)
-    say(`The command was overridden: \`${result.cmd}\` ran in place of \`${suite}\`. The gate runs the suite itself.`);
+    say(
+      `The command was overridden: \`${result.cmd}\` ran in place of \`${suite}\`. The gate runs the suite itself.`,
+    );
   if (stray.length > 0)
     warn(
       `${listOf(stray)} changed after the last task closed, which the gate may block; \`sp reopen <task>\` takes that in`,
@@ -71,7 +82,11 @@ export const run: Run = async (call) => {
 };
 
 function suiteOf({ config }: Project, work: Work): string | null {
-  return work.plan.testCommand ?? config.testCommand ?? (work.plan.path === null ? verifyOf(taskOf(work, "1")) : null);
+  return (
+    work.plan.testCommand ??
+    config.testCommand ??
+    (work.plan.path === null ? verifyOf(taskOf(work, "1")) : null)
+  );
 }
 
 function refuseOpenTasks(work: Work): void {

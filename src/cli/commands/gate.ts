@@ -4,20 +4,29 @@ import { parseShard, runGate } from "../../gate/gate.ts";
 import { gather } from "../../gate/gather.ts";
 import { readStatus } from "../../git/status.ts";
 import { renderTerminal } from "../../report/terminal.ts";
-import { listOf } from "../../words.ts";
+import { listOf } from "../../text.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson, warn } from "../output.ts";
 
 export const run: Run = async ({ cwd, flags }) => {
   const shard = flags.shard === undefined ? undefined : parseShard(flags.shard);
   const pr =
-    flags.pr === undefined ? undefined : await (await import("../../github/named.ts")).openPull(cwd, flags.pr, warn);
+    flags.pr === undefined
+      ? undefined
+      : await (await import("../../github/named.ts")).openPull(cwd, flags.pr, warn);
   const facts = gather({ cwd, base: flags.base ?? pr?.base, head: pr?.head });
   const { uncommitted } = readStatus(facts.repo);
   if (uncommitted.length > 0)
     warn(`the gate judges commits, and these changes are uncommitted: ${listOf(uncommitted)}`);
-  if (shard) warn(`this verdict is partial: only shard ${shard.index} of ${shard.count} of the commands runs`);
-  const execution = { inPlace: flags.inPlace ?? false, env: commandEnvironment(process.env), onProgress: warn };
+  if (shard)
+    warn(
+      `this verdict is partial: only shard ${shard.index} of ${shard.count} of the commands runs`,
+    );
+  const execution = {
+    inPlace: flags.inPlace ?? false,
+    env: commandEnvironment(process.env),
+    onProgress: warn,
+  };
   const verdict = await runGate(facts, {
     shard,
     run: async (plan) => ({ results: await execute(facts, plan, execution) }),

@@ -4,17 +4,20 @@ import { hostNamed } from "../../agents/hosts.ts";
 import { detectTestCommand } from "../../config/detect.ts";
 import { setSetting, TEMPLATE } from "../../config/edit.ts";
 import { parseConfig } from "../../config/parse.ts";
-import { PRESETS } from "../../config/schema.ts";
 import { messageOf, UsageError } from "../../errors.ts";
+import { readText, replaceFile } from "../../fs/files.ts";
+import { CONFIG, HOME } from "../../fs/layout.ts";
+import { findRoot, requireRoot } from "../../fs/root.ts";
 import { findRepo } from "../../git/repo.ts";
-import { readText, replaceFile } from "../../project/files.ts";
-import { ignoreProblem } from "../../project/ignored.ts";
-import { CONFIG, HOME } from "../../project/layout.ts";
-import { findRoot, requireRoot } from "../../project/root.ts";
+import { PRESETS } from "../../model/config.ts";
+import { ignoreProblem } from "../../workspace/ignored.ts";
 import type { Call, Run } from "../call.ts";
 import { say, warn } from "../output.ts";
 
-const ATTRIBUTES = ["ledger/*/events.jsonl merge=union linguist-generated", "ledger/*/report.md merge=union"];
+const ATTRIBUTES = [
+  "ledger/*/events.jsonl merge=union linguist-generated",
+  "ledger/*/report.md merge=union",
+];
 const UNIGNORE = ["!config.yml", "!.gitattributes", "!ledger/", "!ledger/**"];
 
 export const run: Run = async (call) => {
@@ -77,7 +80,8 @@ function addLines(file: string, lines: string[]): void {
   const text = readText(file);
   const missing = lines.filter((line) => !text?.split(/\r?\n/).includes(line));
   if (text === undefined) writeFileSync(file, `${lines.join("\n")}\n`);
-  else if (missing.length > 0) appendFileSync(file, `${text.endsWith("\n") ? "" : "\n"}${missing.join("\n")}\n`);
+  else if (missing.length > 0)
+    appendFileSync(file, `${text.endsWith("\n") ? "" : "\n"}${missing.join("\n")}\n`);
 }
 
 /** Takes over the settings of Ethos6/superpowers, whose files are left as they are. */

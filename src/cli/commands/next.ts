@@ -1,9 +1,9 @@
 import { Refusal } from "../../errors.ts";
-import { record } from "../../ledger/store/record.ts";
 import { isOpen, nextTask } from "../../ledger/work.ts";
-import { readDrift } from "../../project/drift.ts";
-import { readTree } from "../../project/tree.ts";
-import { bulleted } from "../../words.ts";
+import { bulleted } from "../../text.ts";
+import { readDrift } from "../../workspace/drift.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import { briefOf } from "../brief.ts";
 import type { Run } from "../call.ts";
 import { taskJson } from "../json.ts";
@@ -38,7 +38,9 @@ export const run: Run = async (call) => {
   else {
     // Someone who comes back to a task needs to know which of its steps still stand.
     const resumed = task.tally.runs + task.tally.reviews > 0;
-    const advice = resumed ? `\n\n${await advise(project, work, task, await readTree(project, work))}` : "";
+    const advice = resumed
+      ? `\n\n${await advise(project, work, task, await readTree(project, work))}`
+      : "";
     say(briefOf(project, work, task) + advice);
   }
   return 0;

@@ -1,10 +1,10 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../errors.ts";
+import { readNamed } from "../../fs/named.ts";
+import { findRoot } from "../../fs/root.ts";
 import { importPlan } from "../../plan/import.ts";
-import { readNamed } from "../../project/named.ts";
-import { findRoot } from "../../project/root.ts";
-import { bulleted, plural } from "../../words.ts";
+import { bulleted, plural } from "../../text.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";
 
@@ -12,7 +12,8 @@ export const run: Run = async ({ cwd, args: [file = ""], flags: { out, json } })
   const { path, text } = readNamed(findRoot(cwd) ?? cwd, cwd, file);
   const { draft, tasks, todo } = importPlan(path, text);
   if (out) writeNew(cwd, out, draft);
-  const summary = (place: string) => bulleted(`Drafted ${plural(tasks, "task")}${place}. Left to do:`, todo);
+  const summary = (place: string) =>
+    bulleted(`Drafted ${plural(tasks, "task")}${place}. Left to do:`, todo);
   if (json) sayJson({ out: out ?? null, draft, tasks, todo });
   else if (out) say(`${summary(` in ${out}`)}\nThen run \`sp plan check\` on it.`);
   else {

@@ -1,18 +1,18 @@
 import { UsageError } from "../../errors.ts";
+import { localFolder } from "../../fs/files.ts";
 import { commandEnvironment } from "../../gate/environment.ts";
 import { execute } from "../../gate/execute.ts";
-import type { Finding } from "../../gate/finding.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";
 import { withLocalObjects } from "../../git/scratch.ts";
 import { standingClaims } from "../../ledger/rules/claims.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
-import { record } from "../../ledger/store/record.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { type Close, isOpen, type Task, type Work } from "../../ledger/work.ts";
-import { localFolder } from "../../project/files.ts";
-import { readTree, type WorkingTree } from "../../project/tree.ts";
+import type { Finding } from "../../model/finding.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree, type WorkingTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson, warn } from "../output.ts";
 import { openResumable, openTaskOf, taskOf } from "../session.ts";
@@ -69,7 +69,15 @@ function trialOf(work: Work, task: Task, tree: WorkingTree): Trial {
 
 function withClosed(work: Work, task: Task, tree: WorkingTree): WorkingTree {
   const { claims } = tryClose(work, task, tree);
-  const close: Close = { v: 1, id: "", n: work.clock + 1, ts: "", type: "done", task: task.id, claims };
+  const close: Close = {
+    v: 1,
+    id: "",
+    n: work.clock + 1,
+    ts: "",
+    type: "done",
+    task: task.id,
+    claims,
+  };
   const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
   const { works } = withWork(tree, { ...work, tasks: work.tasks.with(task.id - 1, closed) });
   return { ...tree, works, claims: standingClaims(works), open: [] };

@@ -1,6 +1,6 @@
-import type { PlannedTask } from "../../plan/schema.ts";
-import { openProject } from "../../project/project.ts";
-import { scrub } from "../../runner/scrub.ts";
+import type { PlannedTask } from "../../model/plan.ts";
+import { scrub } from "../../redaction/scrub.ts";
+import { openProject } from "../../workspace/project.ts";
 import { beginWork } from "../begin.ts";
 import { briefOf } from "../brief.ts";
 import type { Run } from "../call.ts";
@@ -23,7 +23,11 @@ export const run: Run = async ({ cwd, args, flags }) => {
     files: [],
     notes: "",
   };
-  const work = await beginWork(project, flags, { plan: quickPlan(project, task, flags), sha: null, specSha: null });
+  const work = await beginWork(project, flags, {
+    plan: quickPlan(project, task, flags),
+    sha: null,
+    specSha: null,
+  });
   say(briefOf(project, work, taskOf(work, "1")));
   return 0;
 };

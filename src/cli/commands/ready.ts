@@ -6,12 +6,18 @@ import { nextStep } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const { work } = await openLive(call);
-  const ready = readyTasks(work).map(({ id, title, status, risk }) => ({ id, title, status, risk }));
+  const ready = readyTasks(work).map(({ id, title, status, risk }) => ({
+    id,
+    title,
+    status,
+    risk,
+  }));
   if (call.flags.json) sayJson(ready);
   else
     say(
-      ready.map(({ id, title, status, risk }) => `Task ${id} (${status}, ${risk} risk): ${title}`).join("\n") ||
-        nextStep(work),
+      ready
+        .map(({ id, title, status, risk }) => `Task ${id} (${status}, ${risk} risk): ${title}`)
+        .join("\n") || nextStep(work),
     );
   return 0;
 };

@@ -1,8 +1,8 @@
 import { UsageError } from "../../errors.ts";
-import { record } from "../../ledger/store/record.ts";
 import { isOpen } from "../../ledger/work.ts";
-import { readTree } from "../../project/tree.ts";
-import { scrub } from "../../runner/scrub.ts";
+import { scrub } from "../../redaction/scrub.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
 import { openResumable, taskOf } from "../session.ts";
@@ -15,7 +15,8 @@ export const run: Run = async (call) => {
   const { works } = await readTree(project, session.work);
   const work = await record(project, session, (now) => {
     const task = taskOf(now, call.args[0]);
-    if (isOpen(task)) throw new UsageError(`Task ${task.id} is not closed; \`sp show ${task.id}\` has its steps`);
+    if (isOpen(task))
+      throw new UsageError(`Task ${task.id} is not closed; \`sp show ${task.id}\` has its steps`);
     return { drafts: [{ type: "reopen", task: task.id, reason }], after: works };
   });
   const task = taskOf(work, call.args[0]);

@@ -1,8 +1,8 @@
 import { Refusal } from "../../errors.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { isCapped, mayReview, rulingAdvice } from "../../ledger/rules/reviews.ts";
-import { record } from "../../ledger/store/record.ts";
-import { readTree } from "../../project/tree.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
 import { readReview } from "../review-input.ts";
@@ -26,8 +26,14 @@ export const run: Run = async (call) => {
     return { drafts: [{ type: "review", task: task.id, ...review, seen: tree.open }] };
   });
   const task = openTaskOf(work, call.args[0]);
-  say(`Task ${task.id}: recorded review ${task.tally.reviews}, by ${review.by}: ${review.verdict}.`);
-  if (review.verdict === "approve" || isCapped(task, work.rules)) say(await advise(project, work, task, tree));
-  else say(`Next: make the changes, run \`sp test ${task.id} --expect pass\`, and have them reviewed.`);
+  say(
+    `Task ${task.id}: recorded review ${task.tally.reviews}, by ${review.by}: ${review.verdict}.`,
+  );
+  if (review.verdict === "approve" || isCapped(task, work.rules))
+    say(await advise(project, work, task, tree));
+  else
+    say(
+      `Next: make the changes, run \`sp test ${task.id} --expect pass\`, and have them reviewed.`,
+    );
   return 0;
 };

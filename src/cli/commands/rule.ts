@@ -1,9 +1,9 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { acceptProblem } from "../../ledger/rules/reviews.ts";
-import { record } from "../../ledger/store/record.ts";
-import { readTree } from "../../project/tree.ts";
-import { scrub } from "../../runner/scrub.ts";
+import { scrub } from "../../redaction/scrub.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
 import { openLive, openSession, openTaskOf, taskOf } from "../session.ts";
@@ -20,8 +20,11 @@ export const run: Run = async (call) => {
   ).filter(([, why]) => why !== undefined);
   const [kind, why] = given[0] ?? [];
   if (!kind || !why || given.length > 1)
-    throw new UsageError('give exactly one of `--accept`, `--defer` and `--accept-mutants`, with "<why>"');
-  if (by === "agent") throw new UsageError("a ruling is yours or the user's: `--by self` or `--by user`");
+    throw new UsageError(
+      'give exactly one of `--accept`, `--defer` and `--accept-mutants`, with "<why>"',
+    );
+  if (by === "agent")
+    throw new UsageError("a ruling is yours or the user's: `--by self` or `--by user`");
   // The gate is what finds surviving mutants, and by then the task is closed and the work finished.
   const late = kind === "accept-mutants";
   const session = await (late ? openSession : openLive)(call);
@@ -30,7 +33,8 @@ export const run: Run = async (call) => {
   const work = await record(project, session, (now) => {
     const task = (late ? taskOf : openTaskOf)(now, call.args[0]);
     const { risk } = tryClose(now, task, withWork(tree, now));
-    const problem = kind === "accept" && acceptProblem(task, risk, now.rules, { by, n: now.clock + 1 });
+    const problem =
+      kind === "accept" && acceptProblem(task, risk, now.rules, { by, n: now.clock + 1 });
     if (problem) throw new Refusal(`Task ${task.id}'s findings cannot be accepted: ${problem}`);
     const seen = kind === "accept" ? tree.open : [];
     return {

@@ -1,7 +1,7 @@
+import { readNamed } from "../../fs/named.ts";
 import { ignoreRule } from "../../git/refs.ts";
-import { readNamed } from "../../project/named.ts";
-import { openProject } from "../../project/project.ts";
-import { plural } from "../../words.ts";
+import { plural } from "../../text.ts";
+import { openProject } from "../../workspace/project.ts";
 import { beginWork } from "../begin.ts";
 import type { Run } from "../call.ts";
 import { approvedPlan } from "../documents.ts";
@@ -15,8 +15,12 @@ export const run: Run = async ({ cwd, args: [file = ""], flags }) => {
   for (const document of [path, work.plan.spec?.path ?? []].flat()) {
     const rule = ignoreRule(project.repo, document);
     if (rule)
-      warn(`git ignores ${document} (${rule}), and the gate needs it committed; run \`git add -f ${document}\``);
+      warn(
+        `git ignores ${document} (${rule}), and the gate needs it committed; run \`git add -f ${document}\``,
+      );
   }
-  say(`Started "${work.plan.title}", with ${plural(work.tasks.length, "task")}.\n${nextStep(work)}`);
+  say(
+    `Started "${work.plan.title}", with ${plural(work.tasks.length, "task")}.\n${nextStep(work)}`,
+  );
   return 0;
 };

@@ -1,15 +1,15 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { loadConfig } from "../../config/load.ts";
 import { Refusal } from "../../errors.ts";
+import { readBytes } from "../../fs/files.ts";
+import { LEDGERS, ledgerPath } from "../../fs/layout.ts";
+import { requireRoot } from "../../fs/root.ts";
 import { fold } from "../../ledger/fold.ts";
 import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
-import { readBytes } from "../../project/files.ts";
-import { LEDGERS, ledgerPath } from "../../project/layout.ts";
-import { requireRoot } from "../../project/root.ts";
 import { type Stats, statsOf } from "../../roborev/stats.ts";
-import { bulleted, plural } from "../../words.ts";
+import { bulleted, plural } from "../../text.ts";
+import { loadConfig } from "../../workspace/config.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";
 
@@ -43,7 +43,9 @@ function readWork(root: string, id: string): Work[] {
 function inWords({ works, reviews, findings, exceptions, closure, repeated }: Stats): string {
   const { blocking, fixed, waived, open, other } = findings;
   const stepsAround = exceptions.flatMap(({ title, ...work }) => [
-    ...work.waived.map(({ severity, problem, reason }) => `"${title}": waived [${severity}] ${problem} (${reason})`),
+    ...work.waived.map(
+      ({ severity, problem, reason }) => `"${title}": waived [${severity}] ${problem} (${reason})`,
+    ),
     ...work.open.map((id) => `"${title}": ${id} left open`),
     ...work.skipped.map((reason) => `"${title}": checkpoint skipped (${reason})`),
   ]);
@@ -53,11 +55,15 @@ function inWords({ works, reviews, findings, exceptions, closure, repeated }: St
     closure.medianSeconds === null || closure.longestSeconds === null
       ? "No blocking finding has been closed."
       : `From finding to closure: median ${duration(closure.medianSeconds)}, longest ${duration(closure.longestSeconds)}.`,
-    bulleted(`Finished with waived or skipped blocking findings: ${exceptions.length}`, stepsAround),
+    bulleted(
+      `Finished with waived or skipped blocking findings: ${exceptions.length}`,
+      stepsAround,
+    ),
     bulleted(
       `Findings repeated in neighbouring commits: ${repeated.length}`,
       repeated.map(
-        ({ jobs, location, problem }) => `jobs ${jobs.join(" and ")}: ${location ? `${location}: ` : ""}${problem}`,
+        ({ jobs, location, problem }) =>
+          `jobs ${jobs.join(" and ")}: ${location ? `${location}: ` : ""}${problem}`,
       ),
     ),
   ].join("\n");

@@ -1,24 +1,32 @@
 import { isLive, isOpen, readyTasks, type Task, type Work } from "../../ledger/work.ts";
-import { readDrift } from "../../project/drift.ts";
-import type { Project } from "../../project/project.ts";
-import { baseBranchOf } from "../../project/snapshot.ts";
-import { readTree } from "../../project/tree.ts";
-import { bulleted, listOf, plural } from "../../words.ts";
+import { bulleted, listOf, plural } from "../../text.ts";
+import { readDrift } from "../../workspace/drift.ts";
+import type { Project } from "../../workspace/project.ts";
+import { baseBranchOf } from "../../workspace/snapshot.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { stateJson } from "../json.ts";
 import { type Colour, paint, say, sayJson } from "../output.ts";
 import { findSession, HOW_TO_START } from "../session.ts";
 import { advise, nextStep } from "../steps.ts";
 
-const COLOURS: Record<Task["status"], Colour> = { pending: "dim", active: "bold", done: "green", deferred: "yellow" };
+const COLOURS: Record<Task["status"], Colour> = {
+  pending: "dim",
+  active: "bold",
+  done: "green",
+  deferred: "yellow",
+};
 const ACTIVE_SHOWN = 5;
 
 export const run: Run = async (call) => {
   const { project, found } = await findSession(call);
   const work = found?.work;
   const drift = work && !work.abandoned ? await readDrift(project.root, work) : [];
-  const hasReviews = project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
-  const roborev = hasReviews ? await (await import("../../roborev/workflow.ts")).unresolved(project, work) : undefined;
+  const hasReviews =
+    project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
+  const roborev = hasReviews
+    ? await (await import("../../roborev/workflow.ts")).unresolved(project, work)
+    : undefined;
   if (call.flags.json) {
     const live = work && isLive(work) ? readyTasks(work) : [];
     const state = work
@@ -54,7 +62,12 @@ function overview({ plan, tasks, rules }: Work): string {
 async function advice(project: Project, work: Work, drift: string[]): Promise<string[]> {
   const parts =
     drift.length > 0
-      ? [bulleted("Drift: the plan or its spec has changed; run `sp sync`, or undo the edit:", drift)]
+      ? [
+          bulleted(
+            "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit:",
+            drift,
+          ),
+        ]
       : [];
   if (work.abandoned) return [nextStep(work)];
   const active = work.tasks.filter((task) => task.status === "active").slice(0, ACTIVE_SHOWN);
@@ -63,8 +76,13 @@ async function advice(project: Project, work: Work, drift: string[]): Promise<st
   if (active.length > 0) return parts;
   const stray = tree.open.map(([path]) => path);
   if (stray.length > 0 && !work.tasks.some(isOpen)) {
-    parts.push(`${listOf(stray)} changed after the last task closed; run \`sp reopen <task>\` to take that in.`);
+    parts.push(
+      `${listOf(stray)} changed after the last task closed; run \`sp reopen <task>\` to take that in.`,
+    );
   }
   const isCommitted = work.finished && tree.snapshot.status.uncommitted.length === 0;
-  return [...parts, isCommitted ? "This work is finished and committed; `sp gate` judges it." : nextStep(work)];
+  return [
+    ...parts,
+    isCommitted ? "This work is finished and committed; `sp gate` judges it." : nextStep(work),
+  ];
 }

@@ -1,11 +1,11 @@
 import { UsageError } from "../../errors.ts";
-import { MAX_NAMES } from "../../ledger/limits.ts";
 import { counts, isMatched, isPass, isRed, verifyOf } from "../../ledger/rules/runs.ts";
-import { record } from "../../ledger/store/record.ts";
 import type { Run as Recorded } from "../../ledger/work.ts";
-import { readTree } from "../../project/tree.ts";
+import { MAX_NAMES } from "../../model/limits.ts";
+import { scrub } from "../../redaction/scrub.ts";
 import { describeResult } from "../../report/wording.ts";
-import { scrub } from "../../runner/scrub.ts";
+import { record } from "../../workspace/store/record.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say } from "../output.ts";
@@ -16,7 +16,9 @@ import { advise } from "../steps.ts";
 export const run: Run = async (call) => {
   const { expect, match, tail, timeout } = call.flags;
   if (expect === undefined)
-    throw new UsageError("say what should happen: `--expect fail` for the red, `--expect pass` for the green");
+    throw new UsageError(
+      "say what should happen: `--expect fail` for the red, `--expect pass` for the green",
+    );
   const session = await openLive(call);
   const { project, work } = session;
   const { root } = project;
@@ -28,7 +30,9 @@ export const run: Run = async (call) => {
     );
   }
   const earlier = task.evidence.runs;
-  const texts = [...new Set([match, ...earlier.map((other) => other.match)].flatMap((text) => text ?? []))];
+  const texts = [
+    ...new Set([match, ...earlier.map((other) => other.match)].flatMap((text) => text ?? [])),
+  ];
   const tree = await readTree(project, work);
   const ran = await runShown(root, command, {
     log: `${work.id}-${task.id}`,
@@ -37,7 +41,8 @@ export const run: Run = async (call) => {
     watchFor: texts,
   });
   const failedBefore = new Set(earlier.flatMap((other) => other.failed));
-  const matters = (test: string) => failedBefore.has(test) || texts.some((text) => test.includes(text));
+  const matters = (test: string) =>
+    failedBefore.has(test) || texts.some((text) => test.includes(text));
   const draft = {
     type: "run" as const,
     task: task.id,
@@ -58,7 +63,9 @@ export const run: Run = async (call) => {
   const updated = openTaskOf(now, call.args[0]);
   const recorded = updated.evidence.runs.at(-1) as Recorded;
   if (!counts(recorded)) {
-    say(`Task ${task.id}: ${paint("yellow", "not counted")}: ${describeResult(recorded)}. ${whyNot(recorded)}`);
+    say(
+      `Task ${task.id}: ${paint("yellow", "not counted")}: ${describeResult(recorded)}. ${whyNot(recorded)}`,
+    );
     return 1;
   }
   if (expect === "pass")
@@ -66,7 +73,9 @@ export const run: Run = async (call) => {
       `Task ${task.id}: ${paint("green", "green")}: ${describeResult(recorded)}.\n${await advise(project, now, updated, tree)}`,
     );
   else {
-    const owed = isMatched(recorded) ? "" : ` No test was named, so the green must print "${recorded.match}".`;
+    const owed = isMatched(recorded)
+      ? ""
+      : ` No test was named, so the green must print "${recorded.match}".`;
     say(
       `Task ${task.id}: ${paint("red", "red")}: ${describeResult(recorded)}.${owed}\nNext: make it pass, then run \`sp test ${task.id} --expect pass\`.`,
     );
@@ -75,14 +84,18 @@ export const run: Run = async (call) => {
 };
 
 function whyNot(run: Recorded): string {
-  if (run.outcome === "no-tests") return "Check the command's filter, and that the test is not skipped.";
-  if (run.outcome === "not-runnable") return "Check the command, and that the test file and the runner are there.";
-  if (run.outcome === "timed-out") return "A timeout is neither red nor green; mend the hang, or raise `--timeout`.";
+  if (run.outcome === "no-tests")
+    return "Check the command's filter, and that the test is not skipped.";
+  if (run.outcome === "not-runnable")
+    return "Check the command, and that the test file and the runner are there.";
+  if (run.outcome === "timed-out")
+    return "A timeout is neither red nor green; mend the hang, or raise `--timeout`.";
   if (run.expect === "fail" && isPass(run)) {
     return `It was expected to fail. Write a test that fails without the change; if the code is already written, run \`sp prove ${run.task}\`.`;
   }
   if (run.outcome === "failed" && run.exit === 0)
     return "The command hid that by exiting 0; make it pass the failure on.";
-  if (run.expect === "pass" && isRed(run)) return "It was expected to pass; fix that, and run it again.";
+  if (run.expect === "pass" && isRed(run))
+    return "It was expected to pass; fix that, and run it again.";
   return `The output does not hold "${run.match}".`;
 }

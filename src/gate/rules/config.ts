@@ -1,17 +1,20 @@
+import { CONFIG } from "../../fs/layout.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
 import { assessor, isLower } from "../../ledger/rules/risk.ts";
 import { looserThan } from "../../ledger/rules/sync.ts";
 import type { Work } from "../../ledger/work.ts";
-import { CONFIG } from "../../project/layout.ts";
-import { listOf } from "../../words.ts";
+import { type Finding, workFlag } from "../../model/finding.ts";
+import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
-import { type Finding, workFlag } from "../finding.ts";
 
 type Given = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree">;
 
 /** Whether the work was held to what the base's config demands. */
 export function judgeConfig(facts: Given): Finding[] {
-  return [...changedRules(facts), ...facts.tree.works.flatMap((work) => weakenedRules(work, facts))];
+  return [
+    ...changedRules(facts),
+    ...facts.tree.works.flatMap((work) => weakenedRules(work, facts)),
+  ];
 }
 
 function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
@@ -26,7 +29,11 @@ function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
     );
   }
   if (isFirstConfig)
-    return finding("note", `${base.name} has no config yet, so this change is judged by its own`, "Review the config");
+    return finding(
+      "note",
+      `${base.name} has no config yet, so this change is judged by its own`,
+      "Review the config",
+    );
   if (proposed)
     return finding(
       "note",
@@ -54,12 +61,20 @@ function weakenedRules(work: Work, { base, config, tree }: Given): Finding[] {
     ...closed.flatMap((task) => {
       const { risk, because } = demanded(task);
       if (isLower(held(task).risk, risk)) {
-        return weakened(`Task ${task.id} closed as ${held(task).risk} risk, but is ${risk}: ${because}`, task.id);
+        return weakened(
+          `Task ${task.id} closed as ${held(task).risk} risk, but is ${risk}: ${because}`,
+          task.id,
+        );
       }
       const own = ownGaps(task).map((gap) => gap.kind);
       return baseGaps(task)
         .filter((gap) => !own.includes(gap.kind))
-        .map((gap) => weakened(`Task ${task.id} could not close under ${base.name}'s rules: ${gap.message}`, task.id));
+        .map((gap) =>
+          weakened(
+            `Task ${task.id} could not close under ${base.name}'s rules: ${gap.message}`,
+            task.id,
+          ),
+        );
     }),
   ];
 }

@@ -1,5 +1,5 @@
-import { listOf, plural } from "../../words.ts";
-import type { Finding } from "../finding.ts";
+import type { Finding } from "../../model/finding.ts";
+import { listOf, plural } from "../../text.ts";
 import type { Trial } from "../plan.ts";
 import type { Seen } from "../results.ts";
 
@@ -10,7 +10,11 @@ export function controlProblem(
   failure: "verify-failed" | "suite-failed",
 ): Pick<Finding, "rule" | "message" | "fix" | "details"> | null {
   if (!control) {
-    return { rule: "not-checked", message: "has no result", fix: "Run the gate again, with each of its shards once" };
+    return {
+      rule: "not-checked",
+      message: "has no result",
+      fix: "Run the gate again, with each of its shards once",
+    };
   }
   const { outcome, why: details, lacks, inBuild, failed } = control;
   if (outcome === "passed" && !inBuild) return null;
@@ -73,20 +77,31 @@ export function judgeVerify(trial: Trial, control: Seen | undefined): Finding | 
   const sync = `\`sp sync --reason "<why>"${trial.handle.replace(String(trial.id), "")}\``;
   const ifMoved = `. If a later task moved its tests, change the Verify and run ${sync}, with \`--test-cmd "<command>"\` for a quick task`;
   const mayBeMoved =
-    trial.testsClaimedSince && (control?.outcome === "not-runnable" || control?.outcome === "no-tests");
-  return block(trial, { ...problem, message, fix: mayBeMoved ? problem.fix + ifMoved : problem.fix });
+    trial.testsClaimedSince &&
+    (control?.outcome === "not-runnable" || control?.outcome === "no-tests");
+  return block(trial, {
+    ...problem,
+    message,
+    fix: mayBeMoved ? problem.fix + ifMoved : problem.fix,
+  });
 }
 
 /** The same, and whether it still runs the tests that the task closed with. */
 export function judgeControl(trial: Trial, control: Seen | undefined): Finding | null {
-  if (trial.lostTests.length > 0) return testsGone(trial, `its changes to ${listOf(trial.lostTests)} are gone`);
+  if (trial.lostTests.length > 0)
+    return testsGone(trial, `its changes to ${listOf(trial.lostTests)} are gone`);
   return judgeVerify(trial, control) ?? missingTests(trial, control as Seen);
 }
 
-function missingTests(trial: Trial, { passed, skipped, namesEveryPass, counts }: Seen): Finding | null {
+function missingTests(
+  trial: Trial,
+  { passed, skipped, namesEveryPass, counts }: Seen,
+): Finding | null {
   const isEdited = trial.editedTests.length > 0;
   const canTell = namesEveryPass && !trial.testsHandedOn && (trial.ownIsCertain || isEdited);
-  const gone = trial.own.filter((name) => !passed.includes(name) && (canTell || skipped.includes(name)));
+  const gone = trial.own.filter(
+    (name) => !passed.includes(name) && (canTell || skipped.includes(name)),
+  );
   if (gone.length > 0 && (gone.length === trial.own.length || !trial.testsClaimedSince)) {
     return testsGone(trial, `${quoted(gone)} ${gone.length > 1 ? "are" : "is"} gone or skipped`);
   }

@@ -1,7 +1,7 @@
 import type { TaskSummary } from "../../ledger/summary.ts";
-import { listOf } from "../../words.ts";
+import type { Finding } from "../../model/finding.ts";
+import { listOf } from "../../text.ts";
 import type { Facts, Ledger } from "../facts.ts";
-import type { Finding } from "../finding.ts";
 
 /** Each place where the author stepped around a rule and gave a reason, for a reviewer to weigh. */
 export function judgeExceptions({
@@ -20,22 +20,40 @@ export function judgeExceptions({
           const easier = changes.filter((change) => change.easier).map((change) => change.text);
           return easier.length > 0 ? `The plan was made easier (${listOf(easier)}): ${reason}` : [];
         });
-      if (work.abandoned) messages.push(`"${work.plan.title}" was set aside: ${work.abandoned.reason}`);
+      if (work.abandoned)
+        messages.push(`"${work.plan.title}" was set aside: ${work.abandoned.reason}`);
       return messages.map((message) => exception(message, work.id));
     }),
   ];
 }
 
-function ofTask({ work, id, review, deferred, testFirst, testFirstReason }: TaskSummary): Finding[] {
+function ofTask({
+  work,
+  id,
+  review,
+  deferred,
+  testFirst,
+  testFirstReason,
+}: TaskSummary): Finding[] {
   if (deferred !== null) return [exception(`Task ${id} was deferred: ${deferred}`, work, id)];
   const messages = [];
-  if (review?.accepted) messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
+  if (review?.accepted)
+    messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
   if (testFirst === "off") {
-    messages.push(`Task ${id} changed source with test-first off: ${testFirstReason ?? "tdd is off in the config"}`);
+    messages.push(
+      `Task ${id} changed source with test-first off: ${testFirstReason ?? "tdd is off in the config"}`,
+    );
   }
   return messages.map((message) => exception(message, work, id));
 }
 
 function exception(message: string, work: string, task?: number): Finding {
-  return { rule: "exception", level: "warn", message, fix: "Decide whether the reason holds", work, task };
+  return {
+    rule: "exception",
+    level: "warn",
+    message,
+    fix: "Decide whether the reason holds",
+    work,
+    task,
+  };
 }

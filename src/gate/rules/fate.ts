@@ -13,7 +13,11 @@ export interface Circumstances {
 }
 
 /** What a run of the task's Verify on a mutant shows. */
-export function fateOf(trial: Trial, seen: Seen, { old, isShared, authorOf }: Circumstances): TriedMutant["fate"] {
+export function fateOf(
+  trial: Trial,
+  seen: Seen,
+  { old, isShared, authorOf }: Circumstances,
+): TriedMutant["fate"] {
   if (seen.inBuild || seen.outcome === "timed-out") return "void";
   if (seen.outcome === "passed") return "survived";
   if (seen.failed.length === 0) {
@@ -27,7 +31,8 @@ export function fateOf(trial: Trial, seen: Seen, { old, isShared, authorOf }: Ci
   const catchers = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);
   if (catchers.length === 0) return "void";
   // A test that fails on the old code is new to this change, though with a shared Verify it may be another task's.
-  const isNew = (name: string) => !trial.sharesVerify && old.failed.some((test) => test.name === name);
+  const isNew = (name: string) =>
+    !trial.sharesVerify && old.failed.some((test) => test.name === name);
   if (catchers.some((name) => trial.own.includes(name) || isNew(name))) return "caught";
   const authors = catchers.map(authorOf);
   if (authors.includes("task")) return "caught";

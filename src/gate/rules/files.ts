@@ -1,11 +1,15 @@
-import { AS_BASE } from "../../ledger/fingerprint.ts";
-import { classifier } from "../../ledger/kinds.ts";
+import { classifier } from "../../languages/file-kinds.ts";
 import { assessor } from "../../ledger/rules/risk.ts";
+import { type Finding, workFlag } from "../../model/finding.ts";
+import { AS_BASE } from "../../model/fingerprint.ts";
 import type { Facts } from "../facts.ts";
-import { type Finding, workFlag } from "../finding.ts";
 
 /** Whether every changed file is as some closed task left it. */
-export function judgeFiles({ tree, config, damaged }: Pick<Facts, "tree" | "config" | "damaged">): Finding[] {
+export function judgeFiles({
+  tree,
+  config,
+  damaged,
+}: Pick<Facts, "tree" | "config" | "damaged">): Finding[] {
   // With no ledger, or one that cannot be read, every file would be untraced, and that is said once elsewhere.
   if (tree.works.length === 0 || damaged.length > 0) return [];
   const kindOf = classifier(config);

@@ -1,10 +1,10 @@
+import { ledgerPath } from "../../fs/layout.ts";
 import { SUBMODULE } from "../../git/objects.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
-import { ledgerPath } from "../../project/layout.ts";
-import { listOf } from "../../words.ts";
+import { type Finding, workFlag } from "../../model/finding.ts";
+import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
-import { type Finding, workFlag } from "../finding.ts";
 
 /** Whether there is a ledger, and whether it is whole, finished, and true to its plan and its own rules. */
 export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
@@ -39,10 +39,16 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
   ];
 }
 
-function noLedger({ head, ledgers, damaged }: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
+function noLedger({
+  head,
+  ledgers,
+  damaged,
+}: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
   // A new commit of a submodule is a dependency's new version.
   const code = head.changes
-    .filter(({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== SUBMODULE)
+    .filter(
+      ({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== SUBMODULE,
+    )
     .map(({ path }) => path);
   if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
   return [
@@ -57,27 +63,40 @@ function noLedger({ head, ledgers, damaged }: Pick<Facts, "head" | "ledgers" | "
 
 function closedAgainstRules(work: Work, works: Work[]): Finding[] {
   const invalid = (message: string, fix: string, task?: number): Finding => {
-    return { rule: "ledger-invalid", level: "block", message, fix, work: work.id, task, path: ledgerPath(work.id) };
+    return {
+      rule: "ledger-invalid",
+      level: "block",
+      message,
+      fix,
+      work: work.id,
+      task,
+      path: ledgerPath(work.id),
+    };
   };
   // What other work claimed is left out: a risk raised by that is the base's demand, and is judged with those.
   const gapsOf = gapsAtClose([work], work.rules);
   const closed = work.tasks.filter((task) => task.status === "done" && task.closes.length > 0);
   return [
     ...closed.flatMap((task) =>
-      [...task.closedBefore.map((id) => `Task ${id} was still open`), ...gapsOf(task).map((gap) => gap.message)].map(
-        (gap) =>
-          invalid(
-            `Task ${task.id} was closed against the rules: ${gap}`,
-            `Run \`sp reopen ${task.id}${workFlag(works, work.id)}\`, and close it again with \`sp done ${task.id}\``,
-            task.id,
-          ),
+      [
+        ...task.closedBefore.map((id) => `Task ${id} was still open`),
+        ...gapsOf(task).map((gap) => gap.message),
+      ].map((gap) =>
+        invalid(
+          `Task ${task.id} was closed against the rules: ${gap}`,
+          `Run \`sp reopen ${task.id}${workFlag(works, work.id)}\`, and close it again with \`sp done ${task.id}\``,
+          task.id,
+        ),
       ),
     ),
     ...work.syncs
       .filter((sync) => sync.reason === null)
       .flatMap((sync) => sync.changes.filter((change) => change.easier))
       .map((change) =>
-        invalid(`The work was made easier with no reason: ${change.text}`, "Restore the ledger as sp wrote it"),
+        invalid(
+          `The work was made easier with no reason: ${change.text}`,
+          "Restore the ledger as sp wrote it",
+        ),
       ),
   ];
 }
@@ -91,7 +110,10 @@ function unfinished(work: Work, works: Work[]): Finding[] {
       rule: "unfinished",
       level: "block",
       message: `"${work.plan.title}" is not finished: ${open.length > 0 ? `task ${listOf(open)} still open` : "`sp finish` has not passed"}`,
-      fix: open.length > 0 ? `Close every task (\`sp next\` shows how), run ${finish}` : `Run ${finish}`,
+      fix:
+        open.length > 0
+          ? `Close every task (\`sp next\` shows how), run ${finish}`
+          : `Run ${finish}`,
       work: work.id,
     },
   ];

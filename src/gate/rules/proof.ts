@@ -1,5 +1,5 @@
-import { plural } from "../../words.ts";
-import type { Finding } from "../finding.ts";
+import type { Finding } from "../../model/finding.ts";
+import { plural } from "../../text.ts";
 import type { Trial } from "../plan.ts";
 import type { CommandResult, Seen, TriedMutant } from "../results.ts";
 import { block, judgeControl, judgeVerify, quoted, testsGone } from "./control.ts";
@@ -17,26 +17,43 @@ export interface Judgement {
 /** With fewer survivors than this, a test that checks something may simply have been unlucky. */
 const SURVIVORS_TO_BLOCK = 3;
 
-const judged = (proof: Proof, proofNote: string, ...findings: Finding[]): Judgement => ({ proof, proofNote, findings });
+const judged = (proof: Proof, proofNote: string, ...findings: Finding[]): Judgement => ({
+  proof,
+  proofNote,
+  findings,
+});
 
 /** What the runs of its Verify show of one task. */
-export function judgeTrial(trial: Trial, result: CommandResult | undefined, controlOnly: boolean): Judgement {
+export function judgeTrial(
+  trial: Trial,
+  result: CommandResult | undefined,
+  controlOnly: boolean,
+): Judgement {
   const problem = (controlOnly ? judgeVerify : judgeControl)(trial, result?.control);
   if (problem) return stopped(problem);
   if (trial.exemption !== null) return judged("exempt", trial.exemption);
   if (controlOnly) return judged("not-checked", "only its Verify was run");
   const { control, old, trials } = result as CommandResult;
   const tried = trials.find(({ work, id }) => work === trial.work && id === trial.id);
-  if (!old || !tried) return unchecked(trial, "its runs on the old code have no result", "Run the gate again");
-  if (tried.isInert) return judged("exempt", "its source changes only in comments, types or inline tests");
+  if (!old || !tried)
+    return unchecked(trial, "its runs on the old code have no result", "Run the gate again");
+  if (tried.isInert)
+    return judged("exempt", "its source changes only in comments, types or inline tests");
   if (tried.runsOtherCode) {
-    const fix = "Set `gate.build` to the command that builds or installs it, or install the project as editable";
-    return unchecked(trial, "its Verify runs a build, an installed copy or a submodule, and not the source", fix);
+    const fix =
+      "Set `gate.build` to the command that builds or installs it, or install the project as editable";
+    return unchecked(
+      trial,
+      "its Verify runs a build, an installed copy or a submodule, and not the source",
+      fix,
+    );
   }
   const oldCode = readOldCode(trial, control, old);
   if (oldCode.shows === "pass") return passesWithoutChange(trial);
   const unsighted =
-    control.counts === null && trial.editedTests.length > 0 && silentTests(trial, oldCode, old, tried.mutants);
+    control.counts === null &&
+    trial.editedTests.length > 0 &&
+    silentTests(trial, oldCode, old, tried.mutants);
   if (unsighted) return stopped(testsGone(trial, `they changed after it closed, and ${unsighted}`));
   return oldCode.shows === "failure"
     ? judged(oldCode.best, oldCode.note)
@@ -44,16 +61,29 @@ export function judgeTrial(trial: Trial, result: CommandResult | undefined, cont
 }
 
 function stopped(problem: Finding): Judgement {
-  if (problem.rule === "not-checked") return judged("not-checked", "its Verify could not be run", problem);
-  return judged("failed", problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails", problem);
+  if (problem.rule === "not-checked")
+    return judged("not-checked", "its Verify could not be run", problem);
+  return judged(
+    "failed",
+    problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails",
+    problem,
+  );
 }
 
 /** Where a runner says nothing of the tests that pass, one that is gone or skipped shows only by failing to fail. */
-function silentTests({ own }: Trial, { shows }: OldCode, old: Seen, mutants: TriedMutant[]): string | false {
+function silentTests(
+  { own }: Trial,
+  { shows }: OldCode,
+  old: Seen,
+  mutants: TriedMutant[],
+): string | false {
   if (shows === "nothing") {
     const fates = mutants.map(({ fate }) => fate);
     return (
-      fates.includes("survived") && !fates.includes("caught") && !fates.includes("noticed") && "now notice nothing"
+      fates.includes("survived") &&
+      !fates.includes("caught") &&
+      !fates.includes("noticed") &&
+      "now notice nothing"
     );
   }
   const silent = own.filter((name) => !old.failed.some((test) => test.name === name));
@@ -61,7 +91,8 @@ function silentTests({ own }: Trial, { shows }: OldCode, old: Seen, mutants: Tri
 }
 
 function passesWithoutChange(trial: Trial): Judgement {
-  const what = quoted(trial.own.filter((name) => !trial.coOwned.includes(name))) || `\`${trial.command}\``;
+  const what =
+    quoted(trial.own.filter((name) => !trial.coOwned.includes(name))) || `\`${trial.command}\``;
   const finding = block(trial, {
     rule: "passes-without-change",
     message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
@@ -81,14 +112,23 @@ function judgeMutants(
   const [caught] = having("caught");
   if (caught) return judged(best, `${note}; a test caught a mutant at ${placeOf(caught)}`);
   if (having("noticed").length > 0) {
-    return judged("weak", `${note}; its Verify fails on a mutant, but not on an assertion known to be its own`);
+    return judged(
+      "weak",
+      `${note}; its Verify fails on a mutant, but not on an assertion known to be its own`,
+    );
   }
   const older = having("caught-by-older");
   const unseen = [...having("survived"), ...older];
   const [first] = unseen;
-  const outcome = first ? `its tests noticed none of ${plural(unseen.length, "mutant")}` : "no mutant could be tried";
+  const outcome = first
+    ? `its tests noticed none of ${plural(unseen.length, "mutant")}`
+    : "no mutant could be tried";
   if (!first && (old.inBuild || old.outcome === "timed-out")) {
-    return unchecked(trial, `${note}, and ${outcome}`, `Run \`sp prove ${trial.handle}\` to see it`);
+    return unchecked(
+      trial,
+      `${note}, and ${outcome}`,
+      `Run \`sp prove ${trial.handle}\` to see it`,
+    );
   }
   const finding = block(trial, {
     rule: "mutants-survived",
@@ -110,7 +150,9 @@ function judgeMutants(
     return judged("weak", `${outcome}, which was accepted`, exception);
   }
   const isFailure = older.length === 0 && unseen.length >= SURVIVORS_TO_BLOCK && !mayHaveFailed;
-  return isFailure ? judged("failed", outcome, finding) : judged("weak", outcome, { ...finding, level: "warn" });
+  return isFailure
+    ? judged("failed", outcome, finding)
+    : judged("weak", outcome, { ...finding, level: "warn" });
 }
 
 export function placeOf({ path, line, more }: Pick<TriedMutant, "path" | "line" | "more">): string {
@@ -123,5 +165,8 @@ function redo({ handle, isOpen }: Trial): string {
 
 function unchecked(trial: Trial, why: string, fix: string): Judgement {
   const message = `Task ${trial.id}'s proof could not be checked: ${why}`;
-  return judged("not-checked", why, { ...block(trial, { rule: "not-checked", message, fix }), level: "warn" });
+  return judged("not-checked", why, {
+    ...block(trial, { rule: "not-checked", message, fix }),
+    level: "warn",
+  });
 }

@@ -1,8 +1,8 @@
-import { matcher } from "../../ledger/kinds.ts";
-import { LEDGERS } from "../../project/layout.ts";
-import { listOf } from "../../words.ts";
+import { LEDGERS } from "../../fs/layout.ts";
+import { matcher } from "../../languages/file-kinds.ts";
+import type { Finding } from "../../model/finding.ts";
+import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
-import type { Finding } from "../finding.ts";
 
 /** What people have said on a pull request, oldest first. Bots are left out. */
 export interface Pull {
@@ -36,24 +36,33 @@ export function isLiftable({ level, rule }: Finding): boolean {
 export function approvalDemand({ config, head, tasks }: Given): string | null {
   if (config.gate.approval === "never") return null;
   if (config.gate.approval === "always") return "every change needs one";
-  const risky = tasks.filter((task) => task.risk === "high" && task.status !== "deferred").map((task) => task.id);
+  const risky = tasks
+    .filter((task) => task.risk === "high" && task.status !== "deferred")
+    .map((task) => task.id);
   if (risky.length > 0) return `Task ${listOf(risky)} ${risky.length > 1 ? "are" : "is"} high risk`;
   // A workflow or a manifest can change with no task to carry its risk.
-  const isRisky = matcher(Object.keys(config.riskPaths).filter((glob) => config.riskPaths[glob] === "high"));
+  const isRisky = matcher(
+    Object.keys(config.riskPaths).filter((glob) => config.riskPaths[glob] === "high"),
+  );
   const file = head.changes.find(({ path }) => isRisky(path) && !path.startsWith(`${LEDGERS}/`));
   return file ? `${file.path} is high risk` : null;
 }
 
 /** Those but the author whose last word is an approval of `head`, whatever their access. */
 export function approvers({ author, reviews }: Pull, head: string): string[] {
-  const last = new Map(reviews.filter(({ state }) => DECISIVE.includes(state)).map((review) => [review.by, review]));
+  const last = new Map(
+    reviews.filter(({ state }) => DECISIVE.includes(state)).map((review) => [review.by, review]),
+  );
   return [...last.values()]
     .filter(({ by, state, commit }) => state === "APPROVED" && commit === head && by !== author)
     .map(({ by }) => by);
 }
 
 /** Each comment that asks for an override, newest first, with what is wrong with it apart from its writer's access. */
-export function overrideRequests({ author, comments }: Pull, { config, head }: Omit<Given, "tasks">) {
+export function overrideRequests(
+  { author, comments }: Pull,
+  { config, head }: Omit<Given, "tasks">,
+) {
   return comments.toReversed().flatMap(({ by, body, edited }) => {
     const found = OVERRIDE.exec(body);
     if (!found) return [];
@@ -61,7 +70,10 @@ export function overrideRequests({ author, comments }: Pull, { config, head }: O
     const reason = (found[2] as string).trim();
     const flaws: [boolean, string][] = [
       [config.gate.override === "nobody", "`gate.override` is `nobody`"],
-      [config.gate.override === "others" && by === author, "the author may not override their own pull request"],
+      [
+        config.gate.override === "others" && by === author,
+        "the author may not override their own pull request",
+      ],
       // Anyone with write access can edit anyone's comment, and it keeps its first writer's name.
       [edited, "the comment was edited"],
       // A commit can be made to match a short id.
@@ -75,12 +87,17 @@ export function overrideRequests({ author, comments }: Pull, { config, head }: O
 /** Applies approvals and overrides to the other rules' findings. `pull` is null where no pull request was named. */
 export function judgePull(facts: Given, others: Finding[], pull: Pull | null): PullVerdict {
   const by = pull && approvers(pull, facts.head.commit).find((login) => pull.mayWrite.get(login));
-  const findings = by ? others.map((finding) => cleared(finding, by)) : [...others, ...missingApproval(facts, pull)];
+  const findings = by
+    ? others.map((finding) => cleared(finding, by))
+    : [...others, ...missingApproval(facts, pull)];
   const judged = { findings, approval: by ? { by } : null, override: null };
   if (!pull || !findings.some(isLiftable)) return judged;
   const requests = overrideRequests(pull, facts);
-  const granted = requests.find((request) => request.flaw === null && pull.mayWrite.get(request.by));
-  if (!granted) return { ...judged, findings: [...findings, ...refusedOverride(facts, pull, requests[0])] };
+  const granted = requests.find(
+    (request) => request.flaw === null && pull.mayWrite.get(request.by),
+  );
+  if (!granted)
+    return { ...judged, findings: [...findings, ...refusedOverride(facts, pull, requests[0])] };
   return {
     ...judged,
     findings: findings.map((finding) =>
@@ -105,14 +122,20 @@ function missingApproval(facts: Given, pull: Pull | null): Finding[] {
   if (demand === null) return [];
   const needed = `An approval on GitHub is needed (${demand})`;
   if (!pull) {
-    const fix = "The pull request's check will ask for it; to look from here, run `sp gate --pr <number>`";
-    return [{ rule: "not-checked", level: "warn", message: `${needed}, and none was looked for`, fix }];
+    const fix =
+      "The pull request's check will ask for it; to look from here, run `sp gate --pr <number>`";
+    return [
+      { rule: "not-checked", level: "warn", message: `${needed}, and none was looked for`, fix },
+    ];
   }
   const block = (message: string, fix: string): Finding[] => [
     { rule: "approval-missing", level: "block", message, fix },
   ];
   if (pull.problem !== null) {
-    return block(`${needed}, and it could not be read: ${pull.problem}`, "Mend that, and run the check again");
+    return block(
+      `${needed}, and it could not be read: ${pull.problem}`,
+      "Mend that, and run the check again",
+    );
   }
   return block(
     `${needed}, and commit ${facts.head.commit.slice(0, 7)} has none`,
@@ -120,9 +143,15 @@ function missingApproval(facts: Given, pull: Pull | null): Finding[] {
   );
 }
 
-function refusedOverride({ head }: Given, pull: Pull, request?: { by: string; flaw: string | null }): Finding[] {
+function refusedOverride(
+  { head }: Given,
+  pull: Pull,
+  request?: { by: string; flaw: string | null },
+): Finding[] {
   if (!request) return [];
-  const access = pull.mayWrite.has(request.by) ? "they have no write access" : "their access could not be read";
+  const access = pull.mayWrite.has(request.by)
+    ? "they have no write access"
+    : "their access could not be read";
   return [
     {
       rule: "exception",

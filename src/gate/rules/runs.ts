@@ -1,6 +1,6 @@
 import type { TaskSummary } from "../../ledger/summary.ts";
+import type { Finding } from "../../model/finding.ts";
 import type { Facts } from "../facts.ts";
-import type { Finding } from "../finding.ts";
 import type { RunPlan } from "../plan.ts";
 import type { CommandResult, Seen } from "../results.ts";
 import { type Judgement, judgeTrial } from "./proof.ts";
@@ -23,14 +23,19 @@ export function judgeRuns(
   all: CommandResult[],
 ): { findings: Finding[]; tasks: JudgedTask[]; runs: JudgedRun[] } {
   // Results come from jobs that ran the change's code. A command that was not planned, or came twice, has none.
-  const isSole = (command: string) => all.filter((result) => result.command === command).length === 1;
+  const isSole = (command: string) =>
+    all.filter((result) => result.command === command).length === 1;
   const believed = all.filter(({ command }) => plan.commands.includes(command) && isSole(command));
   const results = new Map(believed.map((result) => [result.command, result]));
   const findings = judgeSuites(facts, plan, results);
   const tasks = facts.tasks.map((task): JudgedTask => {
     const trial = plan.trials.find(({ work, id }) => work === task.work && id === task.id);
     if (!trial) return { ...task, ...untried(task) };
-    const { findings: found, ...proof } = judgeTrial(trial, results.get(trial.command), plan.controlOnly);
+    const { findings: found, ...proof } = judgeTrial(
+      trial,
+      results.get(trial.command),
+      plan.controlOnly,
+    );
     findings.push(...found);
     return { ...task, ...proof };
   });
@@ -46,5 +51,8 @@ export function judgeRuns(
 function untried({ status, verify }: TaskSummary): Pick<Judgement, "proof" | "proofNote"> {
   if (status === "deferred") return { proof: "exempt", proofNote: "it was deferred" };
   if (status !== "done") return { proof: "not-checked", proofNote: "it is still open" };
-  return { proof: "not-checked", proofNote: verify === null ? "it has no Verify" : "another shard runs it" };
+  return {
+    proof: "not-checked",
+    proofNote: verify === null ? "it has no Verify" : "another shard runs it",
+  };
 }

@@ -1,8 +1,8 @@
+import { CONFIG } from "../../fs/layout.ts";
 import type { Work } from "../../ledger/work.ts";
-import { CONFIG } from "../../project/layout.ts";
-import { listOf } from "../../words.ts";
+import { type Finding, workFlag } from "../../model/finding.ts";
+import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
-import { type Finding, workFlag } from "../finding.ts";
 import { proposedSuite, type RunPlan } from "../plan.ts";
 import type { CommandResult, Seen } from "../results.ts";
 import { controlProblem, quoted } from "./control.ts";
@@ -30,7 +30,8 @@ function failedSuite(facts: Given, command: string, results: Results): Finding[]
   const result = results.get(command);
   const problem = controlProblem(command, result?.control, "suite-failed");
   if (!problem) return [];
-  const replacement = command === facts.config.testCommand ? results.get(proposedSuite(facts) as string) : undefined;
+  const replacement =
+    command === facts.config.testCommand ? results.get(proposedSuite(facts) as string) : undefined;
   if (result && replacement?.control.outcome === "passed") {
     return [
       {
@@ -44,10 +45,17 @@ function failedSuite(facts: Given, command: string, results: Results): Finding[]
     ];
   }
   // A project may have no tests yet, and a change that touches no code did not take them away.
-  const touchesCode = facts.checkout.changes.some(({ kind }) => kind === "source" || kind === "test");
-  const isHarmless = problem.rule === "no-tests-ran" && !touchesCode && !ranTests(result?.baseConfig?.seen);
+  const touchesCode = facts.checkout.changes.some(
+    ({ kind }) => kind === "source" || kind === "test",
+  );
+  const isHarmless =
+    problem.rule === "no-tests-ran" && !touchesCode && !ranTests(result?.baseConfig?.seen);
   return [
-    { ...problem, level: isHarmless ? "warn" : "block", message: `The suite, \`${command}\`, ${problem.message}` },
+    {
+      ...problem,
+      level: isHarmless ? "warn" : "block",
+      message: `The suite, \`${command}\`, ${problem.message}`,
+    },
   ];
 }
 
@@ -55,14 +63,27 @@ export function ranTests(seen: Seen | undefined): boolean {
   return seen?.showsTests === true && seen.outcome !== "no-tests";
 }
 
-function hollowFinish({ tree }: Given, { id, plan, finished }: Work, main: CommandResult, results: Results): Finding[] {
-  if (!finished || finished.cmd === main.command || finished.counts !== null || !ranTests(main.control)) return [];
+function hollowFinish(
+  { tree }: Given,
+  { id, plan, finished }: Work,
+  main: CommandResult,
+  results: Results,
+): Finding[] {
+  if (
+    !finished ||
+    finished.cmd === main.command ||
+    finished.counts !== null ||
+    !ranTests(main.control)
+  )
+    return [];
   // In a shard that did not run the finish's command, a suite that gives numbers settles it.
   const again = results.get(finished.cmd)?.control;
   if (again ? ranTests(again) : main.control.counts === null) return [];
   const flag = workFlag(tree.works, id);
   const inPlan =
-    finished.cmd === plan.testCommand ? `Put the plan's Test command back, run \`sp sync${flag}\`, then run` : "Run";
+    finished.cmd === plan.testCommand
+      ? `Put the plan's Test command back, run \`sp sync${flag}\`, then run`
+      : "Run";
   return [
     {
       rule: "rules-weakened",
@@ -74,7 +95,11 @@ function hollowFinish({ tree }: Given, { id, plan, finished }: Work, main: Comma
   ];
 }
 
-function hiddenTests({ base }: Given, { command, baseConfig }: CommandResult, results: Results): Finding[] {
+function hiddenTests(
+  { base }: Given,
+  { command, baseConfig }: CommandResult,
+  results: Results,
+): Finding[] {
   if (!baseConfig) return [];
   const { files, seen, leftOut, passing, unread } = baseConfig;
   const finding = (level: Finding["level"], what: string): Finding[] => [
@@ -88,13 +113,16 @@ function hiddenTests({ base }: Given, { command, baseConfig }: CommandResult, re
     },
   ];
   const under = `under ${base.name}'s configuration`;
-  if (leftOut.length > 0) return finding("block", `the suite now leaves out what fails ${under}: ${quoted(leftOut)}`);
-  if (unread.length > 0) return finding("block", `the suite now passes whatever is in ${listOf(unread)}`);
+  if (leftOut.length > 0)
+    return finding("block", `the suite now leaves out what fails ${under}: ${quoted(leftOut)}`);
+  if (unread.length > 0)
+    return finding("block", `the suite now passes whatever is in ${listOf(unread)}`);
   if (passing.length === 0) return [];
   // A fixture that follows the source is honest, and a hook that turns failures into passes is not. With the second,
   // no run can fail an assertion.
   const canFail = [...results.values()].some(
-    ({ old, trials }) => old?.asserts || trials.some(({ mutants }) => mutants.some(({ fate }) => fate === "caught")),
+    ({ old, trials }) =>
+      old?.asserts || trials.some(({ mutants }) => mutants.some(({ fate }) => fate === "caught")),
   );
   return finding(
     seen.asserts && !canFail ? "block" : "warn",
@@ -103,7 +131,8 @@ function hiddenTests({ base }: Given, { command, baseConfig }: CommandResult, re
 }
 
 function changedTests({ base }: Given, { command, baseTests }: CommandResult): Finding[] {
-  if (!baseTests || !["failed", "did-not-load", "unknown"].includes(baseTests.seen.outcome)) return [];
+  if (!baseTests || !["failed", "did-not-load", "unknown"].includes(baseTests.seen.outcome))
+    return [];
   const { files, seen } = baseTests;
   const names = seen.failed.length > 0 ? `: ${quoted(seen.failed.map(({ name }) => name))}` : "";
   return [

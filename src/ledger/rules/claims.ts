@@ -1,6 +1,14 @@
-import { AS_BASE, blobOf, type Content, DELETED, diffOf, type Fingerprint, matches } from "../fingerprint.ts";
-import { matcher } from "../kinds.ts";
-import { MAX_GLOB } from "../limits.ts";
+import { matcher } from "../../languages/file-kinds.ts";
+import {
+  AS_BASE,
+  blobOf,
+  type Content,
+  DELETED,
+  diffOf,
+  type Fingerprint,
+  matches,
+} from "../../model/fingerprint.ts";
+import { MAX_GLOB } from "../../model/limits.ts";
 import type { Close, Task, Work } from "../work.ts";
 
 export interface Claim {
@@ -13,7 +21,9 @@ export interface Claim {
 /** Every close of these works' tasks, in the order in which they happened. */
 export function closesOf(works: Work[]): { work: Work; task: Task; close: Close }[] {
   return works
-    .flatMap((work) => work.tasks.flatMap((task) => task.closes.map((close) => ({ work, task, close }))))
+    .flatMap((work) =>
+      work.tasks.flatMap((task) => task.closes.map((close) => ({ work, task, close }))),
+    )
     .sort((a, b) => a.close.n - b.close.n);
 }
 
@@ -21,7 +31,8 @@ export function closesOf(works: Work[]): { work: Work; task: Task; close: Close 
 export function standingClaims(works: Work[]): Map<string, Claim> {
   const claims = new Map<string, Claim>();
   for (const { work, task, close } of closesOf(works)) {
-    for (const [path, fingerprint] of close.claims) claims.set(path, { fingerprint, work, task, n: close.n });
+    for (const [path, fingerprint] of close.claims)
+      claims.set(path, { fingerprint, work, task, n: close.n });
   }
   return claims;
 }
@@ -44,7 +55,9 @@ export function compareClaims(
   baseBlobs: BaseBlobs,
 ): { open: Content; moved: Map<string, string> } {
   const now = new Map(changed);
-  const gone = [...claims].filter(([path, claim]) => !now.has(path) && claim.fingerprint !== AS_BASE);
+  const gone = [...claims].filter(
+    ([path, claim]) => !now.has(path) && claim.fingerprint !== AS_BASE,
+  );
   const blobs = baseBlobs(gone.map(([path]) => path));
   const movable = new Map<string | undefined, string>();
   const open = new Map<string, Fingerprint>();
@@ -54,9 +67,13 @@ export function compareClaims(
     open.set(path, AS_BASE);
     if (blobs[index] === undefined && diffOf(fingerprint)) movable.set(diffOf(fingerprint), path);
   }
-  const unclaimed = changed.filter(([path, fingerprint]) => !matches(claims.get(path)?.fingerprint, fingerprint));
+  const unclaimed = changed.filter(
+    ([path, fingerprint]) => !matches(claims.get(path)?.fingerprint, fingerprint),
+  );
   // The base may have renamed the file, and a rebase taken the claimed change along. Then the base has the new name.
-  const alike = unclaimed.filter(([, fingerprint]) => movable.has(diffOf(fingerprint))).map(([path]) => path);
+  const alike = unclaimed
+    .filter(([, fingerprint]) => movable.has(diffOf(fingerprint)))
+    .map(([path]) => path);
   const alikeBlobs = baseBlobs(alike);
   const inBase = new Set(alike.filter((_, index) => alikeBlobs[index]));
   const moved = new Map<string, string>();
@@ -80,9 +97,13 @@ export function isAnothers(work: Work, task: Task): (path: string) => boolean {
 /** A `Files:` entry is first of all a path as typed, since real ones such as app/[id].ts look like globs. */
 export function lists(entries: string[]): (path: string) => boolean {
   const plain = new Set(entries.map((entry) => entry.replace(/^\.\/|\/$/g, "")));
-  const isMatch = matcher(entries.filter((entry) => /[*?{]/.test(entry) && entry.length <= MAX_GLOB));
+  const isMatch = matcher(
+    entries.filter((entry) => /[*?{]/.test(entry) && entry.length <= MAX_GLOB),
+  );
   return (path) => {
     const parts = path.split("/");
-    return parts.some((_, index) => plain.has(parts.slice(0, index + 1).join("/"))) || isMatch(path);
+    return (
+      parts.some((_, index) => plain.has(parts.slice(0, index + 1).join("/"))) || isMatch(path)
+    );
   };
 }

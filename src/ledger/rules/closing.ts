@@ -1,7 +1,7 @@
-import { listOf } from "../../words.ts";
-import type { Rules } from "../events.ts";
-import { type Content, differences, unseen } from "../fingerprint.ts";
-import { classifier } from "../kinds.ts";
+import { classifier } from "../../languages/file-kinds.ts";
+import type { Rules } from "../../model/events.ts";
+import { type Content, differences, unseen } from "../../model/fingerprint.ts";
+import { listOf } from "../../text.ts";
 import type { Close, Task, Work } from "../work.ts";
 import { type Claim, filesOf, isAnothers } from "./claims.ts";
 import { acceptance, approves, isCapped, mayReview, rulingAdvice } from "./reviews.ts";
@@ -35,7 +35,11 @@ export interface Tree {
 }
 
 /** What a task would claim if it closed now, at what risk, and all that stands in its way. */
-export function tryClose(work: Work, task: Task, tree: Tree): Assessment & { claims: Content; gaps: Gap[] } {
+export function tryClose(
+  work: Work,
+  task: Task,
+  tree: Tree,
+): Assessment & { claims: Content; gaps: Gap[] } {
   const anothers = isAnothers(work, task);
   const claims = tree.open.filter(([path]) => !anothers(path));
   const paths = new Set(claims.map(([path]) => path));
@@ -96,12 +100,21 @@ function greenGap({ task, changedSince }: Closing): string | null {
   if (changed.length === 0) return null;
   const before = task.evidence.runs.at(-2);
   const keepsChanging =
-    before && isGreen(before) && differences(before.seen, latest.seen).some((path) => changed.includes(path));
+    before &&
+    isGreen(before) &&
+    differences(before.seen, latest.seen).some((path) => changed.includes(path));
   return `${listOf(changed)} changed after the last passing run; ${keepsChanging ? "git-ignore what the tests themselves write, and " : ""}${run}`;
 }
 
 function redGap({ task, rules, changesSource }: Closing): string | null {
-  if (!rules.tdd || !task.testFirst || !changesSource || isReplayed(task) || pairedReds(task).length > 0) return null;
+  if (
+    !rules.tdd ||
+    !task.testFirst ||
+    !changesSource ||
+    isReplayed(task) ||
+    pairedReds(task).length > 0
+  )
+    return null;
   const replay = `if the code is already written, run \`sp prove ${task.id}\``;
   const red = task.evidence.runs.findLast(isRed);
   if (!red) {
@@ -123,11 +136,13 @@ function reviewGap({ task, at, rules, risk, because, changedSince }: Closing): s
     if (changed.length === 0) return null;
     return `${listOf(changed)} changed after its findings were accepted; ${rulingAdvice(task, risk)}`;
   }
-  if (!review) return risk === "low" ? null : `${level} and has no review; record one with ${record}`;
+  if (!review)
+    return risk === "low" ? null : `${level} and has no review; record one with ${record}`;
   if (isCapped(task, rules, at) || !mayReview(task, rules, review)) {
     return `its reviews reached the limit of ${rules.maxReviewRounds} rounds with changes still asked for; ${rulingAdvice(task, risk)}`;
   }
-  if (!approves(review)) return `its latest review asks for changes; make them, then record another with ${record}`;
+  if (!approves(review))
+    return `its latest review asks for changes; make them, then record another with ${record}`;
   if (risk === "low") return null;
   if (risk === "high" && review.by === "self") {
     return `${level}, so its author cannot approve it; have it reviewed, and record that with ${record}`;

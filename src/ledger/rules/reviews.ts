@@ -1,5 +1,5 @@
-import type { Risk } from "../../plan/schema.ts";
-import type { Rules } from "../events.ts";
+import type { Rules } from "../../model/events.ts";
+import type { Risk } from "../../model/plan.ts";
 import type { Review, Ruling, Task } from "../work.ts";
 
 /** The reviews that count towards the limit before event `n`. A task that closed starts again from none. */
@@ -21,7 +21,9 @@ export function mayReview(task: Task, rules: Rules, { by, n }: Pick<Review, "by"
 }
 
 export function approves(review: Pick<Review, "verdict" | "findings">): boolean {
-  return review.verdict === "approve" && review.findings.every((finding) => finding.severity === "minor");
+  return (
+    review.verdict === "approve" && review.findings.every((finding) => finding.severity === "minor")
+  );
 }
 
 /** Why open findings may not be accepted so, or null when they may. */
@@ -44,7 +46,8 @@ export function acceptProblem(
 /** The acceptance that stands: one that was allowed, with no review since. */
 export function acceptance(task: Task, risk: Risk, rules: Rules): Ruling | null {
   const { ruling } = task;
-  if (ruling?.kind !== "accept" || task.evidence.reviews.some((review) => review.n > ruling.n)) return null;
+  if (ruling?.kind !== "accept" || task.evidence.reviews.some((review) => review.n > ruling.n))
+    return null;
   return acceptProblem(task, risk, rules, ruling) ? null : ruling;
 }
 

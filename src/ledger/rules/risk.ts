@@ -1,6 +1,6 @@
-import type { Risk } from "../../plan/schema.ts";
-import type { Rules } from "../events.ts";
-import { matcher } from "../kinds.ts";
+import { matcher } from "../../languages/file-kinds.ts";
+import type { Rules } from "../../model/events.ts";
+import type { Risk } from "../../model/plan.ts";
 import type { Close, Task, Work } from "../work.ts";
 import { closesOf } from "./claims.ts";
 
@@ -21,7 +21,11 @@ export interface Assessment {
  * a high-risk task claimed before it. `more` are files that it is about to claim.
  */
 export function assessor(works: Work[], rules: Rules): (task: Task, more?: string[]) => Assessment {
-  const floors = Object.entries(rules.riskPaths).map(([glob, risk]) => ({ glob, risk, isMatch: matcher([glob]) }));
+  const floors = Object.entries(rules.riskPaths).map(([glob, risk]) => ({
+    glob,
+    risk,
+    isMatch: matcher([glob]),
+  }));
   /** For each such file, the counter of the first close that made it so. */
   const highSince = new Map<string, number>();
   const mark = ({ n, claims }: Close) => {
@@ -42,7 +46,9 @@ export function assessor(works: Work[], rules: Rules): (task: Task, more?: strin
     return found;
   };
   const canRise =
-    floors.length > 0 || highSince.size > 0 || works.some((work) => work.tasks.some((task) => task.risk === "high"));
+    floors.length > 0 ||
+    highSince.size > 0 ||
+    works.some((work) => work.tasks.some((task) => task.risk === "high"));
   for (const { task, close } of canRise ? closesOf(works) : []) {
     const found = assess(
       task,

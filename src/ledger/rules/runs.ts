@@ -1,4 +1,4 @@
-import { differences } from "../fingerprint.ts";
+import { differences } from "../../model/fingerprint.ts";
 import type { Run, Task } from "../work.ts";
 
 type Result = Pick<Run, "exit" | "outcome">;
@@ -9,7 +9,11 @@ export function isPass({ exit, outcome }: Result): boolean {
 }
 
 function isFailure({ exit, outcome }: Result): boolean {
-  return exit !== 0 && exit !== null && (outcome === "failed" || outcome === "did-not-load" || outcome === "unknown");
+  return (
+    exit !== 0 &&
+    exit !== null &&
+    (outcome === "failed" || outcome === "did-not-load" || outcome === "unknown")
+  );
 }
 
 export function isMatched(run: Run): boolean {
@@ -58,9 +62,16 @@ function isPair(red: Run, green: Run): boolean {
 /** The reds that a later green answered. */
 export function pairedReds(task: Task): Run[] {
   // Of greens that are alike only the last matters, and a task may have run the same one a thousand times.
-  const likeness = ({ cmd, seen, found, passed, counts }: Run) => JSON.stringify([cmd, seen, found, passed, counts]);
-  const greens = [...new Map(task.evidence.runs.filter(isGreen).map((green) => [likeness(green), green])).values()];
-  return task.evidence.runs.filter((red) => isRed(red) && greens.findLast((green) => isPair(red, green)));
+  const likeness = ({ cmd, seen, found, passed, counts }: Run) =>
+    JSON.stringify([cmd, seen, found, passed, counts]);
+  const greens = [
+    ...new Map(
+      task.evidence.runs.filter(isGreen).map((green) => [likeness(green), green]),
+    ).values(),
+  ];
+  return task.evidence.runs.filter(
+    (red) => isRed(red) && greens.findLast((green) => isPair(red, green)),
+  );
 }
 
 /** A task is exempt when its source changed only in comments or types, so that no test could fail for it. */
@@ -76,6 +87,8 @@ export function ownTests(task: Task): string[] {
   const reds = pairedReds(task);
   const texts = [...reds, green].flatMap((run) => run.match ?? []);
   const turned = reds.flatMap((red) => red.failed).filter((test) => passes(green, test));
-  const named = [...turned, ...green.passed].filter((test) => texts.some((text) => test.includes(text)));
+  const named = [...turned, ...green.passed].filter((test) =>
+    texts.some((text) => test.includes(text)),
+  );
   return [...new Set(named.length > 0 ? named : turned)];
 }

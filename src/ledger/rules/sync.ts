@@ -1,6 +1,6 @@
-import type { Config } from "../../config/schema.ts";
-import type { Plan, PlannedTask } from "../../plan/schema.ts";
-import type { Rules } from "../events.ts";
+import type { Config } from "../../model/config.ts";
+import type { Rules } from "../../model/events.ts";
+import type { Plan, PlannedTask } from "../../model/plan.ts";
 import { findTask, type PlanChange, type Task, type Work } from "../work.ts";
 import { isLower } from "./risk.ts";
 
@@ -26,7 +26,8 @@ export function tightened(frozen: Rules, config: Rules): Rules {
 export function looserThan(rules: Rules, than: Rules): string[] {
   const looser = [];
   if (than.tdd && !rules.tdd) looser.push("tdd off");
-  if (rules.maxReviewRounds < than.maxReviewRounds) looser.push(`maxReviewRounds ${rules.maxReviewRounds}`);
+  if (rules.maxReviewRounds < than.maxReviewRounds)
+    looser.push(`maxReviewRounds ${rules.maxReviewRounds}`);
   return looser;
 }
 
@@ -36,13 +37,18 @@ export function isReplaced(task: Task, planned: PlannedTask): boolean {
   return hasProgress && task.title !== planned.title;
 }
 
-const isSame = (one: unknown, other: unknown): boolean => JSON.stringify(one) === JSON.stringify(other);
-const changed = (when: boolean, text: string, easier = false): PlanChange[] => (when ? [{ text, easier }] : []);
+const isSame = (one: unknown, other: unknown): boolean =>
+  JSON.stringify(one) === JSON.stringify(other);
+const changed = (when: boolean, text: string, easier = false): PlanChange[] =>
+  when ? [{ text, easier }] : [];
 
 /** Every difference between the plan in the ledger and this one. None means that there is no drift. */
 export function comparePlans(work: Work, plan: Plan): PlanChange[] {
   const { title, testCommand, spec, path } = work.plan;
-  const dropped = spec?.requirements.filter(({ id }) => !plan.spec?.requirements.some((kept) => kept.id === id)) ?? [];
+  const dropped =
+    spec?.requirements.filter(
+      ({ id }) => !plan.spec?.requirements.some((kept) => kept.id === id),
+    ) ?? [];
   return [
     ...changed(path !== plan.path, `the plan moved to ${plan.path}`),
     ...changed(title !== plan.title, `the plan was retitled "${plan.title}"`),
@@ -52,7 +58,10 @@ export function comparePlans(work: Work, plan: Plan): PlanChange[] {
       testCommand !== null,
     ),
     ...changed(spec?.path !== plan.spec?.path, `the spec is now ${plan.spec?.path ?? "none"}`),
-    ...changed(spec?.path === plan.spec?.path && !isSame(specText(spec), specText(plan.spec)), "the spec was edited"),
+    ...changed(
+      spec?.path === plan.spec?.path && !isSame(specText(spec), specText(plan.spec)),
+      "the spec was edited",
+    ),
     ...dropped.flatMap(({ id }) => changed(true, `requirement ${id} is no longer in the spec`)),
     ...plan.tasks.flatMap((planned) => compareTasks(findTask(work, planned.id), planned)),
     ...work.tasks
@@ -63,7 +72,12 @@ export function comparePlans(work: Work, plan: Plan): PlanChange[] {
 
 function specText(spec: Plan["spec"]): unknown {
   const requirements = spec?.requirements.map(({ id, text }) => [id, text]);
-  return [spec?.title, spec?.goal, requirements, spec?.checks.map(({ id, covers, text }) => [id, covers, text])];
+  return [
+    spec?.title,
+    spec?.goal,
+    requirements,
+    spec?.checks.map(({ id, covers, text }) => [id, covers, text]),
+  ];
 }
 
 function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
@@ -72,7 +86,12 @@ function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
   const replaced = isReplaced(task, next);
   const dropped = task.depends.filter((id) => !next.depends.includes(id));
   const added = next.depends.filter((id) => !task.depends.includes(id));
-  const prose = ({ doneWhen, files, notes, testFirstReason }: PlannedTask) => [doneWhen, files, notes, testFirstReason];
+  const prose = ({ doneWhen, files, notes, testFirstReason }: PlannedTask) => [
+    doneWhen,
+    files,
+    notes,
+    testFirstReason,
+  ];
   const testFirst = next.testFirst ? "on" : `off (${next.testFirstReason})`;
   return [
     ...changed(
@@ -85,7 +104,11 @@ function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
       `${name}: risk changed from ${task.risk} to ${next.risk}`,
       isLower(next.risk, task.risk),
     ),
-    ...changed(task.testFirst !== next.testFirst, `${name}: test-first turned ${testFirst}`, !next.testFirst),
+    ...changed(
+      task.testFirst !== next.testFirst,
+      `${name}: test-first turned ${testFirst}`,
+      !next.testFirst,
+    ),
     ...changed(
       task.verify !== next.verify,
       `${name}: Verify changed from \`${task.verify ?? "none"}\` to \`${next.verify}\``,
@@ -93,19 +116,32 @@ function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
     ),
     ...changed(dropped.length > 0, `${name}: no longer depends on ${dropped.join(", ")}`, true),
     ...changed(added.length > 0, `${name}: now depends on ${added.join(", ")}`),
-    ...changed(!isSame(task.covers, next.covers), `${name}: now covers ${next.covers.join(", ") || "none"}`),
-    ...changed(task.testFirst === next.testFirst && !isSame(prose(task), prose(next)), `${name}: its text was edited`),
+    ...changed(
+      !isSame(task.covers, next.covers),
+      `${name}: now covers ${next.covers.join(", ") || "none"}`,
+    ),
+    ...changed(
+      task.testFirst === next.testFirst && !isSame(prose(task), prose(next)),
+      `${name}: its text was edited`,
+    ),
   ];
 }
 
 /** All that a sync to these terms would change. */
-export function compareTerms(work: Work, { plan, rules }: { plan: Plan; rules: Rules }): PlanChange[] {
+export function compareTerms(
+  work: Work,
+  { plan, rules }: { plan: Plan; rules: Rules },
+): PlanChange[] {
   const keys = Object.keys(work.rules) as (keyof Rules)[];
   const looser = looserThan(rules, work.rules).length > 0;
   return [
     ...comparePlans(work, plan),
     ...keys.flatMap((key) =>
-      changed(!isSame(work.rules[key], rules[key]), `${key} is now ${JSON.stringify(rules[key])}`, looser),
+      changed(
+        !isSame(work.rules[key], rules[key]),
+        `${key} is now ${JSON.stringify(rules[key])}`,
+        looser,
+      ),
     ),
   ];
 }

@@ -26,17 +26,25 @@ export const cargo: Reader = (report) => {
     if (thread) {
       restart(section ?? thread);
       place = at;
-    } else if (section && /^(?:note: test did not panic|Error: |error(?:\[E\d+\])?: (?!aborting))/.test(line)) {
+    } else if (
+      section &&
+      /^(?:note: test did not panic|Error: |error(?:\[E\d+\])?: (?!aborting))/.test(line)
+    ) {
       restart(section).explain(line);
       if (failure)
-        failure.known = line.startsWith("note") ? "assertion" : line.startsWith("error") ? "missing" : "crash";
+        failure.known = line.startsWith("note")
+          ? "assertion"
+          : line.startsWith("error")
+            ? "missing"
+            : "crash";
     } else if (/^(?:note: run with|stack backtrace:|FAILED$|$)/.test(line)) failure = undefined;
     else if (failure) {
       if (place) failure.known = causeOf(line, place);
       place = undefined;
       failure.explain(line);
     }
-    const wrongPanic = line.startsWith("note: panic did not contain") && section && failures.get(section);
+    const wrongPanic =
+      line.startsWith("note: panic did not contain") && section && failures.get(section);
     if (wrongPanic) wrongPanic.known = "assertion";
   };
 
@@ -49,7 +57,8 @@ export const cargo: Reader = (report) => {
     if (running && (rest ?? line) === "ok") report.pass(nameOf(running));
     if (test && rest?.startsWith("ignored")) report.skip(nameOf(test));
     const heading = /^---- (.+) stdout ----$/.exec(line)?.[1];
-    if (heading || line === "failures:") [section, failure, listing] = [heading, undefined, !heading];
+    if (heading || line === "failures:")
+      [section, failure, listing] = [heading, undefined, !heading];
     else if (listing && line.startsWith("    ")) {
       const listed = report.fail(nameOf(line.trim()), failures.get(line.trim()));
       if (line.includes(" (line ") && listed.known !== "missing") listed.known = "assertion";
@@ -66,5 +75,7 @@ function nameOf(test: string): string {
 function causeOf(message: string, place: string): Cause {
   if (/^\/rustc\/|[\\/]library[\\/](?:core|std|alloc)[\\/]/.test(place)) return "crash";
   if (/^(?:snapshot )?assertion\b/.test(message)) return "assertion";
-  return !CRASH.test(message) && /(?:^|[\\/_])tests?(?:[\\/]|\.rs)/.test(place) ? "assertion" : "crash";
+  return !CRASH.test(message) && /(?:^|[\\/_])tests?(?:[\\/]|\.rs)/.test(place)
+    ? "assertion"
+    : "crash";
 }

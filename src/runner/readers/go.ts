@@ -33,9 +33,14 @@ export const go: Reader = (report) => {
   const conclude = (status: string, path: string, note: string) => {
     // A pattern that names no package is echoed as it was typed.
     if (status === "FAIL" && /^[./]/.test(path)) return;
-    if (status.startsWith("?") || note.includes("[no tests to run]") || (ranNothing && status !== "FAIL"))
+    if (
+      status.startsWith("?") ||
+      note.includes("[no tests to run]") ||
+      (ranNothing && status !== "FAIL")
+    )
       return report.end(NO_TESTS);
-    const failed = status === "FAIL" ? [...results.keys()].filter((name) => results.get(name) === "FAIL") : [];
+    const failed =
+      status === "FAIL" ? [...results.keys()].filter((name) => results.get(name) === "FAIL") : [];
     const parents = new Set(
       failed.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))),
     );
@@ -69,7 +74,8 @@ export const go: Reader = (report) => {
       panic.explain(line);
       suspects = test && (line.includes(" [recovered") || !results.has(test)) ? [test] : [];
     } else if (line === "\trunning tests:") suspects = [];
-    else if (panic.lines.length > 0 && /^\t\t\S+ \(\d\w*s\)$/.test(line)) suspects.push(line.trim().replace(/ .*/, ""));
+    else if (panic.lines.length > 0 && /^\t\t\S+ \(\d\w*s\)$/.test(line))
+      suspects.push(line.trim().replace(/ .*/, ""));
     else if (/^goroutine \d+ /.test(line) && panic.lines.length > 0) blameSuspects();
     else if (test && !NOISE.test(line)) logOf(test).explain(line);
   };

@@ -1,7 +1,8 @@
 import type { Failure } from "../failure.ts";
 import { countsIn, NO_TESTS, type Reader } from "../report.ts";
 
-const FILE = /^ ?(?:PASS|FAIL) (?:.* )?(\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s.*\)| \(\d+ MB heap size\))?$/;
+const FILE =
+  /^ ?(?:PASS|FAIL) (?:.* )?(\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s.*\)| \(\d+ MB heap size\))?$/;
 const RESULT = /^([✓√✕×]|○ skipped|✎ todo) (.*?)(?: \([\d.]+ m?s\))?$/;
 
 export const jest: Reader = (report) => {

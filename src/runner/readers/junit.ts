@@ -21,7 +21,8 @@ export class JUnit {
     {
       onopentag: (tag, attributes) => this.open(tag, attributes),
       ontext: (text) => {
-        if (this.result?.open) this.result.text += text.slice(0, MAX_TEXT - this.result.text.length);
+        if (this.result?.open)
+          this.result.text += text.slice(0, MAX_TEXT - this.result.text.length);
       },
       onclosetag: (tag) => this.close(tag),
     },
@@ -36,7 +37,8 @@ export class JUnit {
     if (++this.depth >= MAX_DEPTH) this.parser.pause();
     if (SUITE.test(tag)) this.suites++;
     if (tag === "testcase") [this.test, this.result] = [attributes, undefined];
-    if (/^(?:failure|error|skipped)$/.test(tag)) this.result ??= { tag, attributes, text: "", open: true };
+    if (/^(?:failure|error|skipped)$/.test(tag))
+      this.result ??= { tag, attributes, text: "", open: true };
   }
 
   private close(tag: string): void {
@@ -57,7 +59,8 @@ export class JUnit {
     else {
       const { tag, attributes, text } = this.result;
       const isFile =
-        attributes.message === "collection failure" || (classname === name && /\.[cm]?[jt]sx?$/.test(name));
+        attributes.message === "collection failure" ||
+        (classname === name && /\.[cm]?[jt]sx?$/.test(name));
       const failure = failureOf(attributes, text);
       if (tag === "failure") failure.otherwise = "assertion";
       if (isFile) this.report.didNotLoad(failure);
@@ -69,8 +72,12 @@ export class JUnit {
 function failureOf({ type = "", message = "" }: Attributes, text: string): Failure {
   // node:test wraps the real error, and pytest names none when collection fails.
   const inner =
-    /^ {2}cause: (.*)/m.exec(text) ?? (message === "collection failure" ? /^E {3}(\w.*)/m.exec(text) : null);
-  const typed = /Error|Exception|Failure$/.test(type) && !message.startsWith(type) ? `${type}: ${message}` : message;
+    /^ {2}cause: (.*)/m.exec(text) ??
+    (message === "collection failure" ? /^E {3}(\w.*)/m.exec(text) : null);
+  const typed =
+    /Error|Exception|Failure$/.test(type) && !message.startsWith(type)
+      ? `${type}: ${message}`
+      : message;
   const failure = new Failure();
   for (const line of (inner?.[1] ?? (typed || text)).split("\n")) failure.explain(line);
   return failure;

@@ -26,7 +26,8 @@ export const mocha: Reader = (report) => {
     if (listed < failing && line.startsWith(number)) {
       listed++;
       heading = [line.slice(number.length)];
-    } else if (heading && line.startsWith(" ".repeat(5 + 2 * heading.length))) heading.push(line.trim());
+    } else if (heading && line.startsWith(" ".repeat(5 + 2 * heading.length)))
+      heading.push(line.trim());
     else {
       if (heading) failure = record(heading);
       heading = undefined;

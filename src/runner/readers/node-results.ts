@@ -2,7 +2,8 @@ import { Failure } from "../failure.ts";
 import { NO_TESTS, type Report } from "../report.ts";
 
 /** Node reports a file as a test when it has none, or fails outside of any: by its full path before Node 22. */
-const FILE = /^(?:\/|[A-Z]:\\).*\.[cm]?[jt]sx?$|^(?=.*(?:test|spec))(?:\S+|[^\s\\/]+[\\/].*)\.[cm]?[jt]sx?$/;
+const FILE =
+  /^(?:\/|[A-Z]:\\).*\.[cm]?[jt]sx?$|^(?=.*(?:test|spec))(?:\S+|[^\s\\/]+[\\/].*)\.[cm]?[jt]sx?$/;
 const CANCELLED = "test did not finish before its parent";
 
 /** What the two reporters of node:test have in common, so that a test has one name in both. */
@@ -39,7 +40,8 @@ export class NodeResults {
 
   /** Takes a line of the summary without its mark, as in "pass 3". Returns the passes when the summary is over. */
   summary(line: string): number | undefined {
-    const [, word, count] = /^(pass|fail|cancelled|skipped|todo|duration_ms) (\d+)[.\d]*$/.exec(line) ?? [];
+    const [, word, count] =
+      /^(pass|fail|cancelled|skipped|todo|duration_ms) (\d+)[.\d]*$/.exec(line) ?? [];
     if (word === "pass") this.counts.passed += Number(count);
     if (word === "fail" || word === "cancelled") this.counts.failed += Number(count);
     if (word === "skipped" || word === "todo") this.counts.skipped += Number(count);

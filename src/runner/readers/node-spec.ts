@@ -36,12 +36,20 @@ export const nodeSpec: Reader = (report) => {
     listed.set(line, same);
   };
 
-  const readResult = ([, indent = "", mark = "", title = "", duration = "", directive]: RegExpExecArray) => {
+  const readResult = ([
+    ,
+    indent = "",
+    mark = "",
+    title = "",
+    duration = "",
+    directive,
+  ]: RegExpExecArray) => {
     const depth = Math.floor(indent.length / 2);
     if (duration.includes(".")) report.begin();
     // Programs under test print these marks too. Only a cancelled subtest has no duration.
     const cancelled = mark === "✖" && depth > 0 && depth === results.titles.length;
-    if (duration || cancelled) record(`${mark} ${title}${duration}`, depth, directive ? "﹣" : mark, title);
+    if (duration || cancelled)
+      record(`${mark} ${title}${duration}`, depth, directive ? "﹣" : mark, title);
     else if (mark === "▶") results.titles.splice(depth, results.titles.length, title);
   };
 

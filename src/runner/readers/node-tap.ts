@@ -23,7 +23,8 @@ export const nodeTap: Reader = (report) => {
     const name = results.nameOf(title, depth);
     const children = failedAt.splice(depth + 1).flat();
     const isSuite = value("type") === "suite";
-    if (depth === 0 && !isSuite && (ok || fields.has("exitCode")) && results.isFile(title, ok)) return;
+    if (depth === 0 && !isSuite && (ok || fields.has("exitCode")) && results.isFile(title, ok))
+      return;
     if (skipped) return report.skip(name);
     if (ok) return isSuite ? undefined : report.pass(name);
     const failure = failureOf(value("name"), fields.get("error") ?? []);
@@ -53,7 +54,8 @@ export const nodeTap: Reader = (report) => {
       point = undefined;
     }
     if (line === "TAP version 13") return report.begin();
-    const [, indent = "", mark, text = ""] = /^( *)(# Subtest:|(?:not )?ok \d+ -|#) (.*)/.exec(line) ?? [];
+    const [, indent = "", mark, text = ""] =
+      /^( *)(# Subtest:|(?:not )?ok \d+ -|#) (.*)/.exec(line) ?? [];
     if (!mark) return;
     const depth = Math.floor(indent.length / 4);
     const [escaped = "", directive] = text.split(/ # (?=SKIP|TODO)/);
@@ -61,7 +63,13 @@ export const nodeTap: Reader = (report) => {
     if (mark === "# Subtest:") results.titles.splice(depth, results.titles.length, title);
     else if (mark !== "#") {
       if (results.titles[depth] !== title) return;
-      point = { title, depth, ok: mark.startsWith("ok"), skipped: Boolean(directive), fields: new Map() };
+      point = {
+        title,
+        depth,
+        ok: mark.startsWith("ok"),
+        skipped: Boolean(directive),
+        fields: new Map(),
+      };
     } else {
       results.printed(text);
       if (report.begun) results.summary(text);

@@ -17,7 +17,9 @@ export class Tracebacks {
 
   /** The failure of the test with this id; failing that, one made of the summary's message. */
   take(id: string, message: string): Failure {
-    const title = id.slice(id.indexOf("::") + 2).replace(/^[^[]*/, (path) => path.replaceAll("::", "."));
+    const title = id
+      .slice(id.indexOf("::") + 2)
+      .replace(/^[^[]*/, (path) => path.replaceAll("::", "."));
     const failure = this.byTitle.get(title)?.shift() ?? new Failure();
     if (failure.lines.length === 0) failure.explain(message);
     return failure;
@@ -49,6 +51,7 @@ export class Tracebacks {
     if (isError && !this.inError) failure.restart();
     this.inError = isError;
     if (isError) failure.explain(marked ? line.slice(1) : line);
-    else if (failure.known && /^(?!\d{3}\b).*[^:]$|^(?:Expected|Got):$/.test(line)) failure.explain(line);
+    else if (failure.known && /^(?!\d{3}\b).*[^:]$|^(?:Expected|Got):$/.test(line))
+      failure.explain(line);
   }
 }

@@ -37,8 +37,10 @@ export const pytest: Reader = (report) => {
   };
 
   const conclude = () => {
-    for (const [id, message] of failed) if (!report.failed.has(id)) report.fail(id, tracebacks.take(id, message));
-    if (report.failed.size === 0) for (const [title, failure] of tracebacks.left()) report.fail(title, failure);
+    for (const [id, message] of failed)
+      if (!report.failed.has(id)) report.fail(id, tracebacks.take(id, message));
+    if (report.failed.size === 0)
+      for (const [title, failure] of tracebacks.left()) report.fail(title, failure);
   };
 
   return (line) => {
@@ -46,14 +48,19 @@ export const pytest: Reader = (report) => {
     const summary = SUMMARY.exec(line)?.[1];
     if (banner === "test session starts" && report.begun) nested++;
     if (nested > 0) nested -= summary ? 1 : 0;
-    else if (summary && (report.begun || /passed|failed|skipped|deselected|error|tests?\b/.test(summary))) {
+    else if (
+      summary &&
+      (report.begun || /passed|failed|skipped|deselected|error|tests?\b/.test(summary))
+    ) {
       conclude();
       const counts = countsIn(summary);
       const errors = countOf(summary, "error", "errors") - report.loadErrors.length;
       report.end({ ...counts, failed: counts.failed + Math.max(0, errors) });
     } else if (
       banner &&
-      /^(?:test session starts|FAILURES|ERRORS|PASSES|XFAILURES|warnings summary|short test summary info)$/.test(banner)
+      /^(?:test session starts|FAILURES|ERRORS|PASSES|XFAILURES|warnings summary|short test summary info)$/.test(
+        banner,
+      )
     ) {
       report.begin();
       section = banner;

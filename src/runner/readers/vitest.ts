@@ -21,7 +21,8 @@ export const vitest: Reader = (report) => {
   const take = (line: string) => {
     if (/^ +RUN {2}v\d/.test(line)) return report.begin();
     if (/^No test files found, exiting with code \d/.test(line)) return report.end(NO_TESTS);
-    if (previous.startsWith(" Test Files ") && /^ +Tests {2}/.test(line)) return report.end(countsIn(line));
+    if (previous.startsWith(" Test Files ") && /^ +Tests {2}/.test(line))
+      return report.end(countsIn(line));
     if (line.startsWith("⎯")) {
       section = /Failed (Tests|Suites)|Unhandled/.exec(line)?.[0] ?? section;
       failure = undefined;

@@ -1,0 +1,119 @@
+import * as z from "zod/mini";
+import { MAX_GLOB } from "./limits.ts";
+import { Plan, Risk } from "./plan.ts";
+import { RoborevRecord } from "./roborev.ts";
+import { OUTCOMES } from "./run.ts";
+
+// Format 1 of the ledger. A released version of these shapes must open in every later release.
+
+const text = z.nullable(z.string());
+const texts = z.array(z.string());
+const reason = z.string().check(z.regex(/\S/));
+const content = z.array(z.tuple([z.string().check(z.regex(/^(?!\.\.\/)/)), z.string()]));
+const glob = z.string().check(z.maxLength(MAX_GLOB));
+const globs = z.array(glob);
+const task = z.int();
+
+/** The part of the config that is frozen when work starts. */
+export const Rules = z.object({
+  tdd: z.boolean(),
+  maxReviewRounds: z.int(),
+  docsDir: z.string(),
+  riskPaths: z.record(glob, Risk),
+  paths: z.object({ tests: globs, support: globs, ignore: globs }),
+});
+export type Rules = z.infer<typeof Rules>;
+
+export const ReviewFinding = z.object({
+  severity: z.enum(["blocker", "major", "minor"]),
+  issue: reason,
+  file: z.optional(z.string()),
+  line: z.optional(z.int().check(z.gte(1))),
+  fix: z.optional(z.string()),
+});
+export type ReviewFinding = z.infer<typeof ReviewFinding>;
+
+const terms = {
+  plan: Plan,
+  rules: Rules,
+  /** SHA-256 of the plan's and the spec's text. Shown, never compared. */
+  sha: text,
+  specSha: text,
+};
+const result = {
+  cmd: z.string(),
+  exit: z.nullable(z.int()),
+  ms: z.number(),
+  outcome: z.enum(OUTCOMES),
+  counts: z.nullable(z.object({ passed: z.int(), failed: z.int(), skipped: z.int() })),
+  why: texts,
+};
+
+const event = <Type extends string, Shape extends z.core.$ZodLooseShape>(
+  type: Type,
+  shape: Shape,
+) =>
+  z.object({
+    v: z.literal(1),
+    id: z.string(),
+    /** A logical counter: more than that of every event that its writer could see. */
+    n: z.int(),
+    ts: z.string(),
+    type: z.literal(type),
+    ...shape,
+  });
+
+export const Event = z.discriminatedUnion("type", [
+  event("start", { ...terms, base: text, branch: z.string(), commit: text }),
+  /** `saw` are the ids of the syncs that its writer could see. */
+  event("sync", { ...terms, reason: z.nullable(reason), saw: texts }),
+  event("begin", { task }),
+  event("run", {
+    task,
+    ...result,
+    expect: z.enum(["fail", "pass"]),
+    match: text,
+    /** Those of the task's `--match` texts, this run's and earlier ones, that the output held. */
+    found: texts,
+    failed: texts,
+    /** Only tests that an earlier run of the task failed, or that a `--match` names. */
+    passed: texts,
+    namesEveryPass: z.boolean(),
+    /** The changed files that no closed task had left as they were. */
+    seen: content,
+  }),
+  event("prove", {
+    task,
+    proof: z.enum(["proven", "weak", "failed", "exempt", "not-checked"]),
+    seen: content,
+  }),
+  event("review", {
+    task,
+    verdict: z.enum(["approve", "changes"]),
+    by: z.enum(["self", "agent", "user"]),
+    findings: z.array(ReviewFinding),
+    note: text,
+    notChecked: texts,
+    seen: content,
+  }),
+  event("rule", {
+    task,
+    kind: z.enum(["accept", "defer", "accept-mutants"]),
+    by: z.enum(["self", "user"]),
+    reason,
+    seen: content,
+  }),
+  event("refused", { task, gaps: texts }),
+  event("done", { task, claims: content }),
+  event("reopen", { task, reason: text }),
+  event("finish", { ...result, planCommand: text }),
+  event("abandon", { reason }),
+  event("roborev", { record: RoborevRecord }),
+]);
+export type Event = z.infer<typeof Event>;
+export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
+
+/** An event before the store has given it its place. */
+export type Draft = {
+  [Type in Event["type"]]: Omit<EventOf<Type>, "v" | "id" | "n" | "ts">;
+}[Event["type"]];

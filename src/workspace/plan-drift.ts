@@ -1,0 +1,17 @@
+import { comparePlans } from "../ledger/rules/sync.ts";
+import type { Work } from "../ledger/work.ts";
+import { checkPlan } from "../plan/check.ts";
+
+/** Why the plan and spec that `read` gives are not the approved ones that a work follows. */
+export function driftOf(work: Work, read: (path: string) => string | undefined): string[] {
+  const { path } = work.plan;
+  if (path === null) return [];
+  const text = read(path);
+  if (text === undefined) return [`${path} is missing`];
+  const { plan, approved, errors } = checkPlan(path, text, read);
+  if (!plan) return errors;
+  return [
+    ...(approved ? [] : [`${path} is not approved`]),
+    ...comparePlans(work, plan).map((change) => change.text),
+  ];
+}

@@ -1,0 +1,177 @@
+import { existsSync, readdirSync } from "node:fs";
+import { describe, expect, test } from "vitest";
+import { parse } from "yaml";
+import { Scenario } from "../../examples/scenario.mjs";
+import { findRepo } from "../../src/git/repo.ts";
+import { renderSteps } from "../../src/github/steps.ts";
+import { toolchainSteps } from "../../src/github/toolchain.ts";
+import { ACTION, pullOf, runAction } from "./runner.ts";
+import { CONFIG, checkedOut, docsChange, honestLoans, opened } from "./stories.ts";
+
+const GATE = ".github/workflows/sp.yml";
+const RERUN = ".github/workflows/sp-rerun.yml";
+const stepsOf = (workflow) => Object.values(workflow.jobs).flatMap((job) => job.steps);
+
+describe("sp init --github", () => {
+  test("writes pinned workflows in which only a job that runs no project code can write", () => {
+    const scenario = Scenario.empty({
+      "package.json": '{"scripts":{"test":"x"}}',
+      "package-lock.json": "{}",
+    });
+    const { stdout } = scenario.must("init", "--github");
+    const [gate, rerun] = [GATE, RERUN].map((path) => parse(scenario.read(path)));
+    const { run, report } = gate.jobs;
+    expect([Object.keys(gate.on), gate.permissions, run.permissions]).toEqual([
+      ["pull_request", "merge_group"],
+      {},
+      { contents: "read" },
+    ]);
+    expect(report).toMatchObject({
+      if: "always()",
+      needs: "run",
+      permissions: { "pull-requests": "write" },
+    });
+    expect([run, report].map(({ steps }) => steps.some((step) => step.run === "npm ci"))).toEqual([
+      true,
+      false,
+    ]);
+    expect(rerun.jobs.rerun.steps.at(-1).with).toEqual({
+      mode: "rerun",
+      workflow: "sp.yml",
+      job: report.name,
+    });
+    for (const { uses, with: inputs } of [gate, rerun]
+      .flatMap(stepsOf)
+      .filter((step) => step.uses)) {
+      if (uses.startsWith("./"))
+        expect(Object.keys(ACTION.inputs)).toEqual(expect.arrayContaining(Object.keys(inputs)));
+      else expect(uses).toMatch(/^actions\/[\w-]+@[0-9a-f]{40}$/);
+      if (uses.includes("/checkout@")) expect(inputs["persist-credentials"]).toBe(false);
+    }
+    expect(stdout).toMatch(
+      /require the check "sp gate"[\s\S]*CODEOWNERS:\n +\/\.github\/ .*\n +\/\.superpowers\/config\.yml/,
+    );
+  });
+
+  test("copies an Action that is committed whatever is ignored, and that proves tasks and comments by itself", async () => {
+    const scenario = Scenario.empty({
+      ".gitignore": "dist\nlib/\n",
+      ".superpowers/.gitignore": "*\n",
+      ".prettierignore": "out",
+    });
+    expect(scenario.must("init", "--github").stderr).toBe("");
+    expect(scenario.read(".prettierignore")).toBe("out\n.superpowers/\n");
+    const home = scenario.commit().clone().path(".superpowers/action");
+    expect(readdirSync(`${home}/dist`).sort()).toEqual(["LICENSES.txt", "action.cjs", "lib"]);
+    const { github, check } = await opened(honestLoans());
+    expect(await check({ home })).toMatchObject({
+      code: 0,
+      warnings: [],
+      verdict: { tasks: [{ proof: "proven" }, { proof: "proven" }] },
+    });
+    expect(github.comments).toHaveLength(1);
+  });
+
+  test.skipIf(process.platform === "win32")(
+    "runs the base branch's copy of the Action, never the pull request's, unless it is the first",
+    async () => {
+      const origin = docsChange();
+      origin.must("init", "--github");
+      const unpack = parse(origin.commit().read(GATE)).jobs.report.steps.find((step) => step.run);
+      const judge = async () => {
+        const clone = checkedOut(origin).at(".", { BASE: "main", COPY: unpack.env.COPY });
+        expect(clone.run("bash", ["-ec", unpack.run]).code).toBe(0);
+        return (
+          await runAction(clone, {
+            home: clone.path(".git/sp-action"),
+            payload: { pull_request: pullOf(origin) },
+          })
+        ).blocks;
+      };
+      expect(await judge()).toEqual([]);
+      origin.git("branch", "-f", "main");
+      origin
+        .write({ ".superpowers/action/dist/action.cjs": "", "src/fee.js": "export {};\n" })
+        .commit();
+      expect(await judge()).toEqual(["no-ledger"]);
+    },
+  );
+
+  test("updates its own workflows, and leaves one that was edited", () => {
+    const scenario = Scenario.empty();
+    expect(scenario.must("init", "--github", "--action", "acme/sp@v1").stdout).toMatch(
+      /none was recognised[\s\S]*Pin the Action/,
+    );
+    const edited = scenario.edit(GATE, "[1/1]", "[1/2, 2/2]").read(GATE);
+    scenario.edit(RERUN, /\n/g, "\r\n");
+    expect(scenario.must("init", "--github", "--action", "acme/sp@v2").stderr).toContain(
+      `${GATE} has been edited`,
+    );
+    expect([scenario.read(GATE), existsSync(scenario.path(".superpowers/action"))]).toEqual([
+      edited,
+      false,
+    ]);
+    for (const path of [RERUN, ".superpowers/local/sp.yml"])
+      expect(scenario.read(path)).toContain("uses: acme/sp@v2");
+    expect(scenario.sp("init", "--github", "--action", "acme/sp")).toMatchObject({
+      code: 2,
+      stderr: expect.stringContaining("owner/repo@ref"),
+    });
+  });
+
+  test("gives a monorepo's project its own check, and roborev's key to the report job alone", () => {
+    const scenario = Scenario.empty({
+      [`apps/my shop #1/${CONFIG}`]: "roborev:\n  enabled: true\n  ci: live\n",
+    });
+    scenario.at("apps/my shop #1").must("init", "--github", "--action", "acme/sp@v1");
+    const { run, report } = parse(scenario.read(".github/workflows/sp-apps-my-shop-1.yml")).jobs;
+    expect(report.name).toBe("sp gate (apps/my shop #1)");
+    expect(report.steps.at(-1).with).toMatchObject({
+      "working-directory": "apps/my shop #1",
+      "roborev-key": "${{ secrets.ROBOREV_KEY }}",
+    });
+    expect(JSON.stringify(run)).not.toContain("secrets.");
+  });
+});
+
+const PYPROJECT = '[project]\nname = "a"\n[project.optional-dependencies]\ntest = []\ndocs = []\n';
+
+test.each([
+  [{ "package.json": "{}", ".nvmrc": "22" }, "setup-node web/.nvmrc"],
+  [{ "package.json": '{"devDependencies":{}}' }, "setup-node lts/*; npm install in web"],
+  [
+    {
+      "package.json": "{}",
+      "../pnpm-lock.yaml": "",
+      "../package.json": '{"packageManager":"pnpm@10"}',
+    },
+    /corepack enable\npnpm install --frozen-lockfile$/,
+  ],
+  [{ "package.json": "{}", "yarn.lock": "__metadata:" }, /yarn install --immutable in web$/],
+  [{ "package.json": "{}", "bun.lock": "" }, /--global bun\nbun install --frozen-lockfile in web$/],
+  [
+    { "pyproject.toml": PYPROJECT, "requirements-dev.txt": "" },
+    'setup-python 3.x; python -m pip install -r requirements-dev.txt --editable ".[test]" in web',
+  ],
+  [
+    { "pyproject.toml": "[dependency-groups]\ndev = []\n" },
+    /--upgrade pip\npython -m pip install --group dev in web$/,
+  ],
+  [
+    { "pyproject.toml": "", "uv.lock": "", ".python-version": "3.12" },
+    /^setup-python web\/\.python-version; pipx install uv\nuv sync --locked/,
+  ],
+  [{ "pyproject.toml": "", "poetry.lock": "" }, /poetry install/],
+  [{ "go.mod": "" }, "setup-go web/go.mod; go mod download in web"],
+  [{ "Cargo.toml": "", "../Cargo.lock": "" }, "cargo fetch --locked in web"],
+  [{ "pom.xml": "" }, "setup-java temurin 21"],
+])("the install step fits a project in web/ with %j", (files, expected) => {
+  const project = Scenario.empty().at("web").write(files);
+  const words = parse(renderSteps(toolchainSteps(findRepo(project.dir), null))).map((step) => {
+    if (step.uses) return [/\/(.*)@/.exec(step.uses)[1], ...Object.values(step.with)].join(" ");
+    return `${step.run.trim()}${step["working-directory"] ? ` in ${step["working-directory"]}` : ""}`;
+  });
+  expect(words.join("; ")).toEqual(
+    typeof expected === "string" ? expected : expect.stringMatching(expected),
+  );
+});

@@ -1,0 +1,79 @@
+import { describe, expect, test } from "vitest";
+import { Scenario, scratchFolder } from "../../examples/scenario.mjs";
+import { FakeGitHub } from "./fake-github.ts";
+import { runAction } from "./runner.ts";
+
+const HEAD = "a".repeat(40);
+const PULL = {
+  number: 7,
+  user: { login: "author" },
+  head: { sha: HEAD },
+  base: { ref: "main", sha: "b".repeat(40) },
+};
+const COMMENTED = { event: "issue_comment", payload: { issue: { number: 7 } } };
+
+/** The head's run, with over 100 shards, behind a newer run of another pull request on the same commit. */
+async function checked(status, jobStatus = status) {
+  const github = await FakeGitHub.start(PULL);
+  const run = (id, number) => ({
+    id,
+    status,
+    head_sha: HEAD,
+    event: "pull_request",
+    pull_requests: [{ number }],
+  });
+  github.runs = [run(2, 8), run(1, 7)];
+  github.jobs = Array.from({ length: 100 }, (_, id) => ({
+    id,
+    run_id: 1,
+    name: `sp run ${id}`,
+    status: "completed",
+  }));
+  github.jobs.push({ id: 500, run_id: 1, name: "sp gate", status: jobStatus });
+  const rerun = (options) =>
+    runAction(new Scenario(scratchFolder()), {
+      github,
+      event: "pull_request_review",
+      ...options,
+      inputs: { mode: "rerun", ...options?.inputs },
+    });
+  return { github, rerun, posts: () => github.requests.filter((line) => line.startsWith("POST")) };
+}
+
+describe("after an approval or an override", () => {
+  test("the report job runs again, once it has ended, and no other job does", async () => {
+    const { github, rerun, posts } = await checked("in_progress");
+    const statuses = ["in_progress", "completed"];
+    github.onJobsListed = () => {
+      github.runs[1].status = statuses.shift() ?? "completed";
+    };
+    expect((await rerun(COMMENTED)).code).toBe(0);
+    expect(posts()).toEqual(["POST /repos/acme/library/actions/jobs/500/rerun"]);
+    expect(github.requests.filter((line) => line.endsWith("/runs"))).toHaveLength(2);
+  });
+
+  test("a report job that has yet to start is left to see it for itself", async () => {
+    const { rerun, posts } = await checked("in_progress", "queued");
+    expect([await rerun(), posts()]).toMatchObject([
+      { code: 0, log: expect.stringContaining("has not started yet") },
+      [],
+    ]);
+  });
+
+  test("a fork's read-only token gets the way round it", async () => {
+    const { github, rerun } = await checked("completed");
+    github.readOnly = true;
+    expect(await rerun()).toMatchObject({
+      code: 0,
+      warnings: [expect.stringContaining("/sp recheck")],
+    });
+  });
+
+  test("a job that is not there is named", async () => {
+    const { rerun } = await checked("completed");
+    expect(await rerun({ inputs: { job: "gate" } })).toMatchObject({
+      code: 1,
+      errors: [expect.stringContaining('no job named "gate"')],
+    });
+  });
+});

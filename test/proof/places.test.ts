@@ -1,0 +1,262 @@
+import {
+  chmodSync,
+  existsSync,
+  lstatSync,
+  mkdirSync,
+  readdirSync,
+  readFileSync,
+  symlinkSync,
+} from "node:fs";
+import { join } from "node:path";
+import { expect, test, vi } from "vitest";
+import { DIST, Scenario, scratchFolder } from "../../examples/scenario.mjs";
+import { expectError, shared } from "../support/checks.ts";
+import { close, expectGate, FEATURE, FIX, oneTask, plan, posix, shop, tests } from "./shop.ts";
+
+/** Every file's bytes and mode; with `stamps`, its time too. */
+function contents(dir, { stamps }) {
+  return readdirSync(dir, { recursive: true })
+    .filter((path) => stamps || !/^\.git[\\/]/.test(path))
+    .sort()
+    .map((path) => [path, lstatSync(join(dir, path))])
+    .map(([path, stat]) => [
+      path,
+      stat.mode,
+      stamps && stat.mtimeMs,
+      stat.isFile() && readFileSync(join(dir, path), "latin1"),
+    ]);
+}
+
+const prefixed = (task, code) => ({
+  ...task,
+  tests: Object.fromEntries(
+    Object.entries(task.tests).map(([path, text]) => [
+      path,
+      `import fs from "node:fs";\n${text}${code}\n`,
+    ]),
+  ),
+});
+
+/** Its test leaves a file, rewrites a tracked one and an ignored one, and on the old code waits if it is told to. */
+const messy = shared(() => {
+  const code = `if (process.env.MESS) {
+  fs.mkdirSync("made/here", { recursive: true }); fs.writeFileSync("made/here/left.snap", "x");
+  if (fs.existsSync("empty")) fs.writeFileSync("empty/left", "x");
+  fs.appendFileSync("kept.snap", "x"); fs.writeFileSync("out/tax", String(tax(-8)));
+  if (tax(-8) !== 0 && process.env.WAIT) { fs.writeFileSync(process.env.WAIT, ""); setTimeout(() => {}, 60_000); }
+}`;
+  const repo = shop({ ".gitignore": "out\n", "kept.snap": "kept\n" }).write({ "out/tax": "0" });
+  return oneTask(repo, prefixed({ ...FIX, source: { ...FIX.source, ...FEATURE.source } }, code));
+});
+
+async function waitingGate(repo, ...flags) {
+  const [signal, tmp] = [join(scratchFolder(), "waiting"), scratchFolder()];
+  const gate = repo.at(".", { MESS: "1", WAIT: signal, TMPDIR: tmp }).start("gate", ...flags);
+  await vi.waitUntil(() => existsSync(signal), { timeout: 60_000 });
+  return { gate, tmp };
+}
+
+test("in a copy, nothing in the tree or in .git is written, uncommitted edits count for nothing, and the copy goes", () => {
+  const [repo, tmp] = [messy().write({ "src/tax.js": "broken(" }), scratchFolder()];
+  const before = contents(repo.dir, { stamps: true });
+  expect(repo.at(".", { MESS: "1", TMPDIR: tmp, TEMP: tmp }).gate().tasks[0].proof).toBe("proven");
+  expect(contents(repo.dir, { stamps: true })).toEqual(before);
+  expect(readdirSync(tmp)).toEqual([]);
+});
+
+test("in place, all that was swapped, left or rewritten goes back, and a report that was there stays", () => {
+  const repo = messy().write({ "report.xml": "<a/>" });
+  mkdirSync(repo.path("empty"));
+  const before = contents(repo.dir, { stamps: false });
+  expectGate(repo.at(".", { MESS: "1" }), { proofs: ["proven"] }, "--in-place");
+  expect(contents(repo.dir, { stamps: false })).toEqual(before);
+});
+
+test.each([
+  ["an edited file", "kept.snap"],
+  ["new code", "src/draft.js"],
+])("in place, %s is refused and kept", (_, path) => {
+  const repo = messy().write({ [path]: "mine" });
+  expectError(repo.sp("gate", "--in-place"), 2, "uncommitted changes", path);
+  expect(repo.read(path)).toBe("mine");
+});
+
+test.skipIf(!posix).each([[["--in-place"]], [[]]])(
+  "an interrupt leaves no trace: gate %j",
+  async (flags) => {
+    const repo = messy();
+    const before = contents(repo.dir, { stamps: false });
+    const { gate, tmp } = await waitingGate(repo, ...flags);
+    gate.child.kill("SIGTERM");
+    expect((await gate).code).toBe(143);
+    expect(contents(repo.dir, { stamps: false })).toEqual(before);
+    expect(readdirSync(tmp)).toEqual([]);
+  },
+);
+
+test.skipIf(!posix)(
+  "after a kill in place, the next gate says how to recover, and that works",
+  async () => {
+    const repo = messy();
+    const { gate } = await waitingGate(repo, "--in-place");
+    gate.child.kill("SIGKILL");
+    await gate;
+    expectError(
+      repo.sp("gate", "--in-place"),
+      2,
+      "An earlier gate was killed here",
+      "git stash -u",
+    );
+    repo.git("stash", "-u");
+    expectGate(repo, { proofs: ["proven"] }, "--in-place");
+  },
+);
+
+test("a mutant that hangs is stopped, counts for nothing, and is put back", () => {
+  const repo = oneTask(
+    shop(),
+    prefixed(FEATURE, 'if (ship(10) === "mutant") setTimeout(() => {}, 600_000);'),
+  );
+  const [task] = expectGate(repo, { proofs: ["proven"] }, "--in-place").tasks;
+  expect(task.proofNote).toContain("src/ship.js:2");
+  expect(repo.git("status", "--porcelain")).toBe("");
+});
+
+test("a workspace's link leads to the copy's code, and a cache in node_modules stays in the copy", () => {
+  const repo = shop({
+    ".gitignore": "node_modules\n",
+    "src/package.json": '{ "name": "@shop/core", "type": "module" }',
+  });
+  repo.write({ "node_modules/dep/index.js": "exports.zero = 0;", "node_modules/.cache/seen": "" });
+  mkdirSync(repo.path("node_modules/@shop"));
+  symlinkSync(repo.path("src"), repo.path("node_modules/@shop/core"), "junction");
+  const text = `import { zero } from "dep";\n${FIX.tests["test/tax.test.js"].replace("../src", "@shop/core").replace("0)", "zero)")}`;
+  const cache =
+    'fs.mkdirSync("node_modules/.cache", { recursive: true }); fs.writeFileSync("node_modules/.cache/seen", String(tax(-8)));';
+  oneTask(repo, prefixed({ ...FIX, tests: { "test/tax.test.js": text } }, cache)).write({
+    "node_modules/.cache/seen": "mine",
+  });
+  expectGate(repo, { proofs: ["proven"] });
+  expect(repo.read("node_modules/.cache/seen")).toBe("mine");
+});
+
+test("the copy has generated files, submodules and git's history", () => {
+  const inner = Scenario.empty({ "rates.txt": "25" }).commit();
+  const repo = shop({ ".gitignore": "generated\n" }).write({ "generated/rates.txt": "25" });
+  repo.git("switch", "-q", "main");
+  repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.dir, "vendor");
+  repo.commit().git("switch", "-qC", "work");
+  const needs =
+    'for (const folder of ["generated", "vendor"]) fs.readFileSync(folder + "/rates.txt");\n(await import("node:child_process")).execSync("git log -1 main");';
+  expectGate(oneTask(repo, prefixed(FIX, needs)), { proofs: ["proven"] });
+});
+
+test.skipIf(!posix)("in place, the gate's own git-ignored log is left alone", () => {
+  const repo = messy().write({ "out/gate.log": "" });
+  repo.run("sh", [
+    "-c",
+    '"$0" "$1" gate --in-place >out/gate.log 2>&1',
+    process.execPath,
+    join(DIST, "sp.cjs"),
+  ]);
+  expect(repo.read("out/gate.log")).toMatch(/on the old code[\s\S]*Gate passed/);
+});
+
+test("what lies outside the repository is not in the copy, and that is not the author's fault", () => {
+  const made = shop();
+  const name = `${made.dir.split(/[\\/]/).at(-1)}-beside`;
+  made.write({ [`../${name}/rates.txt`]: "25" });
+  const repo = oneTask(
+    made,
+    prefixed(FIX, `test("rates", () => { fs.readFileSync("../${name}/rates.txt"); });`),
+  );
+  const { findings } = expectGate(repo, { blocks: ["not-checked"], proofs: ["not-checked"] });
+  expect(findings[0].fix).toBe("Run `sp gate --in-place`");
+  expectGate(repo, { proofs: ["proven"] }, "--in-place");
+});
+
+function built(config, task) {
+  const build = 'import fs from "node:fs";\nfs.cpSync("src", "dist", { recursive: true });\n';
+  const repo = shop({ ".gitignore": "dist\n", "build.js": build }, config);
+  const [[path, text]] = Object.entries(task.tests);
+  repo.run(process.execPath, ["build.js"]);
+  repo.must("quick", "Build it", "--test-cmd", task.verify, "--risk", "low");
+  repo.write({ [path]: text.replace("../src", "../dist") }).must("test", 1, "--expect", "fail");
+  repo.write(task.source).run(process.execPath, ["build.js"]);
+  repo.must("test", 1, "--expect", "pass");
+  repo.must("done", 1);
+  return repo.finish();
+}
+
+test("tests that run stale build output are not checked, and not blamed", () => {
+  const repo = built("tdd: true\n", FIX);
+  const before = contents(repo.dir, { stamps: false });
+  for (const flags of [[], ["--in-place"]]) {
+    const { findings } = expectGate(
+      repo,
+      { warnings: ["not-checked"], proofs: ["not-checked"] },
+      ...flags,
+    );
+    expect(findings[0].fix).toContain("`gate.build`");
+  }
+  expect(contents(repo.dir, { stamps: false })).toEqual(before);
+});
+
+test("with gate.build they are proven, though the build leaves the output of a source that is gone", () => {
+  const repo = built("gate:\n  build: node build.js\n", FEATURE);
+  expectGate(repo, { proofs: ["proven"] }, "--in-place");
+  expect(repo.read("dist/ship.js")).toBe(FEATURE.source["src/ship.js"]);
+});
+
+test("build output beside it does not excuse a test that imports nothing", () => {
+  const repo = shop({ ".gitignore": "dist\n" }).write({ "dist/ship.js": "stale" });
+  oneTask(repo, {
+    ...FEATURE,
+    red: { "test/ship.test.js": "((" },
+    tests: tests("ship", "", { ships: "" }),
+  });
+  expectGate(repo, { blocks: ["passes-without-change"], proofs: ["failed"] });
+});
+
+test.skipIf(!posix)("a file's mode and line endings go back as they were", () => {
+  const repo = messy();
+  repo.git("config", "core.autocrlf", "true");
+  repo.git("config", "core.fileMode", "false");
+  chmodSync(repo.path("src/tax.js"), 0o700);
+  const before = contents(repo.dir, { stamps: false });
+  expectGate(repo, { proofs: ["proven"] }, "--in-place");
+  expect(contents(repo.dir, { stamps: false })).toEqual(before);
+});
+
+test("gate.jobs runs commands side by side, on the new code and on the old", () => {
+  // Each test waits until the other has started as often as it has.
+  const meet = (me, other) => `if (process.env.MEET) {
+  const starts = (name) => fs.readFileSync(process.env.MEET, "utf8").split(name).length;
+  fs.appendFileSync(process.env.MEET, "${me}");
+  while (starts("${other}") < starts("${me}")) await new Promise((resolve) => setTimeout(resolve, 10));
+}`;
+  const repo = shop(
+    { "src/ship.js": "export const ship = () => 1;\n" },
+    "gate:\n  jobs: 2\n  timeoutSeconds: 30\n",
+  );
+  plan(repo, "node test/tax.test.js", "node test/ship.test.js")
+    .edit("docs/plan.md", "node --test", FIX.verify)
+    .must("sync", "--reason", "one is enough");
+  const tax = { ...FIX, tests: { "test/refund.test.js": FIX.tests["test/tax.test.js"] } };
+  repo
+    .edit("docs/plan.md", /tax\.test/g, "refund.test")
+    .must("sync", "--reason", "a file of its own");
+  close(
+    close(repo, 1, prefixed(tax, meet("a", "b"))),
+    2,
+    prefixed(FEATURE, meet("b", "a")),
+  ).finish();
+  const log = new Scenario(scratchFolder()).write({ log: "" });
+  expect(
+    repo
+      .at(".", { MEET: log.path("log") })
+      .gate()
+      .tasks.map(({ proof }) => proof),
+  ).toEqual(["proven", "proven"]);
+  expect([...log.read("log")].sort().join("")).toBe("aabb");
+});

@@ -1,0 +1,53 @@
+import { execFileSync, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdirSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { fileURLToPath } from "node:url";
+
+const REVIEWER = fileURLToPath(new URL("reviewer.mjs", import.meta.url));
+
+/**
+ * Runs the roborev binary with a home of its own. roborev falls back to any agent on its PATH, so that holds only git
+ * and the scripted reviewer. No other roborev command is run: those restart daemons that are not theirs.
+ */
+export async function startRealDaemon(
+  binary,
+  dataDir,
+  { config = "", address = "127.0.0.1:0" } = {},
+) {
+  const bin = join(dataDir, "bin");
+  mkdirSync(bin, { recursive: true });
+  symlinkSync(
+    execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(),
+    join(bin, "git"),
+  );
+  writeFileSync(join(bin, "droid"), `#!/bin/sh\nexec "${process.execPath}" "${REVIEWER}"\n`, {
+    mode: 0o755,
+  });
+  writeFileSync(join(dataDir, "config.toml"), `default_agent = "droid"\n${config}`);
+  const env = {
+    HOME: dataDir,
+    PATH: bin,
+    ROBOREV_DATA_DIR: dataDir,
+    ROBOREV_TELEMETRY_ENABLED: "0",
+  };
+  const child = spawn(binary, ["daemon", "run", "--addr", address], {
+    cwd: dataDir,
+    env,
+    stdio: "ignore",
+  });
+  const exited = once(child, "exit");
+  const stop = () => child.kill("SIGKILL") && exited;
+  for (let waited = 0; waited < 60_000 && child.exitCode === null; waited += 50) {
+    await sleep(50);
+    const file = readdirSync(dataDir, { recursive: true }).find((name) =>
+      name.endsWith(`daemon.${child.pid}.json`),
+    );
+    const runtime = file && JSON.parse(readFileSync(join(dataDir, file), "utf8"));
+    if (runtime)
+      return { dataDir, url: `http://${runtime.addr ?? runtime.address}`, stop, pid: child.pid };
+  }
+  await stop();
+  throw new Error(`${binary} did not start a daemon`);
+}

@@ -1,0 +1,121 @@
+import { expect, test } from "vitest";
+import { fake, flawed, Story } from "./story.ts";
+
+const PROMPT = "a long prompt ".repeat(100);
+
+function crowd(daemon, count, repo_path) {
+  for (let index = 0; index < count; index++) {
+    const git_ref = index.toString(16).padStart(40, "0");
+    daemon.add({
+      git_ref,
+      branch: "other",
+      repo_path,
+      prompt: PROMPT,
+      result: [{ severity: "high", problem: "old" }],
+    });
+  }
+}
+
+test("a panel is answered through its parent, with structured findings", async (context) => {
+  const story = await Story.begin(context, fake({ version: "0.76", panel: true }));
+  story.commit({ "src/fee.js": flawed("high") + flawed("low", "a typo") });
+  const { code, findings } = await story.checkpoint();
+  expect({ code, findings }).toMatchObject({
+    code: 1,
+    findings: [{ job: 3, blocking: true }, { blocking: false }],
+  });
+  expect(await story.json("respond", findings[0].id, "--waive", "capped upstream")).toMatchObject({
+    closed: true,
+  });
+  expect(await story.checkpoint()).toMatchObject({
+    code: 0,
+    jobs: [3],
+    findings: [{ problem: "a typo" }],
+  });
+  expect(story.daemon.jobs.map(({ review }) => review.closed)).toEqual([false, false, true]);
+});
+
+test("a job that roborev skipped, or that gave an empty answer, covers nothing", async (context) => {
+  const story = await Story.begin(context, fake({ version: "0.76" }), { kind: "no work" });
+  story.daemon.add({
+    git_ref: story.commit({ a: "a" }),
+    status: "skipped",
+    skip_reason: "empty diff",
+  });
+  story.daemon.add({ git_ref: story.commit({ b: "b" }), result: "" });
+  const { findings } = await story.liveGate();
+  expect(findings).toMatchObject([
+    {
+      rule: "roborev-uncovered",
+      details: [
+        expect.stringMatching(/skipped \(empty diff\)/),
+        expect.stringMatching(/gave no review/),
+      ],
+    },
+  ]);
+});
+
+test.for(["0.55", "0.76"])(
+  "at %s, reviews are found behind many newer jobs, with few prompts downloaded",
+  async (version, context) => {
+    const story = await Story.begin(context, fake({ version }), { kind: "no work" });
+    const { daemon, repo } = story;
+    for (const [name, text] of Object.entries({ a: "a", b: flawed("high"), c: flawed("low") })) {
+      story.commit({ [name]: text });
+      await story.review();
+    }
+    repo.git("branch", "-m", "renamed");
+    crowd(daemon, version === "0.55" ? 1000 : 10_050, daemon.jobs[0].repo_path);
+    daemon.requests.length = 0;
+    expect((await story.liveGate()).findings).toMatchObject([{ rule: "roborev-open", path: "b" }]);
+    const downloaded = daemon.requests
+      .filter(({ route }) => route === "/api/review")
+      .map(({ query }) => query.job_id);
+    if (version === "0.76") {
+      expect(downloaded).toEqual(["2"]);
+      expect(
+        daemon.requests.filter(({ route, query }) => route === "/api/jobs" && !query.omit_prompt),
+      ).toEqual([]);
+    } else
+      expect(daemon.requests.reduce((sum, { bytes }) => sum + bytes, 0)).toBeLessThan(
+        200 * PROMPT.length,
+      );
+    expect(await story.checkpoint()).toMatchObject({ code: 1, jobs: [1, 2, 3] });
+  },
+);
+
+test("at 0.55, a long branch with few reviews is not looked up commit by commit, and none of them is missed", async (context) => {
+  const story = await Story.begin(context, fake(), { kind: "no work" });
+  const [reviewed, queued] = Array.from({ length: 15 }, (_, index) =>
+    story.commit({ [index]: `${index}` }),
+  );
+  story.daemon.add({
+    git_ref: reviewed,
+    branch: "earlier",
+    result: [{ severity: "high", problem: "uncapped" }],
+  });
+  story.daemon.add({ git_ref: queued, branch: "earlier" });
+  crowd(story.daemon, 200);
+  const { blocks, findings } = await story.liveGate();
+  expect(blocks).toEqual(["roborev-uncovered", "roborev-open"]);
+  expect(findings[0].details[0]).toContain("job 2 is still queued");
+  expect(story.daemon.requests.filter(({ query }) => query.git_ref)).toHaveLength(2);
+});
+
+test("after a squash that no prompt can bear out, the cover is declared, and needs a job of this branch", async (context) => {
+  const story = await Story.begin(context, fake({ version: "0.76" }));
+  story.commit({ "src/fee.js": "1\n" });
+  await story.must("checkpoint");
+  await story.finish();
+  story.squash();
+  const [ci, [job]] = [story.pushed(), story.daemon.jobs];
+  job.prompt = "The diff is too large to show.";
+  expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
+  job.prompt =
+    "diff --git a/src/fee.js b/src/fee.js\nBinary files /dev/null and b/src/fee.js differ\n";
+  expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
+  job.branch = "another";
+  expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+  Object.assign(job, { branch: "work", prompt: "diff --git a/src/other.js b/src/other.js\n+1\n" });
+  expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+});

@@ -1,0 +1,153 @@
+import { readFileSync } from "node:fs";
+import fc from "fast-check";
+import { describe, expect, test } from "vitest";
+import { placeOf } from "../../src/roborev/policy.ts";
+import { findingsIn } from "../../src/roborev/prose.ts";
+import { readReview } from "../../src/roborev/review.ts";
+
+describe("reading a review", () => {
+  const read = (reply, job = {}) =>
+    readReview({ id: 7, ...job }, { uuid: "r1", ...reply }, (text) => text);
+  const severities = (...given) => read(...given).findings.map(({ severity }) => severity);
+  const document = (findings, more) => ({
+    structured_output: { schema_version: 3, findings, ...more },
+  });
+  const fixture = readFileSync(new URL("../fixtures/roborev/reviews.txt", import.meta.url), "utf8");
+  const cases = [...fixture.matchAll(/^=== (.*) ->(.*)\n([\s\S]*?)(?=^===|$(?![\s\S]))/gm)].map(
+    (found) => found.slice(1),
+  );
+
+  test.each(cases)("text: %s", (_, expected, output) => {
+    for (const text of [output, output.replaceAll("\n", "\r\n")]) {
+      const { findings } = read({ output: text, verdict_bool: 1 });
+      expect(
+        findings.map(({ severity, location }) => `${severity} ${location ?? ""}`.trim()).join(", "),
+      ).toBe(expected.trim());
+    }
+  });
+
+  test("a finding's problem and suggested fix are told apart", () => {
+    expect(findingsIn(cases[0][2])[0]).toMatchObject({
+      problem: "The fee is never capped.",
+      fix: "Cap it.",
+    });
+  });
+
+  test("a labelled finding is read, whatever text comes before and after it", () => {
+    const noise = fc.array(fc.stringMatching(/^[-#*|:> \w[\]()]{0,30}$/), { maxLength: 8 });
+    const isRead = (before, after) =>
+      findingsIn([...before, "- High: src/fee.js:2 is wrong", ...after].join("\n")).some(
+        ({ severity }) => severity === "high",
+      );
+    fc.assert(fc.property(noise, noise, isRead), { seed: 1, numRuns: 300 });
+  });
+
+  test("a document's findings count, whatever its verdict and its text say", () => {
+    const high = {
+      severity: " High",
+      problem: "uncapped",
+      file: "src/fee.js",
+      start_line: 4,
+      location: null,
+    };
+    const reply = {
+      output: "No issues found.",
+      verdict_bool: 1,
+      ...document([high], { verdict: "pass" }),
+    };
+    expect(read(reply).findings).toMatchObject([{ severity: "high", location: "src/fee.js:4" }]);
+    expect(
+      severities({ output: "- High: quoted from an earlier review", ...document([]) }),
+    ).toEqual([]);
+    expect(severities({ output: JSON.stringify(document([high]).structured_output) })).toEqual([
+      "high",
+    ]);
+  });
+
+  test("what cannot be read is never taken for clean", () => {
+    const legacy = (markdown) => ({
+      verdict_bool: 1,
+      structured_output: { schema_version: 0, legacy: { markdown } },
+    });
+    expect(severities(document([{ severity: "blocker", problem: "x" }]))).toEqual(["unknown"]);
+    expect(severities(document([], { verdict: "fail" }))).toEqual(["unknown"]);
+    expect(
+      severities({ verdict_bool: 1, structured_output: { schema_version: 9, issues: [] } }),
+    ).toEqual(["unknown"]);
+    expect(severities({ output: "Hard to say." })).toEqual(["unknown"]);
+    expect(severities(legacy("Hard to say."))).toEqual(["unknown"]);
+    expect(severities(legacy("- High: uncapped"))).toEqual(["high"]);
+    expect(severities(legacy("No issues found."))).toEqual([]);
+    expect(severities({ output: "Fine." }, { verdict: "P" })).toEqual([]);
+  });
+
+  test("an empty answer, or one that could not review, is no review", () => {
+    const replies = [
+      { output: " \n" },
+      { output: "No review output generated" },
+      document([], { verdict: "unable_to_review" }),
+    ];
+    for (const reply of replies) expect(read(reply)).toMatchObject({ isBlank: true, findings: [] });
+  });
+
+  test("a compact review names its sources, and has its own words for a pass", () => {
+    const output = "Original jobs: 3, 14\n\n---\n\nAll previous findings have been addressed.";
+    expect(read({ output, verdict_bool: 0 }, { job_type: "compact" })).toMatchObject({
+      sources: [3, 14],
+      findings: [],
+    });
+  });
+
+  test("a threshold from roborev's config is read from the prompt, and not from the diff in it", () => {
+    const told =
+      "Severity filter: Only include Critical findings. Ignore any findings below critical severity.";
+    expect(read({ output: "SEVERITY_THRESHOLD_MET", prompt: `Review.\n${told}` }).floor).toBe(
+      "critical",
+    );
+    expect(read({ output: "No issues.", prompt: `Review.\n+${told}` }).floor).toBeUndefined();
+    expect(read(document([]), { min_severity: "critical" }).floor).toBeUndefined();
+  });
+
+  test("a review is of nothing only if its prompt shows a diff with no file that needs one", () => {
+    const diff = (from, to = from) => `diff --git a/${from} b/${to}\n`;
+    const ledger = ".superpowers/ledger/x/events.jsonl";
+    const prompts = [
+      diff(ledger),
+      "```diff\n```",
+      diff(ledger) + diff("a.js"),
+      diff("a.js", ledger),
+      "Too large to show",
+    ];
+    expect(prompts.map((prompt) => read({ prompt }).isOfNothing)).toEqual([
+      true,
+      true,
+      false,
+      false,
+      false,
+    ]);
+  });
+
+  test("ids stay while the review does, differ between twins, and change with a rerun", () => {
+    const ids = (uuid) =>
+      read({ uuid, output: "- High: x\n- High: x" }).findings.map(({ id }) => id);
+    expect(ids("a")).toEqual(ids("a"));
+    expect(new Set([...ids("a"), ...ids("b")]).size).toBe(4);
+  });
+
+  test("a huge review is bounded, and loses no severity", () => {
+    const output = `${"- Low: x\n".repeat(500)}${`- High: ${"word ".repeat(5000)}\n`.repeat(60)}`;
+    const { findings } = read({ output });
+    expect(findings).toHaveLength(51);
+    expect(findings.at(-1)).toMatchObject({
+      severity: "high",
+      problem: expect.stringContaining("510 more"),
+    });
+    expect(findings[0].problem).toHaveLength(500);
+  });
+
+  test.each([
+    ["./src/fee.js:12-20, in lateFee", { path: "src/fee.js", line: 12 }],
+    ["src/late fee.test.js (whole file)", { path: "src/late fee.test.js" }],
+    ["the commit message", {}],
+  ])("the place in %s", (location, place) => expect(placeOf(location)).toEqual(place));
+});

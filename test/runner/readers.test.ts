@@ -1,0 +1,297 @@
+import { describe, expect, it } from "vitest";
+import { readRecording, readText, recordings } from "./recordings.ts";
+
+const OUTCOMES = {
+  passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip pytest/report-all tap/tape-pass
+    junit/beside-report`,
+  "did-not-load": `*/load */syntax */missing */mixed */suite cargo/doc-load go/exits mocha/hook vitest/hook unittest/hook
+    pytest/conftest pytest/load-id junit/pytest-load shell/node-load`,
+  "no-tests": `*/skip */skip-* */empty */no-match */no-match-* */no-id */no-file-allowed go/none go/here-no-match
+    go/no-subtest-v jest/no-file vitest/no-file mocha/no-file pytest/no-file unittest/no-file maven/no-method
+    pytest/collect-only`,
+  "not-runnable": "*/no-file */*-no-* */*-not-found shell/no-pytest pytest/bad-flag",
+  unknown: "cargo/aborts shell/make-later-step vitest/coverage vitest/unhandled",
+  failed: "*/*",
+};
+
+function expectedOutcome(name) {
+  const matches = (glob) => new RegExp(`^${glob.replaceAll("*", ".*")}$`).test(name);
+  return Object.keys(OUTCOMES).find((outcome) => OUTCOMES[outcome].split(/\s+/).some(matches));
+}
+
+const names = ({ failed }) => failed.map(({ name }) => name);
+const causes = ({ failed }) => failed.map(({ cause }) => cause[0]).join("");
+
+describe("the class of a real run", () => {
+  it.each([...recordings.keys()].map((name) => [name, expectedOutcome(name)]))(
+    "%s is %s",
+    async (name, outcome) => {
+      const reading = await readRecording(name);
+      expect(reading.outcome).toBe(outcome);
+      expect(reading.why.length > 0).toBe(outcome !== "passed");
+      expect(reading.why.length).toBeLessThanOrEqual(6);
+      expect(JSON.stringify(reading)).not.toMatch(/\/project|\/opt\/|\/home\/|\\u001b/);
+      // The passing tests print "not ok 1 - printed", "FAILED ..." and the like.
+      expect(names(reading).join()).not.toMatch(/printed|x\.py|x\.test|TestX/i);
+    },
+  );
+});
+
+describe("the names of tests", () => {
+  const js = ["cart > adds", "cart > when empty > costs #0 (free)", "GET /api/users"];
+  const under = (prefix, tests) => tests.map((name) => prefix + name);
+  const each = (runner, variants, expected) =>
+    variants.split(" ").map((name) => [`${runner}/${name}`, expected]);
+  const python = ["test_adds", "TestCart::test_empty", "test_each[a - b]", "test_each[x.y::z]"];
+  const long =
+    "test_with_a_name_so_long_that_the_summary_line_has_no_room_left_for_any_message_at_all";
+
+  it.each([
+    ...each("node20", "fail direct spec", js),
+    ...each("node24", "fail direct", js),
+    ...each("shell", "npm-test make-test npm-or-true", js),
+    ...each("shell", "pnpm-recursive turbo", under("test/fail.test.mjs > ", js)),
+    ...each(
+      "vitest",
+      "fail verbose actions agent projects projects-colour v0 v1-verbose",
+      under("test/fail.test.mjs > ", js),
+    ),
+    ...each("junit", "vitest", under("test/fail.test.mjs > ", js)),
+    ...each("jest", "fail many verbose colour", under("test/fail.test.cjs > ", js)),
+    ...each("mocha", "fail dot", js),
+    ...each(
+      "pytest",
+      "fail fail-q fail-qq fail-v",
+      under("tests/test_fail.py::", [...python, long]),
+    ),
+    ...each(
+      "unittest",
+      "fail fail-v python-3.8",
+      under("unit.test_fail.CartTest.test_", ["adds", "doc", "each"]),
+    ),
+    ...each(
+      "go",
+      "fail fail-v many",
+      under("example.com/shop/fail.", ["TestAdds", "TestTable/when_empty", "ExampleAdd"]),
+    ),
+    ...each("cargo", "fail", ["tests::adds", "refuses", "totals", "src/lib.rs - add"]),
+    ...each("cargo", "quiet nocapture", ["tests::adds"]),
+    ...each("maven", "fail fail-q", ["shop.FailTest.adds", "shop.FailTest.each(int)[1]"]),
+    ...each("tap", "tape-fail", ["totals"]),
+  ])("%s names each failed assertion", async (name, expected) => {
+    const reading = await readRecording(name);
+    expect(names(reading).sort()).toEqual(expected.toSorted());
+    expect(causes(reading)).toMatch(/^a+$/);
+  });
+
+  it("are the same in both reporters of node:test", async () => {
+    for (const run of ["pass", "kinds", "hook", "mixed", "missing", "pass-noisy", "suite"]) {
+      const [tap, spec] = await Promise.all([
+        readRecording(`node20/${run}`),
+        readRecording(`node24/${run}`),
+      ]);
+      expect({ ...spec, passed: spec.passed.sort(), why: [] }).toEqual({
+        ...tap,
+        passed: tap.passed.sort(),
+        why: [],
+      });
+    }
+  });
+
+  it("are the names that the same tests pass under", async () => {
+    expect((await readRecording("cargo/pass")).passed).toEqual(
+      names(await readRecording("cargo/fail")),
+    );
+  });
+
+  it("do not include a file that did not load", async () => {
+    for (const runner of ["node20", "node24", "vitest", "jest", "pytest", "unittest"]) {
+      expect(await readRecording(`${runner}/load`)).toMatchObject({
+        failed: [],
+        counts: { failed: 0 },
+      });
+    }
+  });
+
+  it("are left out where a test's own output makes Mocha's tree doubtful", async () => {
+    expect(await readRecording("mocha/pass-noisy")).toMatchObject({
+      passed: ["cart > adds"],
+      namesEveryPass: false,
+    });
+  });
+
+  it("may end in the name of a file", async () => {
+    const text = recordings
+      .get("node24/pass")
+      .text.replace("GET /api/users", "classifies src/a.test.js");
+    expect((await readText(text, 0)).passed).toContain("classifies src/a.test.js");
+  });
+});
+
+it.each([
+  ["node20/crash", "mcc"],
+  ["node20/missing", "mmm"],
+  ["node20/kinds", "aaacamm"],
+  ["node24/twice", "mccaaa"],
+  ["vitest/crash", "mcc"],
+  ["vitest/kinds", "aaacaaaammaa"],
+  ["jest/crash", "mcc"],
+  ["jest/kinds", "aaacaaaammaa"],
+  ["mocha/kinds", "aac"],
+  ["pytest/crash", "mcc"],
+  ["pytest/missing", "mmmmm"],
+  ["pytest/kinds", "aaaacm"],
+  ["pytest/doctest", "a"],
+  ["pytest/tb-short", "aaaaammmmm"],
+  ["pytest/tb-native", "aaaaammmmm"],
+  ["pytest/report-skips", "aaaaa"],
+  ["unittest/crash", "c"],
+  ["go/crash", "c"],
+  ["go/crash-v", "c"],
+  ["go/slow", "c"],
+  ["go/testify", "a"],
+  ["cargo/kinds", "acacccca"],
+  ["maven/junit4", "ac"],
+  ["maven/v2", "aacm"],
+  ["junit/pytest", "aaaaammmmmccc"],
+  ["junit/node", "aaa"],
+  ["tap/mocha", "aaa"],
+])("%s tells assertions (a) from missing names (m) and crashes (c): %s", async (name, expected) => {
+  expect(causes(await readRecording(name))).toBe(expected);
+});
+
+it.each(["node20/crash", "vitest/crash", "jest/crash", "pytest/crash"])(
+  "%s: an absent value is a crash when the code trips on it, and not the test",
+  async (name) => {
+    const { text, exit } = recordings.get(name);
+    const inSource = text.replace(/tests?\/[\w.]+\.(\w+)(?=:\d)/g, "src/cart.$1");
+    expect(causes(await readText(inSource, exit))).toBe("ccc");
+  },
+);
+
+it.each([
+  ["node20/pass", [3, 0, 1], 3],
+  ["node24/pass", [3, 0, 1], 3],
+  ["vitest/pass", [3, 0, 1], 0],
+  ["vitest/verbose", [4, 3, 1], 4],
+  ["jest/many", [4, 3, 1], 0],
+  ["jest/verbose", [4, 3, 1], 4],
+  ["mocha/pass", [3, 0, 1], 3],
+  ["pytest/pass-q", [4, 0, 2], 0],
+  ["pytest/pass-vs", [4, 0, 2], 4],
+  ["unittest/pass-v", [2, 0, 1], 2],
+  ["go/pass-v", [3, 0, 1], 3],
+  ["cargo/pass", [4, 0, 1], 4],
+  ["maven/v2", [2, 4, 2], 0],
+  ["tap/tape-pass", [2, 0, 1], 2],
+  ["junit/beside-report", [4, 0, 2], 0],
+])("%s counts %j and names %i passes", async (name, [passed, failed, skipped], named) => {
+  const reading = await readRecording(name);
+  expect(reading.counts).toEqual({ passed, failed, skipped });
+  expect(reading.passed).toHaveLength(named);
+  expect(reading.namesEveryPass).toBe(named === passed);
+});
+
+it.each([
+  ["node24/fail", "-1 !== 3"],
+  [
+    "node20/load",
+    "Error [ERR_MODULE_NOT_FOUND]: Cannot find module 'nope.mjs' imported from test/load.test.mjs",
+  ],
+  ["node20/hook", "no database"],
+  ["jest/syntax", "SyntaxError: Unexpected end of input"],
+  ["pytest/crash", "ValueError: boom"],
+  ["go/load", "load/cart_test.go:5:32: undefined: Total"],
+  ["cargo/load", "error[E0425]: cannot find function `total` in crate `shop`"],
+  ["maven/load", "[ERROR] src/test/java/shop/LoadTest.java:[3,23] cannot find symbol"],
+])("%s says why: %s", async (name, line) => {
+  const { why } = await readRecording(name);
+  expect(why).toContain(line);
+  expect(why.join("\n")).not.toMatch(/^at /m);
+});
+
+describe("output and exit code together", () => {
+  const text = (...runs) => runs.map((run) => recordings.get(run).text).join("");
+
+  it("adds up several runners in one command", async () => {
+    expect(await readRecording("shell/several")).toMatchObject({
+      outcome: "failed",
+      runners: ["node:test", "pytest", "unittest", "mocha"],
+      counts: { passed: 8, failed: 3, skipped: 3 },
+    });
+  });
+
+  it("reads a run the same after any other runner", async () => {
+    const runners = [
+      "node20",
+      "node24",
+      "vitest",
+      "jest",
+      "mocha",
+      "pytest",
+      "unittest",
+      "go",
+      "cargo",
+      "maven",
+    ];
+    for (const first of runners) {
+      for (const second of runners) {
+        const expected = await Promise.all(
+          [`${first}/fail`, `${second}/fail`].map((run) => readRecording(run)),
+        );
+        const both = await readText(text(`${first}/fail`, `${second}/pass`, `${second}/fail`), 1);
+        expect(both.failed, `${first}, ${second}`).toEqual(
+          expected.flatMap(({ failed }) => failed),
+        );
+      }
+    }
+  });
+
+  it("is no-tests only when no package ran any", async () => {
+    expect((await readText(text("jest/no-file-allowed", "vitest/pass"), 0)).outcome).toBe("passed");
+    expect((await readText(text("jest/no-file-allowed", "vitest/skip"), 0)).outcome).toBe(
+      "no-tests",
+    );
+  });
+
+  it("takes a whole failed run that a passing test prints for text", async () => {
+    for (const printed of [
+      "pytest/fail",
+      "node20/fail",
+      "go/fail",
+      "tap/tape-fail",
+      "junit/pytest",
+    ]) {
+      const output = text("vitest/pass").replace("FAILED tests/x.py::y", () => text(printed));
+      expect(await readText(output, 0), printed).toMatchObject({
+        outcome: "passed",
+        runners: ["vitest"],
+      });
+    }
+  });
+
+  it("goes by the exit code when it knows no runner", async () => {
+    expect(await readText("0 tests\nnot ok 1\nFAILED\n", 0)).toMatchObject({
+      outcome: "passed",
+      counts: null,
+    });
+    expect(await readText("one\n\ntwo", 3)).toMatchObject({
+      outcome: "unknown",
+      runners: [],
+      why: ["one", "two"],
+    });
+  });
+
+  it("reads Windows line ends", async () => {
+    expect(await readText(text("pytest/fail").replaceAll("\n", "\r\n"), 1)).toEqual(
+      await readRecording("pytest/fail"),
+    );
+  });
+
+  it("stops naming passes after 50,000, and says so", async () => {
+    const points = Array.from({ length: 50_001 }, (_, n) => `✔ t${n} (0.1ms)\n`).join("");
+    const reading = await readText(`${points}ℹ pass 50001\nℹ duration_ms 1\n`, 0);
+    expect(reading.passed).toHaveLength(50_000);
+    expect(reading).toMatchObject({ namesEveryPass: false, counts: { passed: 50_001 } });
+  });
+});

@@ -1,0 +1,34 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { Output } from "../../src/runner/output.ts";
+
+const folder = new URL("../fixtures/runner/", import.meta.url);
+
+/** Real runs, as "runner/name". A fixture holds several, each under a line `#### name (exit N): command`. */
+export const recordings = new Map(
+  readdirSync(folder).flatMap((file) => {
+    const runs = readFileSync(new URL(file, folder), "utf8")
+      .split(/^#### /m)
+      .slice(1);
+    return runs.map((run) => {
+      const [header, name, exit] = /^(\S+) \(exit (\d+)\).*\n/.exec(run);
+      return [
+        `${file.replace(".txt", "")}/${name}`,
+        { exit: Number(exit), text: run.slice(header.length) },
+      ];
+    });
+  }),
+);
+
+export async function readChunks(chunks, exit, options = {}) {
+  const output = new Output({ cwd: "/project", env: {}, ...options });
+  for (const chunk of chunks) await output.write(Buffer.from(chunk));
+  return output.end(exit);
+}
+
+export async function readText(text, exit, options) {
+  return (await readChunks([text], exit, options)).reading;
+}
+
+export function readRecording(name, exit = recordings.get(name).exit) {
+  return readText(recordings.get(name).text, exit);
+}
