@@ -12,7 +12,6 @@ const entries = {
   sp: "src/cli/bin.ts",
   action: "src/action/bin.ts",
   "lib/hook-refresh": "src/hooks/refresh.ts",
-  "lib/picomatch": "picomatch",
 };
 
 // Loading a file costs as much as parsing 10 KB of it, so the commands of every minute share a few chunks: what is
@@ -54,7 +53,6 @@ export async function bundle(dir) {
   const { output } = await build({
     ...options,
     input: entries,
-    plugins: [apart("picomatch", "./picomatch.cjs")],
     output: { ...options.output, codeSplitting: { groups } },
   });
   // The hook is built apart, so that its usual path is one file and shares no chunk.

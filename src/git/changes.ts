@@ -15,6 +15,8 @@ export interface FileChange {
   fingerprint: Fingerprint;
   before: Version | null;
   after: Version | null;
+  /** On the addition of a rename: the file as it was under its old name. */
+  renamedFrom?: Version;
 }
 
 // Fixed, so that nobody's git settings change a fingerprint. Files past the threshold count as binary.
@@ -67,9 +69,10 @@ export function changedFiles(
     // A plain rename has no hunks. It still gets a diff part, so that it survives the base editing the file.
     const diff = renamed && oldBlob === newBlob ? hash(from) : diffs.get(`${oldBlob}..${newBlob}`);
     const fingerprint = after ? [newBlob, diff].filter(Boolean).join(":") : DELETED;
-    if (renamed) {
+    if (renamed && before) {
       changes.push({ path: from, fingerprint: DELETED, before, after: null });
-      changes.push({ path: take().slice(repo.prefix.length), fingerprint, before: null, after });
+      const path = take().slice(repo.prefix.length);
+      changes.push({ path, fingerprint, before: null, after, renamedFrom: before });
     } else changes.push({ path: from, fingerprint, before, after });
 
     function take(): string {

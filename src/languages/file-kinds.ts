@@ -1,4 +1,4 @@
-import type picomatch from "picomatch";
+import { matcher } from "../fs/glob.ts";
 import { PROSE } from "../fs/layout.ts";
 import type { Rules } from "../model/events.ts";
 
@@ -43,20 +43,6 @@ const TEST = anyOf(
 );
 // Under src/main a folder called "test" is a Java package like any other.
 const JAVA_SOURCE = /^((?!(^|\/)tests?\/).)*src\/main\//;
-
-/** Matches as .gitignore does: a folder holds everything below it, and a wildcard name is found at any depth. */
-export function matcher(globs: string[]): (path: string) => boolean {
-  if (globs.length === 0) return () => false;
-  const plain = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "") || "**");
-  const anchored = plain.map((glob) => (/^[^/]*\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
-  // Loaded here, since most projects have no globs and every command comes through this file.
-  const compile: typeof picomatch = require("picomatch");
-  const isMatch = compile([...anchored, ...anchored.map((glob) => `${glob}/**`)], {
-    dot: true,
-    nonegate: true,
-  });
-  return (path) => isMatch(path);
-}
 
 /** Sorts paths into kinds. The team's own globs come before the built-in ones. */
 export function classifier({

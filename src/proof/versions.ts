@@ -7,7 +7,6 @@ import { findObjects, readObjects, SUBMODULE } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { languageOf } from "../languages/index.ts";
 import { essenceOf, parse } from "../languages/syntax.ts";
-import { diffOf } from "../model/fingerprint.ts";
 import type { Change } from "../workspace/snapshot.ts";
 import type { Swap } from "./stage.ts";
 
@@ -19,8 +18,6 @@ export class Versions {
   readonly changes: Change[];
   private readonly repo: Repo;
   private readonly byPath: Map<string, Change>;
-  /** For a renamed file, what it was. */
-  private readonly renamed = new Map<string, Version | null>();
   private readonly texts = new Map<string, string>();
   private readonly testModules = new Set<string>();
 
@@ -30,10 +27,6 @@ export class Versions {
       ({ before, after }) => before?.mode !== SUBMODULE && after?.mode !== SUBMODULE,
     );
     this.byPath = new Map(this.changes.map((change) => [change.path, change]));
-    for (const [index, { path, before, fingerprint }] of changes.entries()) {
-      if (!before && diffOf(fingerprint))
-        this.renamed.set(path, changes[index - 1]?.before ?? null);
-    }
   }
 
   /** `root` holds the checkout, with nothing swapped. */
@@ -100,9 +93,9 @@ export class Versions {
    * left it, they are all that the change added, and not `exact`.
    */
   added({ path, found, left, isShared }: TaskFile): { lines: number[]; exact: boolean } {
-    const { before = null, after = null } = this.get(path) ?? {};
+    const { before = null, after = null, renamedFrom } = this.get(path) ?? {};
     if (!isFile(after)) return { lines: [], exact: true };
-    const origin = (before ?? this.renamed.get(path))?.blob;
+    const origin = (before ?? renamedFrom)?.blob;
     const blobs = [left, found ?? []].flat();
     const isKept = () =>
       blobs.every((blob) => /^[0-9a-f]+$/.test(blob)) &&

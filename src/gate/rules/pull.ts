@@ -1,5 +1,5 @@
+import { matcher } from "../../fs/glob.ts";
 import { LEDGERS } from "../../fs/layout.ts";
-import { matcher } from "../../languages/file-kinds.ts";
 import type { Finding } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";

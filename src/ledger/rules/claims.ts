@@ -1,4 +1,4 @@
-import { matcher } from "../../languages/file-kinds.ts";
+import { matcher } from "../../fs/glob.ts";
 import {
   AS_BASE,
   blobOf,

@@ -1,4 +1,4 @@
-import { matcher } from "../../languages/file-kinds.ts";
+import { matcher } from "../../fs/glob.ts";
 import type { Rules } from "../../model/events.ts";
 import type { Risk } from "../../model/plan.ts";
 import type { Close, Task, Work } from "../work.ts";

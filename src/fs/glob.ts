@@ -1,0 +1,16 @@
+import picomatch from "picomatch";
+
+/**
+ * Matches paths as .gitignore does: a folder matches everything below it, and a name with a
+ * wildcard matches at any depth.
+ */
+export function matcher(globs: string[]): (path: string) => boolean {
+  if (globs.length === 0) return () => false;
+  const plain = globs.map((glob) => glob.replace(/^\.?\/|\/$/g, "") || "**");
+  const anchored = plain.map((glob) => (/^[^/]*\*[^/]*$/.test(glob) ? `**/${glob}` : glob));
+  const isMatch = picomatch([...anchored, ...anchored.map((glob) => `${glob}/**`)], {
+    dot: true,
+    nonegate: true,
+  });
+  return (path) => isMatch(path);
+}
