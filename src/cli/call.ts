@@ -1,5 +1,6 @@
 import type { Preset } from "../model/config.ts";
 import type { Risk } from "../model/plan.ts";
+import type { WorkQuery } from "../workspace/session.ts";
 
 /** Every flag, checked and converted as the catalogue says. */
 export interface Flags {
@@ -40,8 +41,7 @@ export interface Flags {
 }
 
 /** One call of a command. */
-export interface Call {
-  cwd: string;
+export interface Call extends WorkQuery {
   args: string[];
   flags: Flags;
   /** The words after `--`. */

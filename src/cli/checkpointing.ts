@@ -5,6 +5,7 @@ import { readStatus } from "../git/status.ts";
 import type { Task, Work } from "../ledger/work.ts";
 import { Config } from "../model/config.ts";
 import type { RoborevRecord } from "../model/roborev.ts";
+import { advise, nextStep } from "../report/advice.ts";
 import { contentAt } from "../roborev/branch.ts";
 import { unseenFiles } from "../roborev/content.ts";
 import { entryOf } from "../roborev/entry.ts";
@@ -13,13 +14,12 @@ import type { OnWork } from "../roborev/subject.ts";
 import type { Subject, Survey } from "../roborev/survey.ts";
 import { uncommittedFiles } from "../roborev/workflow.ts";
 import type { Project } from "../workspace/project.ts";
+import { findSession } from "../workspace/session.ts";
 import { type Found, loadWork } from "../workspace/store/find.ts";
 import { record } from "../workspace/store/record.ts";
 import { readTree } from "../workspace/tree.ts";
 import type { Call } from "./call.ts";
 import { warn } from "./output.ts";
-import { findSession } from "./session.ts";
-import { advise, nextStep } from "./steps.ts";
 
 /** Where `sp checkpoint` and `sp respond` run. They need no work, and no `sp init`. */
 export interface Place {

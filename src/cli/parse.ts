@@ -4,6 +4,7 @@ import { inert } from "../runner/inert.ts";
 import type { Call, Flags } from "./call.ts";
 import { CATALOGUE, type Entry } from "./catalogue.ts";
 import { FLAGS, type Flag } from "./flags.ts";
+import { warn } from "./output.ts";
 
 const BY_SPELLING = new Map(
   Object.entries(FLAGS).map(([key, flag]) => [flag.usage.split(" ")[0] as string, { key, flag }]),
@@ -30,7 +31,7 @@ export async function parseArguments(
   const options = tokens.filter((token) => token.kind === "option");
   const has = (...names: string[]) => options.some((option) => names.includes(option.rawName));
   const help = () => import("./help.ts");
-  const call: Call = { cwd, args: positionals, flags: {}, command };
+  const call: Call = { cwd, warn, args: positionals, flags: {}, command };
   if (has("--version", "-V"))
     return { entry: { load: async () => ({ run: (await help()).showVersion }) }, call };
   if (has("--help", "-h") || positionals[0] === "help")
@@ -51,7 +52,7 @@ export async function parseArguments(
   }
   const problem = argumentProblem(entry, args, command);
   if (problem) throw new UsageError(`${problem}\n${(await help()).usageOf(entry)}`);
-  return { entry, call: { cwd, args, flags, command } };
+  return { entry, call: { ...call, args, flags, workId: (flags as Flags).work } };
 }
 
 async function readValue(

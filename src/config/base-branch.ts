@@ -2,14 +2,19 @@ import { join } from "node:path";
 import { UsageError } from "../errors.ts";
 import { readText } from "../fs/files.ts";
 import { CONFIG } from "../fs/layout.ts";
-import type { Facts } from "../gate/facts.ts";
 import { readTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, mergeBase, tipsOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { parseConfig } from "./parse.ts";
 
+export interface BaseBranch {
+  name: string;
+  /** Its tip. */
+  commit: string;
+}
+
 /** The base branch's tip. Left unnamed, it is what the default branch's config says: a branch cannot pick its own. */
-export function resolveBase(root: string, repo: Repo, head: string, named?: string): Facts["base"] {
+export function resolveBase(root: string, repo: Repo, head: string, named?: string): BaseBranch {
   if (named !== undefined) return tipOf(repo, head, named);
   const fallback = defaultBranch(repo);
   const tip = fallback === undefined ? undefined : tipOf(repo, head, fallback);
@@ -20,7 +25,7 @@ export function resolveBase(root: string, repo: Repo, head: string, named?: stri
   return tip?.name === name ? tip : tipOf(repo, head, name);
 }
 
-function tipOf(repo: Repo, head: string, name: string): Facts["base"] {
+function tipOf(repo: Repo, head: string, name: string): BaseBranch {
   const tips = tipsOf(repo, name).map(({ commit }) => commit);
   // The local branch or the remote's may be behind. One that already holds the head has nothing left to judge.
   const ahead = (tip: string, next: string) =>

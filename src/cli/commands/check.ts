@@ -2,8 +2,8 @@ import { readNamed } from "../../fs/named.ts";
 import { findRoot } from "../../fs/root.ts";
 import { checkPlan, checkSpec } from "../../plan/check.ts";
 import { plural } from "../../text.ts";
+import { readerOf } from "../../workspace/documents.ts";
 import type { Run } from "../call.ts";
-import { readerOf } from "../documents.ts";
 import { paint, say, sayJson } from "../output.ts";
 
 type Check = (

@@ -12,6 +12,7 @@ import { settle, unfinished } from "../../roborev/settle.ts";
 import { localSubject } from "../../roborev/subject.ts";
 import { survey } from "../../roborev/survey.ts";
 import { bulleted, plural } from "../../text.ts";
+import { taskOf } from "../../workspace/session.ts";
 import type { Run } from "../call.ts";
 import {
   findPlace,
@@ -23,7 +24,6 @@ import {
   whatNext,
 } from "../checkpointing.ts";
 import { paint, say, sayJson, warn } from "../output.ts";
-import { taskOf } from "../session.ts";
 
 export const run: Run = async (call) => {
   const { skip, base, json } = call.flags;

@@ -1,8 +1,8 @@
+import { openSession, taskOf } from "../../workspace/session.ts";
 import { taskDiff } from "../../workspace/task-diff.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { relay, warn } from "../output.ts";
-import { openSession, taskOf } from "../session.ts";
 
 export const run: Run = async (call) => {
   const { project, work } = await openSession(call);

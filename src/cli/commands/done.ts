@@ -2,14 +2,14 @@ import { Refusal } from "../../errors.ts";
 import { isMerging } from "../../git/refs.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { dependencyGap, nextStep, roborevGaps } from "../../report/advice.ts";
 import { describeRecord } from "../../roborev/describe.ts";
 import { bulleted, listOf } from "../../text.ts";
+import { openLive, openTaskOf, refuseDrift, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say } from "../output.ts";
-import { openLive, openTaskOf, refuseDrift, taskOf } from "../session.ts";
-import { dependencyGap, nextStep, roborevGaps } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive(call);

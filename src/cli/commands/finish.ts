@@ -5,11 +5,13 @@ import { isPass, verifyOf } from "../../ledger/rules/runs.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { roborevGaps, withWork } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { renderWork } from "../../report/work.ts";
 import { bulleted, listOf } from "../../text.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import type { Project } from "../../workspace/project.ts";
+import { openResumable, refuseDrift, taskOf } from "../../workspace/session.ts";
 import { readEvents } from "../../workspace/store/copies.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
@@ -17,8 +19,6 @@ import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say, warn } from "../output.ts";
 import { resultOf, runShown } from "../running.ts";
-import { openResumable, refuseDrift, taskOf } from "../session.ts";
-import { roborevGaps, withWork } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openResumable(call);

@@ -1,15 +1,15 @@
 import { Refusal } from "../../errors.ts";
 import { isOpen, nextTask } from "../../ledger/work.ts";
+import { advise, nextStep, roborevGaps } from "../../report/advice.ts";
+import { briefOf } from "../../report/brief.ts";
+import { taskJson } from "../../report/work-json.ts";
 import { bulleted } from "../../text.ts";
 import { readDrift } from "../../workspace/drift.ts";
+import { openLive } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
-import { briefOf } from "../brief.ts";
 import type { Run } from "../call.ts";
-import { taskJson } from "../json.ts";
 import { say, sayJson, warn } from "../output.ts";
-import { openLive } from "../session.ts";
-import { advise, nextStep, roborevGaps } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive(call);

@@ -11,12 +11,12 @@ import { verifyOf } from "../../ledger/rules/runs.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { type Close, isOpen, type Task, type Work } from "../../ledger/work.ts";
 import type { Finding } from "../../model/finding.ts";
+import { advise, withWork } from "../../report/advice.ts";
+import { openResumable, openTaskOf, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree, type WorkingTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson, warn } from "../output.ts";
-import { openResumable, openTaskOf, taskOf } from "../session.ts";
-import { advise, withWork } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openResumable(call);

@@ -1,12 +1,12 @@
 import type { PlannedTask } from "../../model/plan.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { briefOf } from "../../report/brief.ts";
 import { openProject } from "../../workspace/project.ts";
+import { taskOf } from "../../workspace/session.ts";
 import { beginWork } from "../begin.ts";
-import { briefOf } from "../brief.ts";
 import type { Run } from "../call.ts";
 import { say, warn } from "../output.ts";
 import { quickPlan } from "../quick-plan.ts";
-import { taskOf } from "../session.ts";
 
 export const run: Run = async ({ cwd, args, flags }) => {
   const project = await openProject(cwd, warn);

@@ -1,8 +1,8 @@
 import { readyTasks } from "../../ledger/work.ts";
+import { nextStep } from "../../report/advice.ts";
+import { openLive } from "../../workspace/session.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson } from "../output.ts";
-import { openLive } from "../session.ts";
-import { nextStep } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const { work } = await openLive(call);

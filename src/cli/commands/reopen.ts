@@ -1,12 +1,12 @@
 import { UsageError } from "../../errors.ts";
 import { isOpen } from "../../ledger/work.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { advise } from "../../report/advice.ts";
+import { openResumable, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
-import { openResumable, taskOf } from "../session.ts";
-import { advise } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openResumable(call);

@@ -1,13 +1,13 @@
 import { Refusal } from "../../errors.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { isCapped, mayReview, rulingAdvice } from "../../ledger/rules/reviews.ts";
+import { advise, withWork } from "../../report/advice.ts";
+import { openLive, openTaskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
 import { readReview } from "../review-input.ts";
-import { openLive, openTaskOf } from "../session.ts";
-import { advise, withWork } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive(call);

@@ -2,12 +2,12 @@ import { Refusal, UsageError } from "../../errors.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { acceptProblem } from "../../ledger/rules/reviews.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { advise, nextStep, withWork } from "../../report/advice.ts";
+import { openLive, openSession, openTaskOf, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
-import { openLive, openSession, openTaskOf, taskOf } from "../session.ts";
-import { advise, nextStep, withWork } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const { accept, defer, acceptMutants, by = "self" } = call.flags;

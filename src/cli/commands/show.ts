@@ -1,8 +1,8 @@
-import { briefOf } from "../brief.ts";
+import { briefOf } from "../../report/brief.ts";
+import { taskJson } from "../../report/work-json.ts";
+import { openSession, taskOf } from "../../workspace/session.ts";
 import type { Run } from "../call.ts";
-import { taskJson } from "../json.ts";
 import { say, sayJson } from "../output.ts";
-import { openSession, taskOf } from "../session.ts";
 
 export const run: Run = async (call) => {
   const { project, work } = await openSession(call);

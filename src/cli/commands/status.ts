@@ -1,14 +1,14 @@
 import { isLive, isOpen, readyTasks, type Task, type Work } from "../../ledger/work.ts";
+import { advise, nextStep } from "../../report/advice.ts";
+import { stateJson } from "../../report/work-json.ts";
 import { bulleted, listOf, plural } from "../../text.ts";
 import { readDrift } from "../../workspace/drift.ts";
 import type { Project } from "../../workspace/project.ts";
+import { findSession, HOW_TO_START } from "../../workspace/session.ts";
 import { baseBranchOf } from "../../workspace/snapshot.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
-import { stateJson } from "../json.ts";
 import { type Colour, paint, say, sayJson } from "../output.ts";
-import { findSession, HOW_TO_START } from "../session.ts";
-import { advise, nextStep } from "../steps.ts";
 
 const COLOURS: Record<Task["status"], Colour> = {
   pending: "dim",

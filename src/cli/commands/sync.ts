@@ -3,15 +3,15 @@ import { readNamed } from "../../fs/named.ts";
 import { compareTerms, rulesOf, tightened } from "../../ledger/rules/sync.ts";
 import { plannedOf, type Work } from "../../ledger/work.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { nextStep } from "../../report/advice.ts";
 import { bulleted } from "../../text.ts";
+import { approvedPlan, readerOf } from "../../workspace/documents.ts";
 import type { Project } from "../../workspace/project.ts";
+import { openResumable, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import type { Call, Run } from "../call.ts";
-import { approvedPlan, readerOf } from "../documents.ts";
 import { say } from "../output.ts";
 import { quickPlan } from "../quick-plan.ts";
-import { openResumable, taskOf } from "../session.ts";
-import { nextStep } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const session = await openResumable(call);
@@ -69,5 +69,5 @@ function readPlan(project: Project, work: Work, { cwd, args: [moved], flags }: C
     throw new Refusal(
       `${path} is missing; restore it, or run \`sp sync <new path>\` if it has moved`,
     );
-  return approvedPlan(root, path, text);
+  return approvedPlan(project, path, text);
 }

@@ -3,15 +3,15 @@ import { counts, isMatched, isPass, isRed, verifyOf } from "../../ledger/rules/r
 import type { Run as Recorded } from "../../ledger/work.ts";
 import { MAX_NAMES } from "../../model/limits.ts";
 import { scrub } from "../../redaction/scrub.ts";
+import { advise } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
+import { openLive, openTaskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say } from "../output.ts";
 import { resultOf, runShown } from "../running.ts";
-import { openLive, openTaskOf } from "../session.ts";
-import { advise } from "../steps.ts";
 
 export const run: Run = async (call) => {
   const { expect, match, tail, timeout } = call.flags;

@@ -1,9 +1,9 @@
 import { counts, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
-import { describeResult } from "../report/wording.ts";
 import { describeRecord } from "../roborev/describe.ts";
 import { bulleted, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
+import { describeResult } from "./wording.ts";
 
 const RUNS_SHOWN = 5;
 

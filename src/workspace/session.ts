@@ -2,47 +2,53 @@ import { Refusal, UsageError } from "../errors.ts";
 import { LEDGERS } from "../fs/layout.ts";
 import { findTask, isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
 import { bulleted } from "../text.ts";
-import { readDrift } from "../workspace/drift.ts";
-import { openProject, type Project } from "../workspace/project.ts";
-import { type Found, findWork, loadWork } from "../workspace/store/find.ts";
-import type { Call } from "./call.ts";
-import { warn } from "./output.ts";
+import { readDrift } from "./drift.ts";
+import { openProject, type Project } from "./project.ts";
+import { type Found, findWork, loadWork } from "./store/find.ts";
 
 /** A project, and the work that a command is about. */
 export interface Session extends Found {
   project: Project;
 }
 
+/** Which work a command is about: the one with this id, or else the current branch's. */
+export interface WorkQuery {
+  cwd: string;
+  workId?: string;
+  warn: Project["warn"];
+}
+
 export const HOW_TO_START = 'start some with `sp quick "<what>"` or `sp start <plan>`';
 
 export async function findSession({
   cwd,
-  flags,
-}: Call): Promise<{ project: Project; found: Found | undefined }> {
+  workId,
+  warn,
+}: WorkQuery): Promise<{ project: Project; found: Found | undefined }> {
   const project = await openProject(cwd, warn);
-  if (flags.work === undefined) return { project, found: await findWork(project) };
-  const found = /^\w[\w.-]*$/.test(flags.work) ? await loadWork(project, flags.work) : undefined;
+  if (workId === undefined) return { project, found: await findWork(project) };
+  const found = /^\w[\w.-]*$/.test(workId) ? await loadWork(project, workId) : undefined;
   if (!found)
     throw new UsageError(
-      `there is no work "${flags.work}"; its id is the name of its folder in ${LEDGERS}`,
+      `there is no work "${workId}"; its id is the name of its folder in ${LEDGERS}`,
     );
   return { project, found };
 }
 
 /** The branch's work, finished or not. */
-export async function openSession(call: Call): Promise<Session> {
-  const { project, found } = await findSession(call);
+export async function openSession(query: WorkQuery): Promise<Session> {
+  const { project, found } = await findSession(query);
   if (!found) throw new UsageError(`there is no work on ${project.branch}; ${HOW_TO_START}`);
   return { project, ...found };
 }
 
 /** The same, for a command that may make it live again. */
-export async function openResumable(call: Call): Promise<Session> {
-  const session = await openSession(call);
+export async function openResumable(query: WorkQuery): Promise<Session> {
+  const session = await openSession(query);
   const { work, project } = session;
   if (work.abandoned)
     throw new UsageError(`"${work.plan.title}" was set aside, and is over; ${HOW_TO_START}`);
-  const current = call.flags.work === undefined ? undefined : await findWork(project);
+  const current = query.workId === undefined ? undefined : await findWork(project);
   if (current && current.work.id !== work.id && isLive(current.work) && !current.borrowed) {
     throw new Refusal(
       `"${current.work.plan.title}" is live on this branch; finish it first (\`sp status\` shows how)`,
@@ -51,8 +57,8 @@ export async function openResumable(call: Call): Promise<Session> {
   return session;
 }
 
-export async function openLive(call: Call): Promise<Session> {
-  const session = await openResumable(call);
+export async function openLive(query: WorkQuery): Promise<Session> {
+  const session = await openResumable(query);
   if (isLive(session.work)) return session;
   throw new UsageError(
     `"${session.work.plan.title}" is finished; run \`sp reopen <task>\` for a late fix, or ${HOW_TO_START}`,

@@ -5,7 +5,7 @@ import { readText } from "../fs/files.ts";
 import type { Plan } from "../model/plan.ts";
 import { checkPlan } from "../plan/check.ts";
 import { bulleted } from "../text.ts";
-import { warn } from "./output.ts";
+import type { Project } from "./project.ts";
 
 export function readerOf(root: string): (path: string) => string | undefined {
   return (path) => readText(join(root, path));
@@ -13,7 +13,7 @@ export function readerOf(root: string): (path: string) => string | undefined {
 
 /** A plan that work may follow: in the project, free of errors, and approved. */
 export function approvedPlan(
-  root: string,
+  { root, warn }: Project,
   path: string,
   text: string,
 ): { plan: Plan; sha: string; specSha: string | null } {
