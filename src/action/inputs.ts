@@ -5,8 +5,8 @@ import { getInput } from "@actions/core";
 import { UsageError } from "../errors.ts";
 import { parseShard } from "../gate/gate.ts";
 import type { Shard } from "../gate/plan.ts";
+import type { RoborevSource } from "../gate/roborev-check.ts";
 import type { Check } from "../github/rerun.ts";
-import type { RoborevSource } from "../roborev/gate.ts";
 
 const MODES = ["all", "run", "report", "rerun"] as const;
 

@@ -76,6 +76,6 @@ async function checkLedger(root: string): Promise<Result[]> {
 }
 
 async function checkRoborev(root: string): Promise<Result> {
-  const probe = await (await import("../roborev/probe.ts")).probeRoborev(root);
+  const probe = await (await import("../roborev/daemon/probe.ts")).probeRoborev(root);
   return probe.ok ? ok(probe.message) : faultFrom(probe.message, "run `roborev daemon start`");
 }

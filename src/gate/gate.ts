@@ -1,9 +1,9 @@
 import { UsageError } from "../errors.ts";
-import { checkRoborev, type RoborevSource } from "../roborev/gate.ts";
 import { withoutSecrets } from "./environment.ts";
 import type { Facts } from "./facts.ts";
 import { judge, type Observations, type Verdict } from "./judge.ts";
 import { planRuns, type RunPlan, type Scope, type Shard } from "./plan.ts";
+import { checkRoborev, type RoborevSource } from "./roborev-check.ts";
 import { approvalDemand, type Pull } from "./rules/pull.ts";
 
 const MAX_SHARDS = 256;

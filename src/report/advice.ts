@@ -1,6 +1,6 @@
 import { type Tree, tryClose } from "../ledger/rules/closing.ts";
 import { nextTask, openDependencies, type Task, type Work } from "../ledger/work.ts";
-import type { Moment } from "../roborev/workflow.ts";
+import type { Moment } from "../roborev/workflow/gaps.ts";
 import { bulleted, listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 import type { WorkingTree } from "../workspace/tree.ts";
@@ -20,7 +20,7 @@ export async function roborevGaps(
   moment: Moment,
 ): Promise<string[]> {
   return project.config.roborev.enabled
-    ? (await import("../roborev/workflow.ts")).checkpointGaps(project, work, tree, moment)
+    ? (await import("../roborev/workflow/gaps.ts")).checkpointGaps(project, work, tree, moment)
     : [];
 }
 

@@ -1,6 +1,6 @@
 import { counts, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
-import { describeRecord } from "../roborev/describe.ts";
+import { describeRecord } from "../roborev/findings/describe.ts";
 import { bulleted, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 import { describeResult } from "./wording.ts";

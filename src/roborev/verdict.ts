@@ -1,9 +1,9 @@
 import type { Finding } from "../model/finding.ts";
 import type { RecordedReview } from "../model/roborev.ts";
 import { plural } from "../text.ts";
-import { describeFinding, describeJobs, howToRespond } from "./describe.ts";
-import type { History } from "./history.ts";
-import { type Listed, type Policy, placeOf, sortFindings } from "./policy.ts";
+import { describeFinding, describeJobs, howToRespond } from "./findings/describe.ts";
+import { type Listed, type Policy, placeOf, sortFindings } from "./findings/policy.ts";
+import type { History } from "./records/history.ts";
 
 export const CHECKPOINT_FIX = "Run `sp checkpoint`, and commit the ledger if that changes it";
 

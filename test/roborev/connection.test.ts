@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { describe, expect, test } from "vitest";
 import { scratchFolder } from "../../examples/scenario.mjs";
-import { signHmac } from "../../src/roborev/signing.ts";
+import { signHmac } from "../../src/roborev/daemon/signing.ts";
 import { fake, flawed, real, Story } from "./story.ts";
 
 const hasSockets = process.platform !== "win32";

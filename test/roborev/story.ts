@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { ENV, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { gather } from "../../src/gate/gather.ts";
-import { checkRoborev } from "../../src/roborev/gate.ts";
+import { checkRoborev } from "../../src/gate/roborev-check.ts";
 import { FakeDaemon } from "./fake-daemon.mjs";
 import { startRealDaemon } from "./real-daemon.ts";
 

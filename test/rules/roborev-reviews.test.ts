@@ -1,9 +1,9 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { placeOf } from "../../src/roborev/policy.ts";
-import { findingsIn } from "../../src/roborev/prose.ts";
-import { readReview } from "../../src/roborev/review.ts";
+import { placeOf } from "../../src/roborev/findings/policy.ts";
+import { findingsIn } from "../../src/roborev/reviews/markdown.ts";
+import { readReview } from "../../src/roborev/reviews/parse.ts";
 
 describe("reading a review", () => {
   const read = (reply, job = {}) =>

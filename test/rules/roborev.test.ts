@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Config } from "../../src/model/config.ts";
-import { formatAnswer, resolve } from "../../src/roborev/closure.ts";
-import { describeRecord } from "../../src/roborev/describe.ts";
-import { entryOf } from "../../src/roborev/entry.ts";
-import { gapsOf } from "../../src/roborev/gaps.ts";
-import { changesFrom, historyOf, withChanges } from "../../src/roborev/history.ts";
-import { statsOf } from "../../src/roborev/stats.ts";
+import { describeRecord } from "../../src/roborev/findings/describe.ts";
+import { formatAnswer, resolve } from "../../src/roborev/findings/resolve.ts";
+import { changesFrom, historyOf, withChanges } from "../../src/roborev/records/history.ts";
+import { statsOf } from "../../src/roborev/records/stats.ts";
 import { judgeReviews } from "../../src/roborev/verdict.ts";
+import { entryOf } from "../../src/roborev/workflow/record.ts";
+import { gapsOf } from "../../src/roborev/workflow/requirements.ts";
 
 const settings = (roborev = {}) => Config.parse({ roborev }).roborev;
 const finding = (id, more) => ({

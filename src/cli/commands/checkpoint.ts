@@ -1,16 +1,21 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import type { Task } from "../../ledger/work.ts";
 import { scrub } from "../../redaction/scrub.ts";
-import { Daemon } from "../../roborev/client.ts";
-import { UNDONE } from "../../roborev/closure.ts";
 import { contentOf } from "../../roborev/content.ts";
-import { describeFinding, describeJobs, howToRespond, short } from "../../roborev/describe.ts";
-import { notCommitted } from "../../roborev/gaps.ts";
-import { changesFrom } from "../../roborev/history.ts";
-import { type Listed, sortFindings } from "../../roborev/policy.ts";
-import { settle, unfinished } from "../../roborev/settle.ts";
-import { localSubject } from "../../roborev/subject.ts";
-import { survey } from "../../roborev/survey.ts";
+import { Daemon } from "../../roborev/daemon/client.ts";
+import { survey } from "../../roborev/fetch-reviews.ts";
+import {
+  describeFinding,
+  describeJobs,
+  howToRespond,
+  short,
+} from "../../roborev/findings/describe.ts";
+import { type Listed, sortFindings } from "../../roborev/findings/policy.ts";
+import { UNDONE } from "../../roborev/findings/resolve.ts";
+import { changesFrom } from "../../roborev/records/history.ts";
+import { localSubject } from "../../roborev/workflow/context.ts";
+import { notCommitted } from "../../roborev/workflow/requirements.ts";
+import { settle, unfinished } from "../../roborev/workflow/wait.ts";
 import { bulleted, plural } from "../../text.ts";
 import { taskOf } from "../../workspace/session.ts";
 import type { Run } from "../call.ts";

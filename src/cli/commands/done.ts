@@ -3,7 +3,7 @@ import { isMerging } from "../../git/refs.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { scrub } from "../../redaction/scrub.ts";
 import { dependencyGap, nextStep, roborevGaps } from "../../report/advice.ts";
-import { describeRecord } from "../../roborev/describe.ts";
+import { describeRecord } from "../../roborev/findings/describe.ts";
 import { bulleted, listOf } from "../../text.ts";
 import { openLive, openTaskOf, refuseDrift, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";

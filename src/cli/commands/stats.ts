@@ -7,7 +7,7 @@ import { requireRoot } from "../../fs/root.ts";
 import { fold } from "../../ledger/fold.ts";
 import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
-import { type Stats, statsOf } from "../../roborev/stats.ts";
+import { type Stats, statsOf } from "../../roborev/records/stats.ts";
 import { bulleted, plural } from "../../text.ts";
 import { loadConfig } from "../../workspace/config.ts";
 import type { Run } from "../call.ts";

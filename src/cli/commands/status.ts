@@ -25,7 +25,7 @@ export const run: Run = async (call) => {
   const hasReviews =
     project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
   const roborev = hasReviews
-    ? await (await import("../../roborev/workflow.ts")).unresolved(project, work)
+    ? await (await import("../../roborev/workflow/gaps.ts")).unresolved(project, work)
     : undefined;
   if (call.flags.json) {
     const live = work && isLive(work) ? readyTasks(work) : [];

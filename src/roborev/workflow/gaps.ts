@@ -1,13 +1,13 @@
-import { isAnothers } from "../ledger/rules/claims.ts";
-import type { Task, Work } from "../ledger/work.ts";
-import { bulleted, plural } from "../text.ts";
-import type { Project } from "../workspace/project.ts";
-import { readTree, type WorkingTree } from "../workspace/tree.ts";
-import { contentOf, needsReview, unseenFiles } from "./content.ts";
-import { describeFinding, describeJobs, howToRespond } from "./describe.ts";
-import { demandAt, gapsOf, type Moment, openGaps } from "./gaps.ts";
-import { historyOf, withChanges } from "./history.ts";
-import { sortFindings } from "./policy.ts";
+import { isAnothers } from "../../ledger/rules/claims.ts";
+import type { Task, Work } from "../../ledger/work.ts";
+import { bulleted, plural } from "../../text.ts";
+import type { Project } from "../../workspace/project.ts";
+import { readTree, type WorkingTree } from "../../workspace/tree.ts";
+import { contentOf, needsReview, unseenFiles } from "../content.ts";
+import { describeFinding, describeJobs, howToRespond } from "../findings/describe.ts";
+import { sortFindings } from "../findings/policy.ts";
+import { historyOf, withChanges } from "../records/history.ts";
+import { demandAt, gapsOf, type Moment, openGaps } from "./requirements.ts";
 
 // Loaded only when `roborev.enabled` is on.
 
@@ -39,7 +39,7 @@ export async function checkpointGaps(
   });
   if (gaps.length > 0 || isSkipped || moment.at !== "finish") return gaps;
   // The other steps go by the ledger alone, to stay quick. The last one also asks whether a review was reopened since.
-  const { survey } = await (await import("./glance.ts")).glance(project, { work, tree });
+  const { survey } = await (await import("./status.ts")).glance(project, { work, tree });
   return openGaps(survey?.reviews ?? [], config.roborev);
 }
 
@@ -63,7 +63,7 @@ export async function unresolved(
 ): Promise<{ lines: string[]; json: unknown }> {
   const tree = work && (await readTree(project, work));
   const history = historyOf(tree?.works ?? []);
-  const { survey, problem } = await (await import("./glance.ts")).glance(
+  const { survey, problem } = await (await import("./status.ts")).glance(
     project,
     work && tree && { work, tree },
   );

@@ -1,12 +1,6 @@
-import type { Facts } from "../gate/facts.ts";
 import type { Finding } from "../model/finding.ts";
-
-/** A daemon named by the caller. Giving a URL means `live`, whatever the config says. */
-export interface RoborevSource {
-  url?: string;
-  keyId?: string;
-  key?: string;
-}
+import type { RoborevSource } from "../roborev/daemon/connect.ts";
+import type { Facts } from "./facts.ts";
 
 export interface RoborevVerdict {
   standing: "verified" | "declared" | "not-checked";
@@ -24,6 +18,9 @@ export async function checkRoborev(
   if (!enabled) return null;
   const { SP_ROBOREV_URL: url, SP_ROBOREV_KEY_ID: keyId, SP_ROBOREV_KEY: key } = process.env;
   const source = { ...(given.key || given.keyId ? given : { keyId, key }), url: given.url || url };
-  if (source.url || ci === "live") return (await import("./live.ts")).checkLive(facts, source);
-  return (await import("./declared.ts")).checkDeclared(facts);
+  if (source.url || ci === "live")
+    return (await import("./roborev-live.ts")).checkLive(facts, source);
+  return (await import("./roborev-declared.ts")).checkDeclared(facts);
 }
+
+export type { RoborevSource };

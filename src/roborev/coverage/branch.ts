@@ -1,9 +1,9 @@
-import { changedFiles } from "../git/changes.ts";
-import { type Commit, listCommits } from "../git/commits.ts";
-import { emptyTree, mergeBase } from "../git/refs.ts";
-import type { Repo } from "../git/repo.ts";
-import { type Content, diffOf } from "../model/fingerprint.ts";
-import { contentOf, needsReview } from "./content.ts";
+import { changedFiles } from "../../git/changes.ts";
+import { type Commit, listCommits } from "../../git/commits.ts";
+import { emptyTree, mergeBase } from "../../git/refs.ts";
+import type { Repo } from "../../git/repo.ts";
+import { type Content, diffOf } from "../../model/fingerprint.ts";
+import { contentOf, needsReview } from "../content.ts";
 
 /** A commit that needs a review. */
 export interface Due extends Commit {

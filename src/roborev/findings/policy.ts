@@ -1,5 +1,5 @@
-import type { Config } from "../model/config.ts";
-import type { RecordedReview, ReviewFinding } from "../model/roborev.ts";
+import type { Config } from "../../model/config.ts";
+import type { RecordedReview, ReviewFinding } from "../../model/roborev.ts";
 
 export type Policy = Pick<Config["roborev"], "blocking" | "requireResponseForWaive">;
 

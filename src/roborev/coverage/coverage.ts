@@ -1,12 +1,12 @@
-import { tipsAmong } from "../git/commits.ts";
-import { findObjects } from "../git/objects.ts";
-import { type Patch, readPatches } from "../git/patches.ts";
-import { emptyTree, mergeBase } from "../git/refs.ts";
-import type { Fingerprint } from "../model/fingerprint.ts";
+import { tipsAmong } from "../../git/commits.ts";
+import { findObjects } from "../../git/objects.ts";
+import { type Patch, readPatches } from "../../git/patches.ts";
+import { emptyTree, mergeBase } from "../../git/refs.ts";
+import type { Fingerprint } from "../../model/fingerprint.ts";
+import { unseenFiles } from "../content.ts";
+import { endsOf, type Job } from "../daemon/schemas.ts";
 import { ancestry, type Branch, contentAt, type Due, readBranch } from "./branch.ts";
-import { unseenFiles } from "./content.ts";
-import type { Jobs } from "./jobs.ts";
-import { endsOf, type Job } from "./replies.ts";
+import type { Jobs } from "./find-jobs.ts";
 
 type Seen = Map<string, Fingerprint>;
 

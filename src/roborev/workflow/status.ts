@@ -1,8 +1,8 @@
-import { UserError } from "../errors.ts";
-import type { Project } from "../workspace/project.ts";
-import { Daemon } from "./client.ts";
-import { localSubject, type OnWork } from "./subject.ts";
-import { type Survey, survey } from "./survey.ts";
+import { UserError } from "../../errors.ts";
+import type { Project } from "../../workspace/project.ts";
+import { Daemon } from "../daemon/client.ts";
+import { type Survey, survey } from "../fetch-reviews.ts";
+import { localSubject, type OnWork } from "./context.ts";
 
 const GLANCE_MS = 1500;
 

@@ -1,7 +1,13 @@
-import type { Work } from "../ledger/work.ts";
-import type { RecordedReview, ReviewFinding } from "../model/roborev.ts";
+import type { Work } from "../../ledger/work.ts";
+import type { RecordedReview, ReviewFinding } from "../../model/roborev.ts";
+import {
+  isBlocking,
+  isUnresolved,
+  type Policy,
+  placeOf,
+  sortFindings,
+} from "../findings/policy.ts";
 import { historyOf } from "./history.ts";
-import { isBlocking, isUnresolved, type Policy, placeOf, sortFindings } from "./policy.ts";
 
 /** What `sp stats --json` prints. */
 export interface Stats {

@@ -1,11 +1,11 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
-import type { ReviewFinding } from "../model/roborev.ts";
-import { needsReview } from "./content.ts";
-import { jsonOf } from "./http.ts";
+import type { ReviewFinding } from "../../model/roborev.ts";
+import { needsReview } from "../content.ts";
+import { jsonOf } from "../daemon/http.ts";
+import type { Job, ReviewReply } from "../daemon/schemas.ts";
 import { SEVERITIES, type Severity } from "./labels.ts";
-import { findingsIn } from "./prose.ts";
-import type { Job, ReviewReply } from "./replies.ts";
+import { findingsIn } from "./markdown.ts";
 
 export type Reported = Omit<ReviewFinding, "state" | "reason"> & { fix?: string };
 

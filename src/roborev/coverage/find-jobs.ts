@@ -1,9 +1,9 @@
-import type { Patch } from "../git/patches.ts";
-import type { RecordedReview } from "../model/roborev.ts";
+import type { Patch } from "../../git/patches.ts";
+import type { RecordedReview } from "../../model/roborev.ts";
+import type { Daemon } from "../daemon/client.ts";
+import { endsOf, type Job } from "../daemon/schemas.ts";
 import type { Branch } from "./branch.ts";
-import type { Daemon } from "./client.ts";
-import { listJobs } from "./listing.ts";
-import { endsOf, type Job } from "./replies.ts";
+import { listJobs } from "./list-jobs.ts";
 
 /** What is known of a branch's past, by which jobs on commits that it no longer has are still its own. */
 export interface Leads {

@@ -1,7 +1,7 @@
 import { setMaxListeners } from "node:events";
 import { Agent, request as plainRequest } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
-import { codeOf, messageOf, Refusal } from "../errors.ts";
+import { codeOf, messageOf, Refusal } from "../../errors.ts";
 
 /** roborev cannot be asked, or its answer cannot be read. */
 export class Unavailable extends Refusal {

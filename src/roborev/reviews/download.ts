@@ -1,7 +1,7 @@
-import type { Daemon } from "./client.ts";
+import type { Daemon } from "../daemon/client.ts";
+import type { Comment, Job } from "../daemon/schemas.ts";
 import { SEVERITIES } from "./labels.ts";
-import type { Comment, Job } from "./replies.ts";
-import { type Review, readReview } from "./review.ts";
+import { type Review, readReview } from "./parse.ts";
 
 export interface Read extends Review {
   comments: Comment[];

@@ -1,7 +1,7 @@
-import type { ReviewFinding } from "../model/roborev.ts";
+import type { ReviewFinding } from "../../model/roborev.ts";
+import type { Comment } from "../daemon/schemas.ts";
+import type { Reported } from "../reviews/parse.ts";
 import { placeOf } from "./policy.ts";
-import type { Comment } from "./replies.ts";
-import type { Reported } from "./review.ts";
 
 // roborev has one `closed` flag for a whole review, and asks no reason for it. What became of each finding is read
 // from that flag and the comments, so that it needs no ledger and a gate can ask the daemon for it.

@@ -1,17 +1,17 @@
-import type { Facts } from "../gate/facts.ts";
 import { mainCheckout } from "../git/commits.ts";
 import { currentBranch } from "../git/refs.ts";
 import type { Finding } from "../model/finding.ts";
 import { scrub } from "../redaction/scrub.ts";
+import { readBranch } from "../roborev/coverage/branch.ts";
+import { Daemon } from "../roborev/daemon/client.ts";
+import { Unavailable } from "../roborev/daemon/http.ts";
+import { type Subject, type Survey, survey } from "../roborev/fetch-reviews.ts";
+import { judgeReviews, tally } from "../roborev/verdict.ts";
+import { coverageProblems } from "../roborev/workflow/wait.ts";
 import { plural } from "../text.ts";
-import { readBranch } from "./branch.ts";
-import { Daemon } from "./client.ts";
-import { recordedIn } from "./declared.ts";
-import type { RoborevSource, RoborevVerdict } from "./gate.ts";
-import { Unavailable } from "./http.ts";
-import { coverageProblems } from "./settle.ts";
-import { type Subject, type Survey, survey } from "./survey.ts";
-import { judgeReviews, tally } from "./verdict.ts";
+import type { Facts } from "./facts.ts";
+import type { RoborevSource, RoborevVerdict } from "./roborev-check.ts";
+import { recordedIn } from "./roborev-declared.ts";
 
 const COMMITS_SHOWN = 10;
 

@@ -1,10 +1,10 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { scrub } from "../redaction/scrub.ts";
-import { plural } from "../text.ts";
-import type { Daemon } from "./client.ts";
-import { describeJobs, short } from "./describe.ts";
-import { isPending, type Job } from "./replies.ts";
-import { type Subject, type Survey, survey } from "./survey.ts";
+import { scrub } from "../../redaction/scrub.ts";
+import { plural } from "../../text.ts";
+import type { Daemon } from "../daemon/client.ts";
+import { isPending, type Job } from "../daemon/schemas.ts";
+import { type Subject, type Survey, survey } from "../fetch-reviews.ts";
+import { describeJobs, short } from "../findings/describe.ts";
 
 export interface Waiting {
   timeoutSeconds: number;

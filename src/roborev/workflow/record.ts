@@ -1,7 +1,7 @@
-import type { Content } from "../model/fingerprint.ts";
-import { RecordedReview, type RoborevRecord } from "../model/roborev.ts";
-import { changesFrom, type History, jobKey } from "./history.ts";
-import type { Survey } from "./survey.ts";
+import type { Content } from "../../model/fingerprint.ts";
+import { RecordedReview, type RoborevRecord } from "../../model/roborev.ts";
+import type { Survey } from "../fetch-reviews.ts";
+import { changesFrom, type History, jobKey } from "../records/history.ts";
 
 export interface Occasion {
   tasks: number[];

@@ -1,5 +1,5 @@
-import { mainCheckout } from "../git/commits.ts";
-import { openRepo } from "../git/repo.ts";
+import { mainCheckout } from "../../git/commits.ts";
+import { openRepo } from "../../git/repo.ts";
 import { Daemon } from "./client.ts";
 import { addressOf, Unavailable } from "./http.ts";
 

@@ -1,10 +1,10 @@
-import type { Task, Work } from "../ledger/work.ts";
-import type { Config } from "../model/config.ts";
-import type { RecordedReview } from "../model/roborev.ts";
-import { listOf, plural } from "../text.ts";
-import { describeFinding, howToRespond } from "./describe.ts";
-import { type History, uncheckedTasks } from "./history.ts";
-import { sortFindings } from "./policy.ts";
+import type { Task, Work } from "../../ledger/work.ts";
+import type { Config } from "../../model/config.ts";
+import type { RecordedReview } from "../../model/roborev.ts";
+import { listOf, plural } from "../../text.ts";
+import { describeFinding, howToRespond } from "../findings/describe.ts";
+import { sortFindings } from "../findings/policy.ts";
+import { type History, uncheckedTasks } from "../records/history.ts";
 
 export type Moment = { at: "done"; task: Task } | { at: "next" } | { at: "finish" };
 

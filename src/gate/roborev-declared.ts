@@ -1,10 +1,10 @@
-import type { Facts } from "../gate/facts.ts";
 import type { Finding } from "../model/finding.ts";
+import { contentOf, unseenFiles } from "../roborev/content.ts";
+import { type History, historyOf } from "../roborev/records/history.ts";
+import { CHECKPOINT_FIX, judgeReviews, tally } from "../roborev/verdict.ts";
 import { listOf } from "../text.ts";
-import { contentOf, unseenFiles } from "./content.ts";
-import type { RoborevVerdict } from "./gate.ts";
-import { type History, historyOf } from "./history.ts";
-import { CHECKPOINT_FIX, judgeReviews, tally } from "./verdict.ts";
+import type { Facts } from "./facts.ts";
+import type { RoborevVerdict } from "./roborev-check.ts";
 
 export function recordedIn({ ledgers }: Facts): History {
   return historyOf(

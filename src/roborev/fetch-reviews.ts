@@ -2,17 +2,17 @@ import { readPatches } from "../git/patches.ts";
 import { differences } from "../model/fingerprint.ts";
 import type { RecordedReview } from "../model/roborev.ts";
 import { scrub } from "../redaction/scrub.ts";
-import { type Branch, changedAfter, contentAt, type Due } from "./branch.ts";
-import type { Daemon } from "./client.ts";
-import { type Resolved, resolve } from "./closure.ts";
-import { Coverage, coverByContent } from "./coverage.ts";
-import type { History } from "./history.ts";
-import { findJobs, type Jobs, type Leads } from "./jobs.ts";
-import { SEVERITIES } from "./labels.ts";
-import { isBlocking, type Policy } from "./policy.ts";
-import { wasShown } from "./prompts.ts";
-import { followCompacts, type Read, type Reader, readReviews } from "./reading.ts";
-import { endsOf, isPending, type Job } from "./replies.ts";
+import { type Branch, changedAfter, contentAt, type Due } from "./coverage/branch.ts";
+import { Coverage, coverByContent } from "./coverage/coverage.ts";
+import { findJobs, type Jobs, type Leads } from "./coverage/find-jobs.ts";
+import { wasShown } from "./coverage/prompt-diffs.ts";
+import type { Daemon } from "./daemon/client.ts";
+import { endsOf, isPending, type Job } from "./daemon/schemas.ts";
+import { isBlocking, type Policy } from "./findings/policy.ts";
+import { type Resolved, resolve } from "./findings/resolve.ts";
+import type { History } from "./records/history.ts";
+import { followCompacts, type Read, type Reader, readReviews } from "./reviews/download.ts";
+import { SEVERITIES } from "./reviews/labels.ts";
 
 /** A branch, and all that is known of it without roborev. */
 export interface Subject {

@@ -1,13 +1,13 @@
-import { resolveBase } from "../config/base-branch.ts";
-import { Refusal, UsageError } from "../errors.ts";
-import { formerCommits, mainCheckout } from "../git/commits.ts";
-import { commitOf, defaultBranch, emptyTree, formerNames, mergeBase } from "../git/refs.ts";
-import type { Work } from "../ledger/work.ts";
-import type { Project } from "../workspace/project.ts";
-import type { WorkingTree } from "../workspace/tree.ts";
-import { readBranch } from "./branch.ts";
-import { historyOf } from "./history.ts";
-import type { Subject } from "./survey.ts";
+import { resolveBase } from "../../config/base-branch.ts";
+import { Refusal, UsageError } from "../../errors.ts";
+import { formerCommits, mainCheckout } from "../../git/commits.ts";
+import { commitOf, defaultBranch, emptyTree, formerNames, mergeBase } from "../../git/refs.ts";
+import type { Work } from "../../ledger/work.ts";
+import type { Project } from "../../workspace/project.ts";
+import type { WorkingTree } from "../../workspace/tree.ts";
+import { readBranch } from "../coverage/branch.ts";
+import type { Subject } from "../fetch-reviews.ts";
+import { historyOf } from "../records/history.ts";
 
 export interface OnWork {
   work: Work;

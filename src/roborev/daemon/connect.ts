@@ -2,9 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
-import { codeOf, messageOf } from "../errors.ts";
-import { readText } from "../fs/files.ts";
-import type { RoborevSource } from "./gate.ts";
+import { codeOf, messageOf } from "../../errors.ts";
+import { readText } from "../../fs/files.ts";
 import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
 
 // A daemon is reached only where its runtime file or the caller says that it is. No port is guessed, and none is started.
@@ -26,6 +25,13 @@ const Runtime = z.object({
   metadata: z.nullish(z.object({ alternate_network: text, alternate_address: text })),
 });
 const Ping = z.object({ service: z.literal("roborev"), version: text, pid: z.optional(z.int()) });
+
+/** A daemon named by the caller. Giving a URL means `live`, whatever the config says. */
+export interface RoborevSource {
+  url?: string;
+  keyId?: string;
+  key?: string;
+}
 
 export interface Connection extends Endpoint {
   version: string;

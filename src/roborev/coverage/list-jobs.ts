@@ -1,8 +1,8 @@
-import type { Patch } from "../git/patches.ts";
+import type { Patch } from "../../git/patches.ts";
+import type { Daemon, Filter } from "../daemon/client.ts";
+import { endsOf, isPending, type Job } from "../daemon/schemas.ts";
 import type { Branch } from "./branch.ts";
-import type { Daemon, Filter } from "./client.ts";
-import type { Leads } from "./jobs.ts";
-import { endsOf, isPending, type Job } from "./replies.ts";
+import type { Leads } from "./find-jobs.ts";
 
 const NEWEST = 100;
 /** An old daemon counts all of its jobs for each list that names no branch, so only this many are asked for blindly. */

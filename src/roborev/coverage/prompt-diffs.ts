@@ -1,8 +1,8 @@
-import { changedFiles, type Version } from "../git/changes.ts";
-import { readObjects, SUBMODULE } from "../git/objects.ts";
-import { mergeBase } from "../git/refs.ts";
+import { changedFiles, type Version } from "../../git/changes.ts";
+import { readObjects, SUBMODULE } from "../../git/objects.ts";
+import { mergeBase } from "../../git/refs.ts";
+import { needsReview } from "../content.ts";
 import type { Branch } from "./branch.ts";
-import { needsReview } from "./content.ts";
 
 /**
  * Whether reviewers were shown each line that a commit adds to the base or takes from it, going by the diffs in their

@@ -1,6 +1,5 @@
 import * as z from "zod/mini";
-import { type Connection, connect } from "./connect.ts";
-import type { RoborevSource } from "./gate.ts";
+import { type Connection, connect, type RoborevSource } from "./connect.ts";
 import { addressOf, send, Unavailable } from "./http.ts";
 import {
   type Comment,
@@ -10,7 +9,7 @@ import {
   JobPage,
   Problem,
   ReviewReply,
-} from "./replies.ts";
+} from "./schemas.ts";
 
 const REQUEST_MS = 30_000;
 const PAGE = 10_000;

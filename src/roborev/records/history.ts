@@ -1,7 +1,7 @@
-import type { Work } from "../ledger/work.ts";
-import type { EventOf } from "../model/events.ts";
-import { AS_BASE, type Content, type Fingerprint } from "../model/fingerprint.ts";
-import type { RecordedReview, RoborevRecord } from "../model/roborev.ts";
+import type { Work } from "../../ledger/work.ts";
+import type { EventOf } from "../../model/events.ts";
+import { AS_BASE, type Content, type Fingerprint } from "../../model/fingerprint.ts";
+import type { RecordedReview, RoborevRecord } from "../../model/roborev.ts";
 
 export type Skip = Extract<RoborevRecord, { kind: "skip" }>;
 

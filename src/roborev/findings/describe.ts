@@ -1,5 +1,5 @@
-import type { ReviewFinding, RoborevRecord } from "../model/roborev.ts";
-import { listOf } from "../text.ts";
+import type { ReviewFinding, RoborevRecord } from "../../model/roborev.ts";
+import { listOf } from "../../text.ts";
 
 const FINDINGS_SHOWN = 10;
 
