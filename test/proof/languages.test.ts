@@ -1,10 +1,10 @@
 import { existsSync, readdirSync } from "node:fs";
-import { expect, test } from "vitest";
+import { expect } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 import { shared } from "../support/checks.ts";
-import { expectGate, has, oneTask, posix, withoutRed } from "./shop.ts";
+import { testWith } from "../support/toolchains.ts";
+import { expectGate, oneTask, withoutRed } from "./shop.ts";
 
-const pytest = posix && has("python3", "-m", "pytest", "--version");
 const PYTEST = "python3 -m pytest -q -p no:cacheprovider";
 const quickly = (repo) => repo.at(".", { PYTEST_DISABLE_PLUGIN_AUTOLOAD: "1" });
 const pythonShop = shared(() => {
@@ -16,7 +16,7 @@ const pythonShop = shared(() => {
   return quickly(Scenario.create(files, `testCommand: ${PYTEST}\n`));
 });
 
-test.skipIf(!pytest)(
+testWith("pytest")(
   "Python: a change of the same size, in the same second, is not hidden by bytecode",
   () => {
     const repo = pythonShop();
@@ -31,7 +31,7 @@ test.skipIf(!pytest)(
   },
 );
 
-test.skipIf(!pytest).each([
+testWith("pytest").each([
   ["leaves a broken old test out", 'collect_ignore = ["test_tax.py"]\n'],
   [
     "makes everything pass",
@@ -66,46 +66,40 @@ function installed(install) {
   });
 }
 
-test.skipIf(!posix || !has("python3"))("Python: an editable install runs the copy's code", () => {
+testWith("python")("Python: an editable install runs the copy's code", () => {
   const repo = installed((packages, { dir }) => ({ [`${packages}/shop.pth`]: `${dir}/src\n` }));
   repo.write({ "src/shop/__pycache__": null });
   expectGate(repo, { proofs: ["proven"] });
   expect(existsSync(repo.path("src/shop/__pycache__"))).toBe(false);
 });
 
-test.skipIf(!posix || !has("python3"))(
-  "Python: an installed copy is not checked, and not blamed",
-  () => {
-    const repo = installed((packages, _, ship) => ({
-      [`${packages}/shop/__init__.py`]: "",
-      [`${packages}/shop/ship.py`]: ship,
-    }));
-    expectGate(repo, { warnings: ["not-checked"], proofs: ["not-checked"] });
-  },
-);
+testWith("python")("Python: an installed copy is not checked, and not blamed", () => {
+  const repo = installed((packages, _, ship) => ({
+    [`${packages}/shop/__init__.py`]: "",
+    [`${packages}/shop/ship.py`]: ship,
+  }));
+  expectGate(repo, { warnings: ["not-checked"], proofs: ["not-checked"] });
+});
 
-test.skipIf(!has("go", "version"))(
-  "Go: a red that does not compile is proven, and a skip after done blocks",
-  () => {
-    const repo = Scenario.create(
-      { "go.mod": "module shop\n\ngo 1.18\n", "shop.go": "package shop\n" },
-      "tdd: true\n",
-    );
-    oneTask(repo, {
-      verify: "go test -vet=off .",
-      tests: {
-        "ship_test.go":
-          'package shop\n\nimport "testing"\n\nfunc TestShip(t *testing.T) {\n\tif Ship(10) != 5 {\n\t\tt.Error("wrong")\n\t}\n}\n',
-      },
-      source: { "ship.go": "package shop\n\nfunc Ship(total int) int {\n\treturn total / 2\n}\n" },
-    });
-    expectGate(repo, { proofs: ["proven"] }, "--in-place");
-    repo.edit("ship_test.go", "\tif", "\tt.Skip()\n\tif").commit();
-    expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed"] }, "--in-place");
-  },
-);
+testWith("go")("Go: a red that does not compile is proven, and a skip after done blocks", () => {
+  const repo = Scenario.create(
+    { "go.mod": "module shop\n\ngo 1.18\n", "shop.go": "package shop\n" },
+    "tdd: true\n",
+  );
+  oneTask(repo, {
+    verify: "go test -vet=off .",
+    tests: {
+      "ship_test.go":
+        'package shop\n\nimport "testing"\n\nfunc TestShip(t *testing.T) {\n\tif Ship(10) != 5 {\n\t\tt.Error("wrong")\n\t}\n}\n',
+    },
+    source: { "ship.go": "package shop\n\nfunc Ship(total int) int {\n\treturn total / 2\n}\n" },
+  });
+  expectGate(repo, { proofs: ["proven"] }, "--in-place");
+  repo.edit("ship_test.go", "\tif", "\tt.Skip()\n\tif").commit();
+  expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed"] }, "--in-place");
+});
 
-test.skipIf(!has("cargo"))("Rust: inline tests stay while the code around them goes back", () => {
+testWith("cargo")("Rust: inline tests stay while the code around them goes back", () => {
   const lib = (code, more) =>
     `${code}\n${more}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn taxes() {\n        assert_eq!(super::tax(8), 2);\n    }\n}\n`;
   const [old, fixed] = ["price / 4", "price.max(0) / 4"].map(
@@ -131,21 +125,18 @@ test.skipIf(!has("cargo"))("Rust: inline tests stay while the code around them g
   );
 });
 
-test.skipIf(!posix || !has("javac", "-version"))(
-  "Java: the class of a source that is gone does not pass for the old code",
-  () => {
-    const repo = Scenario.create({ ".gitignore": "target\n" }, "tdd: true\n");
-    const test =
-      "class ShipTest {\n  public static void main(String[] words) {\n    assert Ship.cost(10) == 5;\n  }\n}\n";
-    const quick = "-XX:TieredStopAtLevel=1";
-    oneTask(repo, {
-      verify: `javac -J${quick} -cp target -d target $(find src -name '*.java') && java ${quick} -ea -cp target ShipTest`,
-      tests: { "src/test/java/ShipTest.java": test },
-      source: {
-        "src/main/java/Ship.java":
-          "class Ship {\n  static int cost(int total) {\n    return total / 2;\n  }\n}\n",
-      },
-    });
-    expectGate(repo, { proofs: ["proven"] }, "--in-place");
-  },
-);
+testWith("java")("Java: the class of a source that is gone does not pass for the old code", () => {
+  const repo = Scenario.create({ ".gitignore": "target\n" }, "tdd: true\n");
+  const test =
+    "class ShipTest {\n  public static void main(String[] words) {\n    assert Ship.cost(10) == 5;\n  }\n}\n";
+  const quick = "-XX:TieredStopAtLevel=1";
+  oneTask(repo, {
+    verify: `javac -J${quick} -cp target -d target $(find src -name '*.java') && java ${quick} -ea -cp target ShipTest`,
+    tests: { "src/test/java/ShipTest.java": test },
+    source: {
+      "src/main/java/Ship.java":
+        "class Ship {\n  static int cost(int total) {\n    return total / 2;\n  }\n}\n",
+    },
+  });
+  expectGate(repo, { proofs: ["proven"] }, "--in-place");
+});

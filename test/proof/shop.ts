@@ -1,10 +1,7 @@
 // A small Node project, and the ways in which the stories about proof take a task through sp.
-import { spawnSync } from "node:child_process";
 import { expect } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 
-export const has = (program, ...args) =>
-  spawnSync(program, args.length > 0 ? args : ["--version"]).status === 0;
 export const posix = process.platform !== "win32";
 
 /** A node:test file that imports `names` from a module in src/, with a test for each title. */
