@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
 import type { Api } from "../github/api.ts";
-import { CommitId, PullRequest } from "../github/shapes.ts";
+import { CommitId, PullRequest } from "../github/schemas.ts";
 import type { Inputs } from "./inputs.ts";
 
 /** These run with the base repository's write token and secrets, whoever wrote the pull request. */

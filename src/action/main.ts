@@ -37,7 +37,7 @@ async function gate(inputs: Inputs, event: Event, audience: Audience): Promise<0
   const { mode, cwd, shard, roborev } = inputs;
   const request = mode === "run" ? undefined : event.pull_request;
   const thread =
-    request && (await import("./thread.ts")).openThread(await event.openApi(), request);
+    request && (await import("./conversation.ts")).openThread(await event.openApi(), request);
   audience.runUrl = event.runUrl;
   audience.project = findRepo(findRoot(cwd) ?? cwd)?.prefix;
   audience.thread = inputs.comment ? thread : undefined;

@@ -9,7 +9,7 @@ import { renderFailure, renderVerdict, type Setting } from "../report/verdict.ts
 import { findingsAt } from "../report/wording.ts";
 import { runnerTemp } from "./inputs.ts";
 import { annotate, log, warn } from "./log.ts";
-import type { Thread } from "./thread.ts";
+import type { Thread } from "./conversation.ts";
 
 /** GitHub drops a summary of over 1 MiB. */
 const SUMMARY_LIMIT = 1_000_000;

@@ -1,4 +1,4 @@
-import type { Marks } from "./block.ts";
+import type { Marks } from "./marked-block.ts";
 import { COPY, type Host } from "./hosts.ts";
 import { PRIMER } from "./primer.ts";
 

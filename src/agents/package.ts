@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../errors.ts";
 import { BUNDLE, bundleFiles } from "../fs/bundle.ts";
-import { filesIn } from "./draft.ts";
+import { filesIn } from "../fs/pending-changes.ts";
 
 /** Texts by their paths from a folder. */
 export type Files = Map<string, string>;

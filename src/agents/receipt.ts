@@ -2,7 +2,7 @@ import { isDeepStrictEqual } from "node:util";
 import * as z from "zod/mini";
 import { Refusal } from "../errors.ts";
 import { HOME } from "../fs/layout.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "../fs/pending-changes.ts";
 import { HOST_NAMES } from "./hosts.ts";
 
 /** What `sp init --agent` put in the project. It is committed, so that anyone can update or undo that. */

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import { lstatSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
-import type { Draft } from "./draft.ts";
+import type { Draft } from "../fs/pending-changes.ts";
 import type { Files } from "./package.ts";
 import type { Receipt } from "./receipt.ts";
 

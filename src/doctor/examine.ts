@@ -7,10 +7,10 @@ import type { Config } from "../model/config.ts";
 import { loadConfig } from "../workspace/config.ts";
 import { openProject } from "../workspace/project.ts";
 import { findWork } from "../workspace/store/find.ts";
-import { checkHosts } from "./agents.ts";
-import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
+import { checkHosts } from "../agents/checks.ts";
+import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 import { checkAttributes, checkGit, checkIgnores, checkSettings } from "./repository.ts";
-import { checkWorkflow } from "./workflow.ts";
+import { checkWorkflow } from "../github/checks.ts";
 
 export interface Check extends Result {
   name: string;

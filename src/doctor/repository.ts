@@ -6,7 +6,7 @@ import type { Repo } from "../git/repo.ts";
 import { git } from "../git/run.ts";
 import type { Config } from "../model/config.ts";
 import { ignoreProblem } from "../workspace/ignored.ts";
-import { fault, faultFrom, ok, type Result, warning } from "./check.ts";
+import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 
 /** The first whose `rev-parse` takes `--end-of-options`. */
 const OLDEST_GIT = "2.30";

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 import { type Api, ApiError, isDenial } from "./api.ts";
 import { listComments } from "./pull-request.ts";
-import type { Comment } from "./shapes.ts";
+import type { Comment } from "./schemas.ts";
 
 /** GitHub takes 65,536 characters; the rest is for the marker. */
 export const COMMENT_LIMIT = 64_000;

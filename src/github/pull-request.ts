@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import type { Facts } from "../gate/facts.ts";
 import { approvers, overrideRequests, type Pull } from "../gate/rules/pull.ts";
 import { type Api, ApiError, isDenial } from "./api.ts";
-import { Comment, PullRequest, Review } from "./shapes.ts";
+import { Comment, PullRequest, Review } from "./schemas.ts";
 
 /** Anyone may approve or comment in a public repository, and each look-up spends some of the rate limit. */
 const MAX_LOOKUPS = 20;

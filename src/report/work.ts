@@ -7,7 +7,7 @@ import { describeFinding, describeRecord } from "../roborev/findings/describe.ts
 import { historyOf } from "../roborev/records/history.ts";
 import { plural } from "../text.ts";
 import { blocks, code, fence, list, prose, section, text } from "./markdown.ts";
-import { traceTable } from "./trace.ts";
+import { traceTable } from "./task-table.ts";
 import {
   describeResult,
   describeReview,

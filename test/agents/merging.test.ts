@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { withBlock, withoutBlock } from "../../src/agents/block.ts";
+import { withBlock, withoutBlock } from "../../src/agents/marked-block.ts";
 import { HOSTS } from "../../src/agents/hosts.ts";
 import { entriesOf, withHooks, withoutHooks } from "../../src/agents/settings.ts";
 

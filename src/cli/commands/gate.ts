@@ -13,7 +13,7 @@ export const run: Run = async ({ cwd, flags }) => {
   const pr =
     flags.pr === undefined
       ? undefined
-      : await (await import("../../github/named.ts")).openPull(cwd, flags.pr, warn);
+      : await (await import("../../github/open-pull-request.ts")).openPull(cwd, flags.pr, warn);
   const facts = gather({ cwd, base: flags.base ?? pr?.base, head: pr?.head });
   const { uncommitted } = readStatus(facts.repo);
   if (uncommitted.length > 0)

@@ -11,8 +11,8 @@ import {
 } from "node:fs";
 import { isAbsolute, join, posix, relative, sep } from "node:path";
 import { Refusal } from "../errors.ts";
-import { readBytes, replaceFile } from "../fs/files.ts";
-import { realPath } from "../fs/real-path.ts";
+import { readBytes, replaceFile } from "./files.ts";
+import { realPath } from "./real-path.ts";
 
 const MAX_MB = 10;
 

@@ -5,7 +5,7 @@ import * as z from "zod/mini";
 import { readText } from "../fs/files.ts";
 import { HOME } from "../fs/layout.ts";
 import type { Repo } from "../git/repo.ts";
-import { fault, ok, type Result, warning } from "./check.ts";
+import { fault, ok, type Result, warning } from "../model/check.ts";
 
 const WORKFLOWS = ".github/workflows";
 const WRITE_IT = "run `sp init --github`";

@@ -4,7 +4,7 @@ import type { Pull } from "../gate/rules/pull.ts";
 import { type Api, isDenial } from "../github/api.ts";
 import { COMMENT_LIMIT, postComment } from "../github/comment.ts";
 import { getPullRequest, readPull, unreadPull } from "../github/pull-request.ts";
-import type { Comment, PullRequest } from "../github/shapes.ts";
+import type { Comment, PullRequest } from "../github/schemas.ts";
 import { log, warn } from "./log.ts";
 
 /** The event's pull request on GitHub. */

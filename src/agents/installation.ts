@@ -1,4 +1,4 @@
-import { Draft } from "./draft.ts";
+import { Draft } from "../fs/pending-changes.ts";
 import { type Receipt, readReceipt } from "./receipt.ts";
 import type { Made } from "./settings.ts";
 
