@@ -7,7 +7,7 @@ import { RECEIPT } from "./receipt.ts";
 import { openSite } from "./installation.ts";
 import { Refusal } from "../errors.ts";
 import { bundleFiles } from "../fs/bundle.ts";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 import { listOf } from "../text.ts";
 import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 
@@ -27,7 +27,7 @@ export function checkHosts(root: string): Result[] {
 
 function settingsOf(root: string, name: HostName): string {
   const { hooks } = hostOf(name);
-  return (hooks && readText(join(root, hooks.file))) ?? "";
+  return (hooks && peekText(join(root, hooks.file))) ?? "";
 }
 
 /** A host is in order when installing it again would change nothing. */

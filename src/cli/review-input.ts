@@ -1,7 +1,7 @@
-import { readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
 import { readNamed } from "../fs/named.ts";
+import { readStdin } from "../fs/read.ts";
 import { approves } from "../ledger/rules/reviews.ts";
 import type { Review } from "../ledger/work.ts";
 import { ReviewFinding } from "../model/events.ts";
@@ -62,8 +62,7 @@ export function readReview(
 }
 
 function readFindings(root: string, cwd: string, name: string): z.infer<typeof FindingsFile> {
-  const text =
-    name === "-" ? new TextDecoder().decode(readFileSync(0)) : readNamed(root, cwd, name).text;
+  const text = name === "-" ? readStdin() : readNamed(root, cwd, name).text;
   if (text.length > MAX_LENGTH)
     throw new UsageError(
       `${name} is over 1 MB, the limit for a review; keep the findings that matter`,

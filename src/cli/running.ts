@@ -1,6 +1,5 @@
-import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { localFolder } from "../fs/files.ts";
+import { localFolder } from "../fs/local.ts";
 import type { Ran } from "../model/run.ts";
 import { runCommand } from "../runner/run.ts";
 import { relay, warn } from "./output.ts";
@@ -20,8 +19,7 @@ export async function runShown(
   command: string,
   { log, tail, timeoutSeconds, watchFor }: Shown,
 ): Promise<Ran> {
-  const logs = join(localFolder(root), "logs");
-  mkdirSync(logs, { recursive: true });
+  const logs = localFolder(root, "logs");
   warn(`running \`${command}\` in ${root}`);
   let endsLine = true;
   const ran = await runCommand({

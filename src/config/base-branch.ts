@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import { UsageError } from "../errors.ts";
-import { readText } from "../fs/files.ts";
 import { CONFIG } from "../fs/layout.ts";
-import { readTextAt } from "../git/objects.ts";
+import { readText } from "../fs/read.ts";
+import { peekTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, mergeBase, tipsOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { parseConfig } from "./parse.ts";
@@ -18,7 +18,7 @@ export function resolveBase(root: string, repo: Repo, head: string, named?: stri
   if (named !== undefined) return tipOf(repo, head, named);
   const fallback = defaultBranch(repo);
   const tip = fallback === undefined ? undefined : tipOf(repo, head, fallback);
-  const text = (tip && readTextAt(repo, tip.commit, CONFIG)) ?? readText(join(root, CONFIG)) ?? "";
+  const text = (tip && peekTextAt(repo, tip.commit, CONFIG)) ?? readText(join(root, CONFIG)) ?? "";
   const name = parseConfig(text).baseBranch ?? fallback;
   if (name === undefined)
     throw new UsageError("there is no main or master branch to compare with; pass `--base <ref>`");

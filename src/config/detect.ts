@@ -1,11 +1,11 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 
 /** The command that runs a project's whole suite, going by its files. */
 export function detectTestCommand(root: string): string | null {
   const has = (...names: string[]) => names.some((name) => existsSync(join(root, name)));
-  const text = (name: string) => readText(join(root, name)) ?? "";
+  const text = (name: string) => peekText(join(root, name)) ?? "";
   const script = /"test"\s*:\s*"(?!echo \\"Error: no test)/.test(text("package.json"));
   if (script && has("pnpm-lock.yaml")) return "pnpm test";
   if (script && has("yarn.lock")) return "yarn test";

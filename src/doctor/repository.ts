@@ -1,6 +1,6 @@
 import { CONFIG, HOME, LOCAL, ledgerPath } from "../fs/layout.ts";
 import { isShallow } from "../git/fetch.ts";
-import { readTextAt } from "../git/objects.ts";
+import { peekTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, tipsOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { git } from "../git/run.ts";
@@ -37,7 +37,7 @@ export function checkSettings(config: Config, repo: Repo | undefined): Result[] 
       ),
     );
   const head = repo && commitOf(repo, "HEAD");
-  if (repo && (!head || readTextAt(repo, head, CONFIG) === undefined))
+  if (repo && (!head || peekTextAt(repo, head, CONFIG) === undefined))
     results.push(warning(`${CONFIG} is not committed`, `commit the ${HOME} folder`));
   if (repo && head) results.push(...checkBase(config, repo));
   return results.length > 0

@@ -3,7 +3,7 @@ import { dirname, join } from "node:path";
 import { UsageError } from "../errors.ts";
 import { CONFIG } from "./layout.ts";
 
-/** The nearest folder with a config, never looked for above the git worktree's own root. */
+/** The project's root: the nearest folder that has a config. The search stops at a git worktree. */
 export function findRoot(from: string): string | undefined {
   for (let dir = from; ; dir = dirname(dir)) {
     if (existsSync(join(dir, CONFIG))) return dir;
@@ -15,6 +15,16 @@ export function requireRoot(from: string): string {
   const root = findRoot(from);
   if (root) return root;
   throw new UsageError(
-    `there is no ${CONFIG} here or above; run \`sp init\` in the project's folder`,
+    "no-config",
+    `there is no ${CONFIG} here or above`,
+    "run `sp init` in the project's folder",
   );
+}
+
+/** The top folder of the git worktree that contains `from`. */
+export function findWorktree(from: string): string | undefined {
+  for (let dir = from; ; dir = dirname(dir)) {
+    if (existsSync(join(dir, ".git"))) return dir;
+    if (dirname(dir) === dir) return undefined;
+  }
 }

@@ -5,7 +5,7 @@ import { CONFIG } from "../fs/layout.ts";
 import { findRoot } from "../fs/root.ts";
 import { changedFiles } from "../git/changes.ts";
 import { isShallow } from "../git/fetch.ts";
-import { readTextAt } from "../git/objects.ts";
+import { peekTextAt, readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { keepHeapSmall } from "../heap.ts";
@@ -41,7 +41,7 @@ export function gather(subject: Subject): Facts {
   if (!headCommit)
     throw new UsageError(`this clone does not have commit ${subject.head}; fetch it`);
   const base = resolveBase(root, repo, headCommit, subject.base);
-  const baseText = readTextAt(repo, base.commit, CONFIG);
+  const baseText = peekTextAt(repo, base.commit, CONFIG);
   const text = baseText ?? readTextAt(repo, headCommit, CONFIG);
   if (text === undefined) {
     throw new UsageError(

@@ -1,3 +1,4 @@
+import { checkFileSize, decodeText } from "../fs/read.ts";
 import type { Repo } from "./repo.ts";
 import { git, gitBytes } from "./run.ts";
 
@@ -48,11 +49,25 @@ export function readObjects(repo: Repo, ids: string[]): Buffer[] {
   });
 }
 
-/** A project's file as a commit has it, or undefined when it has none. */
+/** A project's file at a commit, by the rules of `readText`. Undefined if the commit has none. */
 export function readTextAt(repo: Repo, commit: string, path: string): string | undefined {
+  const bytes = readBytesAt(repo, commit, path);
+  return bytes && decodeText(bytes, path);
+}
+
+/**
+ * Like `readTextAt`, but invalid bytes become U+FFFD. It is for the base branch's config: refusing
+ * that would block every pull request, including the one that converts the file.
+ */
+export function peekTextAt(repo: Repo, commit: string, path: string): string | undefined {
+  const bytes = readBytesAt(repo, commit, path);
+  return bytes && new TextDecoder().decode(bytes);
+}
+
+function readBytesAt(repo: Repo, commit: string, path: string): Buffer | undefined {
   if (path.startsWith("../")) return undefined;
   const [object] = findObjects(repo, [fileAt(repo, commit, path)]);
-  return object?.type === "blob"
-    ? new TextDecoder().decode(readObjects(repo, [object.id])[0])
-    : undefined;
+  if (object?.type !== "blob") return undefined;
+  checkFileSize(object.size, path);
+  return readObjects(repo, [object.id])[0];
 }

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 import type { Repo } from "./repo.ts";
 import { askGit, git } from "./run.ts";
 
@@ -8,7 +8,7 @@ const REMOTES = ["origin", "upstream"];
 /** The branch that is checked out or being rebased, else "HEAD". */
 export function currentBranch(repo: Repo): string {
   for (const file of ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]) {
-    const name = /refs\/heads\/(.+)/.exec(readText(join(repo.gitDir, file)) ?? "")?.[1];
+    const name = /refs\/heads\/(.+)/.exec(peekText(join(repo.gitDir, file)) ?? "")?.[1];
     // With reftable storage the HEAD file is only a placeholder.
     const branch =
       name === ".invalid" ? askGit(repo, ["symbolic-ref", "-q", "--short", "HEAD"]) : name;
@@ -18,7 +18,7 @@ export function currentBranch(repo: Repo): string {
 }
 
 export function isMerging(repo: Repo): boolean {
-  return readText(join(repo.gitDir, "MERGE_HEAD")) !== undefined;
+  return peekText(join(repo.gitDir, "MERGE_HEAD")) !== undefined;
 }
 
 export function commitOf(repo: Repo, ref: string): string | undefined {

@@ -1,7 +1,7 @@
 import { existsSync } from "node:fs";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import { UsageError } from "../errors.ts";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 
 export interface Repo {
   /** The worktree's own root. Git runs here. */
@@ -22,9 +22,9 @@ export function findRepo(root: string): Repo | undefined {
     if (dirname(top) === top) return undefined;
     top = dirname(top);
   }
-  const link = readText(join(top, ".git"))?.replace("gitdir:", "");
+  const link = peekText(join(top, ".git"))?.replace("gitdir:", "");
   const gitDir = resolve(top, link?.trim() ?? ".git");
-  const commonDir = resolve(gitDir, readText(join(gitDir, "commondir"))?.trim() ?? ".");
+  const commonDir = resolve(gitDir, peekText(join(gitDir, "commondir"))?.trim() ?? ".");
   return {
     top,
     prefix: top === root ? "" : `${relative(top, root).split(sep).join("/")}/`,

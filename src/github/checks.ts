@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from "node:fs";
 import { join, posix } from "node:path";
 import { parseDocument } from "yaml";
 import * as z from "zod/mini";
-import { readText } from "../fs/files.ts";
 import { HOME } from "../fs/layout.ts";
+import { peekText } from "../fs/read.ts";
 import type { Repo } from "../git/repo.ts";
 import { fault, ok, type Result, warning } from "../model/check.ts";
 
@@ -37,7 +37,7 @@ export function checkWorkflow(repo: Repo): Result[] {
 }
 
 function judge({ top, prefix }: Repo, path: string): Result | undefined {
-  const text = readText(join(top, path)) ?? "";
+  const text = peekText(join(top, path)) ?? "";
   const document = parseDocument(text);
   const workflow =
     document.errors.length === 0 ? Workflow.safeParse(document.toJS()).data : undefined;

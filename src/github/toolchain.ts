@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { parse as parseToml } from "smol-toml";
 import * as z from "zod/mini";
 import { messageOf, Refusal } from "../errors.ts";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 import type { Repo } from "../git/repo.ts";
 import { official, type Step, shell } from "./steps.ts";
 
@@ -25,7 +25,7 @@ export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null
     folder: prefix,
     testCommand: testCommand ?? "",
     has: (name) => existsSync(join(top, prefix, name)),
-    read: (path) => readText(join(top, path)) ?? "",
+    read: (path) => peekText(join(top, path)) ?? "",
     nearest: (...names) =>
       folders
         .flatMap((folder) => names.map((name) => ({ name, folder, path: folder + name })))

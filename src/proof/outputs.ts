@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 import { listLoose } from "../git/checkout.ts";
 import type { Repo } from "../git/repo.ts";
 import { stampOf } from "../workspace/cache.ts";
@@ -43,7 +43,7 @@ export class Outputs {
     const names = folders.flatMap(
       (folder) =>
         /"name"\s*:\s*"([@\w][\w./-]*)"/.exec(
-          readText(join(this.top, folder, "package.json")) ?? "",
+          peekText(join(this.top, folder, "package.json")) ?? "",
         )?.[1] ?? [],
     );
     const installed = folders

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { readText } from "../fs/files.ts";
+import { peekText } from "../fs/read.ts";
 import type { TaskFile } from "../gate/rules/history.ts";
 import type { Version } from "../git/changes.ts";
 import { type Hunk, hunksBetween } from "../git/checkout.ts";
@@ -34,7 +34,7 @@ export class Versions {
     const versions = new Versions(repo, changes);
     for (const { path } of versions.rust()) {
       const { isTestModule } = await import("../languages/rust.ts");
-      if (isTestModule(path, (parent) => readText(join(root, parent))))
+      if (isTestModule(path, (parent) => peekText(join(root, parent))))
         versions.testModules.add(path);
     }
     return versions;

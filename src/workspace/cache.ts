@@ -1,6 +1,7 @@
 import { lstatSync } from "node:fs";
-import { readBytes, replaceFile } from "../fs/files.ts";
 import { LOCAL } from "../fs/layout.ts";
+import { replaceLocalFile } from "../fs/local.ts";
+import { readBytes } from "../fs/read.ts";
 
 // Results kept ready-made in the local folder, each valid while the files that it was made from are unchanged.
 // Nothing here is evidence: the gate never reads it, and deleting it costs only time.
@@ -39,7 +40,7 @@ export function isCurrent(stamps: Stamps): boolean {
 
 export function recall<Value>(root: string, name: string, key: string): Entry<Value> | undefined {
   try {
-    const bytes = readBytes(`${root}/${LOCAL}/cache/${name}`);
+    const bytes = readBytes(`${root}/${LOCAL}/cache/${name}`, name, Infinity);
     if (!bytes) return undefined;
     const end = bytes.indexOf("\n");
     const kept: { key: string; stamps: Stamps; value: Value } = JSON.parse(
@@ -64,7 +65,7 @@ export function keep(
     `${JSON.stringify({ key: `${BUILD} ${root} ${key}`, stamps, value })}\n`,
   );
   try {
-    replaceFile(root, `${LOCAL}/cache/${name}`, Buffer.concat([head, ...extra]));
+    replaceLocalFile(root, `cache/${name}`, Buffer.concat([head, ...extra]));
   } catch {
     // A full or read-only disk only makes the next command slower.
   }

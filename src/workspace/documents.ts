@@ -1,14 +1,14 @@
 import { createHash } from "node:crypto";
 import { isAbsolute, join } from "node:path";
 import { Refusal } from "../errors.ts";
-import { readText } from "../fs/files.ts";
+import { readText } from "../fs/read.ts";
 import type { Plan } from "../model/plan.ts";
 import { checkPlan } from "../plan/check.ts";
 import { bulleted } from "../text.ts";
 import type { Project } from "./project.ts";
 
 export function readerOf(root: string): (path: string) => string | undefined {
-  return (path) => readText(join(root, path));
+  return (path) => readText(join(root, path), path);
 }
 
 /** A plan that work may follow: in the project, free of errors, and approved. */

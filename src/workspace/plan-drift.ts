@@ -1,9 +1,20 @@
+import { UserError } from "../errors.ts";
 import { comparePlans } from "../ledger/rules/sync.ts";
 import type { Work } from "../ledger/work.ts";
 import { checkPlan } from "../plan/check.ts";
 
 /** Why the plan and spec that `read` gives are not the approved ones that a work follows. */
 export function driftOf(work: Work, read: (path: string) => string | undefined): string[] {
+  try {
+    return comparePlanFile(work, read);
+  } catch (error) {
+    // A plan that is too large, or is not UTF-8, has changed like any other.
+    if (error instanceof UserError) return [error.message];
+    throw error;
+  }
+}
+
+function comparePlanFile(work: Work, read: (path: string) => string | undefined): string[] {
   const { path } = work.plan;
   if (path === null) return [];
   const text = read(path);

@@ -1,12 +1,13 @@
 import { existsSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { readBytes } from "../../fs/files.ts";
 import { LEDGERS, ledgerPath } from "../../fs/layout.ts";
+import { readBytes } from "../../fs/read.ts";
 import { requireRoot } from "../../fs/root.ts";
 import { fold } from "../../ledger/fold.ts";
 import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
+import { MAX_LEDGER_MB } from "../../model/limits.ts";
 import { type Stats, statsOf } from "../../roborev/records/stats.ts";
 import { bulleted, plural } from "../../text.ts";
 import { loadConfig } from "../../workspace/config.ts";
@@ -28,7 +29,7 @@ export const run: Run = async ({ cwd, flags }) => {
 /** The ledger alone, with no local journal, so that every clone gives the same figures. */
 function readWork(root: string, id: string): Work[] {
   const path = ledgerPath(id);
-  const bytes = readBytes(join(root, path));
+  const bytes = readBytes(join(root, path), path, MAX_LEDGER_MB);
   if (!bytes?.includes('"roborev"')) return [];
   try {
     const events = union(parseLines(bytes, path).lines, path).map(({ event }) => event);

@@ -3,7 +3,7 @@ import { homedir } from "node:os";
 import { join } from "node:path";
 import * as z from "zod/mini";
 import { codeOf, messageOf } from "../../errors.ts";
-import { readText } from "../../fs/files.ts";
+import { peekText } from "../../fs/read.ts";
 import { addressOf, type Endpoint, jsonOf, send, Unavailable } from "./http.ts";
 
 // A daemon is reached only where its runtime file or the caller says that it is. No port is guessed, and none is started.
@@ -89,7 +89,7 @@ function runtimesIn(dataDir: string): { endpoint: Endpoint; pid: number }[] {
       .map((name) => join(folder, name)),
   );
   return files.flatMap((file) => {
-    const { data } = Runtime.safeParse(jsonOf(readText(file) ?? ""));
+    const { data } = Runtime.safeParse(jsonOf(peekText(file) ?? ""));
     if (!data) return [];
     const { pid, network, addr, address, metadata } = data;
     const endpoints = [
@@ -135,7 +135,7 @@ async function verify(endpoint: Endpoint, signal: AbortSignal, pid?: number): Pr
 
 async function authKeyIn(dataDir: string): Promise<string | undefined> {
   const file = join(dataDir, "config.toml");
-  const config = readText(file);
+  const config = peekText(file);
   if (!config?.includes("auth_key")) return undefined;
   const { parse } = await import("smol-toml");
   try {

@@ -1,9 +1,10 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { readBytes } from "../../fs/files.ts";
 import { journalPath, ledgerPath } from "../../fs/layout.ts";
+import { readBytes } from "../../fs/read.ts";
 import { checkSize, type Line, parseLines, union } from "../../ledger/parse.ts";
+import { MAX_LEDGER_MB } from "../../model/limits.ts";
 
 // A work's events stand in two copies: the local journal and the committed ledger. Its state is their union.
 
@@ -11,7 +12,7 @@ type Warn = (message: string) => void;
 
 function readCopy(root: string, path: string, warn: Warn): { lines: Line[]; whole: boolean } {
   if (existsSync(join(root, path))) checkSize(statSync(join(root, path)).size, path);
-  const bytes = readBytes(join(root, path)) ?? Buffer.alloc(0);
+  const bytes = readBytes(join(root, path), path, MAX_LEDGER_MB) ?? Buffer.alloc(0);
   try {
     const { lines, torn } = parseLines(bytes, path);
     if (torn)

@@ -9,8 +9,9 @@ import {
 } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { readText, replaceFile } from "../../fs/files.ts";
 import { journalPath, ledgerPath } from "../../fs/layout.ts";
+import { readBytes } from "../../fs/read.ts";
+import { replaceFile } from "../../fs/write.ts";
 import type { Event } from "../../model/events.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
 
@@ -58,7 +59,9 @@ export function complete(root: string, path: string, sources: string[]): void {
 }
 
 function wholeLines(file: string): string[] {
-  const lines = (readText(file) ?? "").split("\n").map((line) => line.trim());
+  const lines = String(readBytes(file, file, MAX_LEDGER_MB) ?? "")
+    .split("\n")
+    .map((line) => line.trim());
   try {
     JSON.parse(lines.at(-1) ?? "");
   } catch {
