@@ -5,7 +5,7 @@ import { commitOf, tipsOf } from "../git/refs.ts";
 import { rulesOf } from "../ledger/rules/sync.ts";
 import { isLive, type Work } from "../ledger/work.ts";
 import type { EventOf } from "../model/events.ts";
-import { scrub } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import type { Project } from "../workspace/project.ts";
 import { baseBranchOf, takeSnapshot } from "../workspace/snapshot.ts";
 import { addedWorks, findWork } from "../workspace/store/find.ts";
@@ -45,7 +45,7 @@ export async function beginWork(
       }
       after.push(
         await recordLocked(project, found, () => ({
-          drafts: [{ type: "abandon", reason: scrub(reason, root) }],
+          drafts: [{ type: "abandon", reason: redactorFor(root).prose(reason) }],
         })),
       );
       say(`Set aside "${found.work.plan.title}".`);

@@ -1,5 +1,5 @@
 import { UsageError } from "../errors.ts";
-import { hasSecret } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import { shellLine } from "../runner/shell.ts";
 
 /** The words after `--` as a shell line: `usual` itself, when they are that command with its quotes taken off. */
@@ -11,7 +11,7 @@ export function typedCommand(words: string[], usual: string | null): string {
 
 /** A Verify that is given as a flag. It is committed, and the gate runs it again on another machine. */
 export function portableCommand(command: string, root: string): string {
-  if (hasSecret(command, process.env)) {
+  if (redactorFor(root).hasSecret(command)) {
     throw new UsageError(
       "that command holds a secret, and would be committed; read it from an environment variable",
     );

@@ -1,5 +1,5 @@
 import type { Plan, PlannedTask } from "../model/plan.ts";
-import { scrub } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import type { Project } from "../workspace/project.ts";
 import type { Flags } from "./call.ts";
 import { portableCommand } from "./command-line.ts";
@@ -14,7 +14,7 @@ export function quickPlan(
     ...task,
     ...(testCmd !== undefined && { verify: portableCommand(testCmd, root) }),
     ...(risk !== undefined && { risk }),
-    ...(tdd !== undefined && { testFirst: false, testFirstReason: scrub(tdd, root) }),
+    ...(tdd !== undefined && { testFirst: false, testFirstReason: redactorFor(root).prose(tdd) }),
   };
   return { path: null, title: task.title, testCommand: null, spec: null, tasks: [changed] };
 }

@@ -5,7 +5,7 @@ import { readStdin } from "../fs/read.ts";
 import { approves } from "../ledger/rules/reviews.ts";
 import type { Review } from "../ledger/work.ts";
 import { ReviewFinding } from "../model/events.ts";
-import { scrub } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import { inert } from "../runner/inert.ts";
 import type { Call } from "./call.ts";
 
@@ -34,7 +34,7 @@ export function readReview(
     throw new UsageError(
       `--verdict says ${verdict}, but ${flags.findings} says ${file?.verdict}; drop the flag`,
     );
-  const clean = (text: string) => scrub(text, root);
+  const clean = (text: string) => redactorFor(root).prose(text);
   const findings = (file?.findings ?? []).map((finding) => {
     return {
       ...finding,

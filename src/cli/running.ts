@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { localFolder } from "../fs/local.ts";
-import type { Ran } from "../model/run.ts";
+import type { CommandResult, Reading } from "../model/run.ts";
 import { runCommand } from "../runner/run.ts";
 import { relay, warn } from "./output.ts";
 
@@ -18,7 +18,7 @@ export async function runShown(
   root: string,
   command: string,
   { log, tail, timeoutSeconds, watchFor }: Shown,
-): Promise<Ran> {
+): Promise<CommandResult> {
   const logs = localFolder(root, "logs");
   warn(`running \`${command}\` in ${root}`);
   let endsLine = true;
@@ -41,6 +41,6 @@ export async function runShown(
 }
 
 /** What the ledger keeps of any run. */
-export function resultOf({ exit, ms, reading: { outcome, counts, why } }: Ran) {
+export function resultOf({ exit, ms }: CommandResult, { outcome, counts, why }: Reading) {
   return { exit, ms: Math.round(ms), outcome, counts, why };
 }

@@ -1,7 +1,7 @@
 import { mainCheckout } from "../git/commits.ts";
 import { currentBranch } from "../git/refs.ts";
 import type { Finding } from "../model/finding.ts";
-import { scrub } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import { readBranch } from "../roborev/coverage/branch.ts";
 import { Daemon } from "../roborev/daemon/client.ts";
 import { Unavailable } from "../roborev/daemon/http.ts";
@@ -26,7 +26,7 @@ export async function checkLive(facts: Facts, source: RoborevSource): Promise<Ro
     const finding: Finding = {
       rule: "roborev-unavailable",
       level: "block",
-      message: `roborev could not be asked: ${scrub(error.message, facts.root)}`,
+      message: `roborev could not be asked: ${redactorFor(facts.root).prose(error.message)}`,
       fix: "Make the daemon reachable (in CI, check `roborev-url` and its key), then run the gate again",
     };
     return { standing: "not-checked", summary: "roborev could not be asked.", findings: [finding] };

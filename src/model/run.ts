@@ -1,4 +1,7 @@
-/** The class of a run. Output that no reader knows is `passed` on exit 0, else `unknown`; it is never `no-tests`. */
+/**
+ * How a run ended. Output that no reader recognises is `passed` on exit 0 and `unknown` otherwise;
+ * it is never `no-tests`.
+ */
 export const OUTCOMES = [
   "passed",
   "failed",
@@ -13,29 +16,48 @@ export type Outcome = (typeof OUTCOMES)[number];
 export interface FailedTest {
   name: string;
   /**
-   * `assertion`: the test compared something and it was wrong (an expected throw that did not come, too).
-   * `missing`: it reached for a module, function or attribute that is not there, or its own line tripped on an absent value.
-   * `crash`: any other exception, panic or time limit.
+   * `assertion`: a comparison was wrong, or an expected error was not thrown.
+   * `missing`: the test used a module, function or attribute that does not exist, or one of its
+   * own lines failed on an absent value.
+   * `crash`: any other exception, panic or timeout.
    */
   cause: "assertion" | "missing" | "crash";
 }
 
-/** What a command's output says about its tests. Names and lines are inert text, free of secrets and absolute paths. */
-export interface Reading {
-  /** `did-not-load` also when every failed test's cause is `missing`. `no-tests` also when every test was skipped. */
+/** The part of a reading that contains no text from the output. */
+export interface RunSummary {
+  /**
+   * Also `did-not-load` when every failed test's cause is `missing`, and `no-tests` when every
+   * test was skipped.
+   */
   outcome: Outcome;
-  /** The runners that were recognised, such as "vitest"; empty when the exit code alone decided. */
+  /** The runners that were recognised, such as "vitest". Empty when the exit code alone decided. */
   runners: string[];
-  /** Null when the output does not say how many ran. */
+  /** Null when the output does not say how many tests ran. */
   counts: { passed: number; failed: number; skipped: number } | null;
-  /** A test has the same name whether it passes or fails. A file that did not load is not a test. */
+  /** Whether the output names every test that passed. Most runners name only failures. */
+  namesEveryPass: boolean;
+}
+
+/** The part of a reading that is quoted from the output. */
+export interface RunText {
+  /** A test has the same name whether it passes or fails. A file that did not load is no test. */
   failed: FailedTest[];
   passed: string[];
   skipped: string[];
-  /** Whether `passed` names every test that passed; most runners name only failures by default. */
-  namesEveryPass: boolean;
-  /** The few lines that say why the run failed; empty for a pass. */
+  /** The few lines that say why the run failed. Empty for a pass. */
   why: string[];
+}
+
+/** What a command's output says about its tests, redacted so that it can be stored or published. */
+export interface Reading extends RunSummary, RunText {}
+
+/** A reading whose text may contain secrets. `Redactor.reading` turns it into a `Reading`. */
+export interface RawReading extends RunSummary {
+  unredacted: RunText & {
+    /** Where the command ran, so that paths can be made relative. */
+    cwd: string;
+  };
 }
 
 export interface RunOptions {
@@ -49,23 +71,23 @@ export interface RunOptions {
   timeoutSeconds?: number;
   /** Texts to look for, literally, anywhere in the output with its colour codes removed. */
   watchFor?: string[];
-  /** Gets stdout and stderr as they come. The command waits while this runs, so memory stays bounded. */
+  /** Receives stdout and stderr as they arrive. The command waits meanwhile, to bound memory. */
   onOutput?: (chunk: Buffer) => void;
-  /** Where to keep the output, up to a stated size. */
+  /** Where to save the output, up to a size limit. */
   logFile?: string;
   /** How many last lines to return in `tail`. Default: 40. */
   tailLines?: number;
-  /** Ends the command, as `timed-out`, when its process tree holds more than this. */
+  /** Ends the command, as `timed-out`, when its process tree uses more memory than this. */
   memoryLimitMb?: number;
 }
 
-export interface Ran {
+export interface CommandResult {
   /** 128+N after signal N; null after a timeout. */
   exit: number | null;
   ms: number;
-  /** Those of `watchFor` that the output held. */
+  /** The texts of `watchFor` that the output contained. */
   found: string[];
-  /** The last lines, as printed: for a terminal, never for a committed file or a comment. */
+  /** The last lines, unredacted: for a terminal, never for a committed file or a comment. */
   tail: string[];
-  reading: Reading;
+  reading: RawReading;
 }

@@ -6,8 +6,8 @@ import type { Execution } from "../gate/execute.ts";
 import type { Facts } from "../gate/facts.ts";
 import type { RunPlan } from "../gate/plan.ts";
 import { MAX_NAMES, type Seen } from "../gate/results.ts";
-import type { Ran, RunOptions } from "../model/run.ts";
-import { scrub } from "../redaction/scrub.ts";
+import type { CommandResult, RunOptions } from "../model/run.ts";
+import { type Redactor, redactorFor } from "../redaction/redactor.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { runCommand } from "../runner/run.ts";
 import { openCopy } from "./copy.ts";
@@ -51,6 +51,7 @@ export function garbageIn(paths: string[]): Swap {
 export class Lab {
   readonly place: Place;
   readonly stage: Stage;
+  readonly redactor: Redactor;
   /** Every test that the suite passed on the checkout as it is, where it names them. */
   suitePassed: string[] = [];
   private readonly gate: Subject["config"]["gate"];
@@ -66,6 +67,7 @@ export class Lab {
       ? openInPlace(subject, env, scratch)
       : openCopy(subject, env, scratch, uncommitted);
     this.stage = new Stage(this.place, scratch, inPlace);
+    this.redactor = redactorFor(subject.root);
     this.gate = subject.config.gate;
     this.plan = plan;
     this.execution = execution;
@@ -131,7 +133,7 @@ export class Lab {
   private async observe(content: Content, job: Job): Promise<Seen> {
     const ran = await this.start(content, job);
     if (content === AS_IT_IS && job.command === this.plan.suites[0])
-      this.suitePassed = ran.reading.passed;
+      this.suitePassed = this.read(ran).passed;
     const own = this.plan.trials
       .filter(({ command }) => command === job.command)
       .flatMap((trial) => trial.own);
@@ -141,7 +143,7 @@ export class Lab {
   private async start(
     content: Content,
     { label, onOutput, timeoutSeconds = Infinity, ...job }: Job,
-  ): Promise<Ran> {
+  ): Promise<CommandResult> {
     // A signal that came while files were being swapped is delivered only once the event loop has polled.
     for (const _ of [1, 2]) await new Promise(setImmediate);
     if (this.signal) throw new Interrupted(this.signal);
@@ -159,7 +161,15 @@ export class Lab {
     });
   }
 
-  private reduce({ ms, found, tail, reading }: Ran, ownTests: string[]): Seen {
+  private read({ reading }: CommandResult) {
+    const { trials } = this.plan;
+    const recorded = [...trials.flatMap((trial) => trial.own), ...(trials[0]?.owned.keys() ?? [])];
+    return this.redactor.reading(reading, { recorded });
+  }
+
+  private reduce(result: CommandResult, ownTests: string[]): Seen {
+    const { ms, found, tail } = result;
+    const reading = this.read(result);
     const { outcome, counts, why, failed, namesEveryPass } = reading;
     const own = new Set(ownTests);
     const owned = this.plan.trials[0]?.owned;
@@ -190,7 +200,7 @@ export class Lab {
       skipped: reading.skipped.filter((name) => own.has(name)),
       namesEveryPass,
       inBuild: false,
-      lacks: lacks === undefined ? null : scrub(lacks, this.place.root, this.place.env),
+      lacks: lacks === undefined ? null : this.redactor.output(lacks, this.place.root),
     };
   }
 }

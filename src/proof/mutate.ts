@@ -7,7 +7,6 @@ import { isInTrackedFile } from "../git/checkout.ts";
 import { languageOf } from "../languages/index.ts";
 import { inOrder, intoRuns, type Mutant, mutantsOf, mutate } from "../languages/mutants.ts";
 import { parse } from "../languages/syntax.ts";
-import { scrub } from "../redaction/scrub.ts";
 import type { Lab } from "./lab.ts";
 import { isFile, type Versions } from "./versions.ts";
 import { mentions, readWritten, titleOf, type Written } from "./written.ts";
@@ -35,10 +34,7 @@ export async function tryMutants(
   const limits = { timeoutSeconds: 4 * usual + 5, memoryLimitMb: MEMORY_MB };
   const tried: TriedMutant[] = [];
   const lineOf = (text: string, line: number) =>
-    scrub((text.split("\n")[line - 1] as string).trim(), lab.place.root, lab.place.env).slice(
-      0,
-      MAX_WIDTH,
-    );
+    lab.redactor.prose((text.split("\n")[line - 1] as string).trim()).slice(0, MAX_WIDTH);
   for (const mutants of runs) {
     const [first, ...others] = mutants;
     const { path, text } = first.parsed;

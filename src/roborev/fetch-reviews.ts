@@ -1,7 +1,7 @@
 import { readPatches } from "../git/patches.ts";
 import { differences } from "../model/fingerprint.ts";
 import type { RecordedReview } from "../model/roborev.ts";
-import { scrub } from "../redaction/scrub.ts";
+import { redactorFor } from "../redaction/redactor.ts";
 import { type Branch, changedAfter, contentAt, type Due } from "./coverage/branch.ts";
 import { Coverage, coverByContent } from "./coverage/coverage.ts";
 import { findJobs, type Jobs, type Leads } from "./coverage/find-jobs.ts";
@@ -61,7 +61,7 @@ export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> 
     recorded: history.reviews,
   });
   const severities = subject.wantsNotes ? SEVERITIES : policy.blocking;
-  const reader: Reader = { daemon, severities, clean: (text) => scrub(text, root) };
+  const reader: Reader = { daemon, severities, clean: (text) => redactorFor(root).prose(text) };
   const coverage = new Coverage(branch, patches, jobs);
   // A range may end on the branch and hold nothing of it that needs a review.
   const own = jobs.own.filter(

@@ -1,12 +1,9 @@
-import type { Outcome, Reading } from "../model/run.ts";
-import { nameScrubber, scrub } from "../redaction/scrub.ts";
-import { readExit } from "./exit.ts";
+import type { Outcome, RawReading, RunText } from "../model/run.ts";
+import { outcomeOfExit } from "./exit.ts";
 import type { Failure } from "./failure.ts";
 import { type Counts, MAX_NAMES, type Report } from "./report.ts";
 import { MAX_WHY, type Seen } from "./transcript.ts";
 
-const MAX_WHY_WIDTH = 200;
-const MAX_NAME_WIDTH = 500;
 /** Formats that a runner may print beside its own report, and that a test may well print as data. */
 const FORMATS = ["tap", "junit"];
 const BY_WEIGHT = ["not-runnable", "did-not-load", "no-tests"] as const;
@@ -15,22 +12,19 @@ const BY_WEIGHT = ["not-runnable", "did-not-load", "no-tests"] as const;
 export function conclude(
   seen: Seen & { whole: boolean },
   exit: number | null,
-  root: string,
-  env: NodeJS.ProcessEnv,
-): Reading {
+  cwd: string,
+): RawReading {
   const reports = trusted(seen.reports, exit);
   const counts = seen.whole ? total(reports) : null;
   const { outcome, why } = judge({ ...seen, reports }, counts, exit);
   const namesAll = ({ passed, counts }: Report) =>
     counts !== null && passed.length >= counts.passed;
-  const scrubbed = why.length === 0 ? [] : scrub(why.join("\n"), root, env).split("\n");
   return {
     outcome,
     runners: [...new Set(reports.map(({ runner }) => runner))],
     counts,
-    ...namesIn(reports, root, env),
     namesEveryPass: counts !== null && counts.passed <= MAX_NAMES && reports.every(namesAll),
-    why: scrubbed.slice(0, MAX_WHY).map((line) => shorten(line, MAX_WHY_WIDTH)),
+    unredacted: { ...namesIn(reports), why, cwd },
   };
 }
 
@@ -77,7 +71,7 @@ function judge(
 
   const ranNothing = counts?.passed === 0;
   if (exit === 0) return ranNothing ? because("no-tests") : { outcome: "passed", why: [] };
-  if (readExit(exit).outcome === "not-runnable") return because("not-runnable");
+  if (outcomeOfExit(exit) === "not-runnable") return because("not-runnable");
   // Tests passed, so a later step failed, and any sign may be text that a test printed.
   if (reports.length > 0 && !ranNothing) return because("unknown");
   const signed = signs.filter(({ outcome }) => reports.length === 0 || outcome !== "did-not-load");
@@ -93,28 +87,14 @@ function linesOf(failures: Failure[]): string[] {
   return [...errors].filter(Boolean).flatMap((error) => error.split("\n"));
 }
 
-function namesIn(
-  reports: Report[],
-  root: string,
-  env: NodeJS.ProcessEnv,
-): Pick<Reading, "failed" | "passed" | "skipped"> {
-  if (reports.length === 0) return { failed: [], passed: [], skipped: [] };
-  const scrubName = nameScrubber(root, env);
-  const clean = (name: string) => shorten(scrubName(name).replace(/\s/g, " "), MAX_NAME_WIDTH);
+function namesIn(reports: Report[]): Omit<RunText, "why"> {
   const failures = reports.flatMap((report) => [...report.failed]).slice(0, MAX_NAMES);
-  const failed = failures.map(([name, { cause }]) => ({ name: clean(name), cause }));
+  const failed = failures.map(([name, { cause }]) => ({ name, cause }));
   // Where two tests share a name and one fails, the name has not passed.
   const failedNames = new Set(failed.map(({ name }) => name));
-  const distinct = (key: "passed" | "skipped") => {
-    const names = [...new Set(reports.flatMap((report) => report[key]))]
+  const distinct = (key: "passed" | "skipped") =>
+    [...new Set(reports.flatMap((report) => report[key]))]
       .slice(0, MAX_NAMES)
-      .map(clean);
-    return names.filter((name) => !failedNames.has(name));
-  };
+      .filter((name) => !failedNames.has(name));
   return { failed, passed: distinct("passed"), skipped: distinct("skipped") };
-}
-
-function shorten(text: string, width: number): string {
-  const short = text.trim();
-  return short.length > width ? `${[...short].slice(0, width - 1).join("")}…` : short;
 }

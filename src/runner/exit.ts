@@ -1,22 +1,21 @@
-import type { Outcome, Reading } from "../model/run.ts";
+import type { Outcome, RawReading } from "../model/run.ts";
 
-/** The reading of a run of which only the exit code is known. */
-export function readExit(exit: number | null): Reading {
-  const nothing = {
+/** A shell's "not executable" and "not found", and cmd.exe's "not recognized". */
+const NOT_RUNNABLE = [126, 127, 9009];
+
+/** The reading of a command that printed nothing. */
+export function readExit(exit: number | null, cwd: string): RawReading {
+  return {
+    outcome: outcomeOfExit(exit),
     runners: [],
     counts: null,
-    failed: [],
-    passed: [],
-    skipped: [],
     namesEveryPass: false,
-    why: [],
+    unredacted: { failed: [], passed: [], skipped: [], why: [], cwd },
   };
-  return { outcome: outcomeOf(exit), ...nothing };
 }
 
-function outcomeOf(exit: number | null): Outcome {
+export function outcomeOfExit(exit: number | null): Outcome {
   if (exit === null) return "timed-out";
   if (exit === 0) return "passed";
-  // A shell's "not executable" and "not found", and cmd.exe's "not recognized".
-  return [126, 127, 9009].includes(exit) ? "not-runnable" : "unknown";
+  return NOT_RUNNABLE.includes(exit) ? "not-runnable" : "unknown";
 }

@@ -1,6 +1,6 @@
 import { StringDecoder } from "node:string_decoder";
 import { keepHeapSmall } from "../heap.ts";
-import type { Ran, RunOptions } from "../model/run.ts";
+import type { CommandResult, RunOptions } from "../model/run.ts";
 import { conclude } from "./conclude.ts";
 import { Transcript } from "./transcript.ts";
 import { Watcher } from "./watcher.ts";
@@ -10,9 +10,9 @@ const HEAD = { bytes: 32 * 2 ** 20, lines: 500_000 };
 const END_BYTES = 2 ** 20;
 const LARGE_BYTES = 2 ** 18;
 
-type Options = Pick<RunOptions, "cwd" | "env" | "watchFor" | "tailLines">;
+type Options = Pick<RunOptions, "cwd" | "watchFor" | "tailLines">;
 
-/** Takes a command's output piece by piece, and keeps only what `Ran` needs. */
+/** Takes a command's output piece by piece, and keeps only what `CommandResult` needs. */
 export class Output {
   private readonly options: Options;
   private readonly decoder = new StringDecoder();
@@ -45,17 +45,16 @@ export class Output {
     }
   }
 
-  async end(exit: number | null): Promise<Pick<Ran, "found" | "tail" | "reading">> {
+  async end(exit: number | null): Promise<Pick<CommandResult, "found" | "tail" | "reading">> {
     // The gap may cut a secret in two, and a piece of one is recognised only beside an ellipsis.
     await this.transcript.write(
       (this.whole ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)),
     );
     const { tail, ...seen } = this.transcript.end();
-    const { cwd, env = process.env } = this.options;
     return {
       found: this.watcher.end(),
       tail,
-      reading: conclude({ ...seen, whole: this.whole }, exit, cwd, env),
+      reading: conclude({ ...seen, whole: this.whole }, exit, this.options.cwd),
     };
   }
 }

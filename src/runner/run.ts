@@ -1,6 +1,6 @@
 import type { Readable } from "node:stream";
 import { messageOf, UsageError } from "../errors.ts";
-import type { Ran, RunOptions } from "../model/run.ts";
+import type { CommandResult, RunOptions } from "../model/run.ts";
 import { readExit } from "./exit.ts";
 import { exitCodeFor, Interrupted } from "./interrupted.ts";
 import { openLog } from "./log-file.ts";
@@ -14,7 +14,7 @@ const DRAIN_MS = 100;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a shell line to its end, leaves none of its processes behind, and reads what it printed. */
-export async function runCommand(options: RunOptions): Promise<Ran> {
+export async function runCommand(options: RunOptions): Promise<CommandResult> {
   const since = Date.now();
   const log = options.logFile ? openLog(options.logFile) : undefined;
   let tail: string[] = [];
@@ -24,13 +24,15 @@ export async function runCommand(options: RunOptions): Promise<Ran> {
     const exit = await supervise(options, (chunk) => {
       options.onOutput?.(chunk);
       log?.write(chunk);
-      output ??= import("./output.ts").then(
-        ({ Output }) => new Output({ ...options, env: { ...process.env, ...options.env } }),
-      );
+      output ??= import("./output.ts").then(({ Output }) => new Output(options));
       output = output.then((reader) => reader.write(chunk).then(() => reader));
     });
     const ms = Date.now() - since;
-    const read = (await (await output)?.end(exit)) ?? { found: [], tail, reading: readExit(exit) };
+    const read = (await (await output)?.end(exit)) ?? {
+      found: [],
+      tail,
+      reading: readExit(exit, options.cwd),
+    };
     tail = read.tail;
     return { exit, ms, ...read };
   } finally {

@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync } from "node:fs";
+import { Redactor } from "../../src/redaction/redactor.ts";
 import { Output } from "../../src/runner/output.ts";
 
 const folder = new URL("../fixtures/runner/", import.meta.url);
@@ -19,10 +20,11 @@ export const recordings = new Map(
   }),
 );
 
-export async function readChunks(chunks, exit, options = {}) {
-  const output = new Output({ cwd: "/project", env: {}, ...options });
+export async function readChunks(chunks, exit, { cwd = "/project", env = {}, ...options } = {}) {
+  const output = new Output({ cwd, ...options });
   for (const chunk of chunks) await output.write(Buffer.from(chunk));
-  return output.end(exit);
+  const result = await output.end(exit);
+  return { ...result, reading: new Redactor(cwd, env).reading(result.reading) };
 }
 
 export async function readText(text, exit, options) {

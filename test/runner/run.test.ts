@@ -39,7 +39,7 @@ it("reads a real run of node:test, also when sp itself runs under it", async () 
   expect(exit).toBe(1);
   expect(reading).toMatchObject({
     outcome: "failed",
-    failed: [{ name: "adds", cause: "assertion" }],
+    unredacted: { failed: [{ name: "adds", cause: "assertion" }] },
   });
 });
 

@@ -1,6 +1,6 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import type { Task } from "../../ledger/work.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { contentOf } from "../../roborev/content.ts";
 import { Daemon } from "../../roborev/daemon/client.ts";
 import { survey } from "../../roborev/fetch-reviews.ts";
@@ -35,7 +35,8 @@ export const run: Run = async (call) => {
   const place = await findPlace(call);
   const { project, on } = place;
   const task = on && call.args[0] !== undefined ? taskOf(on.work, call.args[0]) : undefined;
-  if (skip !== undefined) return recordSkip(place, task, scrub(skip, project.root), json);
+  if (skip !== undefined)
+    return recordSkip(place, task, redactorFor(project.root).prose(skip), json);
   const daemon = await Daemon.open();
   const subject = localSubject(project, on, base);
   const { branch, policy } = subject;

@@ -1,7 +1,7 @@
 import { Refusal } from "../../errors.ts";
 import { isMerging } from "../../git/refs.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { dependencyGap, nextStep, roborevGaps } from "../../report/advice.ts";
 import { describeRecord } from "../../roborev/findings/describe.ts";
 import { bulleted, listOf } from "../../text.ts";
@@ -41,7 +41,11 @@ export const run: Run = async (call) => {
       };
     return {
       drafts: [
-        { type: "refused", task: task.id, gaps: gaps.map((gap) => scrub(gap, project.root)) },
+        {
+          type: "refused",
+          task: task.id,
+          gaps: gaps.map((gap) => redactorFor(project.root).prose(gap)),
+        },
       ],
     };
   });

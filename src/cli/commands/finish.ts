@@ -4,7 +4,7 @@ import { reportPath } from "../../fs/layout.ts";
 import { isPass, verifyOf } from "../../ledger/rules/runs.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { roborevGaps, withWork } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { renderWork } from "../../report/work.ts";
@@ -40,8 +40,8 @@ export const run: Run = async (call) => {
     timeoutSeconds: call.flags.timeout,
   });
   const result = {
-    cmd: command === suite ? command : scrub(command, root),
-    ...resultOf(ran),
+    cmd: command === suite ? command : redactorFor(root).prose(command),
+    ...resultOf(ran, redactorFor(root).reading(ran.reading, { onlyMatching: [] })),
     planCommand: suite,
   };
   const work = await record(project, session, (now) => {

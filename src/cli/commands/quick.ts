@@ -1,5 +1,5 @@
 import type { PlannedTask } from "../../model/plan.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { briefOf } from "../../report/brief.ts";
 import { openProject } from "../../workspace/project.ts";
 import { taskOf } from "../../workspace/session.ts";
@@ -12,7 +12,7 @@ export const run: Run = async ({ cwd, args, flags }) => {
   const project = await openProject(cwd, warn);
   const task: PlannedTask = {
     id: 1,
-    title: scrub(args.join(" "), project.root).replace(/\s+/g, " ").trim(),
+    title: redactorFor(project.root).prose(args.join(" ")).replace(/\s+/g, " ").trim(),
     covers: [],
     verify: project.config.testCommand,
     doneWhen: "",

@@ -1,6 +1,6 @@
 import { UsageError } from "../../errors.ts";
 import { isOpen } from "../../ledger/work.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { advise } from "../../report/advice.ts";
 import { openResumable, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
@@ -11,7 +11,8 @@ import { say } from "../output.ts";
 export const run: Run = async (call) => {
   const session = await openResumable(call);
   const { project } = session;
-  const reason = call.flags.reason === undefined ? null : scrub(call.flags.reason, project.root);
+  const reason =
+    call.flags.reason === undefined ? null : redactorFor(project.root).prose(call.flags.reason);
   const { works } = await readTree(project, session.work);
   const work = await record(project, session, (now) => {
     const task = taskOf(now, call.args[0]);

@@ -1,6 +1,6 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import { findTask } from "../../ledger/work.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { Daemon } from "../../roborev/daemon/client.ts";
 import { type Survey, type Surveyed, survey } from "../../roborev/fetch-reviews.ts";
 import { describeFinding, short } from "../../roborev/findings/describe.ts";
@@ -22,7 +22,7 @@ export const run: Run = async (call) => {
     throw new UsageError('give exactly one of `--fixed` and `--waive "<why>"`');
   const place = await findPlace(call);
   const { project, on } = place;
-  const reason = waive && scrub(waive, project.root);
+  const reason = waive && redactorFor(project.root).prose(waive);
   if (reason && reason.length > MAX_REASON)
     throw new UsageError(`a reason has ${MAX_REASON} characters at most; shorten it`);
   const daemon = await Daemon.open();

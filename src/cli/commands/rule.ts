@@ -1,7 +1,7 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import { tryClose } from "../../ledger/rules/closing.ts";
 import { acceptProblem } from "../../ledger/rules/reviews.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { advise, nextStep, withWork } from "../../report/advice.ts";
 import { openLive, openSession, openTaskOf, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
@@ -38,7 +38,16 @@ export const run: Run = async (call) => {
     if (problem) throw new Refusal(`Task ${task.id}'s findings cannot be accepted: ${problem}`);
     const seen = kind === "accept" ? tree.open : [];
     return {
-      drafts: [{ type: "rule", task: task.id, kind, by, reason: scrub(why, project.root), seen }],
+      drafts: [
+        {
+          type: "rule",
+          task: task.id,
+          kind,
+          by,
+          reason: redactorFor(project.root).prose(why),
+          seen,
+        },
+      ],
       after: tree.works,
     };
   });

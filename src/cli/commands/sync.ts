@@ -2,7 +2,7 @@ import { Refusal, UsageError } from "../../errors.ts";
 import { readNamed } from "../../fs/named.ts";
 import { compareTerms, rulesOf, tightened } from "../../ledger/rules/sync.ts";
 import { plannedOf, type Work } from "../../ledger/work.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { nextStep } from "../../report/advice.ts";
 import { bulleted } from "../../text.ts";
 import { approvedPlan, readerOf } from "../../workspace/documents.ts";
@@ -16,7 +16,8 @@ import { quickPlan } from "../quick-plan.ts";
 export const run: Run = async (call) => {
   const session = await openResumable(call);
   const { project } = session;
-  const reason = call.flags.reason === undefined ? null : scrub(call.flags.reason, project.root);
+  const reason =
+    call.flags.reason === undefined ? null : redactorFor(project.root).prose(call.flags.reason);
   const read = readPlan(project, session.work, call);
   let recorded = false;
   const work = await record(project, session, (now) => {

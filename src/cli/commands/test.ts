@@ -2,7 +2,7 @@ import { UsageError } from "../../errors.ts";
 import { counts, isMatched, isPass, isRed, verifyOf } from "../../ledger/rules/runs.ts";
 import type { Run as Recorded } from "../../ledger/work.ts";
 import { MAX_NAMES } from "../../model/limits.ts";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { advise } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { openLive, openTaskOf } from "../../workspace/session.ts";
@@ -40,20 +40,22 @@ export const run: Run = async (call) => {
     timeoutSeconds: timeout,
     watchFor: texts,
   });
-  const failedBefore = new Set(earlier.flatMap((other) => other.failed));
-  const matters = (test: string) =>
-    failedBefore.has(test) || texts.some((text) => test.includes(text));
+  const redactor = redactorFor(root);
+  const reading = redactor.reading(ran.reading, {
+    recorded: earlier.flatMap((other) => other.failed),
+    onlyMatching: texts,
+  });
   const draft = {
     type: "run" as const,
     task: task.id,
-    cmd: command === task.verify ? command : scrub(command, root),
-    ...resultOf(ran),
+    cmd: command === task.verify ? command : redactor.prose(command),
+    ...resultOf(ran, reading),
     expect,
-    match: match === undefined ? null : scrub(match, root),
-    found: ran.found.map((text) => scrub(text, root)),
-    failed: ran.reading.failed.slice(0, MAX_NAMES).map((test) => test.name),
-    passed: ran.reading.passed.filter(matters).slice(0, MAX_NAMES * 2),
-    namesEveryPass: ran.reading.namesEveryPass,
+    match: match === undefined ? null : redactor.prose(match),
+    found: ran.found.map((text) => redactor.prose(text)),
+    failed: reading.failed.slice(0, MAX_NAMES).map((test) => test.name),
+    passed: reading.passed.slice(0, MAX_NAMES * 2),
+    namesEveryPass: reading.namesEveryPass,
     seen: tree.open,
   };
   const now = await record(project, session, (state) => {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from "node:timers/promises";
-import { scrub } from "../../redaction/scrub.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
 import { plural } from "../../text.ts";
 import type { Daemon } from "../daemon/client.ts";
 import { isPending, type Job } from "../daemon/schemas.ts";
@@ -112,7 +112,8 @@ export function coverageProblems(
     return `job ${attempt.id} ${outcomeOf(attempt)}`;
   };
   return uncovered.map(
-    (entry) => `commit ${short(entry.commit.id)}: ${scrub(because(entry), root).slice(0, 400)}`,
+    (entry) =>
+      `commit ${short(entry.commit.id)}: ${redactorFor(root).prose(because(entry)).slice(0, 400)}`,
   );
 }
 
