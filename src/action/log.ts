@@ -3,7 +3,7 @@ import * as core from "@actions/core";
 import type { Execution } from "../gate/execute.ts";
 import type { Annotation } from "../report/annotations.ts";
 import { clip, oneLine } from "../report/markdown.ts";
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 
 // The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. All that the Action prints goes
 // through here.
@@ -12,7 +12,7 @@ const MAX_STEP_MB = 4;
 const LEVELS = { block: core.error, warn: core.warning, note: core.notice };
 
 function defused(text: string): string {
-  return inert(text).replaceAll("##[", "## [");
+  return stripControlCodes(text).replaceAll("##[", "## [");
 }
 
 export function log(text: string): void {

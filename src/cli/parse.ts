@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { UsageError } from "../errors.ts";
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 import type { Call, Flags } from "./call.ts";
 import { CATALOGUE, type Entry } from "./catalogue.ts";
 import { FLAGS, type Flag } from "./flags.ts";
@@ -9,7 +9,7 @@ import { warn } from "./output.ts";
 const BY_SPELLING = new Map(
   Object.entries(FLAGS).map(([key, flag]) => [flag.usage.split(" ")[0] as string, { key, flag }]),
 );
-const isBlank = (text: string): boolean => inert(text).trim() === "";
+const isBlank = (text: string): boolean => stripControlCodes(text).trim() === "";
 const takesValue = (flag: Flag): boolean => flag.usage.includes(" ");
 
 /** The command that the arguments ask for, and how it is called. */

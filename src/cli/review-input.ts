@@ -6,7 +6,7 @@ import { approves } from "../ledger/rules/reviews.ts";
 import type { Review } from "../ledger/work.ts";
 import { ReviewFinding } from "../model/events.ts";
 import { redactorFor } from "../redaction/redactor.ts";
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 import type { Call } from "./call.ts";
 
 const MAX_LENGTH = 1_000_000;
@@ -76,7 +76,7 @@ function readFindings(root: string, cwd: string, name: string): z.infer<typeof F
       if (typeof value === "string" && (key === "severity" || key === "verdict"))
         return value.trim().toLowerCase();
       if (typeof value === "string")
-        return key === "line" && /^\d+$/.test(value) ? Number(value) : inert(value);
+        return key === "line" && /^\d+$/.test(value) ? Number(value) : stripControlCodes(value);
       return value ?? undefined;
     });
   } catch (error) {

@@ -1,7 +1,7 @@
 import { isGreen } from "../ledger/rules/runs.ts";
 import { isLive, isOpen, nextTask, type Task, type Work } from "../ledger/work.ts";
 import { describeResult } from "../report/wording.ts";
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 import { listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 
@@ -12,7 +12,7 @@ const MESSAGE_LENGTH = 400;
 /** Anyone's text, as one short quoted line that cannot pass for the host's markup or for sp's own words. */
 function quoted(text: string, length = TITLE_LENGTH): string {
   const letters = [
-    ...inert(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, ""),
+    ...stripControlCodes(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, ""),
   ];
   const line = letters.length > length ? `${letters.slice(0, length).join("")}…` : letters.join("");
   return JSON.stringify(line.replaceAll("<", "‹").replaceAll(">", "›").replaceAll("`", "'"));

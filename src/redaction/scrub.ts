@@ -1,4 +1,4 @@
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 import { pathShortener } from "./paths.ts";
 import { isPlaceholder, redact, secretsOf } from "./secrets.ts";
 
@@ -9,7 +9,7 @@ export function scrub(text: string, root: string, env: NodeJS.ProcessEnv = proce
     root,
     ownFolders.flatMap((folder) => folder?.replace(/\/$/, "") || []),
   );
-  return shorten(redact(inert(text), secretsOf(env)));
+  return shorten(redact(stripControlCodes(text), secretsOf(env)));
 }
 
 /**
@@ -19,12 +19,12 @@ export function scrub(text: string, root: string, env: NodeJS.ProcessEnv = proce
 export function nameScrubber(root: string, env: NodeJS.ProcessEnv): (name: string) => string {
   const secrets = secretsOf(env).filter((secret) => !isPlaceholder(secret));
   const shorten = pathShortener(root, []);
-  return (name) => shorten(redact(inert(name), secrets));
+  return (name) => shorten(redact(stripControlCodes(name), secrets));
 }
 
 /** Whether text that has to be kept as it is, such as a command, would give a secret away. */
 export function hasSecret(text: string, env: NodeJS.ProcessEnv = process.env): boolean {
   const secrets = secretsOf(env).filter((secret) => !isPlaceholder(secret));
-  const plain = inert(text);
+  const plain = stripControlCodes(text);
   return redact(plain, secrets) !== plain;
 }

@@ -1,5 +1,5 @@
 import type { Verdict } from "../gate/judge.ts";
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 import { clip } from "./markdown.ts";
 import { type Finding, variedFirst } from "./wording.ts";
 
@@ -29,7 +29,7 @@ export function annotationsOf({ findings }: Verdict, prefix: string): Annotation
       .map(({ rule, message, fix, details = [], path, line }) => ({
         level,
         title: `sp gate: ${rule}`,
-        message: inert(
+        message: stripControlCodes(
           [clip(message, 1000), clip(details.join("\n"), 2000), `Fix: ${clip(fix, 1000)}`]
             .filter(Boolean)
             .join("\n"),

@@ -1,4 +1,4 @@
-import { inert } from "../runner/inert.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
 
 // GitHub's Markdown. Anyone's text goes through `text`, `code`, `prose` or `fence`; the rest take Markdown.
 
@@ -7,7 +7,7 @@ const BREAK = "&#8203;";
 const LINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.|$)/gi;
 
 export function oneLine(value: string): string {
-  return inert(value).replace(/\s+/g, " ");
+  return stripControlCodes(value).replace(/\s+/g, " ");
 }
 
 export function clip(value: string, most: number): string {
@@ -47,7 +47,7 @@ export function prose(value: string): string {
 }
 
 export function fence(lines: string[]): string {
-  const body = shortRuns(inert(lines.join("\n")));
+  const body = shortRuns(stripControlCodes(lines.join("\n")));
   const mark = ticks(body, 3);
   return `${mark}text\n${body}\n${mark}`;
 }

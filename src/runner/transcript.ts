@@ -1,4 +1,4 @@
-import { inert } from "./inert.ts";
+import { stripControlCodes } from "./control-codes.ts";
 import { Lines } from "./lines.ts";
 import type { JUnit } from "./readers/junit.ts";
 import type { Report } from "./report.ts";
@@ -54,7 +54,7 @@ export class Transcript {
     if (this.tail.push(printed) > 2 * this.tailLines) this.tail = this.tail.slice(this.tailLines);
     const trimmed = printed.trimEnd();
     // A carriage return starts the line again, as in a progress bar.
-    const line = inert(trimmed.slice(trimmed.lastIndexOf("\r") + 1)).trimEnd();
+    const line = stripControlCodes(trimmed.slice(trimmed.lastIndexOf("\r") + 1)).trimEnd();
     this.reports.read(line);
     if (!line) return;
     if (this.lastLines.push(line) > MAX_WHY) this.lastLines.shift();

@@ -1,4 +1,4 @@
-import { MAX_ESCAPE, stripColour } from "./inert.ts";
+import { MAX_ESCAPE, stripColour } from "./control-codes.ts";
 
 /**
  * Looks for texts in the whole output, also where a piece ends in the middle of one, or of a colour code.

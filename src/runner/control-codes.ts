@@ -12,6 +12,6 @@ export function stripColour(text: string): string {
 }
 
 /** Leaves nothing that a terminal would act on, but tabs and line feeds. */
-export function inert(text: string): string {
+export function stripControlCodes(text: string): string {
   return stripColour(text).replace(CONTROLS, "");
 }
