@@ -5,84 +5,96 @@ import { fetchWhole, isShallow } from "../git/fetch.ts";
 import { commitOf, mergeBase, tipsOf } from "../git/refs.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
 import { short } from "../report/wording.ts";
-import type { Event } from "./event.ts";
+import type { WorkflowEvent } from "./event.ts";
 import type { Inputs } from "./inputs.ts";
 import { log } from "./log.ts";
 
-interface Range {
-  branch: string;
-  /** The branch's tip when the event fired. */
-  atEvent?: string;
+/** The commits that an event is about. */
+interface EventRange {
+  baseBranch: string;
+  /** The base branch's tip when the event fired. */
+  baseAtEvent?: string;
   head?: string;
-  /** Whether a local branch of the base's name may be the pull request's own, as from a fork's `main`. */
-  isNamesake?: boolean;
+  /** True for a pull request from a fork's `main` to `main`: a local `main` may then be the head. */
+  hasBaseName?: boolean;
 }
 
-/** The facts of the commits that the event is about, against the base branch as it is now. */
-export function gatherEvent(event: Event, { cwd, base, token }: Inputs): Facts {
+/** Gathers the facts about the event's commits, compared with the base branch as it is now. */
+export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: Inputs): Facts {
   const repo = findRepo(cwd);
-  if (!repo)
+  if (!repo) {
     throw new UsageError(
-      `${cwd} is not in a git repository; run actions/checkout before this step`,
+      "not-a-repository",
+      `${cwd} is not in a git repository`,
+      "run actions/checkout before this step",
     );
+  }
   const range = rangeOf(event);
   if (!range) return gather({ cwd, base });
-  const { branch, head } = range;
+  const { baseBranch, head } = range;
   const checkedOut = commitOf(repo, "HEAD") ?? "";
-  // Git deepens every commit at the clone's edge that the remote has, whichever it is asked for.
+  // Whichever ref it is asked for, git deepens every shallow commit that the remote has.
   const refspecs = [
-    `+refs/heads/${branch}:refs/remotes/origin/${branch}`,
+    `+refs/heads/${baseBranch}:refs/remotes/origin/${baseBranch}`,
     ...(head && !commitOf(repo, head) ? [head] : []),
   ];
-  const problem = fetchWhole(
-    repo,
-    refspecs,
-    token === undefined ? undefined : { server: event.server, token },
-  );
-  const tip = tipOf(repo, range);
+  const credentials = token === undefined ? undefined : { server: event.server, token };
+  const fetchError = fetchWhole(repo, refspecs, credentials);
+  const tip = baseTip(repo, range);
   if (
     !tip ||
     (head && !commitOf(repo, head)) ||
     (isShallow(repo) && !mergeBase(repo, head ?? checkedOut, [tip]))
   ) {
+    const cause = fetchError ? ` (${fetchError})` : "";
     throw new UsageError(
-      `this clone is too shallow, or lacks ${branch}, and it could not be deepened; give actions/checkout \`fetch-depth: 0\`${problem ? ` (${problem})` : ""}`,
+      "shallow-clone",
+      `this clone is too shallow or lacks ${baseBranch}, and fetching more failed${cause}`,
+      "give actions/checkout `fetch-depth: 0`",
     );
   }
-  if (problem)
-    log(`${branch} could not be fetched, so its rules are taken from ${short(tip)}: ${problem}`);
-  if (head && !holds(repo, checkedOut, head)) {
+  if (fetchError) {
+    log(`${baseBranch} could not be fetched, so its rules come from ${short(tip)}: ${fetchError}`);
+  }
+  if (head && !contains(repo, checkedOut, head)) {
     throw new UsageError(
-      `what is checked out (${short(checkedOut)}) does not hold the commit to judge (${short(head)}); give actions/checkout no \`ref\``,
+      "wrong-checkout",
+      `the checkout (${short(checkedOut)}) does not contain the commit to judge (${short(head)})`,
+      "remove the `ref` input from actions/checkout",
     );
   }
-  // By its id, since a pull request's author can make branches and tags of any name.
-  return { ...gather({ cwd, base: tip, head }), base: { name: branch, commit: tip } };
+  // The base is passed as a commit id, since a pull request's author can create refs of any name.
+  return { ...gather({ cwd, base: tip, head }), base: { name: baseBranch, commit: tip } };
 }
 
-function rangeOf({ pull_request: pull, merge_group: group, repository }: Event): Range | undefined {
-  if (pull)
+function rangeOf(event: WorkflowEvent): EventRange | undefined {
+  const { pull_request: pull, merge_group: group, repository } = event;
+  if (pull) {
     return {
-      branch: pull.base.ref,
-      atEvent: pull.base.sha,
+      baseBranch: pull.base.ref,
+      baseAtEvent: pull.base.sha,
       head: pull.head.sha,
-      isNamesake: pull.head.ref === pull.base.ref,
+      hasBaseName: pull.head.ref === pull.base.ref,
     };
-  if (group) return { branch: group.base_ref.replace(/^refs\/heads\//, ""), head: group.head_sha };
-  return repository?.default_branch ? { branch: repository.default_branch } : undefined;
+  }
+  if (group) {
+    return { baseBranch: group.base_ref.replace(/^refs\/heads\//, ""), head: group.head_sha };
+  }
+  return repository?.default_branch ? { baseBranch: repository.default_branch } : undefined;
 }
 
-function tipOf(repo: Repo, { branch, atEvent, isNamesake }: Range): string | undefined {
-  const local = isNamesake ? [] : [`refs/heads/${branch}`];
-  const tips = tipsOf(repo, branch);
-  const [tip] = [`refs/remotes/origin/${branch}`, ...local].flatMap((name) =>
+function baseTip(repo: Repo, range: EventRange): string | undefined {
+  const { baseBranch, baseAtEvent, hasBaseName } = range;
+  const local = hasBaseName ? [] : [`refs/heads/${baseBranch}`];
+  const tips = tipsOf(repo, baseBranch);
+  const [tip] = [`refs/remotes/origin/${baseBranch}`, ...local].flatMap((name) =>
     tips.filter(({ ref }) => ref === name),
   );
-  const known = atEvent && commitOf(repo, atEvent);
+  const atEvent = baseAtEvent && commitOf(repo, baseAtEvent);
   // A ref that could not be fetched may be older than the event.
-  return known && (!tip || holds(repo, known, tip.commit)) ? known : tip?.commit;
+  return atEvent && (!tip || contains(repo, atEvent, tip.commit)) ? atEvent : tip?.commit;
 }
 
-function holds(repo: Repo, commit: string, ancestor: string): boolean {
+function contains(repo: Repo, commit: string, ancestor: string): boolean {
   return commit === ancestor || mergeBase(repo, commit, [ancestor]) === ancestor;
 }

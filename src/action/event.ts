@@ -4,8 +4,8 @@ import type { Api } from "../github/api.ts";
 import { CommitId, PullRequest } from "../github/schemas.ts";
 import type { Inputs } from "./inputs.ts";
 
-/** These run with the base repository's write token and secrets, whoever wrote the pull request. */
-const PRIVILEGED = ["pull_request_target", "workflow_run", "issue_comment"];
+/** These get the repository's write token and secrets, whoever wrote the pull request. */
+const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "issue_comment"];
 
 const Payload = z.object({
   pull_request: z.optional(PullRequest),
@@ -15,38 +15,41 @@ const Payload = z.object({
 });
 
 /** What started the job, and where. */
-export interface Event extends z.infer<typeof Payload> {
+export interface WorkflowEvent extends z.infer<typeof Payload> {
   server: string;
   runUrl: string | undefined;
   /** Undefined when there is no token. */
   openApi: () => Promise<Api | undefined>;
 }
 
-export async function readEvent({ mode, token, base }: Inputs): Promise<Event> {
-  // It reads the event's file as it loads.
+export async function readEvent({ mode, token, base }: Inputs): Promise<WorkflowEvent> {
+  // This module reads the event's file while it loads, so importing it can fail.
   const { context, defaults } = await import("@actions/github/lib/utils").catch((error) => {
     throw new UsageError(
-      `the runner's event or API address cannot be read (${messageOf(error)}); run the job again`,
+      "event-unreadable",
+      `the runner's event or API address cannot be read (${messageOf(error)})`,
+      "re-run the job",
     );
   });
   const name = context.eventName;
-  if ((mode === "all" || mode === "run") && PRIVILEGED.includes(name)) {
+  if ((mode === "all" || mode === "run") && PRIVILEGED_EVENTS.includes(name)) {
     throw new UsageError(
-      `sp will not run a pull request's code on \`${name}\`, where it would get the repository's write token and secrets; start this workflow on \`pull_request\``,
+      "privileged-event",
+      `sp will not run a pull request's code on \`${name}\`, ` +
+        "where that code would get the repository's write token and secrets",
+      "start this workflow on `pull_request`",
     );
   }
   const parsed = Payload.safeParse(base === undefined ? context.payload : {});
   const { pull_request, merge_group } = parsed.data ?? {};
-  const isBare = base === undefined && !pull_request && !merge_group;
-  // Judging the default branch in place of the pull request would pass anything.
-  if (
-    !parsed.success ||
-    (isBare &&
-      mode !== "rerun" &&
-      (PRIVILEGED.includes(name) || /^(pull_request|merge_group)/.test(name)))
-  ) {
+  const namesNoCommit = base === undefined && !pull_request && !merge_group;
+  const isAboutPull = PRIVILEGED_EVENTS.includes(name) || /^(pull_request|merge_group)/.test(name);
+  // Judging the default branch instead of the pull request would pass anything.
+  if (!parsed.success || (namesNoCommit && isAboutPull && mode !== "rerun")) {
     throw new UsageError(
-      `this \`${name}\` event does not say which commits to judge; start the workflow on \`pull_request\``,
+      "event-without-commits",
+      `this \`${name}\` event does not say which commits to judge`,
+      "start the workflow on `pull_request`",
     );
   }
   const { serverUrl: server, runId } = context;

@@ -6,7 +6,7 @@ import { UsageError } from "../errors.ts";
 import { parseShard } from "../gate/gate.ts";
 import type { Shard } from "../gate/plan.ts";
 import type { RoborevSource } from "../gate/roborev-check.ts";
-import type { Check } from "../github/rerun.ts";
+import type { RequiredCheck } from "../github/rerun.ts";
 
 const MODES = ["all", "run", "report", "rerun"] as const;
 
@@ -19,7 +19,7 @@ export interface Inputs {
   base: string | undefined;
   comment: boolean;
   roborev: RoborevSource;
-  check: Check;
+  check: RequiredCheck;
 }
 
 export function runnerTemp(): string {
@@ -33,23 +33,29 @@ export function readInputs(): Inputs {
     values: readonly [Value, ...Value[]],
   ): Value => {
     const given = input(name) ?? values[0];
-    const value = values.find((one) => one === given.toLowerCase());
+    const value = values.find((allowed) => allowed === given.toLowerCase());
     if (value) return value;
     throw new UsageError(
-      `the input \`${name}\` is "${given}"; it takes one of: ${values.join(", ")}`,
+      "invalid-input",
+      `the input \`${name}\` is "${given}"`,
+      `it takes one of: ${values.join(", ")}`,
     );
   };
   const [mode, shard] = [choice("mode", MODES), input("shard")];
   if (shard !== undefined && mode !== "run") {
     throw new UsageError(
-      "the input `shard` goes with `mode: run`; a `report` job then joins the shards into one verdict",
+      "shard-without-run",
+      "the input `shard` only works with `mode: run`",
+      "set that mode, and add a `report` job to join the shards into one verdict",
     );
   }
   const workspace = process.env.GITHUB_WORKSPACE ?? "";
   const cwd = resolve(workspace, input("working-directory") ?? ".");
   if (!statSync(cwd, { throwIfNoEntry: false })?.isDirectory()) {
     throw new UsageError(
-      `there is no folder ${cwd}; check the input \`working-directory\`, and run actions/checkout first`,
+      "no-working-directory",
+      `there is no folder ${cwd}`,
+      "check the input `working-directory`, and run actions/checkout first",
     );
   }
   return {

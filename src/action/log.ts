@@ -5,51 +5,55 @@ import type { Annotation } from "../report/annotations.ts";
 import { clip, oneLine } from "../report/markdown.ts";
 import { stripControlCodes } from "../runner/control-codes.ts";
 
-// The runner obeys `::name::` at the start of a line and `##[name]` anywhere in one. All that the Action prints goes
-// through here.
+// The runner treats `::name::` at the start of a line, and `##[name]` anywhere in one, as a
+// workflow command. Everything that the Action prints goes through this file, so that text from a
+// pull request cannot issue one.
 
 const MAX_STEP_MB = 4;
 const LEVELS = { block: core.error, warn: core.warning, note: core.notice };
 
-function defused(text: string): string {
+function withoutCommands(text: string): string {
   return stripControlCodes(text).replaceAll("##[", "## [");
 }
 
 export function log(text: string): void {
-  core.info(defused(text).replace(/^([^\S\n]*):(?=:)/gm, "$1: "));
+  core.info(withoutCommands(text).replace(/^([^\S\n]*):(?=:)/gm, "$1: "));
 }
 
 export function annotate({ level, title, message, file, line }: Annotation): void {
-  LEVELS[level](defused(message), { title, file: file && defused(file), startLine: line });
+  LEVELS[level](withoutCommands(message), {
+    title,
+    file: file && withoutCommands(file),
+    startLine: line,
+  });
 }
 
 export function warn(message: string): void {
   annotate({ level: "warn", title: "sp gate", message });
 }
 
-/** Shows each step's output in a group of its own, with the runner told not to obey any of it. */
-export async function showingSteps<Result>(
+/** Shows each step's output in its own log group, with workflow commands turned off. */
+export async function withStepLogs<Result>(
   work: (hooks: Pick<Execution, "onProgress" | "onOutput">) => Promise<Result>,
 ): Promise<Result> {
-  let step: { key: string; room: number } | undefined;
+  let step: { resumeToken: string; bytesLeft: number } | undefined;
   const end = () => {
     if (!step) return;
-    core.info(
-      `\n${step.room < 0 ? `(output past ${MAX_STEP_MB} MB is left out)\n` : ""}::${step.key}::`,
-    );
+    const cutOff = step.bytesLeft < 0 ? `(output past ${MAX_STEP_MB} MB is left out)\n` : "";
+    core.info(`\n${cutOff}::${step.resumeToken}::`);
     core.endGroup();
   };
   const begin = (title: string) => {
     end();
-    step = { key: randomUUID(), room: MAX_STEP_MB * 2 ** 20 };
-    core.startGroup(defused(clip(oneLine(title), 300)));
-    core.info(`::stop-commands::${step.key}`);
+    step = { resumeToken: randomUUID(), bytesLeft: MAX_STEP_MB * 2 ** 20 };
+    core.startGroup(withoutCommands(clip(oneLine(title), 300)));
+    core.info(`::stop-commands::${step.resumeToken}`);
     return step;
   };
   const onOutput = (chunk: Buffer) => {
     const current = step ?? begin("Output");
-    if (current.room > 0) process.stdout.write(chunk.subarray(0, current.room));
-    current.room -= chunk.length;
+    if (current.bytesLeft > 0) process.stdout.write(chunk.subarray(0, current.bytesLeft));
+    current.bytesLeft -= chunk.length;
   };
   try {
     return await work({ onProgress: begin, onOutput });

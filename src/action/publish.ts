@@ -5,57 +5,52 @@ import { messageOf } from "../errors.ts";
 import type { Verdict } from "../gate/judge.ts";
 import { annotationsOf } from "../report/annotations.ts";
 import { renderTerminal } from "../report/terminal.ts";
-import { renderFailure, renderVerdict, type Setting } from "../report/verdict.ts";
+import { type ReportOptions, renderFailure, renderVerdict } from "../report/verdict.ts";
 import { findingsAt } from "../report/wording.ts";
+import type { Conversation } from "./conversation.ts";
 import { runnerTemp } from "./inputs.ts";
 import { annotate, log, warn } from "./log.ts";
-import type { Thread } from "./conversation.ts";
 
 /** GitHub drops a summary of over 1 MiB. */
 const SUMMARY_LIMIT = 1_000_000;
 
-/** Where a verdict goes. It fills in as the job learns more, so that a failure at any point reaches what it can. */
-export interface Audience extends Omit<Setting, "limit"> {
-  thread?: Thread;
+/**
+ * Where the report goes. The job fills this in as it learns more, so that a failure at any point
+ * is reported in every place known so far.
+ */
+export interface Destination extends Omit<ReportOptions, "limit"> {
+  conversation?: Conversation;
 }
 
-export async function publishVerdict(verdict: Verdict, audience: Audience): Promise<void> {
-  const render = (limit: number) => renderVerdict(verdict, { ...audience, limit });
+export async function publishVerdict(verdict: Verdict, destination: Destination): Promise<void> {
+  const render = (limit: number) => renderVerdict(verdict, { ...destination, limit });
   const report = render(SUMMARY_LIMIT);
   log(renderTerminal(verdict));
-  // The report job says all this again, with the rest.
+  // A `run` job adds no annotations, since the `report` job would repeat them.
   if (verdict.rules !== "commands")
-    annotationsOf(verdict, audience.project ?? "").forEach(annotate);
+    annotationsOf(verdict, destination.project ?? "").forEach(annotate);
   const folder = mkdtempSync(join(runnerTemp(), "sp-report-"));
   const [json, markdown] = [join(folder, "verdict.json"), join(folder, "report.md")];
   writeFileSync(json, `${JSON.stringify(verdict, null, 2)}\n`);
   writeFileSync(markdown, `${report}\n`);
-  const [blocks, warnings] = [
-    findingsAt(verdict, "block").length,
-    findingsAt(verdict, "warn").length,
-  ];
-  for (const [name, value] of Object.entries({
-    verdict: verdict.verdict,
-    blocks,
-    warnings,
-    json,
-    markdown,
-  }))
-    setOutput(name, value);
-  if (verdict.rules !== "commands" || blocks > 0) await summarise(report);
-  await audience.thread?.post(audience.project ?? "", render);
+  const blocks = findingsAt(verdict, "block").length;
+  const warnings = findingsAt(verdict, "warn").length;
+  const outputs = { verdict: verdict.verdict, blocks, warnings, json, markdown };
+  for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
+  if (verdict.rules !== "commands" || blocks > 0) await writeSummary(report);
+  await destination.conversation?.post(destination.project ?? "", render);
 }
 
-/** An older commit's "may merge" must not stay up when this one could not be judged. */
-export async function publishFailure(message: string, audience: Audience): Promise<void> {
-  const render = (limit: number) => renderFailure(message, { ...audience, limit });
+/** Replaces the comment too, so that an older commit's pass is not taken for this one's. */
+export async function publishFailure(message: string, destination: Destination): Promise<void> {
+  const render = (limit: number) => renderFailure(message, { ...destination, limit });
   annotate({ level: "block", title: "sp gate could not run", message });
-  await summarise(render(SUMMARY_LIMIT));
-  await audience.thread?.post(audience.project ?? "", render);
+  await writeSummary(render(SUMMARY_LIMIT));
+  await destination.conversation?.post(destination.project ?? "", render);
   setOutput("verdict", "blocked");
 }
 
-async function summarise(report: string): Promise<void> {
+async function writeSummary(report: string): Promise<void> {
   await summary
     .addRaw(report, true)
     .write()

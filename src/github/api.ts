@@ -1,162 +1,174 @@
-import { setTimeout as sleep } from "node:timers/promises";
-import { Octokit } from "@octokit/rest";
+import { Octokit, type OctokitOptions } from "@octokit/core";
+import { paginateRest } from "@octokit/plugin-paginate-rest";
+import { retry } from "@octokit/plugin-retry";
 import * as z from "zod/mini";
 import { messageOf } from "../errors.ts";
 
-export interface Access {
+export interface ApiAccess {
   token: string;
   /** https://api.github.com, or https://HOST/api/v3 on GitHub Enterprise Server. */
   url: string;
   owner: string;
   repo: string;
-  /** Default: Node's own. */
+  /** Defaults to Node's own. */
   fetch?: typeof fetch;
 }
 
-/** Its message says what GitHub answered. `status` is null when it did not. */
-export class ApiError extends Error {
-  readonly status: number | null;
-  /** How long to wait before trying again, or null when trying again cannot help. */
-  readonly waitMs: number | null;
+type ApiErrorKind = "unreachable" | "rate-limit" | "denied" | "other";
 
-  constructor(message: string, status: number | null, waitMs: number | null) {
+/** A failed request. `status` is null when GitHub gave no usable answer. */
+export class ApiError extends Error {
+  readonly kind: ApiErrorKind;
+  readonly status: number | null;
+
+  constructor(kind: ApiErrorKind, message: string, status: number | null = null) {
     super(message);
+    this.kind = kind;
     this.status = status;
-    this.waitMs = waitMs;
   }
 }
 
-const ATTEMPTS = 3;
+/** Whether GitHub refused the token, as opposed to failing. */
+export function isDenied(error: unknown): error is ApiError {
+  return error instanceof ApiError && error.kind === "denied";
+}
+
+const RETRIES = 2;
 const TIMEOUT_MS = 10_000;
+/** The retry plugin counts its delays in this unit. */
 const BACKOFF_MS = 250;
-const PATIENCE_MS = { short: 5_000, long: 150_000 };
-const MAX_PAGES = 100;
+const RATE_LIMIT_WAIT_MS = { usual: 5_000, essential: 150_000 };
+const MAX_ITEMS = 10_000;
 
-const Failure = z.object({
-  response: z.object({
-    status: z.int(),
-    headers: z.record(z.string(), z.unknown()),
-    data: z.catch(z.object({ message: z.string() }), { message: "" }),
-  }),
-});
+/**
+ * The retry plugin handles server errors and lost connections, but it does not know how long a
+ * rate limit lasts. This asks it to retry if the limit ends soon enough. It must come before that
+ * plugin in the list, so that its hook runs after each attempt.
+ */
+function retryRateLimits(octokit: Octokit, options: OctokitOptions): void {
+  octokit.hook.error("request", (error) => {
+    const response = responseOf(error);
+    const waitMs = response && rateLimitWaitMs(response);
+    if (waitMs === undefined) throw error;
+    const delay = Math.ceil(waitMs / BACKOFF_MS) || 1;
+    const retries = Math.floor(options.maxWaitMs() / (delay * BACKOFF_MS));
+    const { retryRequest } = (octokit as Octokit & ReturnType<typeof retry>).retry;
+    const failed = error as Parameters<typeof retryRequest>[0];
+    throw retryRequest(failed, Math.min(RETRIES, retries), delay);
+  });
+}
 
-/** One repository on GitHub's REST API. A route's `{owner}` and `{repo}` are filled in. */
+const Client = Octokit.plugin(retryRateLimits, retry, paginateRest);
+
+/** One repository on GitHub's REST API. It fills in a route's `{owner}` and `{repo}`. */
 export class Api {
-  /** Whether to sit out a rate limit: worth it only when the verdict needs the answer. */
-  patient = false;
+  /** Set this when the verdict depends on the answers, so that a rate limit is waited out. */
+  isEssential = false;
   readonly graphqlUrl: string;
-  private readonly access: Access;
-  private readonly octokit: Octokit;
-  /** Once GitHub is out of reach or has said to stop, later calls fail at once. */
-  private outage: ApiError | undefined;
+  readonly #repository: { owner: string; repo: string };
+  readonly #octokit: InstanceType<typeof Client>;
+  /** Once GitHub is unreachable or rate-limited, later requests fail at once. */
+  #outage: ApiError | undefined;
 
-  constructor(access: Access) {
+  constructor({ token, url, owner, repo, fetch: send = fetch }: ApiAccess) {
+    const baseUrl = url.replace(/\/+$/, "");
     const quiet = () => {};
-    const baseUrl = access.url.replace(/\/+$/, "");
+    // Octokit's `signal` option would be one deadline for all attempts together.
+    const sendWithTimeout: typeof fetch = (target, init) =>
+      send(target, { ...init, signal: AbortSignal.timeout(TIMEOUT_MS) });
     this.graphqlUrl = `${baseUrl.replace(/\/v3$/, "")}/graphql`;
-    this.access = access;
-    this.octokit = new Octokit({
-      auth: access.token,
+    this.#repository = { owner, repo };
+    this.#octokit = new Client({
+      auth: token,
       baseUrl,
       userAgent: "superpowers-gate",
-      request: { fetch: access.fetch },
+      request: { fetch: sendWithTimeout },
       log: { debug: quiet, info: quiet, warn: quiet, error: quiet },
+      retry: {
+        retries: RETRIES,
+        retryAfterBaseValue: BACKOFF_MS,
+        doNotRetry: Array.from({ length: 100 }, (_, index) => 400 + index),
+      },
+      maxWaitMs: () => RATE_LIMIT_WAIT_MS[this.isEssential ? "essential" : "usual"],
+    });
+    this.#octokit.hook.wrap("request", async (request, options) => {
+      if (this.#outage) throw this.#outage;
+      try {
+        // The plugin counts attempts in `request`, which all requests would otherwise share.
+        options.request = { ...options.request };
+        return await request(options);
+      } catch (cause) {
+        const error = toApiError(cause);
+        if (error.kind === "unreachable" || error.kind === "rate-limit") this.#outage = error;
+        throw error;
+      }
     });
   }
 
-  /** A request that is safe to repeat. */
-  async ask<Reply>(route: string, params: object, shape: z.ZodMiniType<Reply>): Promise<Reply> {
-    return parse(route, shape, (await this.retrying(() => this.send(route, params))).data);
+  /** Sends a request and returns its reply, which must match the schema. */
+  async read<Reply>(route: string, params: object, schema: z.ZodMiniType<Reply>): Promise<Reply> {
+    return parse(route, schema, await this.send(route, params));
   }
 
-  /** Every page of a list. */
-  async list<Item>(route: string, params: object, shape: z.ZodMiniType<Item>): Promise<Item[]> {
+  /** Reads every page of a list. */
+  async list<Item>(route: string, params: object, schema: z.ZodMiniType<Item>): Promise<Item[]> {
     const items: Item[] = [];
-    for (let page = 1; page <= MAX_PAGES; page++) {
-      const { data, headers } = await this.retrying(() =>
-        this.send(route, { ...params, per_page: 100, page }),
-      );
-      items.push(...parse(route, z.array(shape), data));
-      if (!headers.link?.includes('rel="next"')) return items;
-    }
-    throw new ApiError(`${route} lists over ${MAX_PAGES * 100} items, the limit`, null, null);
-  }
-
-  /** One request, never repeated. */
-  async send(
-    route: string,
-    params: object,
-  ): Promise<{ data: unknown; headers: { link?: string } }> {
-    if (this.outage) throw this.outage;
-    const { owner, repo } = this.access;
-    const request = { signal: AbortSignal.timeout(TIMEOUT_MS) };
-    try {
-      return await this.octokit.request(route, {
-        ...(route.includes("{repo}") && { owner, repo }),
-        ...params,
-        request,
-      });
-    } catch (error) {
-      throw explain(error);
-    }
-  }
-
-  async retrying<Result>(attempt: (isRepeat: boolean) => Promise<Result>): Promise<Result> {
-    const deadline = Date.now() + PATIENCE_MS[this.patient ? "long" : "short"];
-    for (let tries = 1; ; tries++) {
-      try {
-        return await attempt(tries > 1);
-      } catch (error) {
-        if (!(error instanceof ApiError) || error.waitMs === null || this.outage) throw error;
-        const wait = Math.max(error.waitMs, BACKOFF_MS * tries ** 2 * (this.patient ? 2 : 1));
-        if (tries === ATTEMPTS || Date.now() + wait > deadline) {
-          if (error.status === null || error.status < 500) this.outage = error;
-          throw error;
-        }
-        await sleep(wait);
+    const query = { ...this.#repository, ...params, per_page: 100 };
+    for await (const { data } of this.#octokit.paginate.iterator(route, query)) {
+      items.push(...parse(route, z.array(schema), data));
+      if (items.length > MAX_ITEMS) {
+        throw new ApiError("other", `${route} lists more than the limit of ${MAX_ITEMS} items`);
       }
     }
+    return items;
+  }
+
+  /** Pass `request: { retries: 0 }` if repeating the request after a server error is unsafe. */
+  async send(route: string, params: object): Promise<unknown> {
+    const repository = route.includes("{repo}") ? this.#repository : {};
+    return (await this.#octokit.request(route, { ...repository, ...params })).data;
   }
 }
 
-function parse<Reply>(route: string, shape: z.ZodMiniType<Reply>, data: unknown): Reply {
-  const parsed = shape.safeParse(data);
+function parse<Reply>(route: string, schema: z.ZodMiniType<Reply>, data: unknown): Reply {
+  const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
-  throw new ApiError(
-    `the reply to ${route} is not what GitHub's API gives; check GITHUB_API_URL`,
-    null,
-    null,
-  );
+  throw new ApiError("other", `the reply to ${route} is not GitHub's; check GITHUB_API_URL`);
 }
 
-function explain(error: unknown): ApiError {
-  const response = Failure.safeParse(error).data?.response;
-  if (!response)
-    return new ApiError(`GitHub's API cannot be reached (${messageOf(error)})`, null, 0);
-  const { status, headers, data } = response;
-  const said = `${status}${data.message && ` ${data.message.slice(0, 200)}`}`;
-  const isSpent = headers["x-ratelimit-remaining"] === "0";
-  const after = Number(headers["retry-after"]) * 1000;
-  if (
-    status === 429 ||
-    (status === 403 && (after >= 0 || isSpent || /rate limit/i.test(data.message)))
-  ) {
-    const reset = isSpent ? Number(headers["x-ratelimit-reset"]) * 1000 - Date.now() : Number.NaN;
-    const wait = Math.max(0, [after, reset].find(Number.isFinite) ?? 60_000);
-    return new ApiError(
-      `GitHub's rate limit holds for ${Math.ceil(wait / 1000)} more seconds (${said})`,
-      status,
-      wait,
-    );
+const ErrorResponse = z.object({
+  status: z.int(),
+  headers: z.record(z.string(), z.unknown()),
+  data: z.catch(z.object({ message: z.string() }), { message: "" }),
+});
+type ErrorResponse = z.infer<typeof ErrorResponse>;
+
+function responseOf(error: unknown): ErrorResponse | undefined {
+  return z.object({ response: ErrorResponse }).safeParse(error).data?.response;
+}
+
+/** How long GitHub asks us to wait, or undefined if the response is not about a rate limit. */
+function rateLimitWaitMs({ status, headers, data }: ErrorResponse): number | undefined {
+  const isUsedUp = headers["x-ratelimit-remaining"] === "0";
+  const retryAfter = Number(headers["retry-after"]) * 1000;
+  const mentionsLimit = retryAfter >= 0 || isUsedUp || /rate limit/i.test(data.message);
+  if (status !== 429 && !(status === 403 && mentionsLimit)) return undefined;
+  const untilReset = isUsedUp ? [Number(headers["x-ratelimit-reset"]) * 1000 - Date.now()] : [];
+  return Math.max(0, [retryAfter, ...untilReset].find(Number.isFinite) ?? 60_000);
+}
+
+function toApiError(error: unknown): ApiError {
+  const response = responseOf(error);
+  if (!response) {
+    return new ApiError("unreachable", `GitHub's API cannot be reached (${messageOf(error)})`);
   }
-  return new ApiError(`GitHub answered ${said}`, status, status >= 500 ? 0 : null);
-}
-
-/** Whether GitHub turned the token down, as opposed to failing. */
-export function isDenial(error: unknown): error is ApiError {
-  return (
-    error instanceof ApiError &&
-    error.waitMs === null &&
-    [401, 403, 404].includes(error.status ?? 0)
-  );
+  const { status, data } = response;
+  const answer = `${status} ${data.message.slice(0, 200)}`.trim();
+  const waitMs = rateLimitWaitMs(response);
+  if (waitMs !== undefined) {
+    const message = `GitHub's rate limit lasts for ${Math.ceil(waitMs / 1000)} more seconds`;
+    return new ApiError("rate-limit", `${message} (${answer})`, status);
+  }
+  const kind = [401, 403, 404].includes(status) ? "denied" : "other";
+  return new ApiError(kind, `GitHub answered ${answer}`, status);
 }

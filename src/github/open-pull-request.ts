@@ -8,19 +8,19 @@ import { Api, ApiError } from "./api.ts";
 import { getPullRequest, readPull, unreadPull } from "./pull-request.ts";
 import { accessFrom } from "./remote.ts";
 
-export interface NamedPull {
+export interface OpenedPull {
   base?: string;
-  /** Its head, where a test merge of it is checked out. */
+  /** The pull request's head, if GitHub's test merge of it is what is checked out. */
   head?: string;
   read: (facts: Facts, isNeeded: boolean) => Promise<Pull>;
 }
 
-/** The pull request of `sp gate --pr`. When GitHub fails, only the rules that need it do. */
+/** Opens the pull request of `sp gate --pr`. If GitHub fails, only the rules that need it fail. */
 export async function openPull(
   cwd: string,
   number: number,
   warn: (message: string) => void,
-): Promise<NamedPull> {
+): Promise<OpenedPull> {
   const repo = openRepo(cwd);
   const access = accessFrom(repo, process.env);
   const api = new Api(access);
@@ -28,7 +28,9 @@ export async function openPull(
     if (!(error instanceof ApiError)) throw error;
     if (error.status !== 404) return error;
     throw new UsageError(
+      "no-such-pull-request",
       `${access.owner}/${access.repo} has no pull request ${number} that this token can see`,
+      "check the number, and that the token may read the repository",
     );
   });
   if (found instanceof ApiError) {
@@ -40,13 +42,14 @@ export async function openPull(
   const isSame = isMerge || commitOf(repo, "HEAD") === sha;
   if (!isSame)
     warn(
-      `pull request ${number} is at ${short(sha)} and this checkout is not; push, or check that commit out`,
+      `pull request ${number} is at ${short(sha)} but this checkout is not; ` +
+        "push your commits, or check that one out",
     );
   return {
     base: found.base.ref,
     head: isMerge ? sha : undefined,
     read: async (facts, isNeeded) => {
-      api.patient = isNeeded;
+      api.isEssential = isNeeded;
       const { pull } = await readPull(api, found, facts);
       if (pull.problem !== null)
         warn(`approvals and overrides could not all be read: ${pull.problem}`);

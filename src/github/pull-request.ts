@@ -1,51 +1,55 @@
 import * as z from "zod/mini";
 import type { Facts } from "../gate/facts.ts";
 import { approvers, overrideRequests, type Pull } from "../gate/rules/pull.ts";
-import { type Api, ApiError, isDenial } from "./api.ts";
-import { Comment, PullRequest, Review } from "./schemas.ts";
+import { type Api, ApiError, isDenied } from "./api.ts";
+import { IssueComment, PullRequest, PullReview } from "./schemas.ts";
 
-/** Anyone may approve or comment in a public repository, and each look-up spends some of the rate limit. */
+/** Anyone may approve or comment in a public repository, and each look-up uses up API quota. */
 const MAX_LOOKUPS = 20;
-const INSIDERS = ["OWNER", "MEMBER", "COLLABORATOR"];
+const MEMBER_ASSOCIATIONS = ["OWNER", "MEMBER", "COLLABORATOR"];
 
 export function getPullRequest(api: Api, number: number): Promise<PullRequest> {
-  return api.ask(
+  return api.read(
     "GET /repos/{owner}/{repo}/pulls/{pull_number}",
     { pull_number: number },
     PullRequest,
   );
 }
 
-export function listComments(api: Api, number: number): Promise<Comment[]> {
+export function listComments(api: Api, number: number): Promise<IssueComment[]> {
   return api.list(
     "GET /repos/{owner}/{repo}/issues/{issue_number}/comments",
     { issue_number: number },
-    Comment,
+    IssueComment,
   );
 }
 
-/** A pull request of which nothing could be read. */
+/** Stands in for a pull request that could not be read. */
 export function unreadPull(problem: string): Pull {
   return { author: "", reviews: [], comments: [], mayWrite: new Map(), problem };
 }
 
-/** Reads reviews and comments as they are now. The comments also serve to find our own. */
+/** Reads the current reviews and comments. The comments are returned too, to find ours in. */
 export async function readPull(
   api: Api,
   { number, user }: PullRequest,
   facts: Facts,
-): Promise<{ pull: Pull; comments: Comment[] | undefined }> {
+): Promise<{ pull: Pull; comments: IssueComment[] | undefined }> {
   const problems: string[] = [];
-  const tolerate = (error: unknown): undefined => {
+  const noteProblem = (error: unknown): undefined => {
     if (!(error instanceof ApiError)) throw error;
     problems.push(
-      `${error.message}${isDenial(error) ? "; the token needs `pull-requests: read`" : ""}`,
+      `${error.message}${isDenied(error) ? "; the token needs `pull-requests: read`" : ""}`,
     );
   };
   const reviews = await api
-    .list("GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews", { pull_number: number }, Review)
-    .catch(tolerate);
-  const comments = await listComments(api, number).catch(tolerate);
+    .list(
+      "GET /repos/{owner}/{repo}/pulls/{pull_number}/reviews",
+      { pull_number: number },
+      PullReview,
+    )
+    .catch(noteProblem);
+  const comments = await listComments(api, number).catch(noteProblem);
   const pull: Pull = {
     author: user?.login ?? "",
     reviews: byPeople(reviews).map(({ by, state, commit_id }) => ({
@@ -61,35 +65,43 @@ export async function readPull(
     mayWrite: new Map(),
     problem: null,
   };
-  // The association only orders the look-ups: it is no proof of access, nor of its lack.
-  const insiders = new Set(
-    [...byPeople(reviews), ...byPeople(comments)].flatMap((one) =>
-      INSIDERS.includes(one.author_association) ? one.by : [],
+  // The association only decides the order of the look-ups. It does not show who has access.
+  const members = new Set(
+    [...byPeople(reviews), ...byPeople(comments)].flatMap((item) =>
+      MEMBER_ASSOCIATIONS.includes(item.author_association) ? item.by : [],
     ),
   );
-  const askers = overrideRequests(pull, facts).flatMap(({ by, flaw }) => (flaw === null ? by : []));
-  for (const logins of [approvers(pull, facts.head.commit), askers]) {
-    const likely = [...new Set([...logins.filter((login) => insiders.has(login)), ...logins])];
-    for (const login of likely.slice(0, MAX_LOOKUPS)) {
-      const may = pull.mayWrite.get(login) ?? (await mayWrite(api, login).catch(tolerate));
-      if (may !== undefined) pull.mayWrite.set(login, may);
-      if (may) break;
+  const overriders = overrideRequests(pull, facts).flatMap(({ by, flaw }) =>
+    flaw === null ? by : [],
+  );
+  for (const logins of [approvers(pull, facts.head.commit), overriders]) {
+    const membersFirst = [...new Set([...logins.filter((login) => members.has(login)), ...logins])];
+    for (const login of membersFirst.slice(0, MAX_LOOKUPS)) {
+      const hasAccess = pull.mayWrite.get(login) ?? (await mayWrite(api, login).catch(noteProblem));
+      if (hasAccess !== undefined) pull.mayWrite.set(login, hasAccess);
+      if (hasAccess) break;
     }
   }
   return { pull: { ...pull, problem: problems[0] ?? null }, comments };
 }
 
-/** A workflow can make a bot say anything, so a bot is never "someone else". */
-function byPeople<Said extends Review | Comment>(all: Said[] = []): (Said & { by: string })[] {
-  return all.flatMap((said) =>
-    said.user && said.user.type !== "Bot" ? { ...said, by: said.user.login } : [],
+/** Drops what bots wrote, since a pull request's workflow can make a bot say anything. */
+function byPeople<Item extends PullReview | IssueComment>(
+  all: Item[] = [],
+): (Item & { by: string })[] {
+  return all.flatMap((item) =>
+    item.user && item.user.type !== "Bot" ? { ...item, by: item.user.login } : [],
   );
 }
 
 async function mayWrite(api: Api, username: string): Promise<boolean> {
   try {
     const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
-    const { permission } = await api.ask(route, { username }, z.object({ permission: z.string() }));
+    const { permission } = await api.read(
+      route,
+      { username },
+      z.object({ permission: z.string() }),
+    );
     return permission === "admin" || permission === "write";
   } catch (error) {
     if (error instanceof ApiError && error.status === 404) return false;

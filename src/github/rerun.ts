@@ -7,7 +7,7 @@ import { getPullRequest } from "./pull-request.ts";
 const POLL_MS = 2_000;
 const MAX_POLLS = 90;
 
-const Runs = z.object({
+const WorkflowRuns = z.object({
   workflow_runs: z.array(
     z.object({
       id: z.number(),
@@ -16,13 +16,9 @@ const Runs = z.object({
     }),
   ),
 });
-const Jobs = z.object({
-  total_count: z.int(),
-  jobs: z.array(z.object({ id: z.number(), name: z.string(), status: z.string() })),
-});
-type Job = z.infer<typeof Jobs>["jobs"][number];
+const WorkflowJob = z.object({ id: z.number(), name: z.string(), status: z.string() });
 
-export interface Check {
+export interface RequiredCheck {
   /** The workflow's file name. */
   workflow: string;
   /** The name of the job that is the required check. */
@@ -30,48 +26,46 @@ export interface Check {
 }
 
 /**
- * Runs the check of a pull request's head again, red or green, since an approval can be withdrawn as well as given.
- * The jobs that ran the commands are left alone. Returns what it did, in words.
+ * Re-runs the required check on a pull request's head, and returns a sentence about what it did.
+ * A check that passed is re-run too, since an approval can be withdrawn. The jobs that ran the
+ * tests are left alone.
  */
-export async function rerunCheck(api: Api, number: number, check: Check): Promise<string> {
+export async function rerunCheck(api: Api, number: number, check: RequiredCheck): Promise<string> {
   const { head } = await getPullRequest(api, number);
   for (let polls = 0; polls < MAX_POLLS; polls++) {
-    const { workflow_runs } = await api.ask(
+    const { workflow_runs: runs } = await api.read(
       "GET /repos/{owner}/{repo}/actions/workflows/{workflow_id}/runs",
       { workflow_id: check.workflow, head_sha: head.sha, event: "pull_request" },
-      Runs,
+      WorkflowRuns,
     );
-    // Newest first. A fork's runs name no pull request.
-    const run = workflow_runs.find(
-      ({ pull_requests: all }) => !all?.length || all.some((one) => one.number === number),
+    // The newest run comes first. Runs for a fork name no pull request.
+    const run = runs.find(
+      ({ pull_requests: pulls }) => !pulls?.length || pulls.some((pull) => pull.number === number),
     );
-    if (!run)
-      return `${check.workflow} has not run on ${head.sha}, so there is nothing to run again`;
-    const job = await findJob(api, run.id, check.job);
+    if (!run) return `${check.workflow} has not run on ${head.sha}, so there is nothing to re-run`;
+    const route = "GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs";
+    const jobs = await api.list(route, { run_id: run.id }, WorkflowJob);
+    const job = jobs.find(({ name }) => name === check.job);
     if (run.status === "completed") {
-      if (!job)
+      if (!job) {
         throw new Refusal(
-          `${check.workflow} has no job named "${check.job}"; set the input \`job\` to the required check's name`,
+          "no-such-job",
+          `${check.workflow} has no job named "${check.job}"`,
+          "set the input `job` to the name of the required check",
         );
-      await api.retrying(() =>
-        api.send("POST /repos/{owner}/{repo}/actions/jobs/{job_id}/rerun", { job_id: job.id }),
-      );
+      }
+      await api.send("POST /repos/{owner}/{repo}/actions/jobs/{job_id}/rerun", { job_id: job.id });
       return `"${check.job}" is running again`;
     }
     if (job?.status !== "in_progress" && job?.status !== "completed") {
-      return `"${check.job}" has not started yet, and will see this when it does`;
+      return `"${check.job}" has not started yet, and will see this change when it does`;
     }
-    // It may have read the reviews already, and a run cannot be started again until it ends.
+    // The job may have read the reviews already, and GitHub cannot re-run it until the run ends.
     await sleep(POLL_MS * Math.min(polls + 0.25, 5));
   }
-  throw new Refusal(`"${check.job}" is still running; when it has ended, comment \`/sp recheck\``);
-}
-
-async function findJob(api: Api, run: number, name: string): Promise<Job | undefined> {
-  for (let page = 1; ; page++) {
-    const route = "GET /repos/{owner}/{repo}/actions/runs/{run_id}/jobs";
-    const { total_count, jobs } = await api.ask(route, { run_id: run, per_page: 100, page }, Jobs);
-    const job = jobs.find((one) => one.name === name);
-    if (job || page * 100 >= total_count) return job;
-  }
+  throw new Refusal(
+    "check-still-running",
+    `"${check.job}" is still running`,
+    "comment `/sp recheck` when it has finished",
+  );
 }

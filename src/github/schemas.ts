@@ -14,15 +14,15 @@ export const PullRequest = z.object({
 });
 export type PullRequest = z.infer<typeof PullRequest>;
 
-export const Review = z.object({
+export const PullReview = z.object({
   user: User,
   author_association: association,
   state: z.string(),
   commit_id: z.nullable(z.string()),
 });
-export type Review = z.infer<typeof Review>;
+export type PullReview = z.infer<typeof PullReview>;
 
-export const Comment = z.object({
+export const IssueComment = z.object({
   id: z.number(),
   user: User,
   author_association: association,
@@ -30,4 +30,4 @@ export const Comment = z.object({
   created_at: z.optional(z.string()),
   updated_at: z.optional(z.string()),
 });
-export type Comment = z.infer<typeof Comment>;
+export type IssueComment = z.infer<typeof IssueComment>;

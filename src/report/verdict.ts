@@ -15,7 +15,7 @@ import {
   variedFirst,
 } from "./wording.ts";
 
-export interface Setting {
+export interface ReportOptions {
   /** The most that the report may take, in bytes. */
   limit: number;
   /** The project's folder in the repository, where it is not the top. */
@@ -40,24 +40,24 @@ const OPEN_WARNINGS = 5;
 const OPEN_BLOCKS = 10;
 
 /** The pull request's comment and the job's summary. What does not fit is left out, and blocks are the last to go. */
-export function renderVerdict(verdict: Verdict, setting: Setting): string {
+export function renderVerdict(verdict: Verdict, options: ReportOptions): string {
   const { tasks, findings, runs } = verdict;
   const [rows, all] = [Math.max(tasks.length, runs.length), findings.length];
   let room: Room | null = { terse: false, rows, lesser: all, blocking: all, detailLines: 12 };
   let report = "";
   for (; room; room = shrunk(room)) {
-    report = render(verdict, setting, room);
-    if (Buffer.byteLength(report) <= setting.limit) break;
+    report = render(verdict, options, room);
+    if (Buffer.byteLength(report) <= options.limit) break;
   }
   return report;
 }
 
 /** Stands in for a verdict when the gate could not reach one. */
-export function renderFailure(message: string, setting: Setting): string {
+export function renderFailure(message: string, options: ReportOptions): string {
   const heading = "### ❌ Do not merge: the check could not run";
   return blocks(
     `${heading}\n${list([`**Why:** ${prose(clip(message, 2000))}`, "**Not checked:** everything."])}`,
-    footer([], setting),
+    footer([], options),
   );
 }
 
@@ -70,12 +70,12 @@ function shrunk(room: Room): Room | null {
   return room.blocking > 0 ? { ...room, blocking: fewer(room.blocking) } : null;
 }
 
-function render(verdict: Verdict, setting: Setting, room: Room): string {
+function render(verdict: Verdict, options: ReportOptions, room: Room): string {
   const [warnings, notes] = [findingsAt(verdict, "warn"), findingsAt(verdict, "note")];
   const warned = findingList(warnings, room.lesser, room);
   const isOpen = warnings.length <= OPEN_WARNINGS;
   const blocked = findingsAt(verdict, "block");
-  const mayOverride = setting.canOverride && blocked.length > 0 && blocked.every(isLiftable);
+  const mayOverride = options.canOverride && blocked.length > 0 && blocked.every(isLiftable);
   return blocks(
     opening(verdict),
     blocking(blocked, room),
@@ -94,7 +94,7 @@ function render(verdict: Verdict, setting: Setting, room: Room): string {
       ),
     footer(
       [`${code(short(verdict.head))} against ${code(clip(verdict.base.name, 100))}`, LEGEND],
-      setting,
+      options,
     ),
   );
 }
@@ -102,7 +102,7 @@ function render(verdict: Verdict, setting: Setting, room: Room): string {
 const LEGEND =
   "**verified**: this check saw it · **declared**: only the author's record says so · **not checked**: it could not tell";
 
-function footer(parts: string[], { project, runUrl }: Setting): string {
+function footer(parts: string[], { project, runUrl }: ReportOptions): string {
   const name = `sp gate${project ? ` on ${code(project)}` : ""}`;
   return `<sub>${[name, ...parts, ...(runUrl ? [`[log and full report](${runUrl})`] : [])].join(" · ")}</sub>`;
 }

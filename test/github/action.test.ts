@@ -197,7 +197,7 @@ describe("a step that is set up wrongly fails with one message and no stack trac
   let scenario;
   test.each([
     [{ inputs: { mode: "check" } }, "it takes one of: all, run, report, rerun"],
-    [{ inputs: { shard: "1/2" } }, "`shard` goes with `mode: run`"],
+    [{ inputs: { shard: "1/2" } }, "`shard` only works with `mode: run`"],
     [{ inputs: { "working-directory": "web" } }, "check the input `working-directory`"],
     [{ payload: "{" }, "event or API address cannot be read"],
     [{ payload: {} }, "does not say which commits to judge"],

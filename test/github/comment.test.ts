@@ -128,7 +128,7 @@ describe("the pull request's comment", () => {
     const { code, outputs } = await check();
     expect([code, outputs.verdict]).toEqual([1, "blocked"]);
     expect(bodies(github)).toEqual([
-      expect.stringMatching(/^### ❌ .*could not run\n.*does not hold the commit to judge/),
+      expect.stringMatching(/^### ❌ .*could not run\n.*does not contain the commit to judge/),
     ]);
   });
 
@@ -141,7 +141,7 @@ describe("the pull request's comment", () => {
     const limited = await check();
     expect([limited.code, github.requests.length]).toEqual([0, 1]);
     expect(limited.warnings.at(-1)).toMatch(
-      /not posted: GitHub's rate limit holds for \d+ more seconds/,
+      /not posted: GitHub's rate limit lasts for \d+ more seconds/,
     );
     github.stop();
     const cut = await check();

@@ -55,7 +55,7 @@ describe("run jobs and a report job", () => {
     const none = await runAction(scenario, { inputs: { mode: "report" } });
     expect([none.blocks, none.errors[0]]).toEqual([
       ["not-checked"],
-      expect.stringContaining("No job handed over"),
+      expect.stringContaining("No job uploaded"),
     ]);
     expect(existsSync(scenario.path(".git/ran"))).toBe(false);
   });
@@ -72,7 +72,7 @@ describe("a run job's results", () => {
 
   test.each([
     [
-      "are about another commit",
+      "are for a different commit",
       (results) => results.edit(FILE, /"commit":"\w+"/, `"commit":"${"0".repeat(40)}"`),
     ],
     ["are damaged", (results) => results.write({ [FILE]: "{" })],
@@ -80,9 +80,9 @@ describe("a run job's results", () => {
       "are damaged, or from another version",
       (results) => results.edit(FILE, /"outcome":"\w+"/, '"outcome":"fine"'),
     ],
-    ["are over 32 MB", (results) => truncateSync(results.path(FILE), 33 * 2 ** 20)],
+    ["are over the limit of 32 MB", (results) => truncateSync(results.path(FILE), 33 * 2 ** 20)],
     [
-      "were handed over twice",
+      "were uploaded twice",
       (results) => results.write({ "2/shard-1-of-1.json": results.read(FILE) }),
     ],
     [
