@@ -1,6 +1,7 @@
 import { writeSync } from "node:fs";
 import { isatty } from "node:tty";
 import { codeOf } from "../errors.ts";
+import { escapeControls } from "../text.ts";
 
 const STDOUT = 1;
 const STDERR = 2;
@@ -8,7 +9,7 @@ const COLOURFUL = isatty(STDOUT) && !process.env.NO_COLOR && process.env.TERM !=
 const COLOURS = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33 };
 export type Colour = keyof typeof COLOURS;
 
-/** Writes straight to a pipe or file, so that a slow reader holds the writer back and nothing piles up in memory. */
+/** Writes to a pipe or file synchronously, so that a slow reader cannot make output pile up. */
 function write(fd: typeof STDOUT | typeof STDERR, data: string | Buffer): void {
   if (isatty(fd)) {
     (fd === STDOUT ? process.stdout : process.stderr).write(data);
@@ -21,37 +22,51 @@ function write(fd: typeof STDOUT | typeof STDERR, data: string | Buffer): void {
     } catch (error) {
       if (codeOf(error) === "EPIPE") return;
       if (codeOf(error) !== "EAGAIN") throw error;
+      // The pipe is full: sleep for a millisecond, and try again.
       Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1);
     }
   }
 }
 
-/** Titles, paths and reasons are anyone's text, and must not steer the terminal. Only `paint`'s codes get through. */
-function forTerminal(text: string): string {
-  const plain = text.replace(/[^\t\n -~\xa0-\uffff]/g, "");
-  return plain.replace(/\uFDD0(\d+)\uFDD1/g, COLOURFUL ? "\x1b[$1m" : "");
+/**
+ * Makes text safe for a terminal or a CI log, whoever wrote it. Control characters are removed,
+ * apart from the colours that `paint` asked for. GitHub Actions would read a line that starts with
+ * `::`, or that contains `##[`, as a workflow command, so both get a backslash.
+ */
+function sanitize(text: string): string {
+  return text
+    .replace(/[^\t\n -~\xa0-\uffff]|[\u2028\u2029]/g, "")
+    .replace(/\uFDD0(\d+)\uFDD1/g, COLOURFUL ? "\x1b[$1m" : "")
+    .replace(/^[\t\p{Zs}\p{Cf}]*(?=::)/gmu, "$&\\")
+    .replaceAll("##[", "##\\[");
 }
 
-/** Marks text for `say` to colour on a terminal. */
+/** Marks text to be coloured on a terminal. The marks are Unicode noncharacters. */
 export function paint(colour: Colour, text: string): string {
   return COLOURFUL ? `\uFDD0${COLOURS[colour]}\uFDD1${text}\uFDD00\uFDD1` : text;
 }
 
-/** A command's result, on stdout. */
+/** Prints a command's result on stdout. Users' text in it must have had its line breaks escaped. */
 export function say(text: string): void {
-  write(STDOUT, `${forTerminal(text)}\n`);
+  write(STDOUT, `${sanitize(text)}\n`);
+}
+
+/** Prints exactly one line on stdout, whatever the text contains. */
+export function sayLine(text: string): void {
+  say(escapeControls(text));
 }
 
 export function sayJson(value: unknown): void {
-  write(STDOUT, `${JSON.stringify(value, null, 2)}\n`);
+  // The escape parses to the same value, and keeps `##[` out of a CI log.
+  write(STDOUT, `${JSON.stringify(value, null, 2).replaceAll("##[", "##\\u005b")}\n`);
 }
 
-/** Errors, warnings and progress, on stderr. */
+/** Prints an error, a warning or progress on stderr. Each line has a prefix, a dash or an indent. */
 export function warn(message: string): void {
-  write(STDERR, `sp: ${forTerminal(message)}\n`);
+  write(STDERR, `sp: ${sanitize(message.replace(/\n(?!- | {2}|\n)/g, "\nsp: "))}\n`);
 }
 
-/** Bytes that are not sp's own, such as a command's output or a diff. */
+/** Passes on bytes that are not sp's own, such as a command's output or a diff, unchanged. */
 export function relay(to: "stdout" | "stderr", bytes: string | Buffer): void {
   write(to === "stdout" ? STDOUT : STDERR, bytes);
 }

@@ -34,6 +34,23 @@ export const PlannedTask = z.object({
 });
 export type PlannedTask = z.infer<typeof PlannedTask>;
 
+/** A task with the default value of every field. */
+export function defaultTask(id: number, title: string): PlannedTask {
+  return {
+    id,
+    title,
+    covers: [],
+    verify: null,
+    doneWhen: "",
+    risk: "normal",
+    testFirst: true,
+    testFirstReason: null,
+    depends: [],
+    files: [],
+    notes: "",
+  };
+}
+
 export const Plan = z.object({
   /** From the root, with forward slashes. Null for a quick task. */
   path: z.nullable(z.string()),

@@ -1,4 +1,4 @@
-import type { PlannedTask } from "../model/plan.ts";
+import { defaultTask, type PlannedTask } from "../model/plan.ts";
 import { LEAD_IN, NO_COMMAND, readCommand } from "./command.ts";
 import { blocksUnder, buriedKey, type Part, splitFields } from "./fields.ts";
 import { listsFiles, pathsIn } from "./files.ts";
@@ -34,19 +34,7 @@ export function readTask(
   problems: Problems,
 ): PlannedTask {
   const { id, title, line } = section;
-  const task: PlannedTask = {
-    id,
-    title,
-    covers: [],
-    verify: null,
-    doneWhen: "",
-    risk: "normal",
-    testFirst: true,
-    testFirstReason: null,
-    depends: [],
-    files: [],
-    notes: "",
-  };
+  const task = defaultTask(id, title);
   const parts = section.blocks.flatMap(partsOf);
   const seen = new Map<Key, number>();
   const prose: Block[] = [];

@@ -1,35 +1,17 @@
-import { type Tree, tryClose } from "../ledger/rules/closing.ts";
-import { nextTask, openDependencies, type Task, type Work } from "../ledger/work.ts";
-import type { Moment } from "../roborev/workflow/gaps.ts";
-import { bulleted, listOf } from "../text.ts";
+import { dependencyGap, tryClose, withWork } from "../ledger/rules/closing.ts";
+import { nextTask, type Task, type Work } from "../ledger/work.ts";
+import { bulleted, escapeControls, listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
+import type { CheckpointGaps } from "../workspace/steps/task.ts";
 import type { WorkingTree } from "../workspace/tree.ts";
 
-export function dependencyGap(work: Work, task: Task): string | undefined {
-  const open = openDependencies(work, task);
-  return open.length > 0
-    ? `it depends on Task ${listOf(open)}; close that first (\`sp show ${open[0]}\`)`
-    : undefined;
-}
-
-/** What roborev still needs before a step. With roborev off, none of its code loads. */
-export async function roborevGaps(
-  project: Project,
-  work: Work,
-  tree: WorkingTree,
-  moment: Moment,
-): Promise<string[]> {
-  return project.config.roborev.enabled
-    ? (await import("../roborev/workflow/gaps.ts")).checkpointGaps(project, work, tree, moment)
+/** What roborev still requires before a step. Its code loads only when roborev is enabled. */
+export const roborevGaps: CheckpointGaps = async (project, work, tree, step) =>
+  project.config.roborev.enabled
+    ? (await import("../roborev/workflow/gaps.ts")).checkpointGaps(project, work, tree, step)
     : [];
-}
 
-/** The same tree, with a work's state as it is after more events. */
-export function withWork<Seen extends Tree>(tree: Seen, work: Work): Seen {
-  return { ...tree, works: tree.works.map((other) => (other.id === work.id ? work : other)) };
-}
-
-/** All that an open task still lacks, or else the command that closes it. */
+/** Lists everything that an open task still lacks, or else names the command that closes it. */
 export async function advise(
   project: Project,
   work: Work,
@@ -46,14 +28,25 @@ export async function advise(
     : `Next: \`sp done ${task.id}\`.`;
 }
 
-/** The next command, once no task is in hand. */
+/** Names the next command when no task is active. */
 export function nextStep(work: Work): string {
-  if (work.abandoned)
-    return 'This work was set aside. Start more with `sp quick "<what>"` or `sp start <plan>`.';
-  if (work.finished)
-    return "This work is finished. Commit everything, .superpowers too, then run `sp gate`.";
+  if (work.abandoned) {
+    return 'This work was abandoned. Start new work with `sp quick "<what>"` or `sp start <plan>`.';
+  }
+  if (work.finished) {
+    return "This work is finished. Commit everything, including .superpowers, then run `sp gate`.";
+  }
   const task = nextTask(work);
   return task
-    ? `Next: \`sp next\` (Task ${task.id}: ${task.title}).`
+    ? `Next: \`sp next\` (Task ${task.id}: ${escapeControls(task.title)}).`
     : "Every task is closed. Next: `sp finish`.";
+}
+
+/** Points out changes that no task has claimed, once every task is closed. */
+export function unclaimedChanges({ open }: WorkingTree): string | undefined {
+  if (open.length === 0) return undefined;
+  return (
+    `No task includes these changes: ${listOf(open.map(([path]) => path))} changed after the ` +
+    "last task closed. The gate may block that; run `sp reopen <task>` to add them to a task."
+  );
 }

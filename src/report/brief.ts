@@ -1,92 +1,98 @@
 import { counts, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
+import type { ReviewFinding } from "../model/events.ts";
 import { describeRecord } from "../roborev/findings/describe.ts";
-import { bulleted, plural } from "../text.ts";
+import { bulleted, escapeControls, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 import { describeResult } from "./wording.ts";
 
 const RUNS_SHOWN = 5;
 
-/** All that someone with no memory of the plan needs to do one task. */
+/** Everything that someone who has not read the plan needs in order to do one task. */
 export function briefOf({ config }: Project, work: Work, task: Task): string {
   const { spec } = work.plan;
   const testFirst = work.rules.tdd && task.testFirst;
-  const section = (heading: string, items: string[] = []) =>
-    items.length > 0 ? bulleted(heading, items) : "";
-  const fields = [
-    `Task ${task.id}: ${task.title}`,
-    `Status: ${task.status}. Risk: ${task.risk}. Test-first: ${testFirst ? "yes" : `no (${task.testFirstReason ?? "tdd is off"})`}.`,
-    task.verify && `Verify: ${task.verify}`,
-    task.doneWhen && `Done when: ${task.doneWhen}`,
-    task.files.length > 0 && `Files: ${task.files.join(", ")}`,
-    task.depends.length > 0 && `Depends: ${task.depends.join(", ")}`,
-  ];
-  const requirements = spec?.requirements.filter(({ id }) => task.covers.includes(id));
-  const checks = spec?.checks.filter(({ covers }) => covers.some((id) => task.covers.includes(id)));
+  const needsCheckpoint = config.roborev.enabled && config.roborev.mode === "task";
+  const isCovered = (id: string) => task.covers.includes(id);
+  const requirements = (spec?.requirements ?? [])
+    .filter(({ id }) => isCovered(id))
+    .map(({ id, text }) => `- ${id}: ${hangingIndent(text)}`);
+  const checks = (spec?.checks ?? [])
+    .filter(({ covers }) => covers.some(isCovered))
+    .map(({ id, covers, text }) => `- ${id} (${covers.join(", ")}): ${hangingIndent(text)}`);
+  const evidence = evidenceOf(work, task);
   return [
-    fields.filter(Boolean).join("\n"),
-    spec && `Goal of the feature: ${spec.goal}`,
-    task.notes,
-    section(
-      "Requirements:",
-      requirements?.map(({ id, text }) => `${id}: ${text}`),
-    ),
-    section(
-      "Acceptance checks:",
-      checks?.map(({ id, covers, text }) => `${id} (${covers.join(", ")}): ${text}`),
-    ),
-    section("Evidence so far:", evidenceOf(work, task)),
-    section(
-      "Steps:",
-      isOpen(task)
-        ? stepsOf(task, testFirst, config.roborev.enabled && config.roborev.mode === "task")
-        : [],
-    ),
+    fieldsOf(task, testFirst).join("\n"),
+    spec && `Goal of the feature: ${hangingIndent(spec.goal)}`,
+    task.notes && hangingIndent(`Notes:\n${task.notes}`),
+    requirements.length > 0 && ["Requirements:", ...requirements].join("\n"),
+    checks.length > 0 && ["Acceptance checks:", ...checks].join("\n"),
+    evidence.length > 0 && bulleted("Evidence so far:", evidence),
+    isOpen(task) && bulleted("Steps:", stepsOf(task, testFirst, needsCheckpoint)),
   ]
     .filter(Boolean)
     .join("\n\n");
 }
 
-function evidenceOf(work: Work, task: Task): string[] {
-  const { runs, replays, reviews } = task.evidence;
+/** A document's text keeps its lines, and is indented so that it cannot pass for sp's own. */
+function hangingIndent(text: string): string {
+  return text.replace(/\n(?=.)/g, "\n  ");
+}
+
+function fieldsOf(task: Task, testFirst: boolean): string[] {
+  const whyOff = escapeControls(task.testFirstReason ?? "tdd is off");
+  const testFirstText = testFirst ? "yes" : `no (${whyOff})`;
+  return [
+    `Task ${task.id}: ${escapeControls(task.title)}`,
+    `Status: ${task.status}. Risk: ${task.risk}. Test-first: ${testFirstText}.`,
+    task.verify ? `Verify: ${hangingIndent(task.verify)}` : [],
+    task.doneWhen ? `Done when: ${hangingIndent(task.doneWhen)}` : [],
+    task.files.length > 0 ? `Files: ${escapeControls(task.files.join(", "))}` : [],
+    task.depends.length > 0 ? `Depends: ${task.depends.join(", ")}` : [],
+  ].flat();
+}
+
+function evidenceOf(work: Work, { id, evidence, ruling }: Task): string[] {
+  const { runs, replays, reviews } = evidence;
   const review = reviews.at(-1);
+  const note = review?.note ? ` (${review.note})` : "";
   const checkpoints = work.roborev
     .map((event) => describeRecord(event.record))
-    .filter(({ tasks }) => tasks.includes(task.id));
+    .filter(({ tasks }) => tasks.includes(id));
   return [
     runs.length > RUNS_SHOWN ? plural(runs.length - RUNS_SHOWN, "earlier run") : [],
-    runs
-      .slice(-RUNS_SHOWN)
-      .map(
-        (run) =>
-          `\`${run.cmd}\`, expected to ${run.expect}: ${describeResult(run)}${counts(run) ? "" : "; not counted"}`,
-      ),
+    runs.slice(-RUNS_SHOWN).map((run) => {
+      const result = `${describeResult(run)}${counts(run) ? "" : "; not counted"}`;
+      return `\`${run.cmd}\`, expected to ${run.expect}: ${result}`;
+    }),
     replays.slice(-1).map((replay) => `replayed on the old code: ${replay.proof}`),
-    review
-      ? `review ${reviews.length}, by ${review.by}: ${review.verdict}${review.note ? ` (${review.note})` : ""}`
-      : [],
-    review?.findings.map(
-      ({ severity, issue, file, line }) =>
-        `${severity}: ${issue}${file ? ` (${file}${line ? `:${line}` : ""})` : ""}`,
-    ) ?? [],
-    task.ruling ? `ruling by ${task.ruling.by}: ${task.ruling.kind} (${task.ruling.reason})` : [],
+    review ? `review ${reviews.length}, by ${review.by}: ${review.verdict}${note}` : [],
+    review?.findings.map(describeFinding) ?? [],
+    ruling ? `ruling by ${ruling.by}: ${ruling.kind} (${ruling.reason})` : [],
     checkpoints.map(({ text }) => `roborev: ${text}`),
   ].flat();
 }
 
-function stepsOf(task: Task, testFirst: boolean, checkpoint: boolean): string[] {
+function describeFinding({ severity, issue, file, line }: ReviewFinding): string {
+  const location = line ? `${file}:${line}` : file;
+  return `${severity}: ${issue}${file ? ` (${location})` : ""}`;
+}
+
+function stepsOf(task: Task, testFirst: boolean, needsCheckpoint: boolean): string[] {
   const { id, risk } = task;
   const command = verifyOf(task) === null ? " -- <command>" : "";
-  const reviewer = risk === "high" ? "by someone else" : "by a sub-agent, or failing that yourself";
+  const [reviewer, by] =
+    risk === "high"
+      ? ["Have someone else review", "agent|user"]
+      : ["Have a sub-agent (or, without one, yourself) review", "agent|self"];
+  const recordReview = `\`sp review ${id} --verdict approve|changes --by ${by}\``;
   return [
     testFirst && task.closes.length === 0
       ? `Write the test, and see it fail: \`sp test ${id} --expect fail${command}\``
       : [],
     `Make the change, and see the tests pass: \`sp test ${id} --expect pass${command}\``,
-    risk === "low"
-      ? []
-      : `Have \`sp diff ${id}\` reviewed ${reviewer}: \`sp review ${id} --verdict approve|changes --by ${risk === "high" ? "agent|user" : "agent|self"}\``,
-    checkpoint ? `Commit, and wait for roborev: \`sp checkpoint ${id}\`` : [],
-    `Close it: \`sp done ${id}\``,
+    risk === "low" ? [] : `${reviewer} \`sp diff ${id}\`, and record it: ${recordReview}`,
+    needsCheckpoint ? `Commit, and wait for roborev: \`sp checkpoint ${id}\`` : [],
+    `Close the task: \`sp done ${id}\``,
   ].flat();
 }

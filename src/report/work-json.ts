@@ -1,41 +1,19 @@
 import { counts, isMatched } from "../ledger/rules/runs.ts";
-import type { Task, Work } from "../ledger/work.ts";
+import { plannedOf, type Run, type Task, type Work } from "../ledger/work.ts";
 
-// The shapes that --json prints. They are a promise to programs, and change less freely than the state behind them.
+// The shapes that --json prints. Other programs rely on them, so they are built key by key and do
+// not follow changes to the internal state.
 
 export function taskJson(task: Task) {
-  const {
+  const { id, title, doneWhen, notes, ...planned } = plannedOf(task);
+  const { status, ruling, evidence } = task;
+  return {
     id,
     title,
     status,
-    risk,
-    testFirst,
-    testFirstReason,
-    depends,
-    covers,
-    verify,
-    files,
-    ruling,
-  } = task;
-  return {
-    ...{ id, title, status, risk, testFirst, testFirstReason, depends, covers, verify, files },
-    runs: task.evidence.runs.map((run) => {
-      const { ts, cmd, expect, exit, match, outcome } = run;
-      const matched = match === null ? null : isMatched(run);
-      return {
-        ts,
-        cmd,
-        expect,
-        exit,
-        ok: counts(run),
-        match,
-        matched,
-        tail: run.why.join("\n"),
-        outcome,
-        counts: run.counts,
-      };
-    }),
-    reviews: task.evidence.reviews.map(({ ts, verdict, by, findings, note }, index) => {
+    ...planned,
+    runs: evidence.runs.map(runJson),
+    reviews: evidence.reviews.map(({ ts, verdict, by, findings, note }, index) => {
       return { ts, round: index + 1, verdict, by, findings, note };
     }),
     ruling: ruling && { ts: ruling.ts, kind: ruling.kind, by: ruling.by, reason: ruling.reason },
@@ -45,49 +23,49 @@ export function taskJson(task: Task) {
   };
 }
 
-export function stateJson({
-  id,
-  plan,
-  sha,
-  specSha,
-  rules,
-  start,
-  tasks,
-  syncs,
-  finished,
-  abandoned,
-}: Work) {
+function runJson(run: Run) {
+  return {
+    ts: run.ts,
+    cmd: run.cmd,
+    expect: run.expect,
+    exit: run.exit,
+    ok: counts(run),
+    match: run.match,
+    matched: run.match === null ? null : isMatched(run),
+    tail: run.why.join("\n"),
+    outcome: run.outcome,
+    counts: run.counts,
+  };
+}
+
+export function stateJson(work: Work) {
+  const { plan, rules, finished } = work;
   return {
     version: 1,
-    id,
+    id: work.id,
     kind: plan.path === null ? "quick" : "plan",
     plan: {
       path: plan.path,
       title: plan.title,
-      sha,
+      sha: work.sha,
       spec: plan.spec?.path ?? null,
-      specSha,
+      specSha: work.specSha,
       testCommand: plan.testCommand,
     },
     rules: { tdd: rules.tdd, maxReviewRounds: rules.maxReviewRounds },
-    startedAt: start.ts,
-    tasks: tasks.map(taskJson),
-    history: syncs.map(({ ts, changes, reason }) => ({
-      ts,
-      event: "sync",
-      changes: changes.map(({ text }) => text),
-      reason,
-    })),
+    startedAt: work.start.ts,
+    tasks: work.tasks.map(taskJson),
+    history: work.syncs.map(({ ts, changes, reason }) => {
+      return { ts, event: "sync", changes: changes.map(({ text }) => text), reason };
+    }),
     finished: finished && {
-      ...{
-        ts: finished.ts,
-        cmd: finished.cmd,
-        exit: finished.exit,
-        ok: true,
-        planCommand: finished.planCommand,
-      },
+      ts: finished.ts,
+      cmd: finished.cmd,
+      exit: finished.exit,
+      ok: true,
+      planCommand: finished.planCommand,
       overridden: finished.planCommand !== null && finished.planCommand !== finished.cmd,
     },
-    abandonedBecause: abandoned?.reason,
+    abandonedBecause: work.abandoned?.reason,
   };
 }

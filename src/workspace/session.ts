@@ -18,7 +18,7 @@ export interface WorkQuery {
   warn: Project["warn"];
 }
 
-export const HOW_TO_START = 'start some with `sp quick "<what>"` or `sp start <plan>`';
+export const HOW_TO_START = 'start new work with `sp quick "<what>"` or `sp start <plan>`';
 
 export async function findSession({
   cwd,
@@ -27,65 +27,81 @@ export async function findSession({
 }: WorkQuery): Promise<{ project: Project; found: Found | undefined }> {
   const project = await openProject(cwd, warn);
   if (workId === undefined) return { project, found: await findWork(project) };
+  // The id becomes part of a path, so it must be a plain folder name.
   const found = /^\w[\w.-]*$/.test(workId) ? await loadWork(project, workId) : undefined;
-  if (!found)
-    throw new UsageError(
-      `there is no work "${workId}"; its id is the name of its folder in ${LEDGERS}`,
-    );
-  return { project, found };
+  if (found) return { project, found };
+  throw new UsageError(
+    "unknown-work",
+    `there is no work "${workId}"`,
+    `give --work the name of a folder in ${LEDGERS}`,
+  );
 }
 
-/** The branch's work, finished or not. */
+/** Opens the work, whether or not it is finished. */
 export async function openSession(query: WorkQuery): Promise<Session> {
   const { project, found } = await findSession(query);
-  if (!found) throw new UsageError(`there is no work on ${project.branch}; ${HOW_TO_START}`);
-  return { project, ...found };
+  if (found) return { project, ...found };
+  throw new UsageError("no-work", `there is no work on ${project.branch}`, HOW_TO_START);
 }
 
-/** The same, for a command that may make it live again. */
+/** Opens work that a command may resume. A branch has only one work in progress at a time. */
 export async function openResumable(query: WorkQuery): Promise<Session> {
   const session = await openSession(query);
   const { work, project } = session;
-  if (work.abandoned)
-    throw new UsageError(`"${work.plan.title}" was set aside, and is over; ${HOW_TO_START}`);
+  if (work.abandoned) {
+    throw new UsageError("work-abandoned", `"${work.plan.title}" was abandoned`, HOW_TO_START);
+  }
   const current = query.workId === undefined ? undefined : await findWork(project);
   if (current && current.work.id !== work.id && isLive(current.work) && !current.borrowed) {
     throw new Refusal(
-      `"${current.work.plan.title}" is live on this branch; finish it first (\`sp status\` shows how)`,
+      "other-work-in-progress",
+      `"${current.work.plan.title}" is in progress on this branch`,
+      "finish it first (`sp status` shows how)",
     );
   }
   return session;
 }
 
+/** Opens work that is in progress. */
 export async function openLive(query: WorkQuery): Promise<Session> {
   const session = await openResumable(query);
   if (isLive(session.work)) return session;
+  const workFlag = query.workId === undefined ? "" : ` --work ${query.workId}`;
   throw new UsageError(
-    `"${session.work.plan.title}" is finished; run \`sp reopen <task>\` for a late fix, or ${HOW_TO_START}`,
+    "work-finished",
+    `"${session.work.plan.title}" is finished`,
+    `run \`sp reopen <task>${workFlag}\` for a late fix, or ${HOW_TO_START}`,
   );
 }
 
-/** Takes "4", "04" and "task4". */
-export function taskOf(work: Work, typed: string | undefined): Task {
-  const task = findTask(work, Number(/^(?:task ?|t|#)?(\d+)$/i.exec(typed ?? "")?.[1]));
+/** Finds a task by its number, or as a user may type it: "4", "04" or "task4". */
+export function taskOf(work: Work, name: string | number | undefined): Task {
+  const task = findTask(work, Number(/^(?:task ?|t|#)?(\d+)$/i.exec(String(name))?.[1]));
   if (task) return task;
-  const known =
-    work.tasks.length === 1 ? "its only task is 1" : `its tasks are 1 to ${work.tasks.length}`;
-  throw new UsageError(`"${work.plan.title}" has no task "${typed}"; ${known}`);
+  throw new UsageError(
+    "unknown-task",
+    `"${work.plan.title}" has no task "${name}"`,
+    work.tasks.length === 1 ? "its only task is 1" : `its tasks are 1 to ${work.tasks.length}`,
+  );
 }
 
-export function openTaskOf(work: Work, typed: string | undefined): Task {
-  const task = taskOf(work, typed);
+export function openTaskOf(work: Work, name: string | number | undefined): Task {
+  const task = taskOf(work, name);
   if (isOpen(task)) return task;
   throw new UsageError(
-    `Task ${task.id} is already ${task.status}; run \`sp reopen ${task.id}\` to work on it again`,
+    "task-closed",
+    `Task ${task.id} is already ${task.status}`,
+    `run \`sp reopen ${task.id}\` to work on it again`,
   );
 }
 
+/** Refuses to go on while the plan or spec on disk differs from the one in the ledger. */
 export async function refuseDrift({ root }: Project, work: Work): Promise<void> {
   const drift = await readDrift(root, work);
-  if (drift.length > 0)
-    throw new Refusal(
-      bulleted("the plan or its spec has changed; run `sp sync`, or undo the edit:", drift),
-    );
+  if (drift.length === 0) return;
+  throw new Refusal(
+    "plan-drift",
+    bulleted("the plan or its spec has changed:", drift),
+    "run `sp sync`, or undo the edit",
+  );
 }

@@ -79,7 +79,7 @@ test.each([
   [
     "a failure without the text to match",
     ["--match", "wanted", "--", "false"],
-    'does not hold "wanted"',
+    'does not contain "wanted"',
   ],
 ])("%s is recorded, and is no red", (_, args, message) => {
   const scenario = planned();

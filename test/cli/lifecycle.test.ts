@@ -176,7 +176,7 @@ test("a late fix reopens a task after finish, also in earlier work, and needs fr
   const scenario = closeTask(half(), 2, "b").finish();
   const work = scenario.json("status").state.id;
   scenario.must("quick", "Do c");
-  expectError(scenario.sp("reopen", 1, "--work", work), 1, "is live on this branch");
+  expectError(scenario.sp("reopen", 1, "--work", work), 1, "is in progress on this branch");
   closeTask(scenario, 1, "c", "b", 20).finish().edit("src/a.txt", "line 20", "fixed").commit();
   expect(scenario.gate().findings).toContainEqual(
     expect.objectContaining({

@@ -86,5 +86,5 @@ test("documents are checked with no project, and errors give file and line", () 
 test("piped output has no colour, and a title cannot bring its own", () => {
   const scenario = shellProject();
   scenario.must("quick", "\u001b[31mred\u001b[0m alert");
-  expect(scenario.must("status").stdout).toMatch(/^red alert[^\p{Cc}]*\n[\P{Cc}\n]*$/u);
+  expect(scenario.must("status").stdout).toMatch(/^Work: red alert[^\p{Cc}]*\n[\P{Cc}\n]*$/u);
 });

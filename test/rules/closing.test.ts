@@ -142,8 +142,10 @@ test("past the limit only the user's review counts, and a close starts the count
 });
 
 test("who may accept findings", () => {
-  const problem = (story, risk, by) =>
-    acceptProblem(story.first, risk, RULES, { by, n: story.clock + 1 });
+  const problem = (story, risk, by) => {
+    const found = acceptProblem(story.first, risk, RULES, { by, n: story.clock + 1 });
+    return found && `${found.problem}; ${found.fix}`;
+  };
   const ask = 'ask the user, then run `sp rule 1 --accept "<why>" --by user`';
   expect(problem(passing(), "normal", "user")).toBe(
     "it has no review whose findings could be accepted; record one with `sp review 1 --verdict ...`",

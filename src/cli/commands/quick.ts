@@ -1,33 +1,18 @@
-import type { PlannedTask } from "../../model/plan.ts";
-import { redactorFor } from "../../redaction/redactor.ts";
 import { briefOf } from "../../report/brief.ts";
 import { openProject } from "../../workspace/project.ts";
 import { taskOf } from "../../workspace/session.ts";
-import { beginWork } from "../begin.ts";
+import { newQuickTask, quickPlan } from "../../workspace/steps/quick-plan.ts";
+import { startWork } from "../../workspace/steps/start.ts";
 import type { Run } from "../call.ts";
-import { say, warn } from "../output.ts";
-import { quickPlan } from "../quick-plan.ts";
+import { say, sayLine, warn } from "../output.ts";
+import { quickOptions } from "../quick-options.ts";
 
 export const run: Run = async ({ cwd, args, flags }) => {
   const project = await openProject(cwd, warn);
-  const task: PlannedTask = {
-    id: 1,
-    title: redactorFor(project.root).prose(args.join(" ")).replace(/\s+/g, " ").trim(),
-    covers: [],
-    verify: project.config.testCommand,
-    doneWhen: "",
-    risk: "low",
-    testFirst: true,
-    testFirstReason: null,
-    depends: [],
-    files: [],
-    notes: "",
-  };
-  const work = await beginWork(project, flags, {
-    plan: quickPlan(project, task, flags),
-    sha: null,
-    specSha: null,
-  });
-  say(briefOf(project, work, taskOf(work, "1")));
+  const task = newQuickTask(project, args.join(" "));
+  const plan = quickPlan(project, task, quickOptions(project.root, flags));
+  const { work, abandoned } = await startWork(project, plan, flags);
+  if (abandoned) sayLine(`Abandoned "${abandoned.plan.title}".`);
+  say(briefOf(project, work, taskOf(work, 1)));
   return 0;
 };

@@ -1,39 +1,33 @@
-import { Refusal } from "../../errors.ts";
-import { tryClose } from "../../ledger/rules/closing.ts";
-import { isCapped, mayReview, rulingAdvice } from "../../ledger/rules/reviews.ts";
-import { advise, withWork } from "../../report/advice.ts";
+import { readNamed } from "../../fs/named.ts";
+import { readStdin } from "../../fs/read.ts";
+import { isCapped } from "../../ledger/rules/reviews.ts";
+import { advise } from "../../report/advice.ts";
 import { openLive, openTaskOf } from "../../workspace/session.ts";
-import { record } from "../../workspace/store/record.ts";
-import { readTree } from "../../workspace/tree.ts";
+import { recordReview } from "../../workspace/steps/review.ts";
+import { buildReview, parseFindings } from "../../workspace/steps/review-input.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
-import { readReview } from "../review-input.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive(call);
   const { project } = session;
-  openTaskOf(session.work, call.args[0]);
-  const review = readReview(call, project.root);
-  const tree = await readTree(project, session.work);
-  const work = await record(project, session, (now) => {
-    const task = openTaskOf(now, call.args[0]);
-    if (!mayReview(task, now.rules, { by: review.by, n: now.clock + 1 })) {
-      const advice = rulingAdvice(task, tryClose(now, task, withWork(tree, now)).risk);
-      throw new Refusal(
-        `Task ${task.id} has used its ${now.rules.maxReviewRounds} review rounds, and only the user may review it again; ${advice}`,
-      );
-    }
-    return { drafts: [{ type: "review", task: task.id, ...review, seen: tree.open }] };
-  });
-  const task = openTaskOf(work, call.args[0]);
-  say(
-    `Task ${task.id}: recorded review ${task.tally.reviews}, by ${review.by}: ${review.verdict}.`,
-  );
-  if (review.verdict === "approve" || isCapped(task, work.rules))
+  const reviewed = openTaskOf(session.work, call.args[0]);
+  const { findings } = call.flags;
+  const file = findings === undefined ? undefined : readFindings(project.root, call.cwd, findings);
+  const review = buildReview(project.root, call.flags, file);
+  const { work, tree } = await recordReview(session, reviewed, review);
+  const task = openTaskOf(work, reviewed.id);
+  const { id, tally } = task;
+  say(`Task ${id}: recorded review ${tally.reviews}, by ${review.by}: ${review.verdict}.`);
+  if (review.verdict === "approve" || isCapped(task, work.rules)) {
     say(await advise(project, work, task, tree));
-  else
-    say(
-      `Next: make the changes, run \`sp test ${task.id} --expect pass\`, and have them reviewed.`,
-    );
+  } else {
+    say(`Next: make the changes, run \`sp test ${id} --expect pass\`, and have them reviewed.`);
+  }
   return 0;
 };
+
+function readFindings(root: string, cwd: string, name: string) {
+  if (name === "-") return parseFindings("stdin", readStdin());
+  return parseFindings(name, readNamed(root, cwd, name).text);
+}

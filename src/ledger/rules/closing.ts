@@ -2,7 +2,7 @@ import { classifier } from "../../languages/file-kinds.ts";
 import type { Rules } from "../../model/events.ts";
 import { type Content, differences, unseen } from "../../model/fingerprint.ts";
 import { listOf } from "../../text.ts";
-import type { Close, Task, Work } from "../work.ts";
+import { type Close, openDependencies, type Task, type Work } from "../work.ts";
 import { type Claim, filesOf, isAnothers } from "./claims.ts";
 import { acceptance, approves, isCapped, mayReview, rulingAdvice } from "./reviews.ts";
 import { type Assessment, assessor } from "./risk.ts";
@@ -32,6 +32,17 @@ export interface Tree {
   open: Content;
   /** For a claimed file that the base has since renamed, its new path. */
   moved: Map<string, string>;
+}
+
+/** The same branch, with one work replaced by its newer state. */
+export function withWork<Branch extends Tree>(tree: Branch, work: Work): Branch {
+  return { ...tree, works: tree.works.map((other) => (other.id === work.id ? work : other)) };
+}
+
+export function dependencyGap(work: Work, task: Task): string | undefined {
+  const open = openDependencies(work, task);
+  if (open.length === 0) return undefined;
+  return `it depends on Task ${listOf(open)}; close that first (\`sp show ${open[0]}\`)`;
 }
 
 /** What a task would claim if it closed now, at what risk, and all that stands in its way. */

@@ -32,15 +32,25 @@ export function acceptProblem(
   risk: Risk,
   rules: Rules,
   { by, n }: Pick<Ruling, "by" | "n">,
-): string | null {
+): { problem: string; fix: string } | null {
   const ask = `ask the user, then run \`sp rule ${task.id} --accept "<why>" --by user\``;
   if (!task.evidence.reviews.some((review) => review.n < n)) {
-    return `it has no review whose findings could be accepted; record one with \`sp review ${task.id} --verdict ...\``;
+    return {
+      problem: "it has no review whose findings could be accepted",
+      fix: `record one with \`sp review ${task.id} --verdict ...\``,
+    };
   }
   if (by === "user") return null;
-  if (risk === "high") return `it is high risk, so only the user can accept its findings; ${ask}`;
+  if (risk === "high") {
+    return { problem: "it is high risk, so only the user can accept its findings", fix: ask };
+  }
   if (isCapped(task, rules, n)) return null;
-  return `you may accept findings yourself only when review round ${rules.maxReviewRounds} still asks for changes; fix them, or ${ask}`;
+  return {
+    problem:
+      `you may accept findings yourself only when review round ${rules.maxReviewRounds} ` +
+      "still asks for changes",
+    fix: `fix them, or ${ask}`,
+  };
 }
 
 /** The acceptance that stands: one that was allowed, with no review since. */

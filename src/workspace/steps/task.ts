@@ -1,0 +1,93 @@
+import { Refusal, UsageError } from "../../errors.ts";
+import { isMerging } from "../../git/refs.ts";
+import { dependencyGap, tryClose } from "../../ledger/rules/closing.ts";
+import { isOpen, nextTask, type Task, type Work } from "../../ledger/work.ts";
+import { redactorFor } from "../../redaction/redactor.ts";
+import { bulleted } from "../../text.ts";
+import type { Project } from "../project.ts";
+import { openTaskOf, refuseDrift, type Session, taskOf } from "../session.ts";
+import { record } from "../store/record.ts";
+import { readTree, type WorkingTree } from "../tree.ts";
+
+/** What roborev still requires before a step. It is passed in, because it is another layer. */
+export type CheckpointGaps = (
+  project: Project,
+  work: Work,
+  tree: WorkingTree,
+  step: { at: "next" } | { at: "done"; task: Task } | { at: "finish" },
+) => Promise<string[]>;
+
+export const FIX_THE_GAPS = "do what is listed above, then run the command again";
+
+/** Marks the next ready task as active, unless one already is. */
+export async function beginNextTask(session: Session, checkpoints: CheckpointGaps): Promise<Work> {
+  const { project, work } = session;
+  if (nextTask(work)?.status !== "pending") return work;
+  const gaps = project.config.roborev.enabled
+    ? await checkpoints(project, work, await readTree(project, work), { at: "next" })
+    : [];
+  if (gaps.length > 0) {
+    const problem = bulleted("the next task cannot start yet:", gaps);
+    throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS);
+  }
+  return record(project, session, (current) => {
+    const task = nextTask(current);
+    return { drafts: task?.status === "pending" ? [{ type: "begin", task: task.id }] : [] };
+  });
+}
+
+/** Closes a task and claims its files. If evidence is missing, the refusal is recorded instead. */
+export async function closeTask(
+  session: Session,
+  task: Task,
+  checkpoints: CheckpointGaps,
+): Promise<Work> {
+  const { project } = session;
+  const { id } = task;
+  const refusal = (code: string, gaps: string[]) =>
+    new Refusal(code, bulleted(`Task ${id} cannot be marked done yet:`, gaps), FIX_THE_GAPS);
+  await refuseDrift(project, session.work);
+  // Until a merge is committed, the changes that it brings in would look like this task's own.
+  if (isMerging(project.repo)) {
+    throw refusal("merge-in-progress", [
+      "a merge is under way; commit it, or run `git merge --abort`",
+    ]);
+  }
+  const waiting = dependencyGap(session.work, task);
+  if (waiting) throw refusal("dependency-open", [waiting]);
+
+  let gaps: string[] = [];
+  const work = await record(project, session, async (current) => {
+    const closing = openTaskOf(current, id);
+    // The tree is read under the lock, so that two tasks that close at once cannot claim one file.
+    const tree = await readTree(project, current);
+    const { claims, gaps: missing } = tryClose(current, closing, tree);
+    gaps = [
+      ...missing.map((gap) => gap.message),
+      ...(await checkpoints(project, current, tree, { at: "done", task: closing })),
+    ];
+    if (gaps.length === 0) {
+      return { drafts: [{ type: "done", task: id, claims }], after: tree.works };
+    }
+    const scrubbed = gaps.map((gap) => redactorFor(project.root).prose(gap));
+    return { drafts: [{ type: "refused", task: id, gaps: scrubbed }] };
+  });
+  if (gaps.length > 0) throw refusal("evidence-missing", gaps);
+  return work;
+}
+
+export async function reopenTask(session: Session, { id }: Task, why?: string): Promise<Work> {
+  const { project } = session;
+  const reason = why === undefined ? null : redactorFor(project.root).prose(why);
+  const { works } = await readTree(project, session.work);
+  return record(project, session, (current) => {
+    if (isOpen(taskOf(current, id))) {
+      throw new UsageError(
+        "task-open",
+        `Task ${id} is not closed`,
+        `run \`sp show ${id}\` to see its steps`,
+      );
+    }
+    return { drafts: [{ type: "reopen", task: id, reason }], after: works };
+  });
+}
