@@ -72,7 +72,7 @@ function commandRunner(
   { mode, shard = { index: 1, count: 1 }, results: folder }: Inputs,
 ): Sources["run"] {
   return async (plan) => {
-    const { execute } = await import("../gate/execute.ts");
+    const { execute } = await import("../proof/prove.ts");
     const env = commandEnvironment(process.env);
     const results = await withStepLogs((hooks) =>
       execute(facts, plan, { inPlace: true, env, ...hooks }),

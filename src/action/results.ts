@@ -5,7 +5,7 @@ import { codeOf } from "../errors.ts";
 import type { Facts } from "../gate/facts.ts";
 import type { Observations } from "../gate/judge.ts";
 import type { Shard } from "../gate/plan.ts";
-import { CommandResult } from "../gate/results.ts";
+import { CommandResult } from "../proof/results.ts";
 import { short } from "../report/wording.ts";
 import { listOf } from "../text.ts";
 

@@ -1,15 +1,15 @@
 import { join } from "node:path";
-import { COPY, HOOK_SCRIPT, HOST_NAMES, type HostName, hostOf } from "./hosts.ts";
-import { install } from "./install.ts";
-import { member, readTree } from "./jsonc.ts";
-import { ENTRIES } from "./package.ts";
-import { RECEIPT } from "./receipt.ts";
-import { openSite } from "./installation.ts";
 import { Refusal } from "../errors.ts";
 import { bundleFiles } from "../fs/bundle.ts";
 import { peekText } from "../fs/read.ts";
-import { listOf } from "../text.ts";
 import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
+import { listOf } from "../text.ts";
+import { COPY, HOOK_SCRIPT, HOST_NAMES, type HostName, hostOf } from "./hosts.ts";
+import { install } from "./install.ts";
+import { openSite } from "./installation.ts";
+import { member, readTree } from "./jsonc.ts";
+import { ENTRIES } from "./package.ts";
+import { RECEIPT } from "./receipt.ts";
 
 export function checkHosts(root: string): Result[] {
   const { hosts } = openSite(root).receipt;

@@ -2,10 +2,10 @@ import { existsSync } from "node:fs";
 import { join, posix } from "node:path";
 import { readText } from "../fs/files.ts";
 import { HOME } from "../fs/layout.ts";
-import { type Marks, withBlock, withoutBlock } from "./marked-block.ts";
 import { COPY, hostOf } from "./hosts.ts";
-import { RECEIPT } from "./receipt.ts";
 import { rewrite, type Site } from "./installation.ts";
+import { type Marks, withBlock, withoutBlock } from "./marked-block.ts";
+import { RECEIPT } from "./receipt.ts";
 
 const MARKS: Marks = ["# sp:begin", "# sp:end"];
 const PRETTIER = ".prettierignore";

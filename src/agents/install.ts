@@ -1,13 +1,13 @@
-import { findRepo } from "../git/repo.ts";
-import { withBlock, withoutBlock } from "./marked-block.ts";
 import type { Draft } from "../fs/pending-changes.ts";
+import { findRepo } from "../git/repo.ts";
 import { COPY, type Host, type HostName, hostOf } from "./hosts.ts";
 import { setIgnores } from "./ignores.ts";
+import { openSite, rewrite, rewriteSettings, type Site } from "./installation.ts";
 import { instructionsFor, MARKS } from "./instructions.ts";
+import { withBlock, withoutBlock } from "./marked-block.ts";
 import { type Files, ownCopy, ownSkills } from "./package.ts";
 import { writeReceipt } from "./receipt.ts";
 import { entriesOf, withHooks, withoutHooks } from "./settings.ts";
-import { openSite, rewrite, rewriteSettings, type Site } from "./installation.ts";
 import { addSkills, removeSkills } from "./skills.ts";
 
 const COPIED = /^(sp\.cjs|hook\.cjs|LICENSES\.txt|\.gitattributes|(lib|skills)\/.+)$/;

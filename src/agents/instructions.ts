@@ -1,5 +1,5 @@
-import type { Marks } from "./marked-block.ts";
 import { COPY, type Host } from "./hosts.ts";
+import type { Marks } from "./marked-block.ts";
 import { PRIMER } from "./primer.ts";
 
 export const MARKS: Marks = ["<!-- sp:begin -->", "<!-- sp:end -->"];

@@ -1,16 +1,16 @@
+import { checkHosts } from "../agents/checks.ts";
 import { codeOf, messageOf, UserError } from "../errors.ts";
 import { CONFIG } from "../fs/layout.ts";
 import { findRoot, requireRoot } from "../fs/root.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
+import { checkWorkflow } from "../github/checks.ts";
 import { isLive } from "../ledger/work.ts";
+import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
 import { loadConfig } from "../workspace/config.ts";
 import { openProject } from "../workspace/project.ts";
 import { findWork } from "../workspace/store/find.ts";
-import { checkHosts } from "../agents/checks.ts";
-import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 import { checkAttributes, checkGit, checkIgnores, checkSettings } from "./repository.ts";
-import { checkWorkflow } from "../github/checks.ts";
 
 export interface Check extends Result {
   name: string;

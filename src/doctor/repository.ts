@@ -4,9 +4,9 @@ import { peekTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, tipsOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
 import { git } from "../git/run.ts";
+import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
 import { ignoreProblem } from "../workspace/ignored.ts";
-import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
 
 /** The first whose `rev-parse` takes `--end-of-options`. */
 const OLDEST_GIT = "2.30";

@@ -1,7 +1,7 @@
 import type { Finding } from "../model/finding.ts";
+import type { CommandResult } from "../proof/results.ts";
 import type { Facts } from "./facts.ts";
 import type { RunPlan, Scope, Shard } from "./plan.ts";
-import type { CommandResult } from "./results.ts";
 import type { RoborevVerdict } from "./roborev-check.ts";
 import { judgeConfig } from "./rules/config.ts";
 import { judgeExceptions } from "./rules/exceptions.ts";

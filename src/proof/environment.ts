@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { delimiter, isAbsolute, join } from "node:path";
-import { foldersOf, within } from "./disk.ts";
+import { foldersOf, within } from "../fs/entries.ts";
 
 /**
  * Python runs this at start-up, once editable installs have put the user's own folders on its path. It moves them to

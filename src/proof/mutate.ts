@@ -1,13 +1,13 @@
 import { totalmem } from "node:os";
 import type { Trial } from "../gate/plan.ts";
-import { MAX_MUTANTS, type Seen, type TriedMutant } from "../gate/results.ts";
-import { type Author, fateOf } from "../gate/rules/fate.ts";
 import { placeOf } from "../gate/rules/proof.ts";
 import { isInTrackedFile } from "../git/checkout.ts";
 import { languageOf } from "../languages/index.ts";
 import { inOrder, intoRuns, type Mutant, mutantsOf, mutate } from "../languages/mutants.ts";
 import { parse } from "../languages/syntax.ts";
-import type { Lab } from "./lab.ts";
+import { type Author, fateOf } from "./mutant-status.ts";
+import { MAX_MUTANTS, type Seen, type TriedMutant } from "./results.ts";
+import type { Lab } from "./sandbox/pool.ts";
 import { isFile, type Versions } from "./versions.ts";
 import { mentions, readWritten, titleOf, type Written } from "./written.ts";
 

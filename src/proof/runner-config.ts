@@ -1,6 +1,6 @@
 import { basename } from "node:path";
 import type { Change } from "../workspace/snapshot.ts";
-import type { Swap } from "./stage.ts";
+import type { Swap } from "./sandbox/file-swap.ts";
 import type { Versions } from "./versions.ts";
 
 /** Support files that have no say in which tests run or how they are judged. */

@@ -8,7 +8,7 @@ import type { Repo } from "../git/repo.ts";
 import { languageOf } from "../languages/index.ts";
 import { essenceOf, parse } from "../languages/syntax.ts";
 import type { Change } from "../workspace/snapshot.ts";
-import type { Swap } from "./stage.ts";
+import type { Swap } from "./sandbox/file-swap.ts";
 
 export const isFile = (version: Version | null): version is Version =>
   version?.mode.startsWith("100") === true;

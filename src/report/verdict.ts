@@ -1,8 +1,8 @@
 import type { Verdict } from "../gate/judge.ts";
 import { isLiftable } from "../gate/rules/pull.ts";
 import { plural } from "../text.ts";
-import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
 import { MOST_SAID, opening } from "./headline.ts";
+import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
 import { traceTable } from "./task-table.ts";
 import {
   byFix,

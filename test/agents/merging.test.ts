@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { parse } from "jsonc-parser";
 import { expect, test } from "vitest";
-import { withBlock, withoutBlock } from "../../src/agents/marked-block.ts";
 import { HOSTS } from "../../src/agents/hosts.ts";
+import { withBlock, withoutBlock } from "../../src/agents/marked-block.ts";
 import { entriesOf, withHooks, withoutHooks } from "../../src/agents/settings.ts";
 
 const OPTIONS = { seed: 7, numRuns: 400 };

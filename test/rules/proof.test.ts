@@ -1,9 +1,9 @@
 import { describe, expect, test } from "vitest";
 import { planRuns } from "../../src/gate/plan.ts";
-import { fateOf } from "../../src/gate/rules/fate.ts";
 import { judgeTrial } from "../../src/gate/rules/proof.ts";
 import { judgeRuns } from "../../src/gate/rules/runs.ts";
 import { summariser } from "../../src/ledger/summary.ts";
+import { fateOf } from "../../src/proof/mutant-status.ts";
 import { BOTH, RULES, Story, TEST, treeOf } from "../support/story.ts";
 
 const counts = (passed, failed = 0) => ({ passed, failed, skipped: 0 });

@@ -1,8 +1,8 @@
 import { commandEnvironment } from "../../gate/environment.ts";
-import { execute } from "../../gate/execute.ts";
 import { parseShard, runGate } from "../../gate/gate.ts";
 import { gather } from "../../gate/gather.ts";
 import { readStatus } from "../../git/status.ts";
+import { execute } from "../../proof/prove.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { listOf } from "../../text.ts";
 import type { Run } from "../call.ts";

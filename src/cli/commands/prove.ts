@@ -1,7 +1,7 @@
 import { UsageError } from "../../errors.ts";
 import { localFolder } from "../../fs/files.ts";
 import { commandEnvironment } from "../../gate/environment.ts";
-import { execute } from "../../gate/execute.ts";
+import { execute } from "../../proof/prove.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";
 import { withLocalObjects } from "../../git/scratch.ts";

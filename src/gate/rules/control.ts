@@ -1,7 +1,7 @@
 import type { Finding } from "../../model/finding.ts";
+import type { Seen } from "../../proof/results.ts";
 import { listOf, plural } from "../../text.ts";
 import type { Trial } from "../plan.ts";
-import type { Seen } from "../results.ts";
 
 /** What is wrong with a run on the checkout as it is, in words that follow the command's name. Null if it passed. */
 export function controlProblem(

@@ -1,9 +1,9 @@
 import type { Finding } from "../../model/finding.ts";
+import { type OldCode, readOldCode, type Undecided } from "../../proof/old-code.ts";
+import type { CommandResult, Seen, TriedMutant } from "../../proof/results.ts";
 import { plural } from "../../text.ts";
 import type { Trial } from "../plan.ts";
-import type { CommandResult, Seen, TriedMutant } from "../results.ts";
 import { block, judgeControl, judgeVerify, quoted, testsGone } from "./control.ts";
-import { type OldCode, readOldCode, type Undecided } from "./old-code.ts";
 
 export type Proof = "proven" | "weak" | "failed" | "exempt" | "not-checked";
 

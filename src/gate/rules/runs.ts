@@ -1,8 +1,8 @@
 import type { TaskSummary } from "../../ledger/summary.ts";
 import type { Finding } from "../../model/finding.ts";
+import type { CommandResult, Seen } from "../../proof/results.ts";
 import type { Facts } from "../facts.ts";
 import type { RunPlan } from "../plan.ts";
-import type { CommandResult, Seen } from "../results.ts";
 import { type Judgement, judgeTrial } from "./proof.ts";
 import { judgeSuites } from "./suite.ts";
 

@@ -1,10 +1,10 @@
 import { CONFIG } from "../../fs/layout.ts";
 import type { Work } from "../../ledger/work.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
+import type { CommandResult, Seen } from "../../proof/results.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 import { proposedSuite, type RunPlan } from "../plan.ts";
-import type { CommandResult, Seen } from "../results.ts";
 import { controlProblem, quoted } from "./control.ts";
 
 type Given = Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout">;

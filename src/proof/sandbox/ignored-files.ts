@@ -1,7 +1,7 @@
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { basename, join } from "node:path";
-import { codeOf } from "../errors.ts";
-import { HOME } from "../fs/layout.ts";
+import { codeOf } from "../../errors.ts";
+import { HOME } from "../../fs/layout.ts";
 
 /** The most of a project's git-ignored files that is copied, or backed up. */
 const MAX_BYTES = 2 * 2 ** 30;

@@ -1,6 +1,6 @@
-import type { Trial } from "../plan.ts";
-import type { Seen } from "../results.ts";
-import { quoted } from "./control.ts";
+import type { Trial } from "../gate/plan.ts";
+import { quoted } from "../gate/rules/control.ts";
+import type { Seen } from "./results.ts";
 
 interface Reading {
   /** The best that the proof can be. */

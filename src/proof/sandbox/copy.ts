@@ -8,15 +8,15 @@ import {
   symlinkSync,
 } from "node:fs";
 import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import type { Facts } from "../gate/facts.ts";
-import { checkOut, listLoose } from "../git/checkout.ts";
-import type { Repo } from "../git/repo.ts";
-import { stage } from "../git/scratch.ts";
-import { readStatus } from "../git/status.ts";
-import { copyEntry, foldersOf, removeEntry, statOf, within } from "./disk.ts";
-import { environmentFor } from "./environment.ts";
-import { sortLoose, unlessDenied } from "./loose.ts";
-import type { Place } from "./place.ts";
+import { copyEntry, foldersOf, removeEntry, statOf, within } from "../../fs/entries.ts";
+import type { Facts } from "../../gate/facts.ts";
+import { checkOut, listLoose } from "../../git/checkout.ts";
+import type { Repo } from "../../git/repo.ts";
+import { stage } from "../../git/scratch.ts";
+import { readStatus } from "../../git/status.ts";
+import { environmentFor } from "../environment.ts";
+import { sortLoose, unlessDenied } from "./ignored-files.ts";
+import type { Place } from "./sandbox.ts";
 
 /** What tools write into node_modules as they run. */
 const TOOL_CACHE = /^\.(?:cache|tmp|vite.*|astro|nx)$/;

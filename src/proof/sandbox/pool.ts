@@ -2,18 +2,18 @@ import { createHash } from "node:crypto";
 import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { Execution } from "../gate/execute.ts";
-import type { Facts } from "../gate/facts.ts";
-import type { RunPlan } from "../gate/plan.ts";
-import { MAX_NAMES, type Seen } from "../gate/results.ts";
-import type { CommandResult, RunOptions } from "../model/run.ts";
-import { type Redactor, redactorFor } from "../redaction/redactor.ts";
-import { Interrupted } from "../runner/interrupted.ts";
-import { runCommand } from "../runner/run.ts";
+import type { Facts } from "../../gate/facts.ts";
+import type { RunPlan } from "../../gate/plan.ts";
+import type { CommandResult, RunOptions } from "../../model/run.ts";
+import { type Redactor, redactorFor } from "../../redaction/redactor.ts";
+import { Interrupted } from "../../runner/interrupted.ts";
+import { runCommand } from "../../runner/run.ts";
+import type { Execution } from "../prove.ts";
+import { MAX_NAMES, type Seen } from "../results.ts";
 import { openCopy } from "./copy.ts";
+import { Stage, type Swap } from "./file-swap.ts";
 import { openInPlace } from "./in-place.ts";
-import type { Place } from "./place.ts";
-import { Stage, type Swap } from "./stage.ts";
+import type { Place } from "./sandbox.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 /** What a script that uses no test runner prints when an assertion fails, and when it crashes. */

@@ -9,12 +9,12 @@ import {
   writeFileSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
-import type { Version } from "../git/changes.ts";
-import { restoreFiles, untrackedIn, writeVersions } from "../git/checkout.ts";
-import { readStatus } from "../git/status.ts";
-import { foldersOf, removeEntry, statOf } from "./disk.ts";
-import { Outputs } from "./outputs.ts";
-import type { Place } from "./place.ts";
+import { foldersOf, removeEntry, statOf } from "../../fs/entries.ts";
+import type { Version } from "../../git/changes.ts";
+import { restoreFiles, untrackedIn, writeVersions } from "../../git/checkout.ts";
+import { readStatus } from "../../git/status.ts";
+import { Outputs } from "./build-output.ts";
+import type { Place } from "./sandbox.ts";
 
 /** How a tree differs from the checkout: for a path from the project's root, a version in git, a text, or no file. */
 export type Swap = Map<string, Version | string | null>;

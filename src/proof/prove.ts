@@ -1,11 +1,11 @@
-import { auditSuite } from "../proof/audit.ts";
-import { AS_IT_IS, Lab, type Subject } from "../proof/lab.ts";
-import { runTrial } from "../proof/trial.ts";
-import { Versions } from "../proof/versions.ts";
+import type { RunPlan, Trial } from "../gate/plan.ts";
+import { judgeControl } from "../gate/rules/control.ts";
 import { listOf } from "../text.ts";
-import type { RunPlan, Trial } from "./plan.ts";
+import { runTrial } from "./check-target.ts";
 import type { CommandResult, Seen } from "./results.ts";
-import { judgeControl } from "./rules/control.ts";
+import { AS_IT_IS, Lab, type Subject } from "./sandbox/pool.ts";
+import { auditSuite } from "./suite-audit.ts";
+import { Versions } from "./versions.ts";
 
 export interface Execution {
   /** Swap files in the checkout itself, and not in a copy. */

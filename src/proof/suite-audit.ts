@@ -1,13 +1,13 @@
 import { basename } from "node:path";
-import { type CommandResult, MAX_NAMES, type Seen, type UnderBaseConfig } from "../gate/results.ts";
 import { ranTests } from "../gate/rules/suite.ts";
 import { listTracked } from "../git/checkout.ts";
 import { classifier } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
 import { Lines } from "../runner/lines.ts";
-import { garbageIn, type Lab, type Subject } from "./lab.ts";
+import { type CommandResult, MAX_NAMES, type Seen, type UnderBaseConfig } from "./results.ts";
 import { baseRunnerConfig } from "./runner-config.ts";
-import type { Swap } from "./stage.ts";
+import type { Swap } from "./sandbox/file-swap.ts";
+import { garbageIn, type Lab, type Subject } from "./sandbox/pool.ts";
 import type { Versions } from "./versions.ts";
 
 /** The most test files that are tried, one by one, for having been left out. */

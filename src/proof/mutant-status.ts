@@ -1,6 +1,6 @@
-import type { Trial } from "../plan.ts";
-import type { Seen, TriedMutant } from "../results.ts";
+import type { Trial } from "../gate/plan.ts";
 import { isAnothers } from "./old-code.ts";
+import type { Seen, TriedMutant } from "./results.ts";
 
 /** Who wrote a test, as far as the task's files show. `either`: this task, or another that shares the file. */
 export type Author = "task" | "either" | "other";

@@ -1,4 +1,4 @@
-import type { Repo } from "../git/repo.ts";
+import type { Repo } from "../../git/repo.ts";
 
 /** Where the gate runs commands and swaps files: a copy, or the checkout itself. */
 export interface Place {

@@ -1,11 +1,11 @@
 import { existsSync } from "node:fs";
 import { basename, join } from "node:path";
+import { foldersOf } from "../fs/entries.ts";
 import type { Trial } from "../gate/plan.ts";
-import type { Seen, TrialResult } from "../gate/results.ts";
-import { readOldCode } from "../gate/rules/old-code.ts";
-import { foldersOf } from "./disk.ts";
 import { withPythonPath } from "./environment.ts";
-import { garbageIn, type Lab } from "./lab.ts";
+import { readOldCode } from "./old-code.ts";
+import type { Seen, TrialResult } from "./results.ts";
+import { garbageIn, type Lab } from "./sandbox/pool.ts";
 import { isFile, type Versions } from "./versions.ts";
 
 /** Runs what a task's proof needs once its Verify has run on the new and on the old code. */

@@ -1,15 +1,15 @@
 import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { UsageError } from "../errors.ts";
-import { localFolder, readText } from "../fs/files.ts";
-import { LOCAL } from "../fs/layout.ts";
-import type { Facts } from "../gate/facts.ts";
-import { untrackedIn } from "../git/checkout.ts";
-import { readStatus } from "../git/status.ts";
-import { languageOf } from "../languages/index.ts";
-import { listOf } from "../text.ts";
-import { foldersOf } from "./disk.ts";
-import type { Place } from "./place.ts";
+import { UsageError } from "../../errors.ts";
+import { foldersOf } from "../../fs/entries.ts";
+import { localFolder, readText } from "../../fs/files.ts";
+import { LOCAL } from "../../fs/layout.ts";
+import type { Facts } from "../../gate/facts.ts";
+import { untrackedIn } from "../../git/checkout.ts";
+import { readStatus } from "../../git/status.ts";
+import { languageOf } from "../../languages/index.ts";
+import { listOf } from "../../text.ts";
+import type { Place } from "./sandbox.ts";
 
 /** The checkout itself, if it holds its commit and no more. `scratch` is where the backups will be. */
 export function openInPlace(
