@@ -1,50 +1,52 @@
 import { matcher } from "../fs/glob.ts";
 import { PROSE } from "../fs/layout.ts";
 import type { Rules } from "../model/events.ts";
+import { languageOf, pathMatcher } from "./index.ts";
 
 export type Kind = "source" | "test" | "support" | "ignored";
 
-const anyOf = (...patterns: RegExp[]): RegExp =>
-  new RegExp(patterns.map((pattern) => pattern.source).join("|"));
+// The patterns here belong to no one language. Each language's own are in its file.
 
-const OURS = /(^|\/)\.superpowers\/(?!config\.yml$|\.git(attributes|ignore)$|action\/|bin\/)/;
-const CODE = /\.([cm]?[jt]sx?|vue|svelte|py|go|rs|java|kt|rb|php|c|cc|cpp|h|cs|sh)$/;
+/** Code that sp cannot parse. */
+const OTHER_CODE = /\.(vue|svelte|kt|rb|php|c|cc|cpp|h|cs|sh)$/;
+const NOTICES = [
+  /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(-[A-Z0-9]+)?(\.txt)?$/,
+  /(^|\/)(CHANGELOG|CHANGES|HISTORY)(-[A-Z0-9]+)?(\.txt)?$/,
+];
 
-const LITTER = anyOf(
-  /(^|\/)(__pycache__|\.pytest_cache|\.mypy_cache|\.ruff_cache|\.hypothesis|\.nyc_output|[^/]+\.egg-info)\//,
-  /(^|\/)(\.DS_Store|Thumbs\.db|\.coverage)$/,
+const isAlwaysIgnored = pathMatcher(
+  "ignored",
+  /(^|\/)\.superpowers\/(?!config\.yml$|\.git(attributes|ignore)$|action\/|bin\/)/,
+  /(^|\/)(\.DS_Store|Thumbs\.db)$/,
 );
-const NOTICE =
-  /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS|CHANGELOG|CHANGES|HISTORY)(-[A-Z0-9]+)?(\.txt)?$/;
 
-const SUPPORT = anyOf(
-  /(^|\/)node_modules(\/|$)|^vendor\//,
-  /(^|\/)\.(github|gitlab|circleci|buildkite|ci|devcontainer|husky|changeset|vscode|idea|cargo|mvn|yarn|config)\//,
+const isUsualSupport = pathMatcher(
+  "support",
+  /^vendor\//,
+  /(^|\/)\.(github|gitlab|circleci|buildkite|ci|devcontainer|vscode|idea|config)\//,
   /(^|\/)\.(superpowers|claude|claude-plugin|agents|codex|cursor|gemini|opencode)\//,
-  /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|bun\.lockb?|bunfig\.toml)$/,
-  /(^|\/)([tj]sconfig[^/]*|deno|biome|turbo|nx|lerna|renovate|jest\.config|stryker\.conf(ig)?)\.json[c5]?$/,
-  /(^|\/)(vite|vitest|jest|playwright|cypress|karma|ava|babel|eslint|prettier)\.(config|conf|setup|workspace)(\.\w+)+$/,
-  /(^|\/)(webpack|rollup|rolldown|tsup|tsdown|build|commitlint|stylelint|stryker)\.config\.[cm]?[jt]s$/,
-  /(^|\/)(pyproject\.toml|setup\.(py|cfg)|(tox|pytest|mypy)\.ini|(conftest|noxfile)\.py|MANIFEST\.in|Pipfile(\.lock)?)$/,
-  /(^|\/)((poetry|uv|pdm)\.lock|(ruff|pytest)\.toml|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements\/[^/]+\.(txt|in))$/,
-  /(^|\/)(go\.(mod|sum|work|work\.sum)|Cargo\.(toml|lock)|rust-toolchain(\.toml)?|(rustfmt|clippy|deny)\.toml)$/,
-  /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.(properties|lockfile)|(gradlew|mvnw)(\.bat|\.cmd)?|gradle\/.+)$/,
-  /(^|\/)((GNUm|M|m)akefile|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt|Gemfile(\.lock)?|composer\.(json|lock))$/,
-  /(^|\/)(Dockerfile(\.\w+)?|(docker-)?compose[^/]*\.ya?ml|Jenkinsfile|azure-pipelines\.yml|codecov\.ya?ml|CODEOWNERS)$/,
-  /(^|\/)\.(git\w+|git-blame-ignore-revs|editorconfig|flake8|mailmap|tool-versions|\w+-version|\w+ignore|\w+rc(\.\w+)?)$/,
-  /(^|\/)\.[\w-]+\.(ya?ml|toml|json)$/,
+  /(^|\/)((GNUm|M|m)akefile|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt)$/,
+  /(^|\/)(Gemfile(\.lock)?|composer\.(json|lock)|renovate\.json[c5]?)$/,
+  /(^|\/)(Dockerfile(\.\w+)?|(docker-)?compose[^/]*\.ya?ml)$/,
+  /(^|\/)(Jenkinsfile|azure-pipelines\.yml|codecov\.ya?ml|CODEOWNERS)$/,
+  /(^|\/)\.(git\w+|git-blame-ignore-revs|editorconfig|mailmap|tool-versions)$/,
+  /(^|\/)\.(\w+-version|\w+ignore|\w+rc(\.\w+)?|[\w-]+\.(ya?ml|toml|json))$/,
 );
 
-const TEST = anyOf(
+const isUsualTest = pathMatcher(
+  "tests",
   /(^|\/)(tests?|testdata|e2e|__(tests|fixtures|snapshots|mocks)__)\/|^fixtures\//,
-  /(^|\/)spec\/.+\.([cm]?[jt]sx?|rb|py)$/,
-  /\.(test|spec|test-d)\.\w+$|\.snap$|_test\.(go|py|rs)$|[-_]test\.[cm]?[jt]s$/,
-  /(^|\/)(test_[^/]+\.py|tests?\.(py|rs|[cm]?[jt]s)|test-[^/]+\.[cm]?js)$/,
+  /(^|\/)spec\/.+\.rb$/,
+  /\.(test|spec|test-d)\.\w+$|\.snap$/,
 );
-// Under src/main a folder called "test" is a Java package like any other.
-const JAVA_SOURCE = /^((?!(^|\/)tests?\/).)*src\/main\//;
+const isNeverTest = pathMatcher("neverTests");
 
-/** Sorts paths into kinds. The team's own globs come before the built-in ones. */
+/** Whether a file is code, in any language. */
+export function isCode(path: string): boolean {
+  return languageOf(path) !== undefined || OTHER_CODE.test(path);
+}
+
+/** Sorts paths into kinds. The team's own globs come before the built-in patterns. */
 export function classifier({
   paths,
   docsDir,
@@ -54,17 +56,21 @@ export function classifier({
   const isIgnored = matcher(paths.ignore);
   const docs = `${docsDir.replace(/^\.\/|\/$/g, "")}/`;
   return (path) => {
-    if (OURS.test(path) || LITTER.test(path)) return "ignored";
+    if (isAlwaysIgnored(path)) return "ignored";
     if (isTest(path)) return "test";
     if (isSupport(path)) return "support";
     if (isIgnored(path)) return "ignored";
-    const test = TEST.test(path) && !JAVA_SOURCE.test(path);
-    if (PROSE.test(path) || NOTICE.test(path))
-      return test && !/(^|\/)README[^/]*$/.test(path) ? "test" : "ignored";
-    if (SUPPORT.test(path)) return "support";
-    if (test) return "test";
-    // Code among the docs can be imported like any other, so it stays in sight.
-    if (path.startsWith(docs)) return CODE.test(path) ? "support" : "ignored";
+    const looksLikeTest = isUsualTest(path) && !isNeverTest(path);
+    if (PROSE.test(path) || NOTICES.some((notice) => notice.test(path))) {
+      return looksLikeTest && !/(^|\/)README[^/]*$/.test(path) ? "test" : "ignored";
+    }
+    if (isUsualSupport(path)) return "support";
+    if (looksLikeTest) return "test";
+    // Code in the docs folder can be imported like any other, so it is not ignored.
+    if (path.startsWith(docs)) return isCode(path) && !hasOnlyTypes(path) ? "support" : "ignored";
     return "source";
   };
 }
+
+/** Whether a file is of a sort that contains nothing but types. */
+export const hasOnlyTypes = pathMatcher("typesOnly");

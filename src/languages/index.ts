@@ -1,14 +1,24 @@
-export type Language = "js" | "python" | "go" | "rust" | "java";
+import { go } from "./go.ts";
+import { java } from "./java.ts";
+import { javascript } from "./javascript.ts";
+import type { FilePatterns, Language } from "./language.ts";
+import { python } from "./python.ts";
+import { rust } from "./rust/index.ts";
 
-const EXTENSIONS: [RegExp, Language][] = [
-  [/\.[cm]?[jt]sx?$/, "js"],
-  [/\.pyi?$/, "python"],
-  [/\.go$/, "go"],
-  [/\.rs$/, "rust"],
-  [/\.java$/, "java"],
-];
+/** In a project that uses several, the first one with a test command provides it. */
+export const LANGUAGES: Language[] = [javascript, go, rust, java, python];
 
-/** The language of a file, if it is one that the gate can parse. */
+/** The language of a file, if it is one that sp can parse. */
 export function languageOf(path: string): Language | undefined {
-  return EXTENSIONS.find(([extension]) => extension.test(path))?.[1];
+  return LANGUAGES.find(({ extensions }) => extensions.test(path));
+}
+
+/** Tests a path against one list of patterns from every language, and against `general` ones. */
+export function pathMatcher(
+  list: Exclude<keyof FilePatterns, "manifest">,
+  ...general: RegExp[]
+): (path: string) => boolean {
+  const patterns = [...general, ...LANGUAGES.flatMap(({ files }) => files[list] ?? [])];
+  const any = new RegExp(patterns.map(({ source }) => source).join("|"));
+  return (path) => any.test(path);
 }

@@ -1,8 +1,5 @@
-import { existsSync } from "node:fs";
-import { basename, join } from "node:path";
-import { foldersOf } from "../fs/entries.ts";
 import type { Trial } from "../gate/plan.ts";
-import { withPythonPath } from "./environment.ts";
+import { preferSource } from "../languages/installed.ts";
 import { readOldCode } from "./old-code.ts";
 import type { Seen, TrialResult } from "./results.ts";
 import { garbageIn, type Lab } from "./sandbox/pool.ts";
@@ -58,15 +55,14 @@ async function runsOtherCode(
     .map(({ path }) => path)
     .filter((path) => isFile(versions.get(path)?.after ?? null));
   const hidden = lab.stage.standIns(paths);
-  const roots = [...new Set(paths.flatMap((path) => importRoot(lab.place.root, path) ?? []))];
-  if (paths.length === 0 || (hidden.length === 0 && roots.length === 0)) return false;
+  const env = preferSource(lab.place.env, lab.place.root, paths);
+  if (paths.length === 0 || (hidden.length === 0 && Object.keys(env).length === 0)) return false;
   const swap = garbageIn(paths);
   const spoilt = await lab.run(
     { swap },
     { command, label: `Task ${id}, with garbage for its source` },
   );
   if (spoilt.outcome !== "passed" || spoilt.inBuild) return false;
-  const env = roots.length > 0 ? { PYTHONPATH: withPythonPath(lab.place.env, roots) } : {};
   const alone = await lab.run(
     { swap, hidden, env },
     { command, label: `Task ${id}, with no build output either` },
@@ -74,18 +70,5 @@ async function runsOtherCode(
   return (
     alone.outcome !== "passed" &&
     !(own.length > 0 && own.every((name) => alone.passed.includes(name)))
-  );
-}
-
-/** The folder from which Python would import this file. */
-function importRoot(root: string, path: string): string | undefined {
-  if (!path.endsWith(".py")) return undefined;
-  const folders = foldersOf(path);
-  const outermost = folders.findLastIndex(
-    (folder) => folder !== "." && existsSync(join(root, folder, "__init__.py")),
-  );
-  return join(
-    root,
-    folders.find((folder) => basename(folder) === "src") ?? (folders[outermost + 1] as string),
   );
 }

@@ -4,7 +4,7 @@ import { placeOf } from "../gate/rules/proof.ts";
 import { isInTrackedFile } from "../git/checkout.ts";
 import { languageOf } from "../languages/index.ts";
 import { inOrder, intoRuns, type Mutant, mutantsOf, mutate } from "../languages/mutants.ts";
-import { parse } from "../languages/syntax.ts";
+import { parse } from "../languages/parse.ts";
 import { type Author, fateOf } from "./mutant-status.ts";
 import { MAX_MUTANTS, type Seen, type TriedMutant } from "./results.ts";
 import type { Lab } from "./sandbox/pool.ts";

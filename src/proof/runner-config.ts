@@ -1,77 +1,79 @@
 import { basename } from "node:path";
+import { LANGUAGES, pathMatcher } from "../languages/index.ts";
 import type { Change } from "../workspace/snapshot.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 import type { Versions } from "./versions.ts";
 
-/** Support files that have no say in which tests run or how they are judged. */
-const NO_SAY = [
-  /(^|\/)\.(github|gitlab|circleci|buildkite|devcontainer|husky|changeset|vscode|idea|yarn|superpowers|claude[\w-]*|agents|codex|cursor|gemini|opencode)\//,
-  /(^|\/)([^/]*[.-]lock(b|file|\.json|\.yaml)?|npm-shrinkwrap\.json|go\.(mod|sum|work\.sum)|[^/]*(requirements|constraints)[^/]*\.(txt|in)|requirements\/[^/]+)$/,
-  /(^|\/)(\.?(eslint|prettier|stylelint|commitlint|biome|renovate|codecov|ruff|mypy|rustfmt|clippy|golangci|pre-commit)[^/]*|\.git[^/]+|\.editorconfig|CODEOWNERS)$/,
-];
-/** Scripts that start a runner, which by their paths alone count as source or as tests. */
-const SCRIPT =
-  /(^|\/)([\w.-]*(test|check|verify)[\w.-]*\.(sh|bash|ps1|bat|cmd)|(scripts?|bin|tools|ci)\/(run[-_]?)?tests?(\.\w+)?|run[-_]?(tests?|all)\.\w+|tests?\/run\.\w+)$/;
+/** Support files that have no effect on which tests run or how they are judged. */
+const isUnrelatedToRunner = pathMatcher(
+  "unrelatedToRunner",
+  /(^|\/)\.(github|gitlab|circleci|buildkite|devcontainer|vscode|idea)\//,
+  /(^|\/)\.(superpowers|claude[\w-]*|agents|codex|cursor|gemini|opencode)\//,
+  /[.-]lock(b|file|\.json|\.yaml)?$/,
+  /(^|\/)(\.?(renovate|codecov|pre-commit)[^/]*|\.git[^/]+|\.editorconfig|CODEOWNERS)$/,
+);
 
-/** Of a manifest, only these keys go back. The dependencies stay, since the new source needs them. */
-const RUNNER_KEYS = new Map([
-  ["package.json", ["scripts", "config", "workspaces", "jest", "mocha", "ava", "tap", "vitest"]],
-  [
-    "pyproject.toml",
-    ["tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.hatch.envs"],
-  ],
-  [
-    "Cargo.toml",
-    ["lib", "test", "package.autotests", "workspace.default-members", "workspace.exclude"],
-  ],
-]);
+/** Scripts that start a runner. By their paths alone, they count as source or as tests. */
+const RUNNER_SCRIPTS = [
+  /(^|\/)[\w.-]*(test|check|verify)[\w.-]*\.(sh|bash|ps1|bat|cmd)$/,
+  /(^|\/)(scripts?|bin|tools|ci)\/(run[-_]?)?tests?(\.\w+)?$/,
+  /(^|\/)(run[-_]?(tests?|all)|tests?\/run)\.\w+$/,
+];
 
 type Table = Record<string, unknown>;
 
-/** The runner's configuration as the base has it; empty if the change leaves it alone. */
+/** The runner's configuration as the base branch has it. Empty if the change does not touch it. */
 export async function baseRunnerConfig(versions: Versions): Promise<Swap> {
   const swap: Swap = new Map();
   for (const change of versions.changes) {
     const { path, kind, before, after } = change;
-    const hasSay =
+    const configuresRunner =
       kind === "support"
-        ? !NO_SAY.some((pattern) => pattern.test(path))
-        : before && after && SCRIPT.test(path);
-    const isManifest = RUNNER_KEYS.has(basename(path));
-    // The manifest of a package that came or went is part of its source.
-    if (!hasSay || (isManifest && !(before && after))) continue;
-    const content = isManifest ? await baseManifest(versions, change) : before;
+        ? !isUnrelatedToRunner(path)
+        : before && after && RUNNER_SCRIPTS.some((script) => script.test(path));
+    const keys = runnerKeysOf(path);
+    // The manifest of a package that was added or removed is part of that package's source.
+    if (!configuresRunner || (keys && !(before && after))) continue;
+    const content = keys ? await baseManifest(versions, change, keys) : before;
     if (content !== undefined) swap.set(path, content);
   }
   return swap;
 }
 
-async function baseManifest(versions: Versions, { path, before, after }: Change) {
+function runnerKeysOf(path: string): string[] | undefined {
+  const manifests = LANGUAGES.map(({ files }) => files.manifest);
+  return manifests.find((manifest) => manifest?.name === basename(path))?.runnerKeys;
+}
+
+/**
+ * The manifest with only these keys restored, since the new source needs the new dependencies.
+ * Undefined if none of the keys changed.
+ */
+async function baseManifest(versions: Versions, { path, before, after }: Change, keys: string[]) {
   const format = path.endsWith(".json") ? JSON : await import("smol-toml");
   versions.load([before, after]);
   try {
-    const [old, now] = [before, after].map(
-      (version) => format.parse(versions.text(version)) as Table,
-    ) as [Table, Table];
-    const asItIs = format.stringify(now);
-    for (const key of RUNNER_KEYS.get(basename(path)) as string[])
-      putBack(old, now, key.split("."));
-    return format.stringify(now) === asItIs ? undefined : format.stringify(now);
+    const base = format.parse(versions.text(before)) as Table;
+    const manifest = format.parse(versions.text(after)) as Table;
+    const unchanged = format.stringify(manifest);
+    for (const key of keys) restoreKey(base, manifest, key.split("."));
+    const restored = format.stringify(manifest);
+    return restored === unchanged ? undefined : restored;
   } catch {
-    // What cannot be parsed goes back whole.
+    // A manifest that cannot be parsed is restored whole.
     return before;
   }
 }
 
-function putBack(old: Table | undefined, now: Table, [key = "", ...deeper]: string[]): void {
-  const value = old?.[key];
-  if (deeper.length === 0 && value === undefined) delete now[key];
-  else if (deeper.length === 0) now[key] = value;
-  else if (
-    key in now ||
-    deeper.reduce((inner, name) => (inner as Table | undefined)?.[name], value) !== undefined
-  ) {
-    now[key] ??= {};
-    putBack(value as Table | undefined, now[key] as Table, deeper);
+function restoreKey(base: Table | undefined, table: Table, [key = "", ...deeper]: string[]): void {
+  const value = base?.[key];
+  if (deeper.length === 0) {
+    if (value === undefined) delete table[key];
+    else table[key] = value;
+    return;
   }
+  const inBase = deeper.reduce((inner, name) => (inner as Table | undefined)?.[name], value);
+  if (!(key in table) && inBase === undefined) return;
+  table[key] ??= {};
+  restoreKey(value as Table | undefined, table[key] as Table, deeper);
 }

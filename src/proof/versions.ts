@@ -5,15 +5,16 @@ import type { Version } from "../git/changes.ts";
 import { type Hunk, hunksBetween } from "../git/checkout.ts";
 import { findObjects, readObjects, SUBMODULE } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
+import { hasOnlyTypes } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
-import { essenceOf, parse } from "../languages/syntax.ts";
+import { normalizedSource, parse } from "../languages/parse.ts";
 import type { Change } from "../workspace/snapshot.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 
 export const isFile = (version: Version | null): version is Version =>
   version?.mode.startsWith("100") === true;
 
-/** The changed files, as the base and the checkout have them. */
+/** The changed files, as they are on the base branch and in the checkout. */
 export class Versions {
   readonly changes: Change[];
   private readonly repo: Repo;
@@ -29,13 +30,14 @@ export class Versions {
     this.byPath = new Map(this.changes.map((change) => [change.path, change]));
   }
 
-  /** `root` holds the checkout, with nothing swapped. */
+  /** `root` is the checkout, with no file swapped. */
   static async of(repo: Repo, changes: Change[], root: string): Promise<Versions> {
     const versions = new Versions(repo, changes);
-    for (const { path } of versions.rust()) {
-      const { isTestModule } = await import("../languages/rust.ts");
-      if (isTestModule(path, (parent) => peekText(join(root, parent))))
+    const read = (path: string) => peekText(join(root, path));
+    for (const { kind, path } of versions.changes) {
+      if (kind === "source" && languageOf(path)?.inlineTests?.isTestModule?.(path, read)) {
         versions.testModules.add(path);
+      }
     }
     return versions;
   }
@@ -62,53 +64,54 @@ export class Versions {
     return (version && this.texts.get(version.blob)) ?? "";
   }
 
-  /** The base's source, under the checkout's tests. */
+  /** The old code, with the checkout's tests. */
   async oldSource(): Promise<Swap> {
     const source = this.changes.filter(
       (change) => change.kind === "source" && !this.isTest(change),
     );
     const swap: Swap = new Map(source.map(({ path, before }) => [path, before]));
-    for (const [{ path, after }, text] of await this.grafted("before", "after")) {
+    for (const [{ path, after }, text] of await this.combined("before", "after")) {
       if (text === this.text(after)) swap.delete(path);
       else swap.set(path, text);
     }
     return swap;
   }
 
-  /** The base's tests, on the checkout's source. `edited` are the files in which they differ. */
+  /** The base branch's tests, with the new code. `edited` lists files whose old tests changed. */
   async oldTests(): Promise<{ swap: Swap; edited: string[] }> {
     const tests = this.changes.filter((change) => this.isTest(change));
     const swap: Swap = new Map(tests.map(({ path, before }) => [path, before]));
     const edited = tests.filter(({ before }) => before).map(({ path }) => path);
-    for (const [{ path, before, after }, text] of await this.grafted("after", "before")) {
+    for (const [{ path, before, after }, text] of await this.combined("after", "before")) {
       if (text === this.text(after)) continue;
       swap.set(path, text);
-      if (/\btest\b|```/.test(this.text(before))) edited.push(path);
+      const old = await parse(path, this.text(before));
+      if (old?.language.inlineTests?.ranges(old).length) edited.push(path);
     }
     return { swap, edited };
   }
 
   /**
-   * The lines of a file, from 1, that its task added. Where tasks share the file and git no longer has it as this one
-   * left it, they are all that the change added, and not `exact`.
+   * The lines that a task added to a file, counted from 1. If tasks share the file, and git no
+   * longer has the version that this task left, these are all the added lines, and not `exact`.
    */
   added({ path, found, left, isShared }: TaskFile): { lines: number[]; exact: boolean } {
     const { before = null, after = null, renamedFrom } = this.get(path) ?? {};
     if (!isFile(after)) return { lines: [], exact: true };
     const origin = (before ?? renamedFrom)?.blob;
     const blobs = [left, found ?? []].flat();
-    const isKept = () =>
+    const isInGit = () =>
       blobs.every((blob) => /^[0-9a-f]+$/.test(blob)) &&
       findObjects(this.repo, blobs).every((one) => one?.type === "blob");
     const lines = this.addedBetween(origin, after);
-    if (!isShared || !isKept()) return { lines, exact: !isShared };
+    if (!isShared || !isInGit()) return { lines, exact: !isShared };
     const written = this.addedBetween(found ?? origin, { ...after, blob: left });
-    const own = new Set(follow(written, hunksBetween(this.repo, left, after.blob)));
-    // After a rebase, the file as the task left it also differs by what the base changed.
+    const own = new Set(trackLines(written, hunksBetween(this.repo, left, after.blob)));
+    // After a rebase, the file as the task left it also differs by changes to the base branch.
     return { lines: lines.filter((line) => own.has(line)), exact: true };
   }
 
-  /** Whether these files do just what the base's do: only comments, types, layout or inline tests differ. */
+  /** Whether only comments, types, layout or inline tests changed in these files. */
   async areInert(paths: string[]): Promise<boolean> {
     const changes = paths
       .filter((path) => !this.testModules.has(path))
@@ -120,13 +123,13 @@ export class Versions {
       const [old, now] = await Promise.all(
         [before, after].map((version) => parse(path, this.text(version))),
       );
-      if (!old || !now || (!path.endsWith(".pyi") && essenceOf(old) !== essenceOf(now)))
-        return false;
+      if (!old || !now) return false;
+      if (!hasOnlyTypes(path) && normalizedSource(old) !== normalizedSource(now)) return false;
     }
     return true;
   }
 
-  /** Whether one of these Rust files is a module of tests, or has other inline tests than the base's. */
+  /** Whether one of these source files is a module of tests, or has changed inline tests. */
   async changeInlineTests(paths: string[]): Promise<boolean> {
     const { swap } = await this.oldTests();
     return paths.some((path) => swap.has(path));
@@ -141,35 +144,37 @@ export class Versions {
     );
   }
 
-  private rust(): Change[] {
-    return this.changes.filter(
-      ({ kind, path }) => kind === "source" && languageOf(path) === "rust",
-    );
-  }
-
-  /** Each edited Rust file that holds tests, with the code of one side and the tests of the other. */
-  private async grafted(
+  /** Each edited file with inline tests, with the code of one side and the tests of the other. */
+  private async combined(
     code: "before" | "after",
     tests: "before" | "after",
   ): Promise<[Change, string][]> {
-    const edited = this.rust().filter(
-      (change) => isFile(change.before) && isFile(change.after) && !this.isTest(change),
+    const edited = this.changes.filter(
+      (change) =>
+        change.kind === "source" &&
+        languageOf(change.path)?.inlineTests?.combine &&
+        isFile(change.before) &&
+        isFile(change.after) &&
+        !this.isTest(change),
     );
     this.load(edited.flatMap(({ before, after }) => [before, after]));
     const files: [Change, string][] = [];
     for (const change of edited) {
       const texts = [this.text(change[code]), this.text(change[tests])];
-      if (!texts.some((text) => /test|```/.test(text))) continue;
+      const { hint, combine } = languageOf(change.path)?.inlineTests ?? {};
+      if (!combine || !texts.some((text) => hint?.test(text))) continue;
       const [ours, theirs] = await Promise.all(texts.map((text) => parse(change.path, text)));
-      if (ours && theirs)
-        files.push([change, (await import("../languages/rust.ts")).withTestsOf(ours, theirs)]);
+      if (ours && theirs) files.push([change, combine(ours, theirs)]);
     }
     return files;
   }
 }
 
-/** Where these lines stand after later edits. One that was edited in its place is still itself; one that was rewritten is gone. */
-function follow(lines: number[], hunks: Hunk[]): number[] {
+/**
+ * Where these lines are after later edits. A line that was edited in place is kept, and one in a
+ * rewritten block is dropped.
+ */
+function trackLines(lines: number[], hunks: Hunk[]): number[] {
   let [next, shift] = [0, 0];
   return lines.flatMap((line) => {
     let hunk = hunks[next];

@@ -1,78 +1,83 @@
 import type { TaskFile } from "../gate/rules/history.ts";
-import { languageOf } from "../languages/index.ts";
-import { lineFinder } from "../languages/mutants.ts";
-import { testRanges } from "../languages/rust.ts";
-import { parse } from "../languages/syntax.ts";
+import { LANGUAGES, languageOf } from "../languages/index.ts";
+import { parse } from "../languages/parse.ts";
+import { lineFinder } from "../languages/tree.ts";
 import type { Versions } from "./versions.ts";
 
-/** Reading more files than this tells no more of what a task's tests are about. */
+/** Reading more files than this tells us nothing more about what a task tests. */
 const MAX_FILES = 50;
+/** A function's name after its module or class, and before any parameters. */
+const QUALIFIED_NAME = /^[^\s[]+(?:::|[.#])(\w+)(?:[[(].*)?$/;
 
 /** The test code that was added to some files. */
 export interface Written {
-  /** The added lines, with those that open the blocks around them, which name the tests. */
+  /** The added lines, and the lines that open the blocks around them, which name the tests. */
   added: string;
   /** All of the test code in those files. */
   around: string;
-  /** False where it may include what another task added. */
+  /** False if it may include lines that another task added. */
   exact: boolean;
+}
+
+/** Lines are counted from 1. */
+interface TestLines {
+  first: number;
+  last: number;
+  name?: string;
 }
 
 export async function readWritten(versions: Versions, files: TaskFile[]): Promise<Written> {
   const written = { added: "", around: "", exact: true };
-  const holdingTests = files.flatMap((file) => {
-    const change = versions.get(file.path);
-    return change && (versions.isTest(change) || /\.(?:rs|py)$/.test(file.path))
-      ? { file, change }
-      : [];
-  });
-  const read = holdingTests
+  const candidates = files
+    .flatMap((file) => {
+      const change = versions.get(file.path);
+      const mayHaveTests =
+        change && (versions.isTest(change) || languageOf(file.path)?.inlineTests);
+      return mayHaveTests ? { file, change } : [];
+    })
+    // Code comes before fixtures.
     .toSorted((a, b) => Number(!languageOf(a.file.path)) - Number(!languageOf(b.file.path)))
     .slice(0, MAX_FILES);
-  versions.load(read.map(({ change }) => change.after));
-  for (const { file, change } of read) {
+  versions.load(candidates.map(({ change }) => change.after));
+  for (const { file, change } of candidates) {
     const text = versions.text(change.after);
     const lines = text.split("\n");
-    const ranges = versions.isTest(change)
+    const ranges: TestLines[] = versions.isTest(change)
       ? [{ first: 1, last: lines.length }]
-      : await inlineTests(file.path, text);
-    const { lines: added, exact } =
-      ranges.length > 0 ? versions.added(file) : { lines: [], exact: true };
-    const inTests = new Set<number>();
+      : await inlineTestLines(file.path, text);
+    if (ranges.length === 0) continue;
+    const { lines: added, exact } = versions.added(file);
+    const addedToTests = new Set<number>();
     for (const { first, last, name = "" } of ranges) {
       const inside = added.filter((line) => line >= first && line <= last);
-      for (const line of inside) inTests.add(line);
+      for (const line of inside) addedToTests.add(line);
       written.added += inside.length > 0 ? `${name}\n` : "";
       written.around += `${lines.slice(first - 1, last).join("\n")}\n`;
     }
-    written.added += withOpeners(lines, inTests);
+    written.added += withEnclosingLines(lines, addedToTests);
     written.exact &&= exact;
   }
   return written;
 }
 
-async function inlineTests(
-  path: string,
-  text: string,
-): Promise<{ first: number; last: number; name?: string }[]> {
+async function inlineTestLines(path: string, text: string): Promise<TestLines[]> {
+  const inlineTests = languageOf(path)?.inlineTests;
+  const file = inlineTests?.hint.test(text) && (await parse(path, text));
+  if (!inlineTests || !file) return [];
   const lineAt = lineFinder(text);
-  const parsed =
-    path.endsWith(".rs") && /test|```/.test(text) ? await parse(path, text) : undefined;
-  const doctests = [...text.matchAll(/^ *>>> .*(?:\n *[^\s"'].*)*/gm)].map(({ index, 0: all }) => ({
-    from: index,
-    to: index + all.length,
-  }));
-  return (parsed ? testRanges(parsed) : doctests).map(({ from, to, ...named }) => ({
-    first: lineAt(from),
-    last: lineAt(to),
-    ...named,
-  }));
+  return inlineTests
+    .ranges(file)
+    .map(({ from, to, ...rest }) => ({ first: lineAt(from), last: lineAt(to), ...rest }));
 }
 
-function withOpeners(lines: string[], added: ReadonlySet<number>): string {
+/**
+ * The added lines, with the first line of each block around them. This goes by indentation, so
+ * that it also works for tests in a language that sp cannot parse.
+ */
+function withEnclosingLines(lines: string[], added: ReadonlySet<number>): string {
   const taken = new Set<number>();
   const open: { indent: number; index: number }[] = [];
-  /** A decorator's rows belong to the function below it. */
+  // Rows that are added to a decorator, attribute or annotation belong to the function below it.
   let inDecorator = false;
   for (const [index, line] of lines.entries()) {
     const indent = line.search(/\S/);
@@ -85,7 +90,7 @@ function withOpeners(lines: string[], added: ReadonlySet<number>): string {
       for (const opener of open) taken.add(opener.index);
       inDecorator ||= open.some((opener) => /^\s*(?:@|#\[)/.test(lines[opener.index] as string));
     }
-    if (inDecorator && /\b(?:def|fn|void) /.test(line)) {
+    if (inDecorator && LANGUAGES.some(({ testDeclaration }) => testDeclaration?.test(line))) {
       taken.add(index);
       inDecorator = false;
     }
@@ -93,20 +98,14 @@ function withOpeners(lines: string[], added: ReadonlySet<number>): string {
   return [...taken].map((index) => `${lines[index]}\n`).join("");
 }
 
-/** The part of a test's name that stands in its source: its title, or the name of its function. */
+/** The part of a test's name that is written in its source: its title, or its function's name. */
 export function titleOf(test: string): string {
-  const inCode = [
-    /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
-    /^\S+\.rs - .*?(\w+)(?:<[^:]*>)?$/,
-    /^[^\s[]+(?:::|[.#])(\w+)(?:[[(].*)?$/,
-  ];
-  return (
-    inCode.map((pattern) => pattern.exec(test)?.[1]).find(Boolean) ??
-    (test.split(" > ").at(-1) as string)
-  );
+  const patterns = [...LANGUAGES.flatMap(({ testTitle }) => testTitle ?? []), QUALIFIED_NAME];
+  const name = patterns.map((pattern) => pattern.exec(test)?.[1]).find(Boolean);
+  return name ?? (test.split(" > ").at(-1) as string);
 }
 
-/** Whether a text holds these words, and not as the end or the start of a longer one. */
+/** Whether a text contains these words, other than as part of a longer word. */
 export function mentions(text: string, words: string): boolean {
   return new RegExp(`(?<!\\w)${words.replace(/[^\w\s]/g, "\\$&")}(?!\\w)`).test(text);
 }

@@ -1,8 +1,8 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inOrder, intoRuns, mutantsOf, mutate } from "../../src/languages/mutants.ts";
-import { isTestModule, withTestsOf } from "../../src/languages/rust.ts";
-import { essenceOf, parse } from "../../src/languages/syntax.ts";
+import { normalizedSource, parse } from "../../src/languages/parse.ts";
+import { inlineTests } from "../../src/languages/rust/inline-tests.ts";
 import { mentions, titleOf } from "../../src/proof/written.ts";
 
 const everyLine = (text) => new Set(text.split("\n").map((_, index) => index + 1));
@@ -146,7 +146,7 @@ test("any damaged file yields mutants that differ from it, on the lines asked fo
         expect([6, 11, 13]).toContain(mutant.line);
         expect(textOf(mutant)).not.toBe(text);
       }
-      if (path === "a.rs") expect(withTestsOf(parsed, parsed)).toBe(text);
+      if (path === "a.rs") expect(inlineTests.combine(parsed, parsed)).toBe(text);
     }),
     { seed: 4, numRuns: 150 },
   );
@@ -171,7 +171,9 @@ test.each([
   ["a.rs", "fn f() {}", "/// Hi\nfn f() {}\n#[cfg(test)]\nmod tests {}", true],
   ["a.rs", "fn f() {}", "fn f() {}\n#[cfg(not(test))]\nfn g() {}", false],
 ])("%s: %j and %j do the same: %s", async (path, one, other, same) => {
-  expect(essenceOf(await parse(path, one)) === essenceOf(await parse(path, other))).toBe(same);
+  expect(
+    normalizedSource(await parse(path, one)) === normalizedSource(await parse(path, other)),
+  ).toBe(same);
 });
 
 test("Rust's old code gets the new tests and doc examples, in nested modules too, and keeps none of its own", async () => {
@@ -190,7 +192,10 @@ mod inner {
 #[cfg(all(unix, test))]
 mod ${age}_tests { const BRACE: &str = "}"; }
 `;
-  const mixed = withTestsOf(await parse("a.rs", file("old")), await parse("a.rs", file("new")));
+  const mixed = inlineTests.combine(
+    await parse("a.rs", file("old")),
+    await parse("a.rs", file("new")),
+  );
   expect(mixed.match(/(?:old|new)[\w ]*\w/g)).toEqual([
     "new crate example",
     "new example",
@@ -212,7 +217,7 @@ test("a Rust file is a module of tests when a parent declares it so", () => {
     "src/real.rs",
     "main.rs",
   ];
-  expect(paths.map((path) => isTestModule(path, (parent) => files[parent]))).toEqual([
+  expect(paths.map((path) => inlineTests.isTestModule(path, (parent) => files[parent]))).toEqual([
     true,
     true,
     true,

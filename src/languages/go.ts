@@ -1,0 +1,82 @@
+import type { CiProject, Language, MutationRules, SetupStep, Syntax } from "./language.ts";
+import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "./tree.ts";
+
+function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
+  const isGo = has("go.mod", "go.work") || /^go\b/.test(testCommand);
+  const module = isGo ? nearest("go.work", "go.mod") : undefined;
+  if (!module) return [];
+  return [
+    { action: "setup-go", inputs: { "go-version-file": module.path } },
+    { commands: ["go mod download"], folder: module.folder },
+  ];
+}
+
+const syntax: Syntax = {
+  loadParser: async () => (await import("@lezer/go")).parser,
+  functions: /^(?:FunctionDecl|MethodDecl|FunctionLiteral)$/,
+  calls: /^CallExpr$/,
+  conditionals: /^IfStatement$/,
+  verbatim: /^(?:String|Rune)$/,
+  conditionsOf: (_, node) =>
+    partsOf(node).filter(
+      ({ name }, index, parts) => name !== "else" && parts[index + 1]?.name === "Block",
+    ),
+  declaredName: (file, node) =>
+    /^(?:Function|Method)Decl$/.test(node.name)
+      ? childText(file, node, "DefName", "FieldName")
+      : "",
+  // With cgo, comments contain C code.
+  isDirective: (file, comment) =>
+    startsWith(file, comment, /^\/\/(?:go:|export |line | ?\+build )/) ||
+    /^(?:import)?\s+"C"\s*$/m.test(file.text),
+  isOptionalToken: (token, parent) => token === ";" && parent.name !== "ForClause",
+};
+
+const mutation: MutationRules = {
+  isSkipped: (_, { name }) => /^(?:ImportDecl|PackageClause|TypeDecl|\w+Type)$/.test(name),
+  raisesError: (file, node) =>
+    node.name === "CallExpr" && startsWith(file, node, /^(?:panic|fmt\.Errorf|errors\.New)\(/),
+  forwardsError: (file, node) =>
+    node.name === "Block" && textOf(file, node.prevSibling) === "err != nil",
+  not: "!",
+  returnedValues: (_, node) => valuesOfReturn(node),
+  resultTypes(file, fn) {
+    const declared = fn.getChild("Block")?.prevSibling;
+    if (declared?.name !== "Parameters") return declared ? [textOf(file, declared)] : [];
+    return declared.getChildren("Parameter").flatMap((parameter) => {
+      const length = Math.max(1, parameter.getChildren("DefName").length);
+      return Array.from({ length }, () => textOf(file, parameter.lastChild));
+    });
+  },
+  otherValue(code, type) {
+    // This is an error value that needs no import.
+    if (code === "nil") return type === "error" ? "struct{ error }{}" : undefined;
+    if (type === "bool") return `!(${code})`;
+    if (/^(?:u?int|float)\d*$/.test(type)) return `(${code}) + 1`;
+    if (type === "string") return `(${code}) + "${MUTANT_TEXT}"`;
+    // Go rejects an unused variable or import, so the original expression has to stay.
+    const canBeNil = /^(?:error$|\[\]|map\[|\*)/.test(type);
+    return canBeNil ? `func(${type}) ${type} { return nil }(${code})` : undefined;
+  },
+  statements: /^(?:ExprStatement|Assignment)$/,
+  blocks: /^Block$/,
+  disable: (statement) => `if false { ${statement} }`,
+  binaryExpressions: /^BinaryExp$/,
+  unaryExpressions: /^UnaryExp$/,
+  updateOperators: /^(?:UpdateOp|IncDecOp)$/,
+  literals: { simple: /^(?:Number|String|Bool)$/, characters: /^Rune$/ },
+};
+
+export const go: Language = {
+  extensions: /\.go$/,
+  files: {
+    tests: [/_test\.go$/],
+    support: [/(^|\/)go\.(mod|sum|work|work\.sum)$/],
+    unrelatedToRunner: [/(^|\/)(go\.(mod|sum|work\.sum)|\.?golangci[^/]*)$/],
+  },
+  testCommand: ({ has }) => (has("go.mod") ? "go test ./..." : undefined),
+  setupSteps,
+  testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
+  syntax,
+  mutation,
+};

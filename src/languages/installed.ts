@@ -1,0 +1,29 @@
+// What a sandbox needs to know about the folders that toolchains install and build into.
+import { LANGUAGES, languageOf } from "./index.ts";
+import type { InstalledKind } from "./language.ts";
+
+/** What a toolchain keeps in a folder, given by its absolute path. */
+export function installedKind(folder: string): InstalledKind | undefined {
+  return LANGUAGES.map(({ sandbox }) => sandbox?.installedKind?.(folder)).find(Boolean);
+}
+
+/** Whether this is the name of a folder in which a language's tools keep a cache. */
+export function isToolCache(name: string): boolean {
+  return LANGUAGES.some(({ sandbox }) => sandbox?.caches?.test(name));
+}
+
+/**
+ * The variables that make imports find these source files before any installed copy of them.
+ * Empty if their languages have no such variable.
+ */
+export function preferSource(
+  env: NodeJS.ProcessEnv,
+  root: string,
+  paths: string[],
+): NodeJS.ProcessEnv {
+  const variables = LANGUAGES.map((language) => {
+    const own = paths.filter((path) => languageOf(path) === language);
+    return own.length > 0 ? language.sandbox?.preferSource?.(env, root, own) : {};
+  });
+  return Object.assign({}, ...variables);
+}

@@ -1,0 +1,83 @@
+import type {
+  CiProject,
+  Language,
+  MutationRules,
+  ProjectFiles,
+  SetupStep,
+  Syntax,
+} from "./language.ts";
+import { childText, cStyleConditions, MUTANT_TEXT, textOf, valuesOfReturn } from "./tree.ts";
+
+const GRADLE_BUILDS = ["build.gradle", "build.gradle.kts"];
+
+function testCommand({ has }: ProjectFiles): string | undefined {
+  if (has("pom.xml")) return has("mvnw") ? "./mvnw -B test" : "mvn -B test";
+  if (has(...GRADLE_BUILDS)) return has("gradlew") ? "./gradlew test" : "gradle test";
+  return undefined;
+}
+
+function setupSteps({ has, nearest }: CiProject): SetupStep[] {
+  if (!has("pom.xml", ...GRADLE_BUILDS)) return [];
+  const file = nearest(".java-version");
+  const version = file ? { "java-version-file": file.path } : { "java-version": "21" };
+  return [{ action: "setup-java", inputs: { distribution: "temurin", ...version } }];
+}
+
+const syntax: Syntax = {
+  loadParser: async () => (await import("@lezer/java")).parser,
+  functions: /^(?:(?:Method|Constructor)Declaration|LambdaExpression)$/,
+  calls: /^MethodInvocation$/,
+  conditionals: /^(?:IfStatement|TernaryExpression)$/,
+  verbatim: /^(?:StringLiteral|CharacterLiteral|TextBlock)$/,
+  conditionsOf: cStyleConditions,
+  declaredName: (file, node) =>
+    /^(?:Method|Constructor|Class)Declaration$/.test(node.name)
+      ? childText(file, node, "Definition")
+      : "",
+  // The compiler decodes Unicode escapes first, so an escaped line break or `*/` ends a comment.
+  isDirective: (file, comment) => /\\u+00(?:0a|0d|2a|2f)/i.test(textOf(file, comment)),
+};
+
+const mutation: MutationRules = {
+  isSkipped: (_, { name }) =>
+    /^(?:(?:Import|Package)Declaration|(?:Marker)?Annotation|\w+Type|AssertStatement)$/.test(name),
+  raisesError: (_, { name }) => name === "ThrowStatement",
+  not: "!",
+  returnedValues: (_, node) => valuesOfReturn(node),
+  resultTypes: (file, fn) => [textOf(file, fn.getChild("Definition")?.prevSibling)],
+  otherValue(code, type) {
+    if (code === "null") return undefined;
+    if (/^boolean$/i.test(type)) return `!(${code})`;
+    if (/^(?:int|float|long|double|Integer|Long|Double)$/.test(type)) return `(${code}) + 1`;
+    if (type === "String") return `(${code}) + "${MUTANT_TEXT}"`;
+    return /^[A-Z]|\]$/.test(type) ? "null" : undefined;
+  },
+  statements: /^ExpressionStatement$/,
+  blocks: /^(?:Block|ConstructorBody)$/,
+  disable: (statement) => `if (false) ${statement}`,
+  binaryExpressions: /^BinaryExpression$/,
+  unaryExpressions: /^UnaryExpression$/,
+  updateOperators: /^(?:UpdateOp|AssignOp)$/,
+  literals: {
+    simple: /^(?:Integer|FloatingPoint|Boolean|String)Literal$/,
+    characters: /^CharacterLiteral$/,
+  },
+};
+
+export const java: Language = {
+  extensions: /\.java$/,
+  files: {
+    // Under src/main, a folder called "test" is a package like any other.
+    neverTests: [/^((?!(^|\/)tests?\/).)*src\/main\//],
+    support: [
+      /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.(properties|lockfile))$/,
+      /(^|\/)((gradlew|mvnw)(\.bat|\.cmd)?|gradle\/.+)$|(^|\/)\.mvn\//,
+    ],
+  },
+  testCommand,
+  setupSteps,
+  testDeclaration: /\bvoid /,
+  sandbox: { caches: /^\.gradle$/ },
+  syntax,
+  mutation,
+};

@@ -1,0 +1,171 @@
+// JavaScript and TypeScript.
+import { basename } from "node:path";
+import type {
+  CiProject,
+  FilePatterns,
+  Language,
+  MutationRules,
+  ProjectFiles,
+  SetupStep,
+  Syntax,
+} from "./language.ts";
+import {
+  childText,
+  cStyleConditions,
+  isTopLevel,
+  MUTANT_TEXT,
+  partsOf,
+  startsWith,
+  textOf,
+  valuesOfReturn,
+} from "./tree.ts";
+
+const files: FilePatterns = {
+  tests: [
+    /(^|\/)spec\/.+\.[cm]?[jt]sx?$/,
+    /[-_]test\.[cm]?[jt]s$/,
+    /(^|\/)(tests?\.[cm]?[jt]s|test-[^/]+\.[cm]?js)$/,
+  ],
+  support: [
+    /(^|\/)node_modules(\/|$)|(^|\/)\.(husky|changeset|yarn)\//,
+    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml)$/,
+    /(^|\/)(yarn\.lock|bun\.lockb?|bunfig\.toml)$/,
+    /(^|\/)([tj]sconfig[^/]*|deno|biome|turbo|nx|lerna|stryker\.conf(ig)?)\.json[c5]?$/,
+    /(^|\/)(vitest|jest|playwright|cypress|karma|ava)\.(config|conf|setup|workspace)(\.\w+)+$/,
+    /(^|\/)(vite|babel|eslint|prettier)\.(config|conf|setup|workspace)(\.\w+)+$/,
+    /(^|\/)(webpack|rollup|rolldown|tsup|tsdown|build)\.config\.[cm]?[jt]s$/,
+    /(^|\/)(commitlint|stylelint|stryker)\.config\.[cm]?[jt]s$/,
+  ],
+  unrelatedToRunner: [
+    /(^|\/)\.(husky|changeset|yarn)\//,
+    /(^|\/)(npm-shrinkwrap\.json|\.?(eslint|prettier|stylelint|commitlint|biome)[^/]*)$/,
+  ],
+  ignored: [/(^|\/)\.nyc_output\//],
+  manifest: {
+    name: "package.json",
+    runnerKeys: ["scripts", "config", "workspaces", "jest", "mocha", "ava", "tap", "vitest"],
+  },
+};
+
+function testCommand({ has, read }: ProjectFiles): string | undefined {
+  // `npm init` writes a test script that only prints an error.
+  if (!/"test"\s*:\s*"(?!echo \\"Error: no test)/.test(read("package.json"))) return undefined;
+  if (has("pnpm-lock.yaml")) return "pnpm test";
+  if (has("yarn.lock")) return "yarn test";
+  return has("bun.lock", "bun.lockb") ? "bun run test" : "npm test";
+}
+
+function setupSteps(project: CiProject): SetupStep[] {
+  if (!project.has("package.json") && !/^node\b/.test(project.testCommand)) return [];
+  const version = project.nearest(".nvmrc", ".node-version");
+  const inputs = version ? { "node-version-file": version.path } : { "node-version": "lts/*" };
+  return [{ action: "setup-node", inputs }, ...installSteps(project)];
+}
+
+function installSteps({ folder, readFromTop, nearest }: CiProject): SetupStep[] {
+  const lock = nearest(
+    ...["pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
+    ...["package-lock.json", "npm-shrinkwrap.json"],
+  );
+  const manifest = readFromTop(`${lock?.folder ?? folder}package.json`);
+  if (!lock) {
+    const hasDependencies = /"(\w*[dD]ependencies|workspaces)"/.test(manifest);
+    return hasDependencies ? [{ commands: ["npm install"], folder }] : [];
+  }
+  const manager = /^(pnpm|yarn|bun)/.exec(lock.name)?.[1];
+  if (!manager) return [{ commands: ["npm ci"], folder: lock.folder }];
+  // Newer Node has no corepack. On older Node, --force replaces the one that is there.
+  const getManager =
+    manager !== "bun" && manifest.includes('"packageManager"')
+      ? ["npm install --global --force corepack", "corepack enable"]
+      : [`npm install --global ${manager}`];
+  const isYarnBerry = manager === "yarn" && readFromTop(lock.path).includes("__metadata:");
+  const install = `${manager} install ${isYarnBerry ? "--immutable" : "--frozen-lockfile"}`;
+  return [{ commands: [...getManager, install], folder: lock.folder }];
+}
+
+const TYPES = /^(?:Type(?:Annotation|AliasDeclaration|ParamList|ArgList|Predicate|Name)|\w+Type)$/;
+const TYPE_SYNTAX = /^(?:(?:Interface|Ambient)Declaration|Optional|as|satisfies)$/;
+
+const syntax: Syntax = {
+  async loadParser(path) {
+    const dialect = /\.[cm]?ts$/.test(path) ? "ts" : path.endsWith(".tsx") ? "ts jsx" : "jsx";
+    return (await import("@lezer/javascript")).parser.configure({ dialect });
+  },
+  functions: /^(?:Function(?:Declaration|Expression)|MethodDeclaration|ArrowFunction)$/,
+  calls: /^CallExpression$/,
+  conditionals: /^(?:IfStatement|ConditionalExpression)$/,
+  verbatim: /String|RegExp|JSXText|JSXAttributeValue|Hashbang/,
+  conditionsOf: cStyleConditions,
+  declaredName(file, node) {
+    const isConstant =
+      node.name === "VariableDeclaration" &&
+      (isTopLevel(node) || node.parent?.name === "ExportDeclaration");
+    return isConstant || /^(?:(?:Function|Method|Class)Declaration|FunctionExp)/.test(node.name)
+      ? childText(file, node, "VariableDefinition", "PropertyDefinition", "VariableName")
+      : "";
+  },
+  isInert(file, node) {
+    if (node.name === "IfStatement") {
+      return startsWith(file, node, /^if \(import\.meta\.vitest\)/) && !node.getChild("else");
+    }
+    if (/^(?:Im|Ex)portDeclaration$/.test(node.name)) {
+      return startsWith(file, node, /^(?:im|ex)port (?:type|interface|declare)\b(?! from )/);
+    }
+    return TYPES.test(node.name) || TYPE_SYNTAX.test(node.name);
+  },
+  isDirective: (file, comment) =>
+    /@jsx\w*\s|[@#]__[A-Z_]+__|\bwebpack[A-Z]\w+:|@vite-ignore/.test(textOf(file, comment)),
+  isOptionalToken: (token, parent) => token === ";" && parent.name !== "ForSpec",
+};
+
+const mutation: MutationRules = {
+  isSkipped(file, node) {
+    if (node.name === "CallExpression") {
+      return startsWith(file, node, /^(?:require|import|console\.(?:debug|trace))\s*\(/);
+    }
+    // The module in `export ... from`, and "use strict".
+    if (node.name === "String") {
+      return node.prevSibling?.name === "from" || node.parent?.name === "ExpressionStatement";
+    }
+    return /^(?:Import\w+|DynamicImport|Decorator)$/.test(node.name);
+  },
+  raisesError: (file, node) =>
+    node.name === "ThrowStatement" ||
+    (node.name === "CallExpression" && startsWith(file, node, /^(?:\w+\.)?warn\s*\(/)),
+  not: "!",
+  returnedValues(_, node) {
+    const body = node.name === "ArrowFunction" ? partsOf(node).at(-1) : undefined;
+    return body && body.name !== "Block" ? [body] : valuesOfReturn(node);
+  },
+  // `never` fits any declared type, so a runner that checks types still runs the mutant.
+  otherValue: (_code, _type, path) => `"${MUTANT_TEXT}"${/tsx?$/.test(path) ? " as never" : ""}`,
+  statements: /^ExpressionStatement$/,
+  blocks: /^Block$/,
+  disable: (statement) => `if (false) ${statement}`,
+  binaryExpressions: /^BinaryExpression$/,
+  unaryExpressions: /^UnaryExpression$/,
+  updateOperators: /^UpdateOp$/,
+  opposites: { "===": "!==", "!==": "===", "??": "&&", "**": "*" },
+  allowsStringArithmetic: true,
+  literals: {
+    simple: /^(?:Number|String|BooleanLiteral)$/,
+    otherStrings: /^TemplateString$/,
+    regularExpressions: /^RegExp$/,
+  },
+};
+
+export const javascript: Language = {
+  extensions: /\.[cm]?[jt]sx?$/,
+  files,
+  testCommand,
+  setupSteps,
+  sandbox: {
+    caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,
+    installedKind: (folder) => (basename(folder) === "node_modules" ? "packages" : undefined),
+    // `pnpm run` would notice the new path and install again, into the user's own packages.
+    environment: () => ({ pnpm_config_verify_deps_before_run: "false" }),
+  },
+  syntax,
+  mutation,
+};

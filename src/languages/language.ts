@@ -1,0 +1,181 @@
+import type { Parser, SyntaxNode } from "@lezer/common";
+
+/**
+ * All that sp knows about one language. To add a language, write a file that exports one of these
+ * and list it in index.ts. Every command loads these files, so they import a parser only lazily.
+ */
+export interface Language {
+  /** Matches the paths of its source files. */
+  extensions: RegExp;
+  files: FilePatterns;
+  /** The command that runs the whole suite, if the project uses this language. */
+  testCommand(project: ProjectFiles): string | undefined;
+  /** The CI steps that install the toolchain and dependencies, if the project uses the language. */
+  setupSteps(project: CiProject): SetupStep[];
+  /** Captures the title, as written in the source, from the name that a runner gives a test. */
+  testTitle?: RegExp;
+  /** Matches the line that declares a test, in a language that puts decorators above it. */
+  testDeclaration?: RegExp;
+  /** For a language that allows tests inside source files. */
+  inlineTests?: InlineTests;
+  sandbox?: SandboxRules;
+  syntax: Syntax;
+  mutation: MutationRules;
+}
+
+/** Patterns for paths from the project's root. */
+export interface FilePatterns {
+  tests?: RegExp[];
+  /** Source, even where a pattern for tests matches. */
+  neverTests?: RegExp[];
+  /** Manifests, lockfiles and the configuration of tools. */
+  support: RegExp[];
+  /** Support files that have no effect on which tests run or how they are judged. */
+  unrelatedToRunner?: RegExp[];
+  /** What tools leave behind as they run. */
+  ignored?: RegExp[];
+  /** Files that contain nothing but types. */
+  typesOnly?: RegExp[];
+  /** A manifest that also configures the test runner, and the dotted keys that do so. */
+  manifest?: { name: string; runnerKeys: string[] };
+}
+
+/** A project's files, by their paths from its root. What is missing reads as empty. */
+export interface ProjectFiles {
+  /** Whether any of these exists. */
+  has(...paths: string[]): boolean;
+  read(path: string): string;
+  list(folder: string): string[];
+}
+
+/** A project within its repository. Folders are "" or end in a slash. */
+export interface CiProject extends Pick<ProjectFiles, "has"> {
+  /** The project's folder, from the top of the repository. */
+  folder: string;
+  testCommand: string;
+  /** Reads a file by its path from the top of the repository. */
+  readFromTop(path: string): string;
+  /** The keys of a table in one of the project's TOML files; undefined if there is no such table. */
+  tomlKeys(name: string, ...table: string[]): string[] | undefined;
+  /** Looks in the project's folder and then above it, where a workspace keeps its lockfile. */
+  nearest(...names: string[]): { name: string; folder: string; path: string } | undefined;
+}
+
+/** One of GitHub's own actions, or shell commands to run in a folder of the repository. */
+export type SetupStep =
+  | { action: string; inputs: Record<string, string | undefined> }
+  | { commands: string[]; folder: string };
+
+export interface TextRange {
+  from: number;
+  to: number;
+}
+
+export interface InlineTests {
+  /** A quick check that saves parsing: text that does not match contains no tests. */
+  hint: RegExp;
+  /** Where the tests are. An example in documentation has the name of what it documents. */
+  ranges(file: ParsedFile): (TextRange & { name?: string })[];
+  /** The code of one version of a file, with the tests of another. */
+  combine?(code: ParsedFile, tests: ParsedFile): string;
+  /** Whether a file that looks like source is declared elsewhere to contain only tests. */
+  isTestModule?(path: string, read: (path: string) => string | undefined): boolean;
+}
+
+/**
+ * A folder that a toolchain installs or builds into:
+ * - "packages" has one entry for each installed package,
+ * - "environment" works only as a whole, and at its own path,
+ * - "build" is output that the toolchain keeps up to date by itself, and can make again.
+ */
+export type InstalledKind = "packages" | "environment" | "build";
+
+/** Absolute paths. */
+export interface SandboxFolders {
+  /** The top of the user's checkout. */
+  from: string;
+  /** The top of its copy. */
+  to: string;
+  /** The project's root in the copy. */
+  root: string;
+  scratch: string;
+}
+
+/** What it takes to run a project's tests in a copy of its checkout. */
+export interface SandboxRules {
+  /** Matches the names of cache folders, which are not worth copying. */
+  caches?: RegExp;
+  installedKind?(folder: string): InstalledKind | undefined;
+  /** The variables that make tools use the copy's code and leave the user's folders alone. */
+  environment?(env: NodeJS.ProcessEnv, folders: SandboxFolders): NodeJS.ProcessEnv;
+  /** The variables that make imports find these source files before any installed copy of them. */
+  preferSource?(env: NodeJS.ProcessEnv, root: string, paths: string[]): NodeJS.ProcessEnv;
+}
+
+export interface ParsedFile {
+  path: string;
+  language: Language;
+  text: string;
+  top: SyntaxNode;
+}
+
+/** How to read the language's syntax tree. A pattern matches the names of nodes in its grammar. */
+export interface Syntax {
+  loadParser(path: string): Promise<Parser>;
+  functions: RegExp;
+  calls: RegExp;
+  /** `if` statements and conditional expressions. */
+  conditionals: RegExp;
+  /** Strings and other nodes in which white space matters. */
+  verbatim: RegExp;
+  /** The expressions that one of the `conditionals` tests. */
+  conditionsOf(file: ParsedFile, node: SyntaxNode): SyntaxNode[];
+  /** The name of the function, class or top-level constant that a node declares, or "". */
+  declaredName(file: ParsedFile, node: SyntaxNode): string;
+  /** Whether a node, other than a comment, has no effect at run time: a type or an inline test. */
+  isInert?(file: ParsedFile, node: SyntaxNode): boolean;
+  /** Whether a comment is an instruction that changes what is built or run. */
+  isDirective?(file: ParsedFile, comment: SyntaxNode): boolean;
+  /** Whether a token adds nothing to the tree around it, like an optional semicolon. */
+  isOptionalToken?(token: string, parent: SyntaxNode): boolean;
+}
+
+/** What the mutators need to know. A pattern matches the names of nodes, unless it says otherwise. */
+export interface MutationRules {
+  /** Whether to leave a node alone, with all that is in it: an import, annotation or assertion. */
+  isSkipped(file: ParsedFile, node: SyntaxNode): boolean;
+  /** Whether a node raises an error or a warning. Few tests check the wording of one. */
+  raisesError(file: ParsedFile, node: SyntaxNode): boolean;
+  /** Whether a node only passes an error on to the caller, which few tests check either. */
+  forwardsError?(file: ParsedFile, node: SyntaxNode): boolean;
+  /** The operator that negates a condition. */
+  not: string;
+  /** The expressions that a node returns from its function. */
+  returnedValues(file: ParsedFile, node: SyntaxNode): SyntaxNode[];
+  /** The types that a function is declared to return. */
+  resultTypes?(file: ParsedFile, fn: SyntaxNode): string[];
+  /** An expression to return in place of `code`, which must compile as `type`. */
+  otherValue(code: string, type: string, path: string): string | undefined;
+  /** The statements that may store a value. */
+  statements: RegExp;
+  /** The nodes that contain a list of statements. */
+  blocks: RegExp;
+  /** Code that compiles in place of a statement and does nothing. */
+  disable(statement: string): string | undefined;
+  binaryExpressions: RegExp;
+  unaryExpressions: RegExp;
+  /** The nodes of operators such as `+=` and `++`. */
+  updateOperators: RegExp;
+  /** Replacements for operators, beyond those that most languages share. */
+  opposites?: Record<string, string>;
+  /** Whether arithmetic on a string still runs, so that `+` between strings can be mutated. */
+  allowsStringArithmetic?: boolean;
+  literals: {
+    /** Numbers, booleans and ordinary strings. */
+    simple: RegExp;
+    /** Templates and raw strings. */
+    otherStrings?: RegExp;
+    characters?: RegExp;
+    regularExpressions?: RegExp;
+  };
+}

@@ -1,0 +1,130 @@
+import type { SyntaxNode } from "@lezer/common";
+import type { ParsedFile, TextRange } from "./language.ts";
+import { ancestorsOf, MUTANT_TEXT, partsOf, textOf } from "./tree.ts";
+
+/** From the likeliest to be killed by a test that checks the code, to the least likely. */
+export const EDIT_KINDS = ["result", "condition", "store", "operator", "value", "text"] as const;
+
+/** A small change to code: `text` replaces the range. */
+export interface Edit extends TextRange {
+  text: string;
+  kind: (typeof EDIT_KINDS)[number];
+}
+
+/** Lists the edits of one sort that can be made to a node, not counting the nodes inside it. */
+type Mutator = (file: ParsedFile, node: SyntaxNode) => Edit[];
+
+/** An assignment to a field, to an element or through a pointer. */
+const ASSIGNS = /^(?:\*[\w.]+|\w+[.[][\w.[\]#"']+) *=(?!=)/;
+const FILLS_COLLECTION = /^[\w.#]+\.(?:push\w*|append|add|insert|put|set|extend)\(/;
+
+const OPPOSITES: Record<string, string> = {
+  ...{ "==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<" },
+  ...{ "&&": "||", "||": "&&", "<<": ">>", ">>": "<<", "&": "|", "|": "&" },
+  ...{ "+": "-", "-": "+", "*": "+", "/": "*", "%": "*", "++": "--", "--": "++" },
+  ...{ "+=": "-=", "-=": "+=", "*=": "+=", "/=": "*=", "|=": "&=" },
+};
+const BOOLEANS = new Map(
+  Object.entries({ true: "false", false: "true", True: "False", False: "True" }),
+);
+
+function replace({ from, to }: TextRange, text: string | undefined, kind: Edit["kind"]): Edit[] {
+  return text === undefined ? [] : [{ from, to, text, kind }];
+}
+
+function oppositeOf({ language }: ParsedFile, operator: string): string | undefined {
+  const opposites = { ...OPPOSITES, ...language.mutation.opposites };
+  return Object.hasOwn(opposites, operator) ? opposites[operator] : undefined;
+}
+
+const changeResult: Mutator = (file, node) => {
+  const { syntax, mutation } = file.language;
+  const values = mutation.returnedValues(file, node);
+  if (values.length === 0) return [];
+  const fn = ancestorsOf(node).find(({ name }) => syntax.functions.test(name));
+  const types = (fn && mutation.resultTypes?.(file, fn)) ?? [];
+  // One call provides several results, and cannot be replaced by a single value.
+  if (types.length > values.length) return [];
+  return values.flatMap((value, index) => {
+    if (mutation.literals.simple.test(value.name) || syntax.functions.test(value.name)) return [];
+    const other = mutation.otherValue(textOf(file, value), types[index] ?? "", file.path);
+    return replace(value, other, "result");
+  });
+};
+
+const negateCondition: Mutator = (file, node) => {
+  const { syntax, mutation } = file.language;
+  if (!syntax.conditionals.test(node.name)) return [];
+  // A comparison has its operator reversed instead, and a pattern match cannot be negated.
+  return syntax
+    .conditionsOf(file, node)
+    .filter((test) => !test.getChild("CompareOp") && !test.name.endsWith("Declaration"))
+    .flatMap((test) => replace(test, `${mutation.not}(${textOf(file, test)})`, "condition"));
+};
+
+/** A setter has no result and no operator, so the only way to break it is to skip the store. */
+const skipStore: Mutator = (file, node) => {
+  const { statements, blocks, disable } = file.language.mutation;
+  if (!statements.test(node.name) || !blocks.test(node.parent?.name ?? "")) return [];
+  const code = textOf(file, node);
+  const isStore = ASSIGNS.test(code) || FILLS_COLLECTION.test(code);
+  return isStore ? replace(node, disable(code), "store") : [];
+};
+
+const reverseUpdate: Mutator = (file, node) =>
+  file.language.mutation.updateOperators.test(node.name)
+    ? replace(node, oppositeOf(file, textOf(file, node)), "operator")
+    : [];
+
+const dropUnaryOperator: Mutator = (file, node) => {
+  const { syntax, mutation } = file.language;
+  const operator = mutation.unaryExpressions.test(node.name) ? partsOf(node)[0] : undefined;
+  if (!operator || !["-", mutation.not.trim()].includes(textOf(file, operator))) return [];
+  const outer = node.parent?.name === "ParenthesizedExpression" ? node.parent.parent : node.parent;
+  // Negating the whole condition already gives this mutant.
+  return syntax.conditionals.test(outer?.name ?? "") ? [] : replace(operator, "", "operator");
+};
+
+const swapBinaryOperator: Mutator = (file, node) => {
+  const { binaryExpressions, allowsStringArithmetic } = file.language.mutation;
+  if (!binaryExpressions.test(node.name)) return [];
+  // An operator may be two words, such as `is not`.
+  const parts = partsOf(node);
+  const [first, last] = [parts[1], parts.at(-2)];
+  if (!first || !last) return [];
+  const operator = file.text.slice(first.from, last.to);
+  const isOnStrings = /^[+%*]$/.test(operator) && /["`']/.test(textOf(file, node));
+  if (isOnStrings && !allowsStringArithmetic) return [];
+  const kind = /^[<>=!]|^is|in$/.test(operator) ? "condition" : "operator";
+  return replace({ from: first.from, to: last.to }, oppositeOf(file, operator), kind);
+};
+
+const changeLiteral: Mutator = (file, node) => {
+  const { simple, otherStrings, characters, regularExpressions } = file.language.mutation.literals;
+  const code = textOf(file, node);
+  if (regularExpressions?.test(node.name)) return replace(node, `/${MUTANT_TEXT}/`, "value");
+  if (characters?.test(node.name)) {
+    return replace(node, code.replace(/'.*'/, code.endsWith("'x'") ? "'y'" : "'x'"), "value");
+  }
+  if (!simple.test(node.name) && !otherStrings?.test(node.name)) return [];
+  if (BOOLEANS.has(code)) return replace(node, BOOLEANS.get(code), "value");
+  const digits = /^(?:0(?!\w)|0(?=[iuLn])|[1-9][\d_]*)(?<!_)/.exec(code)?.[0];
+  if (digits) {
+    const next = BigInt(digits.replaceAll("_", "")) + 1n;
+    return replace(node, `${next}${code.slice(digits.length)}`, "value");
+  }
+  const quote = /^[a-z]{0,2}#*(?:"""|'''|["'`])/i.exec(code)?.[0];
+  if (!quote) return [];
+  const inside = node.from + quote.length;
+  return replace({ from: inside, to: inside }, MUTANT_TEXT, "text");
+};
+
+export const MUTATORS: Mutator[] = [
+  changeResult,
+  negateCondition,
+  skipStore,
+  reverseUpdate,
+  dropUnaryOperator,
+  swapBinaryOperator,
+  changeLiteral,
+];

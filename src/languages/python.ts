@@ -1,0 +1,240 @@
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { basename, delimiter, join } from "node:path";
+import type {
+  CiProject,
+  FilePatterns,
+  Language,
+  MutationRules,
+  ProjectFiles,
+  SandboxRules,
+  SetupStep,
+  Syntax,
+} from "./language.ts";
+import { childText, isTopLevel, MUTANT_TEXT, partsOf, startsWith, valuesOfReturn } from "./tree.ts";
+
+const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$/;
+
+const files: FilePatterns = {
+  tests: [/(^|\/)(spec\/.+|test_[^/]+|tests?)\.py$|_test\.py$/],
+  support: [
+    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|MANIFEST\.in|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock)$/,
+    /(^|\/)((tox|pytest|mypy)\.ini|(conftest|noxfile)\.py|(ruff|pytest)\.toml|\.flake8)$/,
+    /(^|\/)requirements\/[^/]+\.(txt|in)$/,
+    REQUIREMENTS_FILE,
+  ],
+  unrelatedToRunner: [REQUIREMENTS_FILE, /(^|\/)(requirements\/[^/]+|\.?(ruff|mypy)[^/]*)$/],
+  ignored: [
+    /(^|\/)(__pycache__|\.(pytest|mypy|ruff)_cache|\.hypothesis|[^/]+\.egg-info)\//,
+    /(^|\/)\.coverage$/,
+  ],
+  typesOnly: [/\.pyi$/],
+  manifest: {
+    name: "pyproject.toml",
+    runnerKeys: ["tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.hatch.envs"],
+  },
+};
+
+function testCommand({ has, list }: ProjectFiles): string | undefined {
+  if (has("uv.lock")) return "uv run pytest";
+  if (has("poetry.lock")) return "poetry run pytest";
+  const isPython =
+    has("pyproject.toml", "setup.py", "pytest.ini", "tox.ini") ||
+    [".", "tests", "test"].flatMap(list).some((name) => /^test_.*\.py$/.test(name));
+  const interpreter = process.platform === "win32" ? "python" : "python3";
+  return isPython ? `${interpreter} -m pytest` : undefined;
+}
+
+function setupSteps(project: CiProject): SetupStep[] {
+  const isPython =
+    project.has("pyproject.toml", "setup.py", "requirements.txt") ||
+    /\b(pytest|python3?|tox)\b/.test(project.testCommand);
+  if (!isPython) return [];
+  const version = project.nearest(".python-version");
+  const inputs = version ? { "python-version-file": version.path } : { "python-version": "3.x" };
+  const commands = installCommands(project);
+  const install = commands.length > 0 ? [{ commands, folder: project.folder }] : [];
+  return [{ action: "setup-python", inputs }, ...install];
+}
+
+/** The usual names of the extras, groups and requirements files that tests need. */
+const TEST_GROUPS = ["test", "tests", "testing", "dev"];
+
+function installCommands({ has, nearest, tomlKeys, testCommand }: CiProject): string[] {
+  const lock = nearest("uv.lock", "poetry.lock")?.name;
+  if (lock === "uv.lock") return ["pipx install uv", "uv sync --locked --all-extras --all-groups"];
+  if (lock === "poetry.lock") return ["pipx install poetry", "poetry install --all-extras"];
+  const requirements = TEST_GROUPS.flatMap((group) => [
+    `requirements-${group}.txt`,
+    `requirements_${group}.txt`,
+    `${group}-requirements.txt`,
+    `requirements/${group}.txt`,
+  ]);
+  const keysOf = (...table: string[]) => tomlKeys("pyproject.toml", ...table);
+  const testGroupsIn = (keys?: string[]) => TEST_GROUPS.filter((name) => keys?.includes(name));
+  const extras = testGroupsIn(keysOf("project", "optional-dependencies"));
+  const groups = testGroupsIn(keysOf("dependency-groups"));
+  const isPackage = keysOf("project") || keysOf("build-system") || has("setup.py");
+  const wanted = [
+    ...["requirements.txt", ...requirements].flatMap((name) => (has(name) ? `-r ${name}` : [])),
+    // Editable, so that the tests see the files that the gate swaps.
+    ...(isPackage ? [`--editable ${extras.length > 0 ? `".[${extras.join(",")}]"` : "."}`] : []),
+    ...groups.map((name) => `--group ${name}`),
+    ...(/\b(pytest|tox)\b/.exec(testCommand)?.slice(1) ?? []),
+  ];
+  // Only a recent pip knows --group.
+  const upgrade = groups.length > 0 ? ["python -m pip install --upgrade pip"] : [];
+  return wanted.length > 0 ? [...upgrade, `python -m pip install ${wanted.join(" ")}`] : [];
+}
+
+/**
+ * Python runs this at start-up, after editable installs have put the user's own folders on its
+ * path. It points them at the copy, and then runs any other sitecustomize that it shadows.
+ */
+const SITECUSTOMIZE = `import os, sys
+
+def _moved(path):
+    old, new = os.environ["SP_ORIGINAL"], os.environ["SP_COPY"]
+    real = os.path.realpath(path)
+    if not (real + os.sep).startswith(old + os.sep):
+        return path
+    twin = new + real[len(old):]
+    return path if os.path.realpath(twin) == real else twin
+
+_here = os.path.dirname(__file__)
+sys.path[:] = [_moved(path) if path else path for path in sys.path if path != _here]
+for _name, _finder in list(sys.modules.items()):
+    if _name.startswith("__editable__"):
+        _mapping = getattr(_finder, "MAPPING", {})
+        _mapping.update({package: _moved(path) for package, path in _mapping.items()})
+_this = sys.modules.pop("sitecustomize")
+try:
+    import sitecustomize
+except ImportError:
+    sys.modules["sitecustomize"] = _this
+`;
+
+function prependPath(env: NodeJS.ProcessEnv, folders: string[]): string {
+  return [...folders, env.PYTHONPATH || []].flat().join(delimiter);
+}
+
+/** The folder from which a file is imported: `src`, or the parent of its outermost package. */
+function importRoot(root: string, path: string): string {
+  const names = path.split("/").slice(0, -1);
+  const folders = names.map((_, index) => names.slice(0, index + 1).join("/"));
+  const src = folders.findLast((folder) => basename(folder) === "src");
+  const outermost = folders.find((folder) => existsSync(join(root, folder, "__init__.py")));
+  return join(root, src ?? (outermost ? join(outermost, "..") : names.join("/")));
+}
+
+const sandbox: SandboxRules = {
+  caches: /^(?:__pycache__|\.(?:(?:pytest|mypy|ruff)_cache|hypothesis|tox|nox))$/,
+  installedKind: (folder) =>
+    ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)))
+      ? "environment"
+      : undefined,
+  environment(env, { from, to, root, scratch }) {
+    const startUp = join(scratch, "python");
+    mkdirSync(startUp, { recursive: true });
+    writeFileSync(join(startUp, "sitecustomize.py"), SITECUSTOMIZE);
+    const hasVenv = [root, to].some((folder) => existsSync(join(folder, ".venv")));
+    return {
+      SP_ORIGINAL: from,
+      SP_COPY: to,
+      PYTHONPATH: prependPath(env, [startUp]),
+      PYTHONDONTWRITEBYTECODE: "1",
+      // `uv run` would notice the new path and install again, into the user's own environment.
+      ...(hasVenv && { UV_NO_SYNC: "1" }),
+    };
+  },
+  preferSource: (env, root, paths) => ({
+    PYTHONPATH: prependPath(env, [...new Set(paths.map((path) => importRoot(root, path)))]),
+  }),
+};
+
+const syntax: Syntax = {
+  loadParser: async () => (await import("@lezer/python")).parser,
+  functions: /^(?:FunctionDefinition|LambdaExpression)$/,
+  calls: /^CallExpression$/,
+  conditionals: /^(?:IfStatement|ConditionalExpression)$/,
+  verbatim: /^(?:Format)?String$/,
+  conditionsOf: (_, node) =>
+    partsOf(node).filter((_, index, parts) => /^(?:el)?if$/.test(parts[index - 1]?.name ?? "")),
+  declaredName: (file, node) =>
+    /^(?:Function|Class)Definition$/.test(node.name) ||
+    (node.name === "AssignStatement" && isTopLevel(node))
+      ? childText(file, node, "VariableName")
+      : "",
+  isInert(file, node) {
+    switch (node.name) {
+      case "ExpressionStatement": {
+        const [docstring, more] = partsOf(node);
+        const isString = /^(?:Continued)?String$/.test(docstring?.name ?? "");
+        return isString && !more && !docstring?.getChild("FormatString");
+      }
+      case "IfStatement":
+        return (
+          startsWith(file, node, /^if (?:\w+\.)?TYPE_CHECKING:/) &&
+          node.getChildren("Body").length === 1
+        );
+      case "ImportStatement":
+        return startsWith(file, node, /^(?:from (?:typing|__future__) |import typing[\w ]*$)/);
+      default:
+        return /^(?:TypeDef|TypeDefinition|TypeParamList)$/.test(node.name);
+    }
+  },
+  // The interpreter and the encoding can be named in the first two lines.
+  isDirective: (file, comment) =>
+    startsWith(file, comment, /^#!|coding[:=]/) && /^.*\n?.*$/.test(file.text.slice(0, comment.to)),
+  // The arrow belongs to the return type after it.
+  isOptionalToken: (token) => token === "->" || token === "\\",
+};
+
+/** `__all__` and the like, code for a script or another version, and overloads, which are types. */
+const SKIPPED_STATEMENT = /^(?:(?:if )?__\w+__ *[=:+]|if sys\.version_info|@(?:\w+\.)?overload\b)/;
+
+const mutation: MutationRules = {
+  isSkipped(file, node) {
+    if (/^(?:ImportStatement|Decorator|AssertStatement)$/.test(node.name)) return true;
+    if (node.name.endsWith("Statement")) return startsWith(file, node, SKIPPED_STATEMENT);
+    return (
+      node.name === "CallExpression" && startsWith(file, node, /^(?:\w+\.)?(?:TypeVar|cast)\s*\(/)
+    );
+  },
+  raisesError: (file, node) =>
+    node.name === "RaiseStatement" ||
+    (node.name === "CallExpression" && startsWith(file, node, /^(?:\w+\.)?warn\s*\(/)),
+  not: "not ",
+  returnedValues: (_, node) => valuesOfReturn(node),
+  otherValue: (code) => (code === "None" ? `"${MUTANT_TEXT}"` : "None"),
+  statements: /^(?:Expression|Assign)Statement$/,
+  blocks: /^Body$/,
+  disable: () => "pass",
+  binaryExpressions: /^BinaryExpression$/,
+  unaryExpressions: /^UnaryExpression$/,
+  updateOperators: /^UpdateOp$/,
+  opposites: {
+    ...{ and: "or", or: "and", is: "is not", "is not": "is", in: "not in", "not in": "in" },
+    ...{ "//": "*", "**": "*" },
+  },
+  literals: { simple: /^(?:Number|String|Boolean)$/, otherStrings: /^FormatString$/ },
+};
+
+export const python: Language = {
+  extensions: /\.pyi?$/,
+  files,
+  testCommand,
+  setupSteps,
+  testDeclaration: /\bdef /,
+  // Doctests.
+  inlineTests: {
+    hint: />>> /,
+    ranges: ({ text }) =>
+      [...text.matchAll(/^ *>>> .*(?:\n *[^\s"'].*)*/gm)].map(({ index, 0: example }) => ({
+        from: index,
+        to: index + example.length,
+      })),
+  },
+  sandbox,
+  syntax,
+  mutation,
+};
