@@ -2,7 +2,7 @@ import type { Preset } from "../model/config.ts";
 import type { Risk } from "../model/plan.ts";
 import type { WorkQuery } from "../workspace/session.ts";
 
-/** Every flag, checked and converted as the catalogue says. */
+/** Every flag, checked and converted as flags.ts describes it. */
 export interface Flags {
   accept?: string;
   acceptMutants?: string;
@@ -48,5 +48,5 @@ export interface Call extends WorkQuery {
   command: string[] | null;
 }
 
-/** What a file in commands/ exports as `run`. It returns the exit code, or throws a UserError. */
+/** What each file in commands/ exports. It returns the exit code, or throws a UserError. */
 export type Run = (call: Call) => Promise<0 | 1>;

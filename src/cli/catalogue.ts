@@ -1,6 +1,6 @@
 import type { Flags, Run } from "./call.ts";
 
-export interface Entry {
+export interface CommandSpec {
   /** One word, or two for a subcommand. */
   name: string;
   args?: string;
@@ -8,36 +8,186 @@ export interface Entry {
   flags: (keyof Flags)[];
   /** Whether it takes a command after `--`. */
   takesCommand?: true;
-  /** Whether it always starts by looking at the working tree, which git can then do while its code loads. */
+  /** Whether it always reads the working tree, so that git can start while its code loads. */
   readsTree?: true;
   load: () => Promise<{ run: Run }>;
 }
 
-// biome-ignore format: a table
-export const CATALOGUE: Entry[] = [
-  { name: "init", help: "set up sp in this folder", flags: ["preset", "enforce", "github", "action", "agent", "remove"], load: () => import("./commands/init.ts") },
-  { name: "config", args: "[key] [value]", help: "print every setting, print one, or set one", flags: [], load: () => import("./commands/config.ts") },
-  { name: "doctor", help: "check the set-up, and say how to mend it", flags: ["json"], load: () => import("./commands/doctor.ts") },
-  { name: "spec check", args: "<file>", help: "check a spec", flags: ["json"], load: () => import("./commands/check.ts").then(({ spec }) => ({ run: spec })) },
-  { name: "plan check", args: "<file>", help: "check a plan against its spec", flags: ["json"], load: () => import("./commands/check.ts").then(({ plan }) => ({ run: plan })) },
-  { name: "plan import", args: "<file>", help: "draft a plan from one written for obra/superpowers", flags: ["out", "json"], load: () => import("./commands/plan-import.ts") },
-  { name: "start", args: "<plan>", help: "start work on an approved plan", flags: ["base", "force", "reason"], load: () => import("./commands/start.ts") },
-  { name: "quick", args: "<words...>", help: "start one small task, with no plan", flags: ["testCmd", "risk", "tdd", "base", "force", "reason"], load: () => import("./commands/quick.ts") },
-  { name: "status", help: "show where the work stands, and the next step", flags: ["json", "work"], readsTree: true, load: () => import("./commands/status.ts") },
-  { name: "next", help: "start the next task, and print its brief", flags: ["peek", "json"], readsTree: true, load: () => import("./commands/next.ts") },
-  { name: "show", args: "<task>", help: "print a task's brief", flags: ["json", "work"], load: () => import("./commands/show.ts") },
-  { name: "ready", help: "list the tasks that can be worked on now", flags: ["json"], load: () => import("./commands/ready.ts") },
-  { name: "test", args: "<task>", help: "run a task's Verify, or another command, and record the result", flags: ["expect", "match", "tail", "timeout"], takesCommand: true, readsTree: true, load: () => import("./commands/test.ts") },
-  { name: "prove", args: "<task>", help: "show that a task's tests fail without its code, in a copy", flags: ["json", "work"], load: () => import("./commands/prove.ts") },
-  { name: "diff", args: "<task>", help: "print the changes that a task's reviewer should read", flags: ["work"], readsTree: true, load: () => import("./commands/diff.ts") },
-  { name: "review", args: "<task>", help: "record a review of the task as it is now", flags: ["verdict", "by", "note", "findings"], readsTree: true, load: () => import("./commands/review.ts") },
-  { name: "rule", args: "<task>", help: "accept a task's findings or mutants, or defer it, with a reason", flags: ["accept", "acceptMutants", "defer", "by", "work"], readsTree: true, load: () => import("./commands/rule.ts") },
-  { name: "checkpoint", args: "[task]", help: "wait for roborev's reviews, and list their findings", flags: ["skip", "base", "json"], load: () => import("./commands/checkpoint.ts") },
-  { name: "respond", args: "<finding>", help: "answer a roborev finding", flags: ["fixed", "waive", "base", "json"], load: () => import("./commands/respond.ts") },
-  { name: "done", args: "<task>", help: "close a task, if its evidence is complete", flags: [], load: () => import("./commands/done.ts") },
-  { name: "reopen", args: "<task>", help: "open a closed task for a late fix", flags: ["reason", "work"], readsTree: true, load: () => import("./commands/reopen.ts") },
-  { name: "sync", args: "[moved-plan]", help: "take in an edited plan, or a stricter config", flags: ["reason", "tdd", "risk", "testCmd", "work"], load: () => import("./commands/sync.ts") },
-  { name: "finish", help: "run the full suite, and write the report", flags: ["timeout", "work"], takesCommand: true, load: () => import("./commands/finish.ts") },
-  { name: "gate", help: "judge this branch's commits, as the pull request check does", flags: ["base", "json", "inPlace", "shard", "pr"], load: () => import("./commands/gate.ts") },
-  { name: "stats", help: "sum up roborev findings across the committed ledgers", flags: ["json"], load: () => import("./commands/stats.ts") },
+export const CATALOGUE: CommandSpec[] = [
+  {
+    name: "init",
+    help: "set up sp in this folder",
+    flags: ["preset", "enforce", "github", "action", "agent", "remove"],
+    load: () => import("./commands/init.ts"),
+  },
+  {
+    name: "config",
+    args: "[key] [value]",
+    help: "print every setting, print one, or set one",
+    flags: [],
+    load: () => import("./commands/config.ts"),
+  },
+  {
+    name: "doctor",
+    help: "check the set-up, and say how to fix it",
+    flags: ["json"],
+    load: () => import("./commands/doctor.ts"),
+  },
+  {
+    name: "spec check",
+    args: "<file>",
+    help: "check a spec",
+    flags: ["json"],
+    load: () => import("./commands/check.ts").then(({ spec }) => ({ run: spec })),
+  },
+  {
+    name: "plan check",
+    args: "<file>",
+    help: "check a plan against its spec",
+    flags: ["json"],
+    load: () => import("./commands/check.ts").then(({ plan }) => ({ run: plan })),
+  },
+  {
+    name: "plan import",
+    args: "<file>",
+    help: "draft a plan from one written for obra/superpowers",
+    flags: ["out", "json"],
+    load: () => import("./commands/plan-import.ts"),
+  },
+  {
+    name: "start",
+    args: "<plan>",
+    help: "start work on an approved plan",
+    flags: ["base", "force", "reason"],
+    load: () => import("./commands/start.ts"),
+  },
+  {
+    name: "quick",
+    args: "<words...>",
+    help: "start one small task, with no plan",
+    flags: ["testCmd", "risk", "tdd", "base", "force", "reason"],
+    load: () => import("./commands/quick.ts"),
+  },
+  {
+    name: "status",
+    help: "show the progress of the work, and the next step",
+    flags: ["json", "work"],
+    readsTree: true,
+    load: () => import("./commands/status.ts"),
+  },
+  {
+    name: "next",
+    help: "start the next task, and print its brief",
+    flags: ["peek", "json", "work"],
+    readsTree: true,
+    load: () => import("./commands/next.ts"),
+  },
+  {
+    name: "show",
+    args: "<task>",
+    help: "print a task's brief",
+    flags: ["json", "work"],
+    load: () => import("./commands/show.ts"),
+  },
+  {
+    name: "ready",
+    help: "list the tasks that can be worked on now",
+    flags: ["json", "work"],
+    load: () => import("./commands/ready.ts"),
+  },
+  {
+    name: "test",
+    args: "<task>",
+    help: "run a task's Verify command, or another one, and record the result",
+    flags: ["expect", "match", "tail", "timeout", "work"],
+    takesCommand: true,
+    readsTree: true,
+    load: () => import("./commands/test.ts"),
+  },
+  {
+    name: "prove",
+    args: "<task>",
+    help: "show that a task's tests fail without its code, in a sandbox",
+    flags: ["json", "work"],
+    load: () => import("./commands/prove.ts"),
+  },
+  {
+    name: "diff",
+    args: "<task>",
+    help: "print the changes that a task's reviewer should read",
+    flags: ["work"],
+    readsTree: true,
+    load: () => import("./commands/diff.ts"),
+  },
+  {
+    name: "review",
+    args: "<task>",
+    help: "record a review of the task as it is now",
+    flags: ["verdict", "by", "note", "findings", "work"],
+    readsTree: true,
+    load: () => import("./commands/review.ts"),
+  },
+  {
+    name: "rule",
+    args: "<task>",
+    help: "accept a task's findings or mutants, or defer it, with a reason",
+    flags: ["accept", "acceptMutants", "defer", "by", "work"],
+    readsTree: true,
+    load: () => import("./commands/rule.ts"),
+  },
+  {
+    name: "checkpoint",
+    args: "[task]",
+    help: "wait for roborev's reviews, and list their findings",
+    flags: ["skip", "base", "json"],
+    load: () => import("./commands/checkpoint.ts"),
+  },
+  {
+    name: "respond",
+    args: "<finding>",
+    help: "answer a roborev finding",
+    flags: ["fixed", "waive", "base", "json"],
+    load: () => import("./commands/respond.ts"),
+  },
+  {
+    name: "done",
+    args: "<task>",
+    help: "close a task, if its evidence is complete",
+    flags: ["work"],
+    load: () => import("./commands/done.ts"),
+  },
+  {
+    name: "reopen",
+    args: "<task>",
+    help: "open a closed task for a late fix",
+    flags: ["reason", "work"],
+    readsTree: true,
+    load: () => import("./commands/reopen.ts"),
+  },
+  {
+    name: "sync",
+    args: "[moved-plan]",
+    help: "apply an edited plan, or a stricter config, to the work",
+    flags: ["reason", "tdd", "risk", "testCmd", "work"],
+    load: () => import("./commands/sync.ts"),
+  },
+  {
+    name: "finish",
+    help: "run the full suite, and write the report",
+    flags: ["timeout", "work"],
+    takesCommand: true,
+    load: () => import("./commands/finish.ts"),
+  },
+  {
+    name: "gate",
+    help: "check this branch's commits, as the pull request check does",
+    flags: ["base", "json", "inPlace", "shard", "pr"],
+    load: () => import("./commands/gate.ts"),
+  },
+  {
+    name: "stats",
+    help: "summarise roborev findings across the committed ledgers",
+    flags: ["json"],
+    load: () => import("./commands/stats.ts"),
+  },
 ];

@@ -1,6 +1,6 @@
 import type { Flags } from "./call.ts";
 
-export interface Flag {
+export interface FlagSpec {
   /** Its name, and what it takes if it takes a value. */
   usage: string;
   help: string;
@@ -8,15 +8,23 @@ export interface Flag {
   number?: "whole" | "positive";
 }
 
-export const FLAGS: Record<keyof Flags, Flag> = {
-  accept: { usage: "--accept <why>", help: "close over the review's open findings" },
+/** How a flag is typed, such as "--no-tdd". */
+export function spellingOf(name: keyof Flags): string {
+  return FLAGS[name].usage.replace(/ .*/, "");
+}
+
+export const FLAGS: Record<keyof Flags, FlagSpec> = {
+  accept: {
+    usage: "--accept <why>",
+    help: "accept the review's open findings without fixing them",
+  },
   acceptMutants: {
     usage: "--accept-mutants <why>",
-    help: "accept that the task's tests notice no mutant",
+    help: "accept that the task's tests kill no mutant",
   },
   action: {
     usage: "--action <owner/repo@ref>",
-    help: "with --github: use this Action, and not a copy of it",
+    help: "with --github: use this published Action instead of a copy",
   },
   agent: {
     usage: "--agent <host>",
@@ -36,7 +44,7 @@ export const FLAGS: Record<keyof Flags, Flag> = {
   },
   expect: {
     usage: "--expect <result>",
-    help: "fail for the red, pass for the green",
+    help: "fail before the change, pass after it",
     choices: ["fail", "pass"],
   },
   findings: {
@@ -44,7 +52,7 @@ export const FLAGS: Record<keyof Flags, Flag> = {
     help: "JSON: [{severity, issue, file, line}] or {verdict, findings}; - for stdin",
   },
   fixed: { usage: "--fixed", help: "a later commit fixes it" },
-  force: { usage: "--force", help: "set unfinished work aside; needs --reason" },
+  force: { usage: "--force", help: "abandon unfinished work; needs --reason" },
   github: { usage: "--github", help: "write the GitHub workflows" },
   inPlace: {
     usage: "--in-place",
@@ -53,7 +61,7 @@ export const FLAGS: Record<keyof Flags, Flag> = {
   json: { usage: "--json", help: "print JSON" },
   match: {
     usage: "--match <text>",
-    help: "text that the output must hold, such as the test's name",
+    help: "text that the output must contain, such as the test's name",
   },
   note: { usage: "--note <text>", help: "what the reviewer said" },
   out: { usage: "--out <file>", help: "where to write the draft" },
@@ -69,7 +77,7 @@ export const FLAGS: Record<keyof Flags, Flag> = {
     choices: ["solo", "team", "strict"],
   },
   reason: { usage: "--reason <why>", help: "the reason, for the report" },
-  remove: { usage: "--remove", help: "with --agent: take out what it installed" },
+  remove: { usage: "--remove", help: "with --agent: remove what it installed" },
   risk: {
     usage: "--risk <level>",
     help: "a quick task's risk (it starts as low)",
@@ -79,10 +87,13 @@ export const FLAGS: Record<keyof Flags, Flag> = {
   skip: { usage: "--skip <why>", help: "go on without a checkpoint; the gate still blocks" },
   tail: { usage: "--tail <lines>", help: "show only the last lines of output", number: "whole" },
   tdd: { usage: "--no-tdd <why>", help: "turn test-first off for a quick task" },
-  testCmd: { usage: "--test-cmd <command>", help: "a quick task's Verify (default: testCommand)" },
+  testCmd: {
+    usage: "--test-cmd <command>",
+    help: "a quick task's Verify command (default: testCommand)",
+  },
   timeout: {
     usage: "--timeout <seconds>",
-    help: "end the command after this long",
+    help: "stop the command after this long",
     number: "positive",
   },
   verdict: {
@@ -91,5 +102,5 @@ export const FLAGS: Record<keyof Flags, Flag> = {
     choices: ["approve", "changes"],
   },
   waive: { usage: "--waive <why>", help: "answer it with a reason instead of a fix" },
-  work: { usage: "--work <id>", help: "earlier work on this branch, by its ledger's folder name" },
+  work: { usage: "--work <id>", help: "the work to use, by its ledger's folder name" },
 };

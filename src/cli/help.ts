@@ -1,16 +1,24 @@
 import { closest, distance } from "fastest-levenshtein";
 import { version } from "../../package.json";
 import { UsageError } from "../errors.ts";
-import type { Run } from "./call.ts";
-import { CATALOGUE, type Entry } from "./catalogue.ts";
-import { FLAGS } from "./flags.ts";
-import { say } from "./output.ts";
+import type { Flags, Run } from "./call.ts";
+import { CATALOGUE, type CommandSpec } from "./catalogue.ts";
+import { FLAGS, spellingOf } from "./flags.ts";
+import { relay, say } from "./output.ts";
 
-const INTRO =
-  "Usage: sp <command> [options]\n\nRecords the evidence for each task, and refuses to close one without it.";
-const FOOTER = `A small change:  sp quick "<what>", sp test 1 --expect fail, sp test 1 --expect pass, sp done 1, sp finish
-More on one:     sp help <command>
-Exit codes:      0 done, 1 a rule is not met, 2 wrong usage, 3 a fault in sp`;
+const INTRO = `Usage: sp <command> [options]
+
+Records the evidence for each task, and refuses to close a task without it.`;
+
+const FOOTER = `A small change, step by step:
+  sp quick "<what>"
+  sp test 1 --expect fail
+  sp test 1 --expect pass
+  sp done 1
+  sp finish
+
+Run \`sp help <command>\` for a command's options.
+Exit codes: 0 success, 1 a rule is not met, 2 wrong usage, 3 a bug in sp`;
 
 export const showVersion: Run = async () => {
   say(version);
@@ -40,13 +48,13 @@ function overview(): string {
   return `${INTRO}\n\nCommands:\n${columns(rows)}\n\n${FOOTER}`;
 }
 
-export function usageOf({ name, args, flags, takesCommand }: Entry): string {
+export function usageOf({ name, args, flags, takesCommand }: CommandSpec): string {
   return ["Usage: sp", name, args, flags.length > 0 && "[options]", takesCommand && "[-- command]"]
     .filter(Boolean)
     .join(" ");
 }
 
-function helpOf(entry: Entry): string {
+function helpOf(entry: CommandSpec): string {
   const rows = entry.flags.map((name): [string, string] => {
     const { usage, help, choices } = FLAGS[name];
     return [choices ? usage.replace(/<.*>/, choices.join("|")) : usage, help];
@@ -56,34 +64,49 @@ function helpOf(entry: Entry): string {
     .join("\n\n");
 }
 
-/** Names the nearest right word, if the typed one is near enough to be a slip. */
-export function suggestion(typed: string, right: string[]): string {
-  const sorted = (word: string) => [...word].sort().join("");
+/** A question that names the closest valid word, or "" if none is close enough to be a typo. */
+export function suggestion(typed: string, valid: string[]): string {
+  const letters = (word: string) => [...word].sort().join("");
   const nearest =
-    right.find((word) => sorted(word) === sorted(typed)) ??
-    (right.length > 0 ? closest(typed, right) : undefined);
-  return nearest && distance(typed, nearest) <= Math.max(2, typed.length / 2)
-    ? `. Did you mean \`${nearest}\`?`
-    : "";
+    valid.find((word) => letters(word) === letters(typed)) ??
+    (valid.length > 0 ? closest(typed, valid) : undefined);
+  const isTypo = nearest && distance(typed, nearest) <= Math.max(2, typed.length / 2);
+  return isTypo ? `did you mean \`${nearest}\`? If not, ` : "";
 }
 
 export function unknownCommand(words: string[]): UsageError {
-  if (words.length === 0) return new UsageError(`name a command\n\n${overview()}`);
+  const [first] = words;
+  if (first === undefined) {
+    relay("stderr", `${overview()}\n\n`);
+    return new UsageError("command-missing", "no command was given", "choose one of those above");
+  }
   const names = CATALOGUE.map(({ name }) => name);
-  const group = names.filter(
-    (name) => name.split(" ").length > 1 && name.split(" ").includes(words[0] as string),
-  );
+  const group = names.filter((name) => name.includes(" ") && name.split(" ").includes(first));
   const typed = words.slice(0, group.length > 0 ? 2 : 1).join(" ");
   const hint =
     group.length > 0
-      ? `; there is ${group.map((name) => `\`sp ${name}\``).join(" and ")}`
+      ? `did you mean ${commandList(group, " or ")}? If not, `
       : suggestion(typed, names);
-  return new UsageError(`unknown command "${typed}"${hint}\nSee \`sp help\`.`);
+  return new UsageError("unknown-command", `unknown command "${typed}"`, `${hint}see \`sp help\``);
 }
 
-export function unknownFlag(entry: Entry, typed: string): UsageError {
-  const own = entry.flags.map((name) => FLAGS[name].usage.split(" ")[0] as string);
+export function unknownFlag(command: CommandSpec, typed: string): UsageError {
+  const hint = suggestion(typed, command.flags.map(spellingOf));
+  const fix = `${hint}see \`sp help ${command.name}\``;
+  return new UsageError("unknown-flag", `unknown option ${typed}`, fix);
+}
+
+/** The error for a flag that exists, but only on other commands. */
+export function misplacedFlag(command: CommandSpec, flag: keyof Flags): UsageError {
+  const owners = CATALOGUE.filter(({ flags }) => flags.includes(flag)).map(({ name }) => name);
   return new UsageError(
-    `unknown option ${typed}${suggestion(typed, own)}\nSee \`sp help ${entry.name}\`.`,
+    "misplaced-flag",
+    `\`sp ${command.name}\` does not take ${spellingOf(flag)}, ` +
+      `which is an option of ${commandList(owners, ", ")}`,
+    `remove it, or see \`sp help ${command.name}\``,
   );
+}
+
+function commandList(names: string[], separator: string): string {
+  return names.map((name) => `\`sp ${name}\``).join(separator);
 }

@@ -6,7 +6,7 @@ import { warn } from "./output.ts";
 import { parseArguments } from "./parse.ts";
 
 const FULL = "there is no room left on the disk; free some, and run the command again";
-const READ_ONLY = "sp may not read or write there; mend the permissions, and run the command again";
+const READ_ONLY = "sp may not read or write there; fix the permissions, and run the command again";
 const SYSTEM_ERRORS = new Map([
   ["ENOSPC", FULL],
   ["EDQUOT", FULL],
@@ -23,16 +23,24 @@ export async function main(argv: string[], cwd: string): Promise<number> {
     if (entry.readsTree) startStatus(findRoot(cwd));
     return await (await entry.load()).run(call);
   } catch (error) {
-    if (error instanceof UserError || error instanceof Interrupted) {
-      warn(error.message);
-      return error.exitCode;
-    }
-    const remedy = SYSTEM_ERRORS.get(codeOf(error) ?? "");
-    if (remedy) warn(`${remedy}. Every earlier event is intact (${messageOf(error)})`);
-    else
-      warn(
-        `this is a fault in sp: ${process.env.SUPERPOWERS_DEBUG && error instanceof Error ? error.stack : `${messageOf(error)} (SUPERPOWERS_DEBUG=1 shows where)`}`,
-      );
-    return remedy ? 1 : 3;
+    return report(error);
   }
+}
+
+function report(error: unknown): number {
+  if (error instanceof UserError || error instanceof Interrupted) {
+    warn(error.message);
+    return error.exitCode;
+  }
+  const advice = SYSTEM_ERRORS.get(codeOf(error) ?? "");
+  if (advice) {
+    warn(`${advice}. Every earlier event is intact (${messageOf(error)})`);
+    return 1;
+  }
+  const detail =
+    process.env.SUPERPOWERS_DEBUG && error instanceof Error
+      ? error.stack
+      : `${messageOf(error)} (set SUPERPOWERS_DEBUG=1 to see the stack trace)`;
+  warn(`this is a bug in sp: ${detail}`);
+  return 3;
 }

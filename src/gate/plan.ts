@@ -1,6 +1,7 @@
 import type { Claim } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
-import { isReplayed, lastVerify } from "../ledger/rules/runs.ts";
+import { isReplayed } from "../ledger/rules/proofs.ts";
+import { lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import type { Run, Task, Work } from "../ledger/work.ts";
 import { workFlag } from "../model/finding.ts";
@@ -149,7 +150,10 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       isOpen: false,
       exemption: exemptionOf(summary, source),
       claimsRed: summary.testFirst === "test-first",
-      isReplayed: isReplayed(task),
+      isReplayed: isReplayed(
+        task,
+        (tree.works.find(({ id }) => id === summary.work) as Work).rules,
+      ),
       source,
       tests,
       own: summary.ownTests,

@@ -7,10 +7,9 @@ import { isPass } from "./rules/runs.ts";
 import { compareTerms, isReplaced } from "./rules/sync.ts";
 import { findTask, isOpen, openDependencies, planOf, type Task, type Work } from "./work.ts";
 
-/** The state that ordered events add up to. It takes each event as it stands; the rules say what that is worth. */
+/** Replays ordered events into the state of a work. It does not judge them; the rules do. */
 export function fold(id: string, [start, ...rest]: Event[]): Work {
-  if (start?.type !== "start")
-    throw new Refusal(`the ledger of ${id} is damaged: it does not begin with a start event`);
+  if (start?.type !== "start") throw damaged(id, "it does not begin with a start event");
   const { ts, n, base, branch, commit } = start;
   const work: Work = {
     id,
@@ -24,18 +23,18 @@ export function fold(id: string, [start, ...rest]: Event[]): Work {
     abandoned: null,
     clock: n,
   };
-  // A quick task is in hand from the start.
+  // A quick task is active from the start.
   if (start.plan.path === null)
     for (const task of work.tasks) Object.assign(task, { status: "active", startedAt: ts });
-  const recorded = new Map<string | undefined, Terms>();
+  const syncsById = new Map<string | undefined, Terms>();
   for (const event of rest) {
-    if (event.type === "sync") recorded.set(event.id, event);
+    if (event.type === "sync") syncsById.set(event.id, event);
     const isConcurrent = event.type === "sync" && event.saw.length < work.syncs.length;
     if (isConcurrent) {
-      const saw = recorded.get(event.saw.at(-1)) ?? start;
+      const ancestor = syncsById.get(event.saw.at(-1)) ?? start;
       apply(work, {
         ...event,
-        ...mergeTerms(saw, { plan: planOf(work), rules: work.rules }, event),
+        ...mergeTerms(ancestor, { plan: planOf(work), rules: work.rules }, event),
       });
     } else apply(work, event);
   }
@@ -46,7 +45,7 @@ export function apply(work: Work, event: Event): void {
   work.clock = event.n;
   switch (event.type) {
     case "start":
-      throw new Refusal(`the ledger of ${work.id} is damaged: it has a second start event`);
+      throw damaged(work.id, "it has a second start event");
     case "sync":
       sync(work, event);
       break;
@@ -71,7 +70,7 @@ export function apply(work: Work, event: Event): void {
 function applyToTask(work: Work, task: Task, event: Extract<Event, { task: number }>): void {
   if (event.type === "rule" && event.kind === "accept-mutants") task.mutantsAccepted = event;
   else if (event.type === "reopen") reopen(work, task, event.n);
-  // What another worktree recorded for a task that was already closed here is no evidence for that close.
+  // Events that another worktree recorded after the task closed here are not evidence for it.
   else if (isOpen(task)) advance(work, task, event);
 }
 
@@ -100,7 +99,7 @@ function advance(work: Work, task: Task, event: Extract<Event, { task: number }>
   }
 }
 
-/** Takes back what a task has claimed. */
+/** Removes the claims of a task that was deferred, dropped or abandoned. */
 function withdraw(work: Work, task: Task): void {
   if (task.risk === "high") work.withdrawn.push(...task.closes);
   task.closes = [];
@@ -117,22 +116,27 @@ function reopen(work: Work, task: Task, n: number): void {
 
 function sync(work: Work, event: EventOf<"sync">): void {
   const changes = compareTerms(work, event);
-  const stricter = JSON.stringify(work.rules) !== JSON.stringify(event.rules);
-  const touched: Task[] = [];
+  const rulesChanged = JSON.stringify(work.rules) !== JSON.stringify(event.rules);
+  const affected: Task[] = [];
   if (work.plan.testCommand !== event.plan.testCommand) work.finished = null;
   const previous = work.tasks;
   work.tasks = event.plan.tasks.map((planned) => {
     const task = findTask(work, planned.id);
     if (!task || isReplaced(task, planned)) return newTask(planned);
     const { verify, risk, testFirst } = planned;
-    if (stricter || verify !== task.verify || risk !== task.risk || testFirst !== task.testFirst)
-      touched.push(task);
+    if (
+      rulesChanged ||
+      verify !== task.verify ||
+      risk !== task.risk ||
+      testFirst !== task.testFirst
+    )
+      affected.push(task);
     return Object.assign(task, planned);
   });
   for (const task of previous) if (findTask(work, task.id) !== task) withdraw(work, task);
   Object.assign(work, termsOf(event));
-  const failing = gapsAtClose([work], work.rules);
-  for (const task of touched.filter((one) => one.status === "done" && failing(one).length > 0)) {
+  const gapsOf = gapsAtClose([work], work.rules);
+  for (const task of affected.filter((one) => one.status === "done" && gapsOf(one).length > 0)) {
     reopen(work, task, event.n);
     changes.push({
       text: `Task ${task.id} reopened: its evidence does not meet the new terms`,
@@ -145,11 +149,14 @@ function sync(work: Work, event: EventOf<"sync">): void {
 
 function termsOf({ plan: { tasks, ...plan }, rules, sha, specSha }: EventOf<"start" | "sync">) {
   if (tasks.length === 0 || tasks.some((task, index) => task.id !== index + 1)) {
-    throw new Refusal(
-      `the ledger of "${plan.title}" is damaged: its tasks are not numbered 1, 2, 3`,
-    );
+    throw damaged(`"${plan.title}"`, "its tasks are not numbered 1, 2, 3");
   }
   return { plan, rules, sha, specSha };
+}
+
+function damaged(name: string, cause: string): Refusal {
+  const problem = `the ledger of ${name} is damaged: ${cause}`;
+  return new Refusal("ledger-damaged", problem, "restore it from git");
 }
 
 function newTask(planned: PlannedTask): Task {

@@ -1,37 +1,37 @@
 import type { Rules } from "../model/events.ts";
 import type { Plan } from "../model/plan.ts";
 
+/** What a work must meet: its plan, and the rules that were frozen for it. */
 export interface Terms {
   plan: Plan;
   rules: Rules;
 }
 
 /**
- * Two worktrees may each sync without seeing the other's sync. The later one then brings in only what it changed from
- * the terms that it `saw`, as git does with the plan's file, and so undoes nothing of the `current` ones.
+ * A three-way merge, for two worktrees that each ran `sp sync` without seeing the other's. The
+ * later sync (`theirs`) brings in only the fields that it changed from their common `base`.
  */
-export function mergeTerms(saw: Terms, current: Terms, next: Terms): Terms {
-  const [before, ours, theirs] = [saw.plan.tasks, current.plan.tasks, next.plan.tasks];
-  const tasks = Array.from({ length: Math.max(ours.length, theirs.length) }, (_, index) => {
-    const [was, is, willBe] = [before[index], ours[index], theirs[index]];
-    return was && is && willBe ? mergeFields(was, is, willBe) : pick(was, is, willBe);
-  });
-  const kept = tasks
+export function mergeTerms(base: Terms, ours: Terms, theirs: Terms): Terms {
+  const length = Math.max(ours.plan.tasks.length, theirs.plan.tasks.length);
+  const tasks = Array.from({ length }, (_, index) => {
+    const [old, our, their] = [base, ours, theirs].map(({ plan }) => plan.tasks[index]);
+    return old && our && their ? mergeFields(old, our, their) : mergeValue(old, our, their);
+  })
     .filter((task) => task !== undefined)
     .map((task, index) => ({ ...task, id: index + 1 }));
   return {
-    plan: { ...mergeFields(saw.plan, current.plan, next.plan), tasks: kept },
-    rules: mergeFields(saw.rules, current.rules, next.rules),
+    plan: { ...mergeFields(base.plan, ours.plan, theirs.plan), tasks },
+    rules: mergeFields(base.rules, ours.rules, theirs.rules),
   };
 }
 
-function pick<Value>(was: Value, is: Value, willBe: Value): Value {
-  return JSON.stringify(was) === JSON.stringify(willBe) ? is : willBe;
+function mergeValue<Value>(base: Value, ours: Value, theirs: Value): Value {
+  return JSON.stringify(base) === JSON.stringify(theirs) ? ours : theirs;
 }
 
-function mergeFields<Fields extends object>(was: Fields, is: Fields, willBe: Fields): Fields {
-  const keys = Object.keys(willBe) as (keyof Fields)[];
+function mergeFields<Fields extends object>(base: Fields, ours: Fields, theirs: Fields): Fields {
+  const keys = Object.keys(theirs) as (keyof Fields)[];
   return Object.fromEntries(
-    keys.map((key) => [key, pick(was[key], is[key], willBe[key])]),
+    keys.map((key) => [key, mergeValue(base[key], ours[key], theirs[key])]),
   ) as Fields;
 }

@@ -2,35 +2,36 @@ import { classifier } from "../languages/file-kinds.ts";
 import type { Rules } from "../model/events.ts";
 import type { Risk } from "../model/plan.ts";
 import { filesOf, lists } from "./rules/claims.ts";
+import { isReplayed } from "./rules/proofs.ts";
 import { acceptance, approves } from "./rules/reviews.ts";
 import { assessor } from "./rules/risk.ts";
-import { isReplayed, ownTests, pairedReds, verifyOf } from "./rules/runs.ts";
+import { ownTests, pairedReds, verifyOf } from "./rules/runs.ts";
 import type { Review, Task, Work } from "./work.ts";
 
-/** What the ledger says of a task. All of it is declared; only the gate's proof is verified. */
+/** What the ledger says about a task. All of it is declared; only the gate verifies anything. */
 export interface TaskSummary {
   work: string;
   id: number;
   title: string;
   status: Task["status"];
-  /** Its real risk, which its files may have raised above the plan's. */
+  /** Its effective risk, which its files may have raised above the plan's. */
   risk: Risk;
   covers: string[];
   verify: string | null;
   files: { source: string[]; test: string[]; support: string[] };
-  /** Source that it claimed and that its `Files:` does not list. */
+  /** Source files that it claimed and that its `Files:` field does not list. */
   unlisted: string[];
   ownTests: string[];
   testFirst: "test-first" | "replayed" | "off" | "no-source" | "missing";
   /** Why test-first was off. */
   testFirstReason: string | null;
-  /** The latest review. `accepted` is the reason given for closing over its findings. */
+  /** The latest review. `accepted` is the reason given for leaving its findings unfixed. */
   review: { approved: boolean; by: Review["by"]; rounds: number; accepted: string | null } | null;
   deferred: string | null;
   mutantsAccepted: string | null;
 }
 
-/** Summarises tasks of `works`, with files sorted and risk assessed by `rules`. */
+/** Returns a function that summarises a task of `works`, under these rules. */
 export function summariser(works: Work[], rules: Rules): (work: Work, task: Task) => TaskSummary {
   const kindOf = classifier(rules);
   const assess = assessor(works, rules);
@@ -74,5 +75,5 @@ function testFirstOf(task: Task, rules: Rules, source: string[]): TaskSummary["t
   if (source.length === 0) return "no-source";
   if (!rules.tdd || !task.testFirst) return "off";
   if (pairedReds(task).length > 0) return "test-first";
-  return isReplayed(task) ? "replayed" : "missing";
+  return isReplayed(task, rules) ? "replayed" : "missing";
 }

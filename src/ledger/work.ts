@@ -8,6 +8,7 @@ export type Close = EventOf<"done">;
 
 export interface Evidence {
   runs: Run[];
+  /** The results of `sp prove`. */
   replays: EventOf<"prove">[];
   reviews: Review[];
 }
@@ -16,29 +17,28 @@ export interface Task extends PlannedTask {
   status: "pending" | "active" | "done" | "deferred";
   startedAt: string | null;
   doneAt: string | null;
-  /** Each time that it closed, with what it claimed. A deferral empties the list. */
+  /** Each `done` event, with the files that it claimed. Deferring the task empties the list. */
   closes: Close[];
-  /** The counters of all its closes, also of those that no longer claim anything. */
+  /** The counters of all its `done` events, including those whose claims were withdrawn. */
   closedAt: number[];
-  /** The tasks that it depends on and that were open when it last closed. Only a forged ledger has any. */
+  /** Dependencies that were still open when it last closed. Only a forged ledger has any. */
   closedBefore: number[];
   /** The counter of the event that last reopened it, or 0. */
   reopenedAt: number;
-  /** The standing acceptance or deferral. */
+  /** The current acceptance of findings, or the deferral. */
   ruling: Ruling | null;
   mutantsAccepted: Ruling | null;
   tally: { runs: number; reviews: number; refusals: number };
-  /** Large, so the store reads it only when it is asked for. */
   evidence: Evidence;
 }
 
 export interface PlanChange {
   text: string;
-  /** Whether it lowers what the work must show, and so needs a reason. */
+  /** Whether it lowers what the work must show, in which case it needs a reason. */
   easier: boolean;
 }
 
-/** The state of one piece of work: what its events add up to. */
+/** The state of one plan or quick task, as its events add up. */
 export interface Work {
   id: string;
   plan: Omit<Plan, "tasks">;
@@ -48,7 +48,10 @@ export interface Work {
   start: Pick<EventOf<"start">, "ts" | "n" | "base" | "branch" | "commit">;
   tasks: Task[];
   syncs: { id: string; ts: string; changes: PlanChange[]; reason: string | null }[];
-  /** Closes of high-risk tasks that were since deferred, dropped or set aside. Their files stay high risk. */
+  /**
+   * `done` events of high-risk tasks that were later deferred, dropped or abandoned. Their files
+   * stay high risk.
+   */
   withdrawn: Close[];
   roborev: EventOf<"roborev">[];
   finished: EventOf<"finish"> | null;
@@ -57,6 +60,7 @@ export interface Work {
   clock: number;
 }
 
+/** Whether the work is in progress. */
 export function isLive(work: Work): boolean {
   return !work.finished && !work.abandoned;
 }
@@ -87,33 +91,12 @@ export function nextTask(work: Work): Task | undefined {
   return ready.find((task) => task.status === "active") ?? ready[0];
 }
 
+/** The fields of a task that come from its plan, without its progress. */
 export function plannedOf(task: PlannedTask): PlannedTask {
-  const {
-    id,
-    title,
-    covers,
-    verify,
-    doneWhen,
-    risk,
-    testFirst,
-    testFirstReason,
-    depends,
-    files,
-    notes,
-  } = task;
-  return {
-    id,
-    title,
-    covers,
-    verify,
-    doneWhen,
-    risk,
-    testFirst,
-    testFirstReason,
-    depends,
-    files,
-    notes,
-  };
+  const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason } = task;
+  const { depends, files, notes } = task;
+  const fields = { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason };
+  return { ...fields, depends, files, notes };
 }
 
 /** The plan as the ledger has it. */

@@ -43,7 +43,7 @@ export const Config = z.strictObject({
 });
 export type Config = z.infer<typeof Config>;
 
-/** A preset is only these values, written into the file. */
+/** A preset is only a set of values that `sp init` writes into the config. */
 export const PRESETS = {
   solo: { "gate.override": "anyone" },
   team: {},

@@ -4,7 +4,7 @@ import { Plan, Risk } from "./plan.ts";
 import { RoborevRecord } from "./roborev.ts";
 import { OUTCOMES } from "./run.ts";
 
-// Format 1 of the ledger. A released version of these shapes must open in every later release.
+// Ledger format 1. Every later release must be able to read these shapes.
 
 const text = z.nullable(z.string());
 const texts = z.array(z.string());
@@ -36,7 +36,7 @@ export type ReviewFinding = z.infer<typeof ReviewFinding>;
 const terms = {
   plan: Plan,
   rules: Rules,
-  /** SHA-256 of the plan's and the spec's text. Shown, never compared. */
+  /** SHA-256 hashes of the plan's and the spec's text. They are shown, and never compared. */
   sha: text,
   specSha: text,
 };
@@ -56,7 +56,7 @@ const event = <Type extends string, Shape extends z.core.$ZodLooseShape>(
   z.object({
     v: z.literal(1),
     id: z.string(),
-    /** A logical counter: more than that of every event that its writer could see. */
+    /** A logical clock: higher than that of every event that the writer could see. */
     n: z.int(),
     ts: z.string(),
     type: z.literal(type),
@@ -65,7 +65,7 @@ const event = <Type extends string, Shape extends z.core.$ZodLooseShape>(
 
 export const Event = z.discriminatedUnion("type", [
   event("start", { ...terms, base: text, branch: z.string(), commit: text }),
-  /** `saw` are the ids of the syncs that its writer could see. */
+  /** `saw` lists the ids of the syncs that the writer could see. */
   event("sync", { ...terms, reason: z.nullable(reason), saw: texts }),
   event("begin", { task }),
   event("run", {
@@ -73,13 +73,13 @@ export const Event = z.discriminatedUnion("type", [
     ...result,
     expect: z.enum(["fail", "pass"]),
     match: text,
-    /** Those of the task's `--match` texts, this run's and earlier ones, that the output held. */
+    /** The task's `--match` texts, from this run or earlier ones, that the output contained. */
     found: texts,
     failed: texts,
-    /** Only tests that an earlier run of the task failed, or that a `--match` names. */
+    /** Only the tests that failed in an earlier run of the task, or that a `--match` names. */
     passed: texts,
     namesEveryPass: z.boolean(),
-    /** The changed files that no closed task had left as they were. */
+    /** The changed files that no closed task had claimed with this content. */
     seen: content,
   }),
   event("prove", {
@@ -113,7 +113,7 @@ export const Event = z.discriminatedUnion("type", [
 export type Event = z.infer<typeof Event>;
 export type EventOf<Type extends Event["type"]> = Extract<Event, { type: Type }>;
 
-/** An event before the store has given it its place. */
+/** An event before the store gives it an id, a counter and a time. */
 export type Draft = {
   [Type in Event["type"]]: Omit<EventOf<Type>, "v" | "id" | "n" | "ts">;
 }[Event["type"]];

@@ -1,11 +1,11 @@
 /**
- * A changed file's content: "<blob id>", or "<blob id>:<hash of its diff from the merge base>" for a text file that the
- * base also has; else DELETED or AS_BASE.
+ * Identifies the content of a changed file: "<blob id>", or "<blob id>:<hash of its diff from the
+ * merge base>" for a text file that the base branch also has, or DELETED, or AS_BASE.
  */
 export type Fingerprint = string;
 
 export const DELETED = "deleted";
-/** A file that a task had changed, and that is now as the base has it. */
+/** A file that a task had changed, and that is now the same as on the base branch. */
 export const AS_BASE = "base";
 
 /** Files and their fingerprints. */
@@ -19,7 +19,10 @@ export function diffOf(fingerprint: Fingerprint): string | undefined {
   return fingerprint.split(":")[1];
 }
 
-/** The blob survives an amend or a squash; the diff survives a rebase onto a base that changed the file elsewhere. */
+/**
+ * Either part may match. The blob id survives an amend or a squash, and the diff hash survives a
+ * rebase onto a base branch that changed another part of the file.
+ */
 export function matches(one: Fingerprint | undefined, other: Fingerprint | undefined): boolean {
   if (one === undefined || other === undefined) return false;
   return (
@@ -29,7 +32,7 @@ export function matches(one: Fingerprint | undefined, other: Fingerprint | undef
   );
 }
 
-/** The files of `now` that `then` does not have as they are. */
+/** The files in `now` that `then` lacks, or has with other content. */
 export function unseen(then: Content, now: Content): string[] {
   const seen = new Map(then);
   return now
@@ -37,7 +40,7 @@ export function unseen(then: Content, now: Content): string[] {
     .map(([path]) => path);
 }
 
-/** The files that the two do not both have, alike. */
+/** The files that only one side has, or whose content differs. */
 export function differences(one: Content, other: Content): string[] {
   return [...new Set([...unseen(one, other), ...unseen(other, one)])];
 }

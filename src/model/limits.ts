@@ -1,4 +1,4 @@
-/** The most that one piece of work's ledger may hold. */
+/** The largest size of one ledger. */
 export const MAX_LEDGER_MB = 64;
 /** The most test names that one run records. */
 export const MAX_NAMES = 200;

@@ -1,7 +1,7 @@
 import * as z from "zod/mini";
 
-// What is kept of a spec and a plan once parsed. The ledger stores these shapes, so they are part of its format.
-// They hold no line numbers and no Markdown layout: reformatting a document leaves them equal.
+// A parsed spec and plan. The ledger stores these shapes, so they are part of its format. They
+// contain no line numbers or Markdown layout, so reformatting a document leaves them equal.
 
 export const Risk = z.enum(["low", "normal", "high"]);
 export type Risk = z.infer<typeof Risk>;
@@ -29,7 +29,7 @@ export const PlannedTask = z.object({
   depends: z.array(z.int()),
   /** Paths, folders or globs from `Files:`, without remarks such as "(new)". */
   files: z.array(z.string()),
-  /** The rest of the task's body, for its brief: text without layout, and code blocks as they are. */
+  /** The rest of the task's text, for its brief. Code blocks are kept as they are. */
   notes: z.string(),
 });
 export type PlannedTask = z.infer<typeof PlannedTask>;

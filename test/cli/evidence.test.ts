@@ -94,7 +94,7 @@ test("red by one command and green by another do not close a task", () => {
   implement(scenario.write(testFor("a")), "a").must("test", 1, "--expect", "pass", "--", "true");
   expectError(approve(scenario, 1).sp("done", 1), 1, "its own Verify");
   scenario.must("test", 1, "--expect", "pass");
-  expectError(scenario.sp("done", 1), 1, "pairs with no pass");
+  expectError(scenario.sp("done", 1), 1, "no matching passing run");
 });
 
 test("a red of a narrower command pairs with a green that passes its test", () => {

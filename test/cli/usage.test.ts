@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { CATALOGUE } from "../../src/cli/catalogue.ts";
-import { expectError, shared, shellProject, startPlan } from "../support/checks.ts";
+import { expectError, redGreen, shared, shellProject, startPlan } from "../support/checks.ts";
 
 const nowhere = () => new Scenario(scratchFolder());
 const started = shared(() => startPlan(shellProject(), { name: "a" }, { name: "b", Depends: "1" }));
@@ -17,10 +17,10 @@ test("every command has help, which needs no project", () => {
 
 test.each([
   [[], /Usage: sp/],
-  [["stauts"], /Did you mean `status`/],
+  [["stauts"], /did you mean `status`/],
   [["help", "nonsense"], /unknown command/],
   [["plan"], /check/],
-  [["status", "--jsno"], /Did you mean `--json`/],
+  [["status", "--jsno"], /did you mean `--json`/],
   [["status", "--", "true"], /only `sp test` and `sp finish`/],
   [["test", "1"], /--expect fail/],
   [["test", "1", "--expect", "maybe"], /fail, pass/],
@@ -50,10 +50,39 @@ test.each([
   expect(ran.stdout).toBe("");
 });
 
-test("a task is named 2, 02 or task2, and another command's flag is ignored", () => {
+test("a task is named 2, 02 or task2", () => {
   const scenario = started();
-  for (const id of ["2", "02", "task2"])
-    expect(scenario.json("show", id, "--reason=habit").task.id).toBe(2);
+  for (const id of ["2", "02", "task2"]) expect(scenario.json("show", id).task.id).toBe(2);
+});
+
+test.each([
+  [["gate", "--timeout", "1"], /`sp gate` does not take --timeout.*`sp test`, `sp finish`/],
+  [["show", "1", "--reason=habit"], /`sp show` does not take --reason.*`sp reopen`/],
+  [["done", "1", "--force"], /`sp done` does not take --force.*`sp start`, `sp quick`/],
+])("sp %j is refused, naming the commands that take the flag", (args, message) => {
+  expectError(started().sp(...args), 2, message);
+});
+
+test("--json is harmless on a command that prints no JSON", () => {
+  expect(started().must("sync", "--json").stdout).toContain("Nothing has changed");
+});
+
+test("--work selects the work for each task command, and a wrong id changes nothing", () => {
+  const scenario = redGreen(started(), 1, "a");
+  const commands = [
+    ["next"],
+    ["ready"],
+    ["test", 1, "--expect", "pass"],
+    ["review", 1, "--verdict", "approve"],
+    ["done", 1],
+  ];
+  for (const args of commands) {
+    const before = scenario.json("status");
+    expectError(scenario.sp(...args, "--work", "nosuch"), 2, 'no work "nosuch"');
+    expect(scenario.json("status")).toEqual(before);
+    scenario.must(...args, "--work", before.state.id);
+  }
+  expect(scenario.json("show", 1).task.status).toBe("done");
 });
 
 test("outside a project, and with no work, commands say how to begin", () => {

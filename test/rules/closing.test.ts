@@ -7,7 +7,7 @@ const EDITED = { ...BOTH, "src/a.js": "s2" };
 const GREEN = "run `sp test 1 --expect pass`";
 const RECORD = "`sp review 1 --verdict ...`";
 const RULING =
-  'run `sp rule 1 --accept "<why>"`, or set the task aside with `sp rule 1 --defer "<why>"`';
+  'run `sp rule 1 --accept "<why>"`, or defer the task with `sp rule 1 --defer "<why>"`';
 const PROVE = "if the code is already written, run `sp prove 1`";
 
 function closing(story, open = BOTH) {
@@ -40,21 +40,21 @@ test("a task with no evidence lacks all three", () => {
 });
 
 test.each([
-  [(s) => s.green().green().red(BOTH), BOTH, `its latest run is not a counted pass; ${GREEN}`],
+  [(s) => s.green().green().red(BOTH), BOTH, `its latest run did not count as a pass; ${GREEN}`],
   [
     (s) => s.green(BOTH, { cmd: "true" }),
     BOTH,
-    `its own Verify, \`verify\`, has not passed; ${GREEN}`,
+    `its own Verify command, \`verify\`, has not passed; ${GREEN}`,
   ],
   [
     (s) => s.green().red().green(BOTH, { cmd: "true" }),
     BOTH,
-    `its own Verify, \`verify\`, has not passed; ${GREEN}`,
+    `its own Verify command, \`verify\`, has not passed; ${GREEN}`,
   ],
   [
     (s) => s.close().reopen(),
     {},
-    `its own Verify, \`verify\`, has not passed since it was reopened; ${GREEN}`,
+    `its own Verify command, \`verify\`, has not passed since it was reopened; ${GREEN}`,
   ],
   [(s) => s.green(), EDITED, `src/a.js changed after the last passing run; ${GREEN}`],
   [
@@ -87,16 +87,38 @@ test("a red is needed only for source, under test-first, and a replay stands in 
   expect(red(new Story().green().done().reopen(), TEST)).toMatch(/no failing run/);
 });
 
+test("a proof replaces the failing run only for the source that it saw", () => {
+  const stale = "src/a.js changed after the proof; run `sp prove 1` again";
+  const proven = () => new Story().prove("proven");
+  expect(gaps(proven(), EDITED).red).toBe(stale);
+  expect(gaps(proven(), { ...TEST, "src/b.js": "b1" }).red).toMatch(/^src.b.js and src.a.js /);
+  expect(gaps(proven(), { ...BOTH, "test/a.test.js": "t2" }).red).toBeUndefined();
+  expect(gaps(proven().prove("weak", EDITED), EDITED).red).toBeUndefined();
+  expect(gaps(proven().red().green(EDITED), EDITED).red).toBeUndefined();
+  expect(gaps(proven().done().reopen(), {}).red).toBeUndefined();
+  expect(gaps(proven().done().reopen(), { "src/a.js": "base" }).red).toBeUndefined();
+  expect(gaps(proven().done().reopen(), { "src/a.js": "s2" }).red).toBe(stale);
+});
+
+test("a later close does not hide source that an earlier one claimed without a proof", () => {
+  const redGap = ({ work }) =>
+    gapsAtClose([work], RULES)(work.tasks[0]).find((gap) => gap.kind === "red")?.message;
+  const reopened = () => new Story().prove("exempt").done(EDITED).reopen();
+  expect(redGap(reopened().done(TEST))).toMatch(/changed after the proof/);
+  expect(redGap(reopened().prove("proven", {}).done({}))).toBeUndefined();
+});
+
 test("a red that no green answers is explained, once there is a later green", () => {
   const unpaired = (needs) =>
-    `its failing run, \`false\`, pairs with no pass: that takes a change to a file, then a pass${needs} of the same command or of a test that it failed; ${PROVE}`;
+    "its failing run, `false`, has no matching passing run: after a file changes, " +
+    `the same command or one of the tests that failed must pass${needs}; ${PROVE}`;
   expect(
     gaps(new Story().green().red(TEST, { cmd: "false" }).red(TEST, { outcome: "no-tests" })).red,
   ).toBeUndefined();
   expect(gaps(new Story().red(TEST, { cmd: "false" }).green()).red).toBe(unpaired(""));
   expect(
     gaps(new Story().red(TEST, { cmd: "false", outcome: "did-not-load", match: "a" }).green()).red,
-  ).toBe(unpaired(' that prints "a"'));
+  ).toBe(unpaired(', and print "a"'));
 });
 
 test("what a review must be depends on the risk", () => {
@@ -127,7 +149,9 @@ test("what a review must be depends on the risk", () => {
 });
 
 test("past the limit only the user's review counts, and a close starts the count again", () => {
-  const limit = `its reviews reached the limit of 3 rounds with changes still asked for; ${RULING}`;
+  const limit =
+    "its reviews reached the limit of 3 rounds, " +
+    `and the last still asks for changes; ${RULING}`;
   expect(gaps(rounds(passing(), 2).review()).review).toBeUndefined();
   expect(gaps(rounds(passing(), 3)).review).toBe(limit);
   expect(gaps(rounds(passing(), 3).review()).review).toBe(limit);

@@ -1,15 +1,15 @@
 import { expect, test } from "vitest";
+import { isReplayed } from "../../src/ledger/rules/proofs.ts";
 import {
   counts,
   isGreen,
   isRed,
-  isReplayed,
   lastVerify,
   ownTests,
   pairedReds,
   verifyOf,
 } from "../../src/ledger/rules/runs.ts";
-import { BOTH, Story, TEST } from "../support/story.ts";
+import { BOTH, RULES, Story, TEST } from "../support/story.ts";
 
 const TESTS_RAN = { counts: { passed: 1, failed: 0, skipped: 0 } };
 const named = (...passed) => ({ ...TESTS_RAN, passed, namesEveryPass: true });
@@ -101,7 +101,7 @@ test("a run from before a task was reopened, or from the same moment, is not its
 
 test("the latest replay decides, and must have shown something", () => {
   const after = (...proofs) =>
-    isReplayed(proofs.reduce((story, proof) => story.prove(proof), new Story()).first);
+    isReplayed(proofs.reduce((story, proof) => story.prove(proof), new Story()).first, RULES);
   expect([after("proven"), after("weak"), after("exempt")]).toEqual([true, true, true]);
   expect([after(), after("not-checked"), after("proven", "proven", "failed")]).toEqual([
     false,

@@ -114,8 +114,8 @@ export class Story {
     });
   }
 
-  prove(proof) {
-    return this.add({ type: "prove", proof, seen: [] });
+  prove(proof, content = BOTH) {
+    return this.add({ type: "prove", proof, seen: Object.entries(content) });
   }
 
   done(content = BOTH) {

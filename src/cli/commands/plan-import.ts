@@ -12,8 +12,8 @@ export const run: Run = async ({ cwd, args: [file = ""], flags: { out, json } })
   const { path, text } = readNamed(findRoot(cwd) ?? cwd, cwd, file);
   const { draft, tasks, todo } = importPlan(path, text);
   if (out) writeNew(cwd, out, draft);
-  const summary = (place: string) =>
-    bulleted(`Drafted ${plural(tasks, "task")}${place}. Left to do:`, todo);
+  const summary = (where: string) =>
+    bulleted(`Drafted ${plural(tasks, "task")}${where}. Left to do:`, todo);
   if (json) sayJson({ out: out ?? null, draft, tasks, todo });
   else if (out) say(`${summary(` in ${out}`)}\nThen run \`sp plan check\` on it.`);
   else {
@@ -30,6 +30,10 @@ function writeNew(cwd: string, out: string, draft: string): void {
     writeFileSync(target, draft, { flag: "wx" });
   } catch (error) {
     const cause = codeOf(error) === "EEXIST" ? "it already exists" : messageOf(error);
-    throw new UsageError(`cannot write ${out}: ${cause}; give --out another file`);
+    throw new UsageError(
+      "cannot-write",
+      `cannot write ${out}: ${cause}`,
+      "give --out another file",
+    );
   }
 }

@@ -11,6 +11,7 @@ import {
 import { MAX_GLOB } from "../../model/limits.ts";
 import type { Close, Task, Work } from "../work.ts";
 
+/** A file that a closed task changed. `n` is the counter of the `done` event. */
 export interface Claim {
   fingerprint: Fingerprint;
   work: Work;
@@ -27,7 +28,7 @@ export function closesOf(works: Work[]): { work: Work; task: Task; close: Close 
     .sort((a, b) => a.close.n - b.close.n);
 }
 
-/** For each file, the last task to claim it and how it left it. */
+/** For each file, the last task that claimed it, and the content that it had then. */
 export function standingClaims(works: Work[]): Map<string, Claim> {
   const claims = new Map<string, Claim>();
   for (const { work, task, close } of closesOf(works)) {
@@ -46,8 +47,9 @@ export function filesOf(task: Task): string[] {
 export type BaseBlobs = (paths: string[]) => (string | undefined)[];
 
 /**
- * `open` are the changes that no closed task left as they now are, among them claimed files that went back to the
- * base's. `moved` gives the new path of each claimed file that the base has renamed.
+ * Compares the changed files with the claims. `open` lists the changes that no claim matches,
+ * including claimed files that were reverted. `moved` gives the new path of each claimed file that
+ * the base branch has renamed.
  */
 export function compareClaims(
   claims: Map<string, Pick<Claim, "fingerprint">>,
@@ -55,37 +57,38 @@ export function compareClaims(
   baseBlobs: BaseBlobs,
 ): { open: Content; moved: Map<string, string> } {
   const now = new Map(changed);
-  const gone = [...claims].filter(
+  const unchanged = [...claims].filter(
     ([path, claim]) => !now.has(path) && claim.fingerprint !== AS_BASE,
   );
-  const blobs = baseBlobs(gone.map(([path]) => path));
-  const movable = new Map<string | undefined, string>();
+  const blobs = baseBlobs(unchanged.map(([path]) => path));
+  const oldPathByDiff = new Map<string | undefined, string>();
   const open = new Map<string, Fingerprint>();
-  for (const [index, [path, { fingerprint }]] of gone.entries()) {
-    // The base may have taken in the same change, as when a branch below this one merges.
+  for (const [index, [path, { fingerprint }]] of unchanged.entries()) {
+    // The base branch may contain the same change by now, as when a parent branch is merged.
     if ((blobs[index] ?? DELETED) === blobOf(fingerprint)) continue;
     open.set(path, AS_BASE);
-    if (blobs[index] === undefined && diffOf(fingerprint)) movable.set(diffOf(fingerprint), path);
+    if (blobs[index] === undefined && diffOf(fingerprint))
+      oldPathByDiff.set(diffOf(fingerprint), path);
   }
   const unclaimed = changed.filter(
     ([path, fingerprint]) => !matches(claims.get(path)?.fingerprint, fingerprint),
   );
-  // The base may have renamed the file, and a rebase taken the claimed change along. Then the base has the new name.
-  const alike = unclaimed
-    .filter(([, fingerprint]) => movable.has(diffOf(fingerprint)))
+  // If the base branch renamed a claimed file, a rebase carries the change to the new name.
+  const candidates = unclaimed
+    .filter(([, fingerprint]) => oldPathByDiff.has(diffOf(fingerprint)))
     .map(([path]) => path);
-  const alikeBlobs = baseBlobs(alike);
-  const inBase = new Set(alike.filter((_, index) => alikeBlobs[index]));
+  const candidateBlobs = baseBlobs(candidates);
+  const inBase = new Set(candidates.filter((_, index) => candidateBlobs[index]));
   const moved = new Map<string, string>();
   for (const [path, fingerprint] of unclaimed) {
-    const from = movable.get(diffOf(fingerprint)) as string;
+    const from = oldPathByDiff.get(diffOf(fingerprint)) as string;
     if (inBase.has(path) && open.delete(from)) moved.set(from, path);
     else open.set(path, fingerprint);
   }
   return { open: [...open], moved };
 }
 
-/** Whether a file belongs to another active task: that one lists it under `Files:`, and this one does not. */
+/** Tests whether another active task lists a file under `Files:` and this task does not. */
 export function isAnothers(work: Work, task: Task): (path: string) => boolean {
   const others = work.tasks.filter((other) => other !== task && other.status === "active");
   if (others.length === 0) return () => false;
@@ -94,16 +97,19 @@ export function isAnothers(work: Work, task: Task): (path: string) => boolean {
   return (path) => theirs(path) && !ours(path);
 }
 
-/** A `Files:` entry is first of all a path as typed, since real ones such as app/[id].ts look like globs. */
+/**
+ * Tests a path against `Files:` entries. Each entry is also compared literally, because real paths
+ * such as app/[id].ts look like globs.
+ */
 export function lists(entries: string[]): (path: string) => boolean {
-  const plain = new Set(entries.map((entry) => entry.replace(/^\.\/|\/$/g, "")));
+  const literal = new Set(entries.map((entry) => entry.replace(/^\.\/|\/$/g, "")));
   const isMatch = matcher(
     entries.filter((entry) => /[*?{]/.test(entry) && entry.length <= MAX_GLOB),
   );
   return (path) => {
     const parts = path.split("/");
     return (
-      parts.some((_, index) => plain.has(parts.slice(0, index + 1).join("/"))) || isMatch(path)
+      parts.some((_, index) => literal.has(parts.slice(0, index + 1).join("/"))) || isMatch(path)
     );
   };
 }

@@ -1,36 +1,38 @@
 import { classifier } from "../../languages/file-kinds.ts";
-import type { Rules } from "../../model/events.ts";
+import type { EventOf, Rules } from "../../model/events.ts";
 import { type Content, differences, unseen } from "../../model/fingerprint.ts";
 import { listOf } from "../../text.ts";
 import { type Close, openDependencies, type Task, type Work } from "../work.ts";
 import { type Claim, filesOf, isAnothers } from "./claims.ts";
+import { latestProof, unprovenSource } from "./proofs.ts";
 import { acceptance, approves, isCapped, mayReview, rulingAdvice } from "./reviews.ts";
 import { type Assessment, assessor } from "./risk.ts";
-import { isGreen, isMatched, isRed, isReplayed, lastVerify, pairedReds, verifyOf } from "./runs.ts";
+import { isGreen, isMatched, isRed, lastVerify, pairedReds, verifyOf } from "./runs.ts";
 
-/** Something that a task lacks, and the command that supplies it. */
+/** Evidence that a task lacks. The message ends with the command that supplies it. */
 export interface Gap {
   kind: "green" | "red" | "review";
   message: string;
 }
 
-/** A task as it is, or was, when it closes. */
+/** A task at the moment when it closes. */
 interface Closing extends Assessment {
   task: Task;
   /** The counter of the closing event. */
   at: number;
   rules: Rules;
-  changesSource: boolean;
-  /** The files that are not as a run or review saw them. */
-  changedSince: (saw: { n: number; seen: Content }) => string[];
+  claims: Content;
+  /** The files that differ from how a run, a proof or a review saw them. */
+  changedSince: (event: { n: number; seen: Content }) => string[];
 }
 
-/** The branch as it is now. */
+/** A branch's changes, compared with what its tasks have claimed. */
 export interface Tree {
   works: Work[];
   claims: Map<string, Claim>;
+  /** The changes that no closed task has claimed with their current content. */
   open: Content;
-  /** For a claimed file that the base has since renamed, its new path. */
+  /** The new path of each claimed file that the base branch has since renamed. */
   moved: Map<string, string>;
 }
 
@@ -45,50 +47,42 @@ export function dependencyGap(work: Work, task: Task): string | undefined {
   return `it depends on Task ${listOf(open)}; close that first (\`sp show ${open[0]}\`)`;
 }
 
-/** What a task would claim if it closed now, at what risk, and all that stands in its way. */
+/** What a task would claim if it closed now, at what risk, and the evidence that it lacks. */
 export function tryClose(
   work: Work,
   task: Task,
   tree: Tree,
 ): Assessment & { claims: Content; gaps: Gap[] } {
-  const anothers = isAnothers(work, task);
-  const claims = tree.open.filter(([path]) => !anothers(path));
+  const isOtherTasks = isAnothers(work, task);
+  const claims = tree.open.filter(([path]) => !isOtherTasks(path));
   const paths = new Set(claims.map(([path]) => path));
-  const kindOf = classifier(work.rules);
   const assessment = assessor(tree.works, work.rules)(task, [...paths]);
-  const closing: Closing = {
+  const gaps = findGaps({
     ...assessment,
     task,
     at: work.clock + 1,
     rules: work.rules,
-    changesSource: [...paths, ...filesOf(task)].some((path) => kindOf(path) === "source"),
+    claims,
     changedSince: ({ n, seen }) =>
       differences(seen, claims).filter((path) => {
-        const claimedSince = (tree.claims.get(path)?.n ?? 0) > n;
-        return paths.has(path) || !(anothers(path) || claimedSince);
+        const isClaimedSince = (tree.claims.get(path)?.n ?? 0) > n;
+        return paths.has(path) || !(isOtherTasks(path) || isClaimedSince);
       }),
-  };
-  return { ...assessment, claims, gaps: gaps(closing) };
+  });
+  return { ...assessment, claims, gaps };
 }
 
-/** What a done task lacked for the files that it claimed when it last closed, under these rules. */
+/** The evidence that a done task lacked under these rules when it last closed. */
 export function gapsAtClose(works: Work[], rules: Rules): (task: Task) => Gap[] {
   const assess = assessor(works, rules);
-  const kindOf = classifier(rules);
   return (task) => {
-    const close = task.closes.at(-1) as Close;
-    return gaps({
-      ...assess(task),
-      task,
-      at: close.n,
-      rules,
-      changesSource: filesOf(task).some((path) => kindOf(path) === "source"),
-      changedSince: ({ seen }) => unseen(seen, close.claims),
-    });
+    const { n, claims } = task.closes.at(-1) as Close;
+    const changedSince = ({ seen }: { seen: Content }) => unseen(seen, claims);
+    return findGaps({ ...assess(task), task, at: n, rules, claims, changedSince });
   };
 }
 
-function gaps(closing: Closing): Gap[] {
+function findGaps(closing: Closing): Gap[] {
   const found = [
     ["red", redGap(closing)],
     ["green", greenGap(closing)],
@@ -99,66 +93,98 @@ function gaps(closing: Closing): Gap[] {
 
 function greenGap({ task, changedSince }: Closing): string | null {
   const verify = verifyOf(task);
-  const run = `run \`sp test ${task.id} --expect pass${verify === null ? " -- <command>" : ""}\``;
+  const fix = `run \`sp test ${task.id} --expect pass${verify === null ? " -- <command>" : ""}\``;
   const green = lastVerify(task);
   const latest = task.evidence.runs.at(-1);
-  if (!latest) return `it has no passing run; ${run}`;
-  if (!isGreen(latest)) return `its latest run is not a counted pass; ${run}`;
+  if (!latest) return `it has no passing run; ${fix}`;
+  if (!isGreen(latest)) return `its latest run did not count as a pass; ${fix}`;
   if (!green || !isGreen(green)) {
-    return `its own Verify, \`${verify}\`, has not passed${task.reopenedAt ? " since it was reopened" : ""}; ${run}`;
+    const since = task.reopenedAt ? " since it was reopened" : "";
+    return `its own Verify command, \`${verify}\`, has not passed${since}; ${fix}`;
   }
   const changed = changedSince(green);
   if (changed.length === 0) return null;
-  const before = task.evidence.runs.at(-2);
+  // A file that differs after each passing run is probably written by the tests.
+  const previous = task.evidence.runs.at(-2);
   const keepsChanging =
-    before &&
-    isGreen(before) &&
-    differences(before.seen, latest.seen).some((path) => changed.includes(path));
-  return `${listOf(changed)} changed after the last passing run; ${keepsChanging ? "git-ignore what the tests themselves write, and " : ""}${run}`;
+    previous &&
+    isGreen(previous) &&
+    differences(previous.seen, latest.seen).some((path) => changed.includes(path));
+  const hint = keepsChanging ? "git-ignore what the tests themselves write, and " : "";
+  return `${listOf(changed)} changed after the last passing run; ${hint}${fix}`;
 }
 
-function redGap({ task, rules, changesSource }: Closing): string | null {
-  if (
-    !rules.tdd ||
-    !task.testFirst ||
-    !changesSource ||
-    isReplayed(task) ||
-    pairedReds(task).length > 0
-  )
-    return null;
-  const replay = `if the code is already written, run \`sp prove ${task.id}\``;
+function redGap(closing: Closing): string | null {
+  const { task, rules, claims } = closing;
+  if (!rules.tdd || !task.testFirst) return null;
+  const kindOf = classifier(rules);
+  const isSource = (path: string) => kindOf(path) === "source";
+  const changesSource = [...claims.map(([path]) => path), ...filesOf(task)].some(isSource);
+  if (!changesSource || pairedReds(task).length > 0) return null;
+
+  const proof = latestProof(task);
+  if (proof) {
+    const changed = changedSinceProof(closing, proof).filter(isSource);
+    if (changed.length === 0) return null;
+    return `${listOf(changed)} changed after the proof; run \`sp prove ${task.id}\` again`;
+  }
+  const prove = `if the code is already written, run \`sp prove ${task.id}\``;
   const red = task.evidence.runs.findLast(isRed);
   if (!red) {
-    return `it changes source and has no failing run; write the test, then run \`sp test ${task.id} --expect fail\`, or ${replay}`;
+    return (
+      "it changes source and has no failing run; write the test, then run " +
+      `\`sp test ${task.id} --expect fail\`, or ${prove}`
+    );
   }
-  // The green that will answer it may simply be still to come, and has a gap of its own.
+  // The passing run may simply be still to come, and greenGap reports that.
   if (!task.evidence.runs.some((run) => run.n > red.n && isGreen(run))) return null;
-  const needs = isMatched(red) ? "" : ` that prints "${red.match}"`;
-  return `its failing run, \`${red.cmd}\`, pairs with no pass: that takes a change to a file, then a pass${needs} of the same command or of a test that it failed; ${replay}`;
+  const printing = isMatched(red) ? "" : `, and print "${red.match}"`;
+  return (
+    `its failing run, \`${red.cmd}\`, has no matching passing run: after a file changes, ` +
+    `the same command or one of the tests that failed must pass${printing}; ${prove}`
+  );
+}
+
+/** Includes changes that the proof saw and that were then undone: it may have relied on them. */
+function changedSinceProof(closing: Closing, proof: EventOf<"prove">): string[] {
+  const { task, rules, claims, changedSince } = closing;
+  const claimed = new Map(claims);
+  const undone = changedSince(proof).filter((path) => !claimed.has(path));
+  return [...new Set([...unprovenSource(task, proof, rules, claims), ...undone])];
 }
 
 function reviewGap({ task, at, rules, risk, because, changedSince }: Closing): string | null {
-  const review = task.evidence.reviews.at(-1);
   const accepted = acceptance(task, risk, rules);
-  const level = `it is ${risk} risk${because ? ` (${because})` : ""}`;
-  const record = `\`sp review ${task.id} --verdict ...${risk === "high" ? " --by agent" : ""}\``;
   if (accepted) {
     const changed = changedSince(accepted);
     if (changed.length === 0) return null;
-    return `${listOf(changed)} changed after its findings were accepted; ${rulingAdvice(task, risk)}`;
+    const problem = `${listOf(changed)} changed after its findings were accepted`;
+    return `${problem}; ${rulingAdvice(task, risk)}`;
   }
-  if (!review)
-    return risk === "low" ? null : `${level} and has no review; record one with ${record}`;
+  const review = task.evidence.reviews.at(-1);
+  const level = `it is ${risk} risk${because ? ` (${because})` : ""}`;
+  const command = `\`sp review ${task.id} --verdict ...${risk === "high" ? " --by agent" : ""}\``;
+  if (!review) {
+    return risk === "low" ? null : `${level} and has no review; record one with ${command}`;
+  }
   if (isCapped(task, rules, at) || !mayReview(task, rules, review)) {
-    return `its reviews reached the limit of ${rules.maxReviewRounds} rounds with changes still asked for; ${rulingAdvice(task, risk)}`;
+    return (
+      `its reviews reached the limit of ${rules.maxReviewRounds} rounds, ` +
+      `and the last still asks for changes; ${rulingAdvice(task, risk)}`
+    );
   }
-  if (!approves(review))
-    return `its latest review asks for changes; make them, then record another with ${record}`;
+  if (!approves(review)) {
+    return `its latest review asks for changes; make them, then record another with ${command}`;
+  }
   if (risk === "low") return null;
+  const record = `and record that with ${command}`;
   if (risk === "high" && review.by === "self") {
-    return `${level}, so its author cannot approve it; have it reviewed, and record that with ${record}`;
+    return `${level}, so its author cannot approve it; have it reviewed, ${record}`;
   }
   const changed = changedSince(review);
   if (changed.length === 0) return null;
-  return `${listOf(changed)} changed after the approval; have \`sp diff ${task.id}\` reviewed again, and record that with ${record}`;
+  return (
+    `${listOf(changed)} changed after the approval; ` +
+    `have \`sp diff ${task.id}\` reviewed again, ${record}`
+  );
 }

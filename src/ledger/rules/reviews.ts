@@ -2,7 +2,7 @@ import type { Rules } from "../../model/events.ts";
 import type { Risk } from "../../model/plan.ts";
 import type { Review, Ruling, Task } from "../work.ts";
 
-/** The reviews that count towards the limit before event `n`. A task that closed starts again from none. */
+/** The reviews before event `n` that count towards the limit. Closing a task resets the count. */
 function roundsBefore(task: Task, n: number): Review[] {
   const reviews = task.evidence.reviews.filter((review) => review.n < n);
   const since = task.closedAt.findLast((at) => at < n) ?? 0;
@@ -15,7 +15,7 @@ export function isCapped(task: Task, rules: Rules, n = Number.POSITIVE_INFINITY)
   return rounds.length >= rules.maxReviewRounds && rounds.at(-1)?.verdict === "changes";
 }
 
-/** Past the limit only the user may review: the loop between agents is over. */
+/** Past the limit only the user may review, which ends the loop between agents. */
 export function mayReview(task: Task, rules: Rules, { by, n }: Pick<Review, "by" | "n">): boolean {
   return by === "user" || !isCapped(task, rules, n);
 }
@@ -26,7 +26,7 @@ export function approves(review: Pick<Review, "verdict" | "findings">): boolean 
   );
 }
 
-/** Why open findings may not be accepted so, or null when they may. */
+/** Why this ruling may not accept the open findings, or null if it may. */
 export function acceptProblem(
   task: Task,
   risk: Risk,
@@ -53,7 +53,7 @@ export function acceptProblem(
   };
 }
 
-/** The acceptance that stands: one that was allowed, with no review since. */
+/** The acceptance that is in force: it was allowed, and no review has come since. */
 export function acceptance(task: Task, risk: Risk, rules: Rules): Ruling | null {
   const { ruling } = task;
   if (ruling?.kind !== "accept" || task.evidence.reviews.some((review) => review.n > ruling.n))
@@ -62,7 +62,9 @@ export function acceptance(task: Task, risk: Risk, rules: Rules): Ruling | null 
 }
 
 export function rulingAdvice(task: Task, risk: Risk): string {
-  const by = risk === "high" ? " --by user" : "";
-  const accept = `${by && "ask the user and "}run \`sp rule ${task.id} --accept "<why>"${by}\``;
-  return `${accept}, or set the task aside with \`sp rule ${task.id} --defer "<why>"\``;
+  const accept =
+    risk === "high"
+      ? `ask the user and run \`sp rule ${task.id} --accept "<why>" --by user\``
+      : `run \`sp rule ${task.id} --accept "<why>"\``;
+  return `${accept}, or defer the task with \`sp rule ${task.id} --defer "<why>"\``;
 }

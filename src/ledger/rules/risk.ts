@@ -12,41 +12,42 @@ export function isLower(risk: Risk, than: Risk): boolean {
 
 export interface Assessment {
   risk: Risk;
-  /** What raised it above the plan's, in words; null when nothing did. */
+  /** Why it is higher than the plan's, or null if it is not. */
   because: string | null;
 }
 
 /**
- * A task's real risk: the highest of its plan's, that of `riskPaths` for its files, and high if it changes a file that
- * a high-risk task claimed before it. `more` are files that it is about to claim.
+ * Returns a function that gives a task's effective risk: the highest of the plan's, that of
+ * `riskPaths` for its files, and high if it changes a file that a high-risk task claimed earlier.
+ * `more` are the files that the task is about to claim.
  */
 export function assessor(works: Work[], rules: Rules): (task: Task, more?: string[]) => Assessment {
-  const floors = Object.entries(rules.riskPaths).map(([glob, risk]) => ({
+  const minimums = Object.entries(rules.riskPaths).map(([glob, risk]) => ({
     glob,
     risk,
     isMatch: matcher([glob]),
   }));
-  /** For each such file, the counter of the first close that made it so. */
+  /** For each high-risk file, the counter of the first `done` event that made it so. */
   const highSince = new Map<string, number>();
-  const mark = ({ n, claims }: Close) => {
+  const markHigh = ({ n, claims }: Close) => {
     for (const [path] of claims) highSince.set(path, Math.min(n, highSince.get(path) ?? n));
   };
-  for (const work of works) work.withdrawn.forEach(mark);
-  const settled = new Map<Task, Assessment>();
+  for (const work of works) work.withdrawn.forEach(markHigh);
+  const assessed = new Map<Task, Assessment>();
   const assess = (task: Task, paths: string[] = [], at = Number.POSITIVE_INFINITY): Assessment => {
-    let found = settled.get(task) ?? { risk: task.risk, because: null };
+    let found = assessed.get(task) ?? { risk: task.risk, because: null };
     const raise = (risk: Risk, because: string) => {
       if (isLower(found.risk, risk)) found = { risk, because };
     };
     for (const path of paths) {
       if ((highSince.get(path) ?? at) < at) raise("high", `a high-risk task claimed ${path}`);
-      for (const { glob, risk, isMatch } of floors)
+      for (const { glob, risk, isMatch } of minimums)
         if (isMatch(path)) raise(risk, `${path} is under riskPaths ${glob}`);
     }
     return found;
   };
   const canRise =
-    floors.length > 0 ||
+    minimums.length > 0 ||
     highSince.size > 0 ||
     works.some((work) => work.tasks.some((task) => task.risk === "high"));
   for (const { task, close } of canRise ? closesOf(works) : []) {
@@ -55,8 +56,8 @@ export function assessor(works: Work[], rules: Rules): (task: Task, more?: strin
       close.claims.map(([path]) => path),
       close.n,
     );
-    settled.set(task, found);
-    if (found.risk === "high") mark(close);
+    assessed.set(task, found);
+    if (found.risk === "high") markHigh(close);
   }
   return assess;
 }

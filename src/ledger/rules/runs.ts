@@ -1,14 +1,14 @@
 import { differences } from "../../model/fingerprint.ts";
 import type { Run, Task } from "../work.ts";
 
-type Result = Pick<Run, "exit" | "outcome">;
+type RunOutcome = Pick<Run, "exit" | "outcome">;
 
-/** Exit 0 is not enough: output that shows a failed test, or that no test ran, is no pass. */
-export function isPass({ exit, outcome }: Result): boolean {
+/** Exit code 0 is not enough: the output must not show a failed test, or that no test ran. */
+export function isPass({ exit, outcome }: RunOutcome): boolean {
   return exit === 0 && outcome === "passed";
 }
 
-function isFailure({ exit, outcome }: Result): boolean {
+function isFailure({ exit, outcome }: RunOutcome): boolean {
   return (
     exit !== 0 &&
     exit !== null &&
@@ -20,7 +20,10 @@ export function isMatched(run: Run): boolean {
   return run.match === null || run.found.includes(run.match);
 }
 
-/** A run that did not load named no test, so the green may meet its `--match` instead. */
+/**
+ * Whether it is a valid failing run. Tests that did not load print no test names, so the passing
+ * run may satisfy `--match` instead.
+ */
 export function isRed(run: Run): boolean {
   return isFailure(run) && (isMatched(run) || run.outcome === "did-not-load");
 }
@@ -29,23 +32,23 @@ export function isGreen(run: Run): boolean {
   return run.expect === "pass" && isPass(run) && isMatched(run);
 }
 
-/** Whether a run went as its author said it would. */
+/** Whether a run had the result that `--expect` asked for. */
 export function counts(run: Run): boolean {
   return run.expect === "pass" ? isGreen(run) : isRed(run);
 }
 
-/** A quick task that was given no command is verified by the last one that passed. */
+/** The task's Verify command. A quick task that has none uses the last command that passed. */
 export function verifyOf(task: Task): string | null {
   return task.verify ?? task.evidence.runs.findLast(isGreen)?.cmd ?? null;
 }
 
-/** The latest run of the task's Verify since it was last opened. */
+/** The latest run of the task's Verify command since the task was last opened. */
 export function lastVerify(task: Task): Run | undefined {
   const verify = verifyOf(task);
   return task.evidence.runs.findLast((run) => run.cmd === verify && run.n > task.reopenedAt);
 }
 
-/** Most runners name only what fails. There, a test is taken to have passed when tests ran and none failed. */
+/** Most runners name only failures. With those, every test counts as passed in a passing run. */
 function passes(green: Run, test: string): boolean {
   return green.passed.includes(test) || (!green.namesEveryPass && green.counts !== null);
 }
@@ -59,14 +62,14 @@ function isPair(red: Run, green: Run): boolean {
   );
 }
 
-/** The reds that a later green answered. */
+/** The failing runs that were followed by a change and a matching passing run. */
 export function pairedReds(task: Task): Run[] {
-  // Of greens that are alike only the last matters, and a task may have run the same one a thousand times.
-  const likeness = ({ cmd, seen, found, passed, counts }: Run) =>
+  // A task may repeat one passing run a thousand times, and only the last repeat matters.
+  const signature = ({ cmd, seen, found, passed, counts }: Run) =>
     JSON.stringify([cmd, seen, found, passed, counts]);
   const greens = [
     ...new Map(
-      task.evidence.runs.filter(isGreen).map((green) => [likeness(green), green]),
+      task.evidence.runs.filter(isGreen).map((green) => [signature(green), green]),
     ).values(),
   ];
   return task.evidence.runs.filter(
@@ -74,21 +77,18 @@ export function pairedReds(task: Task): Run[] {
   );
 }
 
-/** A task is exempt when its source changed only in comments or types, so that no test could fail for it. */
-export function isReplayed(task: Task): boolean {
-  const proof = task.evidence.replays.at(-1)?.proof;
-  return proof === "proven" || proof === "weak" || proof === "exempt";
-}
-
-/** The tests that went from red to green in a task, or that its `--match` names. Empty where the runner gave no names. */
+/**
+ * The tests that went from failing to passing in a task, or that its `--match` names. Empty if the
+ * runner printed no names.
+ */
 export function ownTests(task: Task): string[] {
   const green = lastVerify(task);
   if (!green) return [];
   const reds = pairedReds(task);
   const texts = [...reds, green].flatMap((run) => run.match ?? []);
-  const turned = reds.flatMap((red) => red.failed).filter((test) => passes(green, test));
-  const named = [...turned, ...green.passed].filter((test) =>
+  const fixed = reds.flatMap((red) => red.failed).filter((test) => passes(green, test));
+  const named = [...fixed, ...green.passed].filter((test) =>
     texts.some((text) => test.includes(text)),
   );
-  return [...new Set(named.length > 0 ? named : turned)];
+  return [...new Set(named.length > 0 ? named : fixed)];
 }

@@ -8,7 +8,7 @@ export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Con
   return { tdd, maxReviewRounds, docsDir, riskPaths, paths };
 }
 
-/** Frozen rules with whatever the config has made stricter. What counts as a test or as docs follows the config. */
+/** The frozen rules, plus whatever the config has made stricter. File kinds follow the config. */
 export function tightened(frozen: Rules, config: Rules): Rules {
   const raised = Object.entries(config.riskPaths).filter(([glob, risk]) =>
     isLower(frozen.riskPaths[glob] ?? "low", risk),
@@ -16,13 +16,13 @@ export function tightened(frozen: Rules, config: Rules): Rules {
   return {
     ...config,
     tdd: frozen.tdd || config.tdd,
-    // More rounds are stricter: an author may accept open findings only once they are used up.
+    // More rounds are stricter, because an author may accept findings only after the last one.
     maxReviewRounds: Math.max(frozen.maxReviewRounds, config.maxReviewRounds),
     riskPaths: { ...frozen.riskPaths, ...Object.fromEntries(raised) },
   };
 }
 
-/** The settings in which `rules` ask for less than `than`, in words. */
+/** Describes each setting in which `rules` ask for less than `than`. */
 export function looserThan(rules: Rules, than: Rules): string[] {
   const looser = [];
   if (than.tdd && !rules.tdd) looser.push("tdd off");
@@ -31,7 +31,7 @@ export function looserThan(rules: Rules, than: Rules): string[] {
   return looser;
 }
 
-/** A task with a new title is another task, and evidence for the old one is none for it. */
+/** A task with a new title is a different task, so the evidence so far no longer applies. */
 export function isReplaced(task: Task, planned: PlannedTask): boolean {
   const hasProgress = task.tally.runs > 0 || task.tally.reviews > 0 || task.ruling !== null;
   return hasProgress && task.title !== planned.title;
@@ -39,10 +39,11 @@ export function isReplaced(task: Task, planned: PlannedTask): boolean {
 
 const isSame = (one: unknown, other: unknown): boolean =>
   JSON.stringify(one) === JSON.stringify(other);
-const changed = (when: boolean, text: string, easier = false): PlanChange[] =>
+const code = (command: string | null): string => `\`${command ?? "none"}\``;
+const changeIf = (when: boolean, text: string, easier = false): PlanChange[] =>
   when ? [{ text, easier }] : [];
 
-/** Every difference between the plan in the ledger and this one. None means that there is no drift. */
+/** Every difference between the plan in the ledger and this one. None means no drift. */
 export function comparePlans(work: Work, plan: Plan): PlanChange[] {
   const { title, testCommand, spec, path } = work.plan;
   const dropped =
@@ -50,23 +51,23 @@ export function comparePlans(work: Work, plan: Plan): PlanChange[] {
       ({ id }) => !plan.spec?.requirements.some((kept) => kept.id === id),
     ) ?? [];
   return [
-    ...changed(path !== plan.path, `the plan moved to ${plan.path}`),
-    ...changed(title !== plan.title, `the plan was retitled "${plan.title}"`),
-    ...changed(
+    ...changeIf(path !== plan.path, `the plan moved to ${plan.path}`),
+    ...changeIf(title !== plan.title, `the plan was retitled "${plan.title}"`),
+    ...changeIf(
       testCommand !== plan.testCommand,
-      `Test command changed from \`${testCommand ?? "none"}\` to \`${plan.testCommand ?? "none"}\``,
+      `Test command changed from ${code(testCommand)} to ${code(plan.testCommand)}`,
       testCommand !== null,
     ),
-    ...changed(spec?.path !== plan.spec?.path, `the spec is now ${plan.spec?.path ?? "none"}`),
-    ...changed(
+    ...changeIf(spec?.path !== plan.spec?.path, `the spec is now ${plan.spec?.path ?? "none"}`),
+    ...changeIf(
       spec?.path === plan.spec?.path && !isSame(specText(spec), specText(plan.spec)),
       "the spec was edited",
     ),
-    ...dropped.flatMap(({ id }) => changed(true, `requirement ${id} is no longer in the spec`)),
+    ...dropped.flatMap(({ id }) => changeIf(true, `requirement ${id} is no longer in the spec`)),
     ...plan.tasks.flatMap((planned) => compareTasks(findTask(work, planned.id), planned)),
     ...work.tasks
       .slice(plan.tasks.length)
-      .flatMap(({ id, title }) => changed(true, `Task ${id} "${title}" removed`, true)),
+      .flatMap(({ id, title }) => changeIf(true, `Task ${id} "${title}" removed`, true)),
   ];
 }
 
@@ -82,7 +83,7 @@ function specText(spec: Plan["spec"]): unknown {
 
 function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
   const name = `Task ${next.id}`;
-  if (!task) return changed(true, `${name} "${next.title}" added`);
+  if (!task) return changeIf(true, `${name} "${next.title}" added`);
   const replaced = isReplaced(task, next);
   const dropped = task.depends.filter((id) => !next.depends.includes(id));
   const added = next.depends.filter((id) => !task.depends.includes(id));
@@ -94,40 +95,40 @@ function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
   ];
   const testFirst = next.testFirst ? "on" : `off (${next.testFirstReason})`;
   return [
-    ...changed(
+    ...changeIf(
       task.title !== next.title,
       `${name} retitled "${next.title}"${replaced ? "; its evidence no longer counts" : ""}`,
       replaced,
     ),
-    ...changed(
+    ...changeIf(
       task.risk !== next.risk,
       `${name}: risk changed from ${task.risk} to ${next.risk}`,
       isLower(next.risk, task.risk),
     ),
-    ...changed(
+    ...changeIf(
       task.testFirst !== next.testFirst,
       `${name}: test-first turned ${testFirst}`,
       !next.testFirst,
     ),
-    ...changed(
+    ...changeIf(
       task.verify !== next.verify,
-      `${name}: Verify changed from \`${task.verify ?? "none"}\` to \`${next.verify}\``,
+      `${name}: Verify changed from ${code(task.verify)} to ${code(next.verify)}`,
       true,
     ),
-    ...changed(dropped.length > 0, `${name}: no longer depends on ${dropped.join(", ")}`, true),
-    ...changed(added.length > 0, `${name}: now depends on ${added.join(", ")}`),
-    ...changed(
+    ...changeIf(dropped.length > 0, `${name}: no longer depends on ${dropped.join(", ")}`, true),
+    ...changeIf(added.length > 0, `${name}: now depends on ${added.join(", ")}`),
+    ...changeIf(
       !isSame(task.covers, next.covers),
       `${name}: now covers ${next.covers.join(", ") || "none"}`,
     ),
-    ...changed(
+    ...changeIf(
       task.testFirst === next.testFirst && !isSame(prose(task), prose(next)),
       `${name}: its text was edited`,
     ),
   ];
 }
 
-/** All that a sync to these terms would change. */
+/** Everything that a sync to these terms would change. */
 export function compareTerms(
   work: Work,
   { plan, rules }: { plan: Plan; rules: Rules },
@@ -137,7 +138,7 @@ export function compareTerms(
   return [
     ...comparePlans(work, plan),
     ...keys.flatMap((key) =>
-      changed(
+      changeIf(
         !isSame(work.rules[key], rules[key]),
         `${key} is now ${JSON.stringify(rules[key])}`,
         looser,

@@ -1,6 +1,5 @@
 import { existsSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { Refusal } from "../../errors.ts";
 import { journalPath, ledgerPath } from "../../fs/layout.ts";
 import { readBytes } from "../../fs/read.ts";
 import { checkSize, type Line, parseLines, union } from "../../ledger/parse.ts";
@@ -13,17 +12,14 @@ type Warn = (message: string) => void;
 function readCopy(root: string, path: string, warn: Warn): { lines: Line[]; whole: boolean } {
   if (existsSync(join(root, path))) checkSize(statSync(join(root, path)).size, path);
   const bytes = readBytes(join(root, path), path, MAX_LEDGER_MB) ?? Buffer.alloc(0);
-  try {
-    const { lines, torn } = parseLines(bytes, path);
-    if (torn)
-      warn(
-        `the last line of ${path} was only half written, and is left out; every earlier event is intact`,
-      );
-    return { lines, whole: bytes.length === 0 || bytes.at(-1) === 0x0a };
-  } catch (error) {
-    if (!(error instanceof Refusal) || !error.message.includes("is damaged")) throw error;
-    throw new Refusal(`${error.message}; restore the file from git, or delete that line`);
+  const { lines, torn } = parseLines(bytes, path);
+  if (torn) {
+    warn(
+      `the last line of ${path} was only half written, and is left out; ` +
+        "every earlier event is intact",
+    );
   }
+  return { lines, whole: bytes.length === 0 || bytes.at(-1) === 0x0a };
 }
 
 /** Every event of a work, in order. */
