@@ -1,5 +1,6 @@
 import { expect, test } from "vitest";
-import { LOAN, startedLoans } from "../../examples/loans.mjs";
+import { LIBRARY, LOAN, startedLoans } from "../../examples/loans.mjs";
+import { Scenario } from "../../examples/scenario.mjs";
 import { expectError, onMain, shared } from "../support/checks.ts";
 
 const STALE = /src\/loan.js changed after the proof; run `sp prove 1` again/;
@@ -15,7 +16,8 @@ const proven = shared(() => {
 });
 
 test("a proof of a comment does not cover code that is added after it", () => {
-  const scenario = loans().write({ "test/loan.test.js": "" });
+  const scenario = Scenario.create(LIBRARY, "testCommand: node --test\n");
+  scenario.must("quick", "Explain due days");
   append(scenario, "src/loan.js", "// Days are counted from 1.\n");
   expect(scenario.json("prove", 1).proof).toBe("exempt");
   expectError(pass(append(scenario, "src/loan.js", UNTESTED)).sp("done", 1), 1, STALE);

@@ -37,7 +37,7 @@ test("red by `false` and green by `true` do not close a task, nor does that red 
   repo.write(FIX.source).sp("test", 1, "--expect", "pass", "--", "true");
   expectError(repo.sp("done", 1), 1, "its own Verify");
   repo.must("test", 1, "--expect", "pass");
-  expectError(repo.sp("done", 1), 1, "pairs with no pass");
+  expectError(repo.sp("done", 1), 1, "no matching passing run");
 });
 
 test.each([
@@ -45,7 +45,7 @@ test.each([
   [
     "`echo` does not meet --match",
     ["--match", "refund", "--", "echo refund; exit 1"],
-    "pairs with no pass",
+    "no matching passing run",
   ],
 ])("%s", (_, red, gap) => {
   const repo = started();
@@ -202,7 +202,7 @@ test("a filter that matches no test and exits 0 is no green", () => {
     ...FIX.source,
   });
   expect(repo.sp("test", 1, "--expect", "pass").code).toBe(1);
-  expectError(repo.sp("done", 1), 1, "not a counted pass");
+  expectError(repo.sp("done", 1), 1, "did not count as a pass");
 });
 
 test.skipIf(!posix).each([

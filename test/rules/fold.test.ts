@@ -68,7 +68,9 @@ test.each([
     'the ledger of "Plan" is damaged: its tasks are not numbered 1, 2, 3',
   ],
 ])("events that make no work are refused (%#)", (events, message) => {
-  expect(() => fold("w", events)).toThrow(new Refusal(message));
+  expect(() => fold("w", events)).toThrow(
+    new Refusal("ledger-damaged", message, "restore it from git"),
+  );
 });
 
 test("a task's life", () => {
