@@ -5,11 +5,14 @@ const text = z.optional(z.string());
 
 export const ReviewFinding = z.object({
   id: z.string(),
-  /** "unknown" stands for a failing review in which no finding could be read. It always blocks. */
+  /** "unknown" is a failing review in which no finding could be read. It always blocks. */
   severity: z.enum(["critical", "high", "medium", "low", "unknown"]),
   problem: z.string(),
   location: text,
-  /** "closed": in roborev, with no reason and no fix. "moved": into a `compact` review, which lists it again. */
+  /**
+   * "closed" means closed in roborev with no reason and no fix. "moved" means that a `compact`
+   * review replaced this one and lists the finding again.
+   */
   state: z.enum(["open", "fixed", "waived", "closed", "moved"]),
   reason: text,
 });
@@ -17,25 +20,26 @@ export type ReviewFinding = z.infer<typeof ReviewFinding>;
 
 export const RecordedReview = z.object({
   job: z.int(),
-  /** The job's. Its id means something only on the daemon that ran it. */
+  /** Identifies the job on any daemon. `job` is only valid on the daemon that ran it. */
   uuid: text,
-  /** The commit, range or label that it was of when it was first recorded, and that commit's patch digest. */
+  /** The commit, range or label under review when it was first recorded. */
   ref: z.string(),
+  /** The digest of that commit's patch. */
   digest: text,
-  /** When it finished. */
+  /** When the review finished. */
   at: text,
   findings: z.array(ReviewFinding),
 });
 export type RecordedReview = z.infer<typeof RecordedReview>;
 
-/** What the ledger keeps of roborev. `seen` and `reviews` hold only what differs from the checkpoints before. */
+/** A ledger record. `seen` and `reviews` contain only what changed since earlier checkpoints. */
 export const RoborevRecord = z.discriminatedUnion("kind", [
   z.object({
     kind: z.literal("checkpoint"),
     tasks: z.array(z.int()),
     branch: z.string(),
     commit: z.string(),
-    /** Whether every commit had a finished review. Only then are there `jobs` and `seen`. */
+    /** Whether every commit had a finished review. If not, `jobs` and `seen` are empty. */
     covered: z.boolean(),
     jobs: z.array(z.int()),
     seen: content,

@@ -5,29 +5,31 @@ import { classifier } from "../languages/file-kinds.ts";
 import { compareClaims } from "../ledger/rules/claims.ts";
 import type { Content, Fingerprint } from "../model/fingerprint.ts";
 
-// With every path called a test, only sp's own files and litter such as __pycache__ are still ignored.
+/** The fingerprint of each changed file, as a review saw it. */
+export type ReviewedContent = Map<string, Fingerprint>;
+
+// With every path classed as a test, the only files still ignored are sp's own and tool caches.
 const kindOf = classifier({ paths: { tests: ["**"], support: [], ignore: [] }, docsDir: "" });
 
-/** roborev reads docs and configuration too. */
+/** Unlike the rest of sp, roborev cares about docs and configuration too. */
 export function needsReview(path: string): boolean {
   return kindOf(path) !== "ignored";
 }
 
-export function contentOf(changes: FileChange[]): Content {
+export function reviewableContent(changes: FileChange[]): Content {
   return changes
     .filter(({ path }) => needsReview(path))
     .map(({ path, fingerprint }) => [path, fingerprint]);
 }
 
-/** The files in which `now`, a change from `base`, is not what was seen. */
-export function unseenFiles(
+/** The files whose change from `base` is not the change that was reviewed. */
+export function unreviewedFiles(
   repo: Repo,
   base: string,
-  seen: Map<string, Fingerprint>,
-  now: Content,
+  reviewed: ReviewedContent,
+  current: Content,
 ): string[] {
-  const claims = new Map([...seen].map(([path, fingerprint]) => [path, { fingerprint }]));
-  return compareClaims(claims, now, (paths) => blobsAt(repo, base, paths)).open.map(
-    ([path]) => path,
-  );
+  const claims = new Map([...reviewed].map(([path, fingerprint]) => [path, { fingerprint }]));
+  const { open } = compareClaims(claims, current, (paths) => blobsAt(repo, base, paths));
+  return open.map(([path]) => path);
 }

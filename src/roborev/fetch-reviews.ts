@@ -2,198 +2,179 @@ import { readPatches } from "../git/patches.ts";
 import { differences } from "../model/fingerprint.ts";
 import type { RecordedReview } from "../model/roborev.ts";
 import { redactorFor } from "../redaction/redactor.ts";
-import { type Branch, changedAfter, contentAt, type Due } from "./coverage/branch.ts";
+import { type Branch, changedAfter, contentAt, type ReviewableCommit } from "./coverage/branch.ts";
 import { Coverage, coverByContent } from "./coverage/coverage.ts";
-import { findJobs, type Jobs, type Leads } from "./coverage/find-jobs.ts";
-import { wasShown } from "./coverage/prompt-diffs.ts";
+import { type BranchJobs, findJobs } from "./coverage/find-jobs.ts";
+import type { BranchHints } from "./coverage/list-jobs.ts";
+import { promptsContain } from "./coverage/prompt-diffs.ts";
 import type { Daemon } from "./daemon/client.ts";
-import { endsOf, isPending, type Job } from "./daemon/schemas.ts";
-import { isBlocking, type Policy } from "./findings/policy.ts";
-import { type Resolved, resolve } from "./findings/resolve.ts";
-import type { History } from "./records/history.ts";
-import { followCompacts, type Read, type Reader, readReviews } from "./reviews/download.ts";
+import { isPending, type Job, rangeOf } from "./daemon/schemas.ts";
+import { isBlocking, type ReviewPolicy } from "./findings/policy.ts";
+import { type ResolvedFinding, resolveFindings } from "./findings/resolve.ts";
+import type { CheckpointHistory } from "./records/history.ts";
+import { downloadReviews, followCompacts } from "./reviews/download.ts";
 import { SEVERITIES } from "./reviews/labels.ts";
 
-/** A branch, and all that is known of it without roborev. */
-export interface Subject {
+/** A branch whose reviews are wanted, and what git and the ledger know about it. */
+export interface ReviewQuery {
   root: string;
   branch: Branch;
-  history: History;
-  leads: Omit<Leads, "recorded">;
-  policy: Policy;
-  /** Whether reviews recorded on another machine cover a commit. */
-  acceptsRecorded: boolean;
-  /** Whether findings that do not block are worth downloading. */
-  wantsNotes: boolean;
+  history: CheckpointHistory;
+  hints: BranchHints;
+  policy: ReviewPolicy;
+  /** Whether a review that was recorded on another machine covers a commit. */
+  trustsLedger: boolean;
+  /** Whether to download findings that do not block. */
+  includesNotes: boolean;
 }
 
-export interface Surveyed extends RecordedReview {
-  findings: Resolved[];
-  /** Undefined if this daemon does not have it, or is redoing it. */
+export interface CurrentReview extends RecordedReview {
+  findings: ResolvedFinding[];
+  /** Undefined if this daemon does not have the review, or is rerunning it. */
   live?: { id: number; closed: boolean; changedSince: () => string[] | undefined };
 }
 
-/** Where a branch stands with roborev. */
-export interface Survey {
-  reviews: Surveyed[];
-  /** The finished reviews that count as cover. */
+/** The state of a branch's reviews. */
+export interface BranchReviews {
+  reviews: CurrentReview[];
+  /** The finished jobs that count towards coverage. */
   finished: Job[];
-  /** Each with the last job that tried, and whether that one was finished but would have left out a blocking finding. */
-  uncovered: { commit: Due; attempt: Job | undefined; isFiltered: boolean }[];
+  /** `isFiltered` means that `lastJob` finished, but was told to leave out a blocking severity. */
+  uncovered: { commit: ReviewableCommit; lastJob: Job | undefined; isFiltered: boolean }[];
   pending: Job[];
-  /** Recorded with findings, and since rerun to no result. */
-  withdrawn: Job[];
-  /** Only the ledger says that the reviewed commits, which are gone, add up to the branch. */
-  isCoverDeclared: boolean;
+  /** Jobs that were recorded with findings, and whose rerun then gave no review. */
+  failedReruns: Job[];
+  /** The reviewed commits are gone, and only the ledger says that they had the branch's content. */
+  isCoverageDeclared: boolean;
 }
 
-/** Reviews with a narrower brief. Their findings count, but they cover no commit. */
-const SPECIAL = ["design", "security"];
+/** The findings of these reviews count, but they are too narrow to cover a commit. */
+const NARROW_REVIEW_TYPES = ["design", "security"];
 
-export async function survey(daemon: Daemon, subject: Subject): Promise<Survey> {
-  const { root, branch, history, policy } = subject;
-  const patches = readPatches(
-    branch.repo,
-    branch.due.map(({ id }) => id),
-  );
-  const jobs = await findJobs(daemon, branch, patches, {
-    ...subject.leads,
-    recorded: history.reviews,
-  });
-  const severities = subject.wantsNotes ? SEVERITIES : policy.blocking;
-  const reader: Reader = { daemon, severities, clean: (text) => redactorFor(root).prose(text) };
+/** Asks the daemon for the reviews of a branch. It only reads. */
+export async function fetchReviews(daemon: Daemon, query: ReviewQuery): Promise<BranchReviews> {
+  const { root, branch, history, policy } = query;
+  const ids = branch.reviewable.map(({ id }) => id);
+  const patches = readPatches(branch.repo, ids);
+  const jobs = await findJobs(daemon, branch, patches, query.hints, history.reviews);
   const coverage = new Coverage(branch, patches, jobs);
-  // A range may end on the branch and hold nothing of it that needs a review.
-  const own = jobs.own.filter(
-    (job) =>
-      coverage.commitsOf(job)[0] ||
-      jobs.recorded.has(job) ||
-      !branch.commits.has(endsOf(job)?.end ?? ""),
+  const isRelevant = (job: Job) => coverage.commitsOf(job).length > 0 || jobs.recorded.has(job);
+  // A range can end on the branch and still contain no commit that needs a review.
+  const own = jobs.reviews.filter(
+    (job) => isRelevant(job) || !branch.commits.has(rangeOf(job).end),
   );
-  const read = await readReviews(reader, [
-    ...own,
-    ...jobs.compacts.filter((job) => jobs.recorded.has(job)),
-  ]);
-  for (const job of own) {
-    // roborev's hook also reviews commits of the ledger alone. A squash must not make those reviews count.
-    if (read.get(job)?.isOfNothing && !coverage.commitsOf(job)[0] && !jobs.recorded.has(job))
-      read.delete(job);
-  }
-  const takenBy = await followCompacts(reader, read, jobs.compacts);
-  const general = own.filter((job) => !SPECIAL.includes(job.review_type ?? ""));
-  const finished = general.filter((job) => read.has(job) && !hidesBlocking(read.get(job), policy));
-  const { uncovered, isCoverDeclared } = await cover(daemon, subject, { jobs, coverage, finished });
-  const attempts = new Map(
-    [...general, ...general.filter(isPending)].flatMap((job) =>
-      coverage.commitsOf(job).map((id) => [id, job] as const),
-    ),
-  );
+  const severities = query.includesNotes ? SEVERITIES : policy.blocking;
+  const options = { daemon, severities, redact: (text: string) => redactorFor(root).prose(text) };
+  const downloaded = await downloadReviews(options, [...own, ...jobs.compacts.filter(isRelevant)]);
+  // roborev's hook also reviews ledger-only commits. A squash must not make those reviews count.
+  for (const [job, { hasNothingToReview }] of downloaded)
+    if (hasNothingToReview && !isRelevant(job)) downloaded.delete(job);
+  const replacedBy = await followCompacts(options, downloaded, jobs.compacts);
 
-  const { prefix } = branch.repo;
-  const files = [
-    ...new Set(branch.due.flatMap((commit) => commit.files.map(({ path }) => prefix + path))),
-  ];
-  const changedSince = (job: Job): string[] | undefined => {
-    const source = [...takenBy].findLast(([, compact]) => compact === job)?.[0];
-    if (source) return changedSince(source);
-    const [commit, end = ""] = [coverage.commitsOf(job).at(-1), endsOf(job)?.end];
-    if (commit) return changedAfter(branch, commit).map((path) => prefix + path);
-    if (!coverage.former.has(end)) return undefined;
-    return differences(contentAt(branch, end).content, contentAt(branch, branch.head).content).map(
-      (path) => prefix + path,
+  const isFiltered = (job: Job | undefined) => {
+    const min = job && downloaded.get(job)?.minSeverity;
+    return (
+      !!min && policy.blocking.some((one) => SEVERITIES.indexOf(one) > SEVERITIES.indexOf(min))
     );
   };
-  const reviews = [...read].map(([job, review]): Surveyed => {
-    const [recorded, compact] = [jobs.recorded.get(job), takenBy.get(job)];
+  const general = own.filter((job) => !NARROW_REVIEW_TYPES.includes(job.review_type ?? ""));
+  const finished = general.filter((job) => downloaded.has(job) && !isFiltered(job));
+  const found = { jobs, coverage, finished };
+  const { uncovered, isCoverageDeclared } = await findUncovered(daemon, query, found);
+  const lastJobs = new Map<string, Job>();
+  for (const job of [...general, ...general.filter(isPending)])
+    for (const id of coverage.commitsOf(job)) lastJobs.set(id, job);
+
+  // Reviewers give paths from the repository's root, which may be above the project's.
+  const fromRepoRoot = (path: string) => branch.repo.prefix + path;
+  const paths = branch.reviewable.flatMap((commit) => commit.files.map(({ path }) => path));
+  const files = [...new Set(paths)].map(fromRepoRoot);
+  const changedSince = (job: Job): string[] | undefined => {
+    const source = [...replacedBy].findLast(([, compact]) => compact === job)?.[0];
+    if (source) return changedSince(source);
+    const commit = coverage.commitsOf(job).at(-1);
+    if (commit) return changedAfter(branch, commit).map(fromRepoRoot);
+    const { end } = rangeOf(job);
+    if (!coverage.formerCommits.has(end)) return undefined;
+    const [before, after] = [contentAt(branch, end), contentAt(branch, branch.head)];
+    return differences(before.content, after.content).map(fromRepoRoot);
+  };
+  const hasBlocker = (job: Job) =>
+    !!downloaded.get(job)?.findings.some((finding) => isBlocking(finding, policy));
+  const reviews = [...downloaded].map(([job, review]): CurrentReview => {
+    const [recorded, compact] = [jobs.recorded.get(job), replacedBy.get(job)];
     const live = { id: job.id, closed: review.closed, changedSince: () => changedSince(job) };
-    const findings = resolve({
+    const findings = resolveFindings({
       ...review,
-      compact: compact && {
-        job: compact.id,
-        blocks: !!read.get(compact)?.findings.some((one) => isBlocking(one, policy)),
-      },
+      compact: compact && { job: compact.id, blocks: hasBlocker(compact) },
       changedSince: live.changedSince,
       files,
       isCovered: uncovered.length === 0,
-      wereFixed: recorded?.findings.flatMap(({ id, state }) => (state === "fixed" ? id : [])) ?? [],
+      recordedAsFixed:
+        recorded?.findings.flatMap((one) => (one.state === "fixed" ? one.id : [])) ?? [],
     });
-    const origin = {
-      job: job.id,
-      uuid: job.uuid || undefined,
-      ref: job.git_ref,
-      digest: coverage.digestOf(job),
-    };
-    return { ...(recorded ?? origin), at: review.at, findings, live };
+    const identity = { job: job.id, uuid: job.uuid || undefined, ref: job.git_ref };
+    const origin = recorded ?? { ...identity, digest: coverage.digestOf(job) };
+    return { ...origin, at: review.at, findings, live };
   });
-  const unread = [...jobs.recorded].filter(([job]) => !read.has(job));
-  const known = new Set(jobs.recorded.values());
+  const rerun = [...jobs.recorded].filter(([job]) => !downloaded.has(job));
+  const onThisDaemon = new Set(jobs.recorded.values());
   return {
     reviews: [
-      ...structuredClone(history.reviews.filter((review) => !known.has(review))),
-      ...unread.map(([, review]) => voided(review)),
+      ...structuredClone(history.reviews.filter((review) => !onThisDaemon.has(review))),
+      ...rerun.map(([, review]) => reopened(review)),
       ...reviews,
     ],
     finished,
     uncovered: uncovered.map((commit) => {
-      const attempt = attempts.get(commit.id);
-      return { commit, attempt, isFiltered: hidesBlocking(attempt && read.get(attempt), policy) };
+      const lastJob = lastJobs.get(commit.id);
+      return { commit, lastJob, isFiltered: isFiltered(lastJob) };
     }),
     pending: [...new Set([...own, ...jobs.recorded.keys()])].filter(isPending),
-    withdrawn: unread.flatMap(([job, { findings }]) =>
-      findings.length > 0 && !isPending(job) ? job : [],
+    failedReruns: rerun.flatMap(([job, { findings }]) =>
+      findings[0] && !isPending(job) ? job : [],
     ),
-    isCoverDeclared,
+    isCoverageDeclared,
   };
 }
 
-function hidesBlocking(review: Read | undefined, { blocking }: Policy): boolean {
-  const floor = review?.floor;
-  return (
-    floor !== undefined &&
-    blocking.some((severity) => SEVERITIES.indexOf(severity) > SEVERITIES.indexOf(floor))
-  );
+/** Until a rerun has replaced a review, its findings are open and their answers do not count. */
+function reopened(review: RecordedReview): RecordedReview {
+  const open = { state: "open", reason: "its review was rerun" } as const;
+  return { ...review, findings: review.findings.map((finding) => ({ ...finding, ...open })) };
 }
 
-/** Until a rerun has replaced a review, its findings stand and no answer to them does. */
-function voided(review: RecordedReview): RecordedReview {
-  const findings = review.findings.map((finding) => ({
-    ...finding,
-    state: "open" as const,
-    reason: "its review was rerun",
-  }));
-  return { ...review, findings };
-}
-
-/** The ledger's fingerprints count only where git cannot tell, and only as far as the daemon bears them out. */
-async function cover(
+/**
+ * Finds the uncovered commits. The ledger's fingerprints count only where git cannot tell what was
+ * reviewed, and only if the daemon does not contradict them.
+ */
+async function findUncovered(
   daemon: Daemon,
-  { branch, history, leads, acceptsRecorded }: Subject,
-  { jobs, coverage, finished }: { jobs: Jobs; coverage: Coverage; finished: Job[] },
-): Promise<{ uncovered: Due[]; isCoverDeclared: boolean }> {
-  const lacking = coverage.uncovered(finished);
-  const refused = { uncovered: lacking, isCoverDeclared: false };
-  const claimed = jobs.own.filter((job) => jobs.recorded.has(job));
-  const isGone = (job: Job) => {
-    const end = endsOf(job)?.end ?? "";
-    return !branch.commits.has(end) && !coverage.former.has(end);
-  };
-  const hasForeign = jobs.recorded.size < history.reviews.length;
-  const isBorneOut =
-    claimed.every((job) => job.status === "done") && (hasForeign || finished.some(isGone));
-  if (history.reviewed.size === 0 || !isBorneOut || (hasForeign && !acceptsRecorded))
-    return refused;
-  const { uncovered, at } = coverByContent(branch, lacking, [history.reviewed]);
-  if (at === undefined) return refused;
-  if (hasForeign) return { uncovered, isCoverDeclared: true };
-  const prompts = await daemon.each(
+  { branch, history, hints, trustsLedger }: ReviewQuery,
+  { jobs, coverage, finished }: { jobs: BranchJobs; coverage: Coverage; finished: Job[] },
+): Promise<{ uncovered: ReviewableCommit[]; isCoverageDeclared: boolean }> {
+  const byGit = { uncovered: coverage.uncovered(finished), isCoverageDeclared: false };
+  const onMissingCommits = finished.filter((job) => {
+    const { end } = rangeOf(job);
+    return !branch.commits.has(end) && !coverage.formerCommits.has(end);
+  });
+  const ranElsewhere = jobs.recorded.size < history.reviews.length;
+  const mayUseLedger =
+    history.reviewed.size > 0 &&
+    jobs.reviews.every((job) => job.status === "done" || !jobs.recorded.has(job)) &&
+    (ranElsewhere ? trustsLedger : onMissingCommits.length > 0);
+  if (!mayUseLedger) return byGit;
+  const { uncovered, match } = coverByContent(branch, byGit.uncovered, [history.reviewed]);
+  if (match === undefined) return byGit;
+  if (ranElsewhere) return { uncovered, isCoverageDeclared: true };
+  const prompts = await daemon.map(
     finished,
     async ({ id }) => (await daemon.review(id))?.prompt ?? "",
   );
-  const shown = wasShown(branch, at, prompts);
-  const isNamed = finished.some(
-    (job) => isGone(job) && (!job.branch || leads.names.includes(job.branch)),
+  const shown = promptsContain(branch, match, prompts);
+  const isThisBranch = onMissingCommits.some(
+    (job) => !job.branch || hints.names.includes(job.branch),
   );
-  return shown === "no" || (shown === "unknown" && !isNamed)
-    ? refused
-    : { uncovered, isCoverDeclared: shown !== "yes" };
+  if (shown === "no" || (shown === "unknown" && !isThisBranch)) return byGit;
+  return { uncovered, isCoverageDeclared: shown === "unknown" };
 }

@@ -1,67 +1,52 @@
 import type { Finding } from "../model/finding.ts";
 import type { RecordedReview } from "../model/roborev.ts";
 import { plural } from "../text.ts";
-import { describeFinding, describeJobs, howToRespond } from "./findings/describe.ts";
-import { type Listed, type Policy, placeOf, sortFindings } from "./findings/policy.ts";
-import type { History } from "./records/history.ts";
+import { describeFinding, describeJobs, howToRespond, parenthesize } from "./findings/describe.ts";
+import {
+  groupFindings,
+  type ListedFinding,
+  parseLocation,
+  type ReviewPolicy,
+} from "./findings/policy.ts";
+import type { CheckpointHistory } from "./records/history.ts";
 
 export const CHECKPOINT_FIX = "Run `sp checkpoint`, and commit the ledger if that changes it";
 
-export interface Given {
-  reviews: RecordedReview[];
-  history: History;
-  policy: Policy;
-  /** From the repository's root, where a reviewer's paths start, to the project's. */
-  prefix: string;
-}
-
-/** The gate's findings on reviews and skips, whether the daemon or the ledger told of them. */
-export function judgeReviews({ reviews, history, policy, prefix }: Given): Finding[] {
-  const { blockers, waived } = sortFindings(reviews, policy);
-  const where = ({ id, location }: Listed) => {
-    const { path, line } = placeOf(location);
-    return {
-      ...history.origins.get(id),
-      ...(path?.startsWith(prefix) && { path: path.slice(prefix.length), line }),
-    };
+/**
+ * Turns reviews and skips into the gate's findings, with a summary of the jobs and their findings.
+ * `prefix` is the path from the repository's root, where a reviewer's paths start, to the project.
+ */
+export function judgeReviews(
+  reviews: RecordedReview[],
+  history: CheckpointHistory,
+  policy: ReviewPolicy,
+  prefix: string,
+): { findings: Finding[]; summary: string } {
+  const { blockers, waived } = groupFindings(reviews, policy);
+  const locate = ({ id, location }: ListedFinding) => {
+    const { path, line } = parseLocation(location);
+    const inProject = path?.startsWith(prefix) && { path: path.slice(prefix.length), line };
+    return { ...history.origins.get(id), ...inProject };
   };
-  return [
-    ...blockers.map(
-      (finding): Finding => ({
-        rule: "roborev-open",
-        level: "block",
-        message: `roborev job ${finding.job} has an open finding${finding.reason ? ` (${finding.reason})` : ""}: ${describeFinding(finding)}`,
-        fix: `Either ${howToRespond(finding.id)}; then commit the ledger`,
-        ...where(finding),
-      }),
-    ),
-    ...history.skips.map(
-      ({ reason, work, tasks }): Finding => ({
-        rule: "roborev-uncovered",
-        level: "block",
-        message: `A roborev checkpoint was skipped, and none has finished since: ${reason}`,
-        fix: CHECKPOINT_FIX,
-        work,
-        task: tasks.at(-1),
-      }),
-    ),
-    ...waived.map(
-      (finding): Finding => ({
-        rule: "exception",
-        level: "warn",
-        message: `A finding of roborev job ${finding.job} was waived: ${finding.reason} (${describeFinding(finding)})`,
-        fix: "Decide whether the reason holds",
-        ...where(finding),
-      }),
-    ),
-  ];
-}
-
-export function tally({ reviews, policy }: Given): string {
-  const { blockers, waived } = sortFindings(reviews, policy);
-  const jobs =
-    reviews.length > 0
-      ? describeJobs(reviews.map(({ job }) => job).sort((a, b) => a - b))
-      : "no job";
-  return `${jobs}; ${plural(blockers.length, "blocking finding")} open, ${waived.length} waived`;
+  const findings: Finding[] = [];
+  for (const finding of blockers) {
+    const heading = `roborev job ${finding.job} has an open finding${parenthesize(finding.reason)}`;
+    const message = `${heading}: ${describeFinding(finding)}`;
+    const fix = `Either ${howToRespond(finding.id)}; then commit the ledger`;
+    findings.push({ rule: "roborev-open", level: "block", message, fix, ...locate(finding) });
+  }
+  for (const { reason, work, tasks } of history.skips) {
+    const message = `A roborev checkpoint was skipped, and none has finished since: ${reason}`;
+    const [fix, task] = [CHECKPOINT_FIX, tasks.at(-1)];
+    findings.push({ rule: "roborev-uncovered", level: "block", message, fix, work, task });
+  }
+  for (const finding of waived) {
+    const heading = `A finding of roborev job ${finding.job} was waived`;
+    const message = `${heading}: ${finding.reason} (${describeFinding(finding)})`;
+    const fix = "Decide whether you accept the reason";
+    findings.push({ rule: "exception", level: "warn", message, fix, ...locate(finding) });
+  }
+  const jobs = reviews.map(({ job }) => job).sort((a, b) => a - b);
+  const counts = `${plural(blockers.length, "blocking finding")} open, ${waived.length} waived`;
+  return { findings, summary: `${jobs.length > 0 ? describeJobs(jobs) : "no job"}; ${counts}` };
 }

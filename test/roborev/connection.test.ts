@@ -45,6 +45,16 @@ describe("this machine's daemon", () => {
     expect(checkpoint.stderr).toContain("no reply in time");
   });
 
+  test("a read is sent again if the daemon drops the connection", async (context) => {
+    const story = await committed(context);
+    let drops = 0;
+    story.daemon.intercept = (route) => {
+      if (route === "/api/jobs" && drops++ === 0) story.daemon.servers[0].closeAllConnections();
+    };
+    expect(await story.checkpoint()).toMatchObject({ code: 0, jobs: [1] });
+    expect(drops).toBeGreaterThan(1);
+  });
+
   test("auth_key goes with each request, but never to a process that only has the daemon's old port", async (context) => {
     const story = await committed(context, { version: "0.76", authKey: "k3y-0f-the-daemon" });
     const { requests, runtimeFile } = story.daemon;

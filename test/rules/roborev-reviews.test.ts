@@ -1,13 +1,13 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
-import { placeOf } from "../../src/roborev/findings/policy.ts";
-import { findingsIn } from "../../src/roborev/reviews/markdown.ts";
-import { readReview } from "../../src/roborev/reviews/parse.ts";
+import { parseLocation } from "../../src/roborev/findings/policy.ts";
+import { parseMarkdownFindings } from "../../src/roborev/reviews/markdown.ts";
+import { parseReview } from "../../src/roborev/reviews/parse.ts";
 
 describe("reading a review", () => {
   const read = (reply, job = {}) =>
-    readReview({ id: 7, ...job }, { uuid: "r1", ...reply }, (text) => text);
+    parseReview({ id: 7, ...job }, { uuid: "r1", ...reply }, (text) => text);
   const severities = (...given) => read(...given).findings.map(({ severity }) => severity);
   const document = (findings, more) => ({
     structured_output: { schema_version: 3, findings, ...more },
@@ -27,7 +27,7 @@ describe("reading a review", () => {
   });
 
   test("a finding's problem and suggested fix are told apart", () => {
-    expect(findingsIn(cases[0][2])[0]).toMatchObject({
+    expect(parseMarkdownFindings(cases[0][2])[0]).toMatchObject({
       problem: "The fee is never capped.",
       fix: "Cap it.",
     });
@@ -36,7 +36,7 @@ describe("reading a review", () => {
   test("a labelled finding is read, whatever text comes before and after it", () => {
     const noise = fc.array(fc.stringMatching(/^[-#*|:> \w[\]()]{0,30}$/), { maxLength: 8 });
     const isRead = (before, after) =>
-      findingsIn([...before, "- High: src/fee.js:2 is wrong", ...after].join("\n")).some(
+      parseMarkdownFindings([...before, "- High: src/fee.js:2 is wrong", ...after].join("\n")).some(
         ({ severity }) => severity === "high",
       );
     fc.assert(fc.property(noise, noise, isRead), { seed: 1, numRuns: 300 });
@@ -93,7 +93,7 @@ describe("reading a review", () => {
   test("a compact review names its sources, and has its own words for a pass", () => {
     const output = "Original jobs: 3, 14\n\n---\n\nAll previous findings have been addressed.";
     expect(read({ output, verdict_bool: 0 }, { job_type: "compact" })).toMatchObject({
-      sources: [3, 14],
+      sourceJobs: [3, 14],
       findings: [],
     });
   });
@@ -101,11 +101,11 @@ describe("reading a review", () => {
   test("a threshold from roborev's config is read from the prompt, and not from the diff in it", () => {
     const told =
       "Severity filter: Only include Critical findings. Ignore any findings below critical severity.";
-    expect(read({ output: "SEVERITY_THRESHOLD_MET", prompt: `Review.\n${told}` }).floor).toBe(
+    expect(read({ output: "SEVERITY_THRESHOLD_MET", prompt: `Review.\n${told}` }).minSeverity).toBe(
       "critical",
     );
-    expect(read({ output: "No issues.", prompt: `Review.\n+${told}` }).floor).toBeUndefined();
-    expect(read(document([]), { min_severity: "critical" }).floor).toBeUndefined();
+    expect(read({ output: "No issues.", prompt: `Review.\n+${told}` }).minSeverity).toBeUndefined();
+    expect(read(document([]), { min_severity: "critical" }).minSeverity).toBeUndefined();
   });
 
   test("a review is of nothing only if its prompt shows a diff with no file that needs one", () => {
@@ -118,7 +118,7 @@ describe("reading a review", () => {
       diff("a.js", ledger),
       "Too large to show",
     ];
-    expect(prompts.map((prompt) => read({ prompt }).isOfNothing)).toEqual([
+    expect(prompts.map((prompt) => read({ prompt }).hasNothingToReview)).toEqual([
       true,
       true,
       false,
@@ -149,5 +149,5 @@ describe("reading a review", () => {
     ["./src/fee.js:12-20, in lateFee", { path: "src/fee.js", line: 12 }],
     ["src/late fee.test.js (whole file)", { path: "src/late fee.test.js" }],
     ["the commit message", {}],
-  ])("the place in %s", (location, place) => expect(placeOf(location)).toEqual(place));
+  ])("the place in %s", (location, place) => expect(parseLocation(location)).toEqual(place));
 });

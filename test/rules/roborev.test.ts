@@ -2,12 +2,12 @@ import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Config } from "../../src/model/config.ts";
 import { describeRecord } from "../../src/roborev/findings/describe.ts";
-import { formatAnswer, resolve } from "../../src/roborev/findings/resolve.ts";
+import { formatAnswer, resolveFindings } from "../../src/roborev/findings/resolve.ts";
 import { changesFrom, historyOf, withChanges } from "../../src/roborev/records/history.ts";
 import { statsOf } from "../../src/roborev/records/stats.ts";
 import { judgeReviews } from "../../src/roborev/verdict.ts";
-import { entryOf } from "../../src/roborev/workflow/record.ts";
-import { gapsOf } from "../../src/roborev/workflow/requirements.ts";
+import { gapsOf } from "../../src/roborev/workflow/gaps.ts";
+import { checkpointRecord } from "../../src/roborev/workflow/record.ts";
 
 const settings = (roborev = {}) => Config.parse({ roborev }).roborev;
 const finding = (id, more) => ({
@@ -39,9 +39,9 @@ const workWith = (...records) => ({
 
 describe("what became of a finding", () => {
   const [a, b] = [finding("f-a"), finding("f-b")];
-  const answer = (id, how, text, isLast = false) => ({
+  const answer = (id, state, text, closesReview = false) => ({
     responder: "sp",
-    response: formatAnswer({ id, how, text, isLast }, 2, "abc"),
+    response: formatAnswer({ id, state, text, closesReview }, 2, "abc"),
   });
   const remark = (responder, created_at = minute(6)) => ({
     responder,
@@ -49,7 +49,7 @@ describe("what became of a finding", () => {
     created_at,
   });
   const states = ({ changed = [], ...more }) =>
-    resolve({
+    resolveFindings({
       ...{
         findings: [a, b],
         closed: false,
@@ -60,7 +60,7 @@ describe("what became of a finding", () => {
       },
       ...{
         files: ["src/fee.js", "src/loan.js"],
-        wereFixed: [],
+        recordedAsFixed: [],
         changedSince: () => changed ?? undefined,
         ...more,
       },
@@ -91,7 +91,7 @@ describe("what became of a finding", () => {
     ["a finding gives only the file's name", { findings: [finding("f-a", { location: "fee.js:2" })], closed: true, changed: ["src/loan.js"] }, "closed"],
     ["closed by roborev fix", { closed: true, changed: ["src/fee.js"], comments: [remark("roborev-fix")] }, "fixed fixed"],
     ["a person's comment outweighs a later change", { closed: true, changed: ["src/fee.js"], comments: [remark("lead")] }, "waived waived"],
-    ["closed, and the reviewed commit is gone", { closed: true, changed: null, wereFixed: ["f-b"] }, "closed fixed"],
+    ["closed, and the reviewed commit is gone", { closed: true, changed: null, recordedAsFixed: ["f-b"] }, "closed fixed"],
     ["compact kept a blocker", { closed: true, changed: ["src/fee.js"], compact: { job: 9, blocks: true } }, "moved moved"],
     ["compact kept none", { closed: true, compact: { job: 9, blocks: false } }, "waived waived"],
     ["fixed in its file", { comments: fixed("src/fee.js"), changed: ["src/fee.js"] }, "fixed open"],
@@ -103,14 +103,9 @@ describe("what became of a finding", () => {
 });
 
 describe("the gate's findings", () => {
-  const judge = (records, policy, isSettled) => {
-    const history = historyOf([workWith(...records)], isSettled);
-    return judgeReviews({
-      reviews: history.reviews,
-      history,
-      policy: settings(policy),
-      prefix: "src/",
-    });
+  const judge = (records, policy, isMerged) => {
+    const history = historyOf([workWith(...records)], isMerged);
+    return judgeReviews(history.reviews, history, settings(policy), "src/").findings;
   };
   const rules = (...given) => judge(...given).map(({ rule, level }) => `${level} ${rule}`);
   const saw = (more) => checkpoint({ reviews: [review(1, open("f-a", more))] });
@@ -153,7 +148,7 @@ describe("the gate's findings", () => {
 
 describe("the steps that wait for a checkpoint", () => {
   const [done, next, finish] = [{ at: "done", task: { id: 1 } }, { at: "next" }, { at: "finish" }];
-  const gaps = (mode, moment, { closed = 0, records = [], ...standing } = {}) => {
+  const gaps = (mode, step, { closed = 0, records = [], ...state } = {}) => {
     const tasks = Array.from({ length: closed }, (_, index) => ({
       id: index + 1,
       status: "done",
@@ -165,9 +160,9 @@ describe("the steps that wait for a checkpoint", () => {
       uncommitted: [],
       unreviewed: ["a.js"],
       isSkipped: false,
-      ...standing,
+      ...state,
     };
-    return gapsOf(settings({ mode, batchSize: 2 }), work, moment, given);
+    return gapsOf(settings({ mode, batchSize: 2 }), work, step, given);
   };
 
   test.each([
@@ -175,11 +170,11 @@ describe("the steps that wait for a checkpoint", () => {
     ["batch", [0, 1, 1]],
     ["branch", [0, 0, 1]],
   ])("in %s mode", (mode, counts) => {
-    expect([done, next, finish].map((moment) => gaps(mode, moment, { closed: 2 }).length)).toEqual(
+    expect([done, next, finish].map((step) => gaps(mode, step, { closed: 2 }).length)).toEqual(
       counts,
     );
     expect(
-      [done, next, finish].flatMap((moment) => gaps(mode, moment, { closed: 2, unreviewed: [] })),
+      [done, next, finish].flatMap((step) => gaps(mode, step, { closed: 2, unreviewed: [] })),
     ).toEqual([]);
   });
 
@@ -226,21 +221,21 @@ describe("the ledger's records", () => {
   test("a checkpoint records only what is new, and no content until every review has finished", () => {
     const first = review(1, open("f-a"));
     const history = historyOf([workWith(checkpoint({ seen: [["a", "1"]], reviews: [first] }))]);
-    const survey = {
+    const found = {
       reviews: [first],
       finished: [{ id: 1 }, { id: 2 }],
       uncovered: [],
       pending: [],
     };
-    const occasion = { content: Object.entries({ a: "1", b: "2" }), isNew: true };
-    const grown = { ...survey, reviews: [first, review(2)] };
-    expect(entryOf(survey, history, { ...occasion, isNew: false })).toBeUndefined();
-    expect(entryOf(grown, history, occasion)).toMatchObject({
+    const state = { content: Object.entries({ a: "1", b: "2" }), isNew: true };
+    const grown = { ...found, reviews: [first, review(2)] };
+    expect(checkpointRecord(found, history, { ...state, isNew: false })).toBeUndefined();
+    expect(checkpointRecord(grown, history, state)).toMatchObject({
       jobs: [2],
       seen: [["b", "2"]],
       reviews: [{ job: 2 }],
     });
-    expect(entryOf({ ...grown, pending: [{ id: 3 }] }, history, occasion)).toMatchObject({
+    expect(checkpointRecord({ ...grown, pending: [{ id: 3 }] }, history, state)).toMatchObject({
       covered: false,
       seen: [],
     });

@@ -4,6 +4,7 @@ import { stateJson } from "../../report/work-json.ts";
 import { readDrift } from "../../workspace/drift.ts";
 import { findSession, HOW_TO_START } from "../../workspace/session.ts";
 import { baseBranchOf } from "../../workspace/snapshot.ts";
+import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson } from "../output.ts";
 
@@ -14,7 +15,10 @@ export const run: Run = async (call) => {
   const hasReviews =
     project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
   const roborev = hasReviews
-    ? await (await import("../../roborev/workflow/gaps.ts")).unresolved(project, work)
+    ? await (await import("../../roborev/workflow/status.ts")).roborevStatus(
+        project,
+        work && { work, tree: await readTree(project, work) },
+      )
     : undefined;
   if (call.flags.json) {
     const ready = work && isLive(work) ? readyTasks(work).map((task) => task.id) : [];

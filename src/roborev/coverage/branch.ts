@@ -3,11 +3,10 @@ import { type Commit, listCommits } from "../../git/commits.ts";
 import { emptyTree, mergeBase } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { type Content, diffOf } from "../../model/fingerprint.ts";
-import { contentOf, needsReview } from "../content.ts";
+import { needsReview, reviewableContent } from "../content.ts";
 
-/** A commit that needs a review. */
-export interface Due extends Commit {
-  /** What to ask roborev for: the commit, or a range where the commit's own diff would not show its effect. */
+export interface ReviewableCommit extends Commit {
+  /** What roborev should review: the commit, or a range if the commit's own diff shows nothing. */
   ref: string;
 }
 
@@ -16,46 +15,42 @@ export interface Branch {
   repo: Repo;
   base: string;
   head: string;
-  /** Each after its parents. */
+  /** Parents come before their children. */
   commits: Map<string, Commit>;
-  due: Due[];
+  /** The commits that need a review. */
+  reviewable: ReviewableCommit[];
 }
 
 export function readBranch(repo: Repo, base: string, head: string): Branch {
-  const commits = listCommits(repo, base, head);
-  const due = commits.flatMap((commit): Due[] => {
+  const list = listCommits(repo, base, head);
+  const reviewable = list.flatMap((commit): ReviewableCommit[] => {
     const [ours = "", theirs] = commit.parents;
     if (theirs && isCleanMerge(repo, commit.id, ours, theirs)) return [];
     if (commit.files.some(({ path }) => needsReview(path))) return [{ ...commit, ref: commit.id }];
-    // A merge that settles a conflict by taking one side has no line of its own for the reviewer to see.
+    // A merge that resolves a conflict by taking one side has an empty diff of its own.
     return theirs ? [{ ...commit, ref: `${theirs}..${commit.id}` }] : [];
   });
-  return { repo, base, head, commits: new Map(commits.map((commit) => [commit.id, commit])), due };
+  const commits = new Map(list.map((commit) => [commit.id, commit]));
+  return { repo, base, head, commits, reviewable };
 }
 
-/** Whether the merge makes to their side just the edits that ours had made, under whatever names the files now have. */
+/** Whether a merge applies exactly our edits to their side, even if files were renamed there. */
 function isCleanMerge(repo: Repo, merge: string, ours: string, theirs: string): boolean {
-  const shared = mergeBase(repo, ours, [theirs]) ?? emptyTree(repo);
-  const changes = (from: string, to: string) => contentOf(changedFiles(repo, from, to));
+  const ancestor = mergeBase(repo, ours, [theirs]) ?? emptyTree(repo);
+  const changes = (from: string, to: string) => reviewableContent(changedFiles(repo, from, to));
   const edits = (content: Content) =>
-    content
-      .map(([path, fingerprint]) => diffOf(fingerprint) ?? `${path} ${fingerprint}`)
-      .sort()
-      .join();
+    content.map(([path, fingerprint]) => diffOf(fingerprint) ?? `${path} ${fingerprint}`).sort();
   const differing = new Map(changes(theirs, ours));
-  return (
-    edits(changes(shared, ours).filter(([path]) => differing.has(path))) ===
-    edits(changes(theirs, merge))
-  );
+  const ourChanges = changes(ancestor, ours).filter(([path]) => differing.has(path));
+  return edits(ourChanges).join() === edits(changes(theirs, merge)).join();
 }
 
-/** How a commit, on the branch or once on it, differs from the base as that was then. */
-export function contentAt(
-  { repo, base, head }: Branch,
-  commit: string,
-): { base: string; content: Content } {
-  const from = commit === head ? base : (mergeBase(repo, commit, [base]) ?? base);
-  return { base: from, content: contentOf(changedFiles(repo, from, commit)) };
+/** How a current or former commit of the branch differs from its own merge base. */
+export function contentAt(branch: Branch, commit: string): { base: string; content: Content } {
+  const { repo, head } = branch;
+  const base =
+    (commit === head ? undefined : mergeBase(repo, commit, [branch.base])) ?? branch.base;
+  return { base, content: reviewableContent(changedFiles(repo, base, commit)) };
 }
 
 /** A commit and its ancestors on the branch. */
@@ -68,11 +63,11 @@ export function ancestry({ commits }: Branch, id: string): Set<string> {
   return found;
 }
 
-/** The files that the branch's other commits left otherwise than one of its commits has them. */
+/** The files that later commits changed, apart from changes that were reverted again. */
 export function changedAfter(branch: Branch, id: string): string[] {
   const earlier = ancestry(branch, id);
   const blobs = new Map<string, { before: string; after: string }>();
-  for (const commit of branch.due.filter((due) => !earlier.has(due.id))) {
+  for (const commit of branch.reviewable.filter((commit) => !earlier.has(commit.id))) {
     for (const { path, before, after } of commit.files)
       blobs.set(path, { before: blobs.get(path)?.before ?? before, after });
   }

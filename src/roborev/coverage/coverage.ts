@@ -2,145 +2,129 @@ import { tipsAmong } from "../../git/commits.ts";
 import { findObjects } from "../../git/objects.ts";
 import { type Patch, readPatches } from "../../git/patches.ts";
 import { emptyTree, mergeBase } from "../../git/refs.ts";
-import type { Fingerprint } from "../../model/fingerprint.ts";
-import { unseenFiles } from "../content.ts";
-import { endsOf, type Job } from "../daemon/schemas.ts";
-import { ancestry, type Branch, contentAt, type Due, readBranch } from "./branch.ts";
-import type { Jobs } from "./find-jobs.ts";
+import { type ReviewedContent, unreviewedFiles } from "../content.ts";
+import { type Job, rangeOf } from "../daemon/schemas.ts";
+import { ancestry, type Branch, contentAt, type ReviewableCommit, readBranch } from "./branch.ts";
+import type { BranchJobs } from "./find-jobs.ts";
 
-type Seen = Map<string, Fingerprint>;
-
-/** How many former tips, and how many of the branch's commits, are compared. Past that a commit is reviewed again. */
+/** How many commits and former tips are compared by content. Older ones get a new review. */
 const MAX_COMPARED = 20;
 
-/** Which commits a branch's jobs are reviews of, as far as git can tell. */
+/** Works out from git which of a branch's commits each job reviewed. */
 export class Coverage {
-  /** The commits that jobs are of, which the branch no longer has and this clone still does. */
-  readonly former: Set<string>;
+  /** Reviewed commits that are no longer on the branch, but are still in this clone. */
+  readonly formerCommits: Set<string>;
   private readonly branch: Branch;
-  private readonly jobs: Jobs;
+  private readonly jobs: BranchJobs;
   private readonly patches: Map<string, Patch>;
-  private readonly targets = new Map<Job, string[]>();
-  private readonly starts = new Map<
-    string,
-    { tree: string | undefined; shared: string | undefined }
-  >();
+  private readonly commitsByJob: Map<Job, string[]>;
+  private readonly rangeStarts = new Map<string, { tree?: string; ancestor?: string }>();
 
-  constructor(branch: Branch, patches: Map<string, Patch>, jobs: Jobs) {
-    const ends = new Set(jobs.own.flatMap((job) => endsOf(job)?.end ?? []));
-    const gone = [...ends].filter((id) => !branch.commits.has(id));
-    const objects = findObjects(branch.repo, gone);
-    this.former = new Set(gone.filter((_, index) => objects[index]?.type === "commit"));
-    this.patches = new Map([...patches, ...readPatches(branch.repo, [...this.former])]);
+  constructor(branch: Branch, patches: Map<string, Patch>, jobs: BranchJobs) {
+    const ends = new Set(jobs.reviews.map((job) => rangeOf(job).end));
+    const offBranch = [...ends].filter((id) => id && !branch.commits.has(id));
+    const objects = findObjects(branch.repo, offBranch);
+    this.formerCommits = new Set(offBranch.filter((_, index) => objects[index]?.type === "commit"));
+    this.patches = new Map([...patches, ...readPatches(branch.repo, [...this.formerCommits])]);
     this.branch = branch;
     this.jobs = jobs;
-    const targetsOf = this.targetsIn(branch);
-    for (const job of jobs.own) this.targets.set(job, targetsOf(job));
+    const commitsOf = this.commitMatcher(branch);
+    this.commitsByJob = new Map(jobs.reviews.map((job) => [job, commitsOf(job)]));
   }
 
-  /** The branch's commits that a job is of, oldest first. */
+  /** The branch's commits that a job reviewed, oldest first. */
   commitsOf(job: Job): string[] {
-    return this.targets.get(job) ?? [];
+    return this.commitsByJob.get(job) ?? [];
   }
 
   digestOf(job: Job): string | undefined {
     return this.patches.get(job.git_ref)?.digest;
   }
 
-  /** The commits that these finished reviews leave uncovered, themselves or by the content that they add up to. */
-  uncovered(finished: Job[]): Due[] {
-    const lacking = without(
-      this.branch.due,
-      finished.flatMap((job) => this.commitsOf(job)),
-    );
-    return lacking.length === 0
-      ? []
-      : coverByContent(this.branch, lacking, this.formerContents(finished)).uncovered;
+  /** The commits that these reviews cover neither directly nor by their combined content. */
+  uncovered(finished: Job[]): ReviewableCommit[] {
+    const covered = finished.flatMap((job) => this.commitsOf(job));
+    const missing = without(this.branch.reviewable, covered);
+    if (missing.length === 0) return [];
+    return coverByContent(this.branch, missing, this.formerContents(finished)).uncovered;
   }
 
-  /** The content of each earlier form of the branch that was reviewed throughout, such as the one before a squash. */
-  private formerContents(finished: Job[]): Seen[] {
+  /** The content of each fully reviewed earlier version of the branch, as before a squash. */
+  private formerContents(finished: Job[]): ReviewedContent[] {
     const { repo } = this.branch;
-    const ends = finished
-      .flatMap((job) => endsOf(job)?.end ?? [])
-      .filter((id) => this.former.has(id));
-    const contents: Seen[] = [];
+    const ends = finished.map((job) => rangeOf(job).end).filter((id) => this.formerCommits.has(id));
+    const contents: ReviewedContent[] = [];
     for (const tip of tipsAmong(repo, [...new Set(ends)]).slice(-MAX_COMPARED)) {
       const { base, content } = contentAt(this.branch, tip);
-      const then = readBranch(repo, base, tip);
-      const unread = then.due.map(({ id }) => id).filter((id) => !this.patches.has(id));
+      const former = readBranch(repo, base, tip);
+      const unread = former.reviewable.map(({ id }) => id).filter((id) => !this.patches.has(id));
       for (const [id, patch] of readPatches(repo, unread)) this.patches.set(id, patch);
-      const lacking = without(then.due, finished.flatMap(this.targetsIn(then)));
-      if (coverByContent(then, lacking, contents).uncovered.length === 0)
+      const missing = without(former.reviewable, finished.flatMap(this.commitMatcher(former)));
+      if (coverByContent(former, missing, contents).uncovered.length === 0)
         contents.push(new Map(content));
     }
     return contents;
   }
 
-  private targetsIn(branch: Branch): (job: Job) => string[] {
-    const byMark = new Map<string | undefined, string[]>();
-    for (const { id, ref } of branch.due) {
+  /** Matches a job to commits by commit id, or else by patch, which survives a clean rebase. */
+  private commitMatcher(branch: Branch): (job: Job) => string[] {
+    const byKey = new Map<string | undefined, string[]>();
+    for (const { id, ref } of branch.reviewable) {
       const patch = this.patches.get(id);
-      const marks = ref === id ? [id, patch?.id, patch?.digest] : [];
-      for (const mark of marks.filter(Boolean)) byMark.set(mark, [...(byMark.get(mark) ?? []), id]);
+      const keys = ref === id ? [id, patch?.id, patch?.digest] : [];
+      for (const key of keys.filter(Boolean)) byKey.set(key, [...(byKey.get(key) ?? []), id]);
     }
     return (job) => {
-      const { start, end = "" } = endsOf(job) ?? {};
-      if (start) return this.inRange(branch, start, end);
-      const alike = byMark.get(this.digestOf(job) ?? (job.patch_id || undefined)) ?? [];
-      const commits = byMark.get(end) ?? alike.slice(0, 1);
-      // roborev moves a job to an amended commit if only white space differs, though the reviewer never saw that.
+      const { start, end } = rangeOf(job);
+      if (start) return this.commitsInRange(branch, start, end);
+      const samePatch = byKey.get(this.digestOf(job) ?? (job.patch_id || undefined)) ?? [];
+      const commits = byKey.get(end) ?? samePatch.slice(0, 1);
+      // roborev moves a job to an amended commit if only white space differs, although the
+      // reviewer never saw that version. The recorded digest tells the two apart.
       const recorded = this.jobs.recorded.get(job);
-      const reviewed = recorded?.ref === job.git_ref ? undefined : recorded?.digest;
-      return commits.filter(
-        (id) => reviewed === undefined || reviewed === this.patches.get(id)?.digest,
-      );
+      if (recorded?.digest === undefined || recorded.ref === job.git_ref) return commits;
+      return commits.filter((id) => this.patches.get(id)?.digest === recorded.digest);
     };
   }
 
-  private inRange(branch: Branch, start: string, end: string): string[] {
+  private commitsInRange(branch: Branch, start: string, end: string): string[] {
     const last = branch.commits.get(end);
     if (!last) return [];
-    const { tree, shared } = this.startOf(branch, start);
-    const within = ancestry(branch, end);
-    // The reviewer of a range is shown the difference between its ends.
-    if (tree === undefined || tree === last.tree || shared === undefined) return [];
-    const before = ancestry(branch, shared);
-    return branch.due.map(({ id }) => id).filter((id) => within.has(id) && !before.has(id));
+    const { tree, ancestor } = this.rangeStart(branch, start);
+    // The reviewer sees the diff between a range's ends, which is empty if their trees are equal.
+    if (tree === undefined || tree === last.tree || ancestor === undefined) return [];
+    const [included, excluded] = [ancestry(branch, end), ancestry(branch, ancestor)];
+    return branch.reviewable.flatMap(({ id }) => (included.has(id) && !excluded.has(id) ? id : []));
   }
 
-  /** A range's start: its tree, and the last commit that it has in common with the branch. */
-  private startOf({ repo, head, commits }: Branch, start: string) {
-    const known = commits.has(start)
-      ? { tree: commits.get(start)?.tree, shared: start }
-      : this.starts.get(start + head);
-    if (known) return known;
-    const tree = findObjects(repo, [`${start}^{tree}`])[0]?.id;
-    const found = {
-      tree,
-      shared: mergeBase(repo, start, [head]) ?? (start === emptyTree(repo) ? start : undefined),
+  /** The tree at the start of a range, and the last commit that it shares with the branch. */
+  private rangeStart({ repo, head, commits }: Branch, start: string) {
+    if (commits.has(start)) return { tree: commits.get(start)?.tree, ancestor: start };
+    const found = this.rangeStarts.get(start + head) ?? {
+      tree: findObjects(repo, [`${start}^{tree}`])[0]?.id,
+      ancestor: mergeBase(repo, start, [head]) ?? (start === emptyTree(repo) ? start : undefined),
     };
-    this.starts.set(start + head, found);
+    this.rangeStarts.set(start + head, found);
     return found;
   }
 }
 
-function without(due: Due[], covered: Iterable<string>): Due[] {
+function without(commits: ReviewableCommit[], covered: Iterable<string>): ReviewableCommit[] {
   const ids = new Set(covered);
-  return due.filter(({ id }) => !ids.has(id));
+  return commits.filter(({ id }) => !ids.has(id));
 }
 
-/** A commit at which the branch has content that was reviewed covers itself and all before it. `at` is that commit. */
+/** Finds a commit, `match`, whose content was reviewed. It covers itself and its ancestors. */
 export function coverByContent(
   branch: Branch,
-  lacking: Due[],
-  contents: Seen[],
-): { uncovered: Due[]; at?: string } {
-  if (contents.length === 0 || lacking.length === 0) return { uncovered: lacking };
-  const newest = lacking.slice(-MAX_COMPARED).map(({ id }) => id);
-  const at = [...new Set([branch.head, ...newest.reverse()])].find((id) => {
+  missing: ReviewableCommit[],
+  reviewed: ReviewedContent[],
+): { uncovered: ReviewableCommit[]; match?: string } {
+  if (reviewed.length === 0 || missing.length === 0) return { uncovered: missing };
+  const newest = missing.slice(-MAX_COMPARED).map(({ id }) => id);
+  const match = [...new Set([branch.head, ...newest.reverse()])].find((id) => {
     const { base, content } = contentAt(branch, id);
-    return contents.some((seen) => unseenFiles(branch.repo, base, seen, content).length === 0);
+    return reviewed.some((one) => unreviewedFiles(branch.repo, base, one, content).length === 0);
   });
-  return at ? { uncovered: without(lacking, ancestry(branch, at)), at } : { uncovered: lacking };
+  return { uncovered: match ? without(missing, ancestry(branch, match)) : missing, match };
 }

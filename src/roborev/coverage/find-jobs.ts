@@ -1,94 +1,74 @@
 import type { Patch } from "../../git/patches.ts";
 import type { RecordedReview } from "../../model/roborev.ts";
 import type { Daemon } from "../daemon/client.ts";
-import { endsOf, type Job } from "../daemon/schemas.ts";
+import { isCompact, type Job, rangeOf } from "../daemon/schemas.ts";
 import type { Branch } from "./branch.ts";
-import { listJobs } from "./list-jobs.ts";
+import { type BranchHints, listJobs } from "./list-jobs.ts";
 
-/** What is known of a branch's past, by which jobs on commits that it no longer has are still its own. */
-export interface Leads {
-  /** The repository's path as the daemon would know it. */
-  checkout: string;
-  /** In CI the daemon knows the repository by another path. */
-  isElsewhere: boolean;
-  names: string[];
-  /** When work began under those names. */
-  since: string | undefined;
-  /** The commits in its reflog that it no longer has, and whether another branch does. */
-  former: Map<string, boolean>;
-  recorded: RecordedReview[];
-}
-
-export interface Jobs {
-  /** Reviews of the branch's commits, past and present, oldest first. */
-  own: Job[];
+export interface BranchJobs {
+  /** Reviews of the branch's current and former commits, oldest first. */
+  reviews: Job[];
+  /** Jobs of `roborev compact`, which merges several reviews into one. */
   compacts: Job[];
-  /** The recorded reviews that this daemon has. */
+  /** The jobs on this daemon that the ledger has a record of. */
   recorded: Map<Job, RecordedReview>;
 }
 
-const REVIEWS = ["review", "range", "synthesis"];
+const REVIEW_TYPES = ["review", "range", "synthesis"];
 
+/** Picks out the daemon's jobs that belong to a branch, even after its history was rewritten. */
 export async function findJobs(
   daemon: Daemon,
   branch: Branch,
   patches: Map<string, Patch>,
-  leads: Leads,
-): Promise<Jobs> {
-  const patchIds = new Set(branch.due.flatMap(({ id }) => patches.get(id)?.id ?? []));
-  const listed = await listJobs(daemon, branch, patches, leads);
-  const recorded = await findRecorded(daemon, listed, leads.recorded);
-  const due = new Set(branch.due.map(({ id }) => id));
+  hints: BranchHints,
+  records: RecordedReview[],
+): Promise<BranchJobs> {
+  const listed = await listJobs(daemon, branch, patches, hints);
+  const recorded = await findRecorded(daemon, listed, records);
   const reviews = listed.filter(
-    (job) => REVIEWS.includes(job.job_type || "review") && job.panel_role !== "member",
+    (job) => REVIEW_TYPES.includes(job.job_type || "review") && job.panel_role !== "member",
   );
-  const isOnCommit = (job: Job) => {
-    const { start, end = "" } = endsOf(job) ?? {};
-    // A branch made from another one by mistake, and then reset, does not answer for that one's findings.
-    if (leads.former.has(end))
-      return !leads.former.get(end) || leads.names.includes(job.branch ?? "");
-    return (start ? branch.commits : due).has(end);
+  const reviewable = new Set(branch.reviewable.map(({ id }) => id));
+  const patchIds = new Set([...reviewable].flatMap((id) => patches.get(id)?.id ?? []));
+  const hasBranchName = (job: Job) => hints.names.includes(job.branch ?? "");
+  const matchesCommit = (job: Job) => {
+    const { start, end } = rangeOf(job);
+    // A branch that was created from the wrong one and then reset does not inherit its findings.
+    if (hints.formerCommits.has(end)) return !hints.formerCommits.get(end) || hasBranchName(job);
+    return (start ? branch.commits : reviewable).has(end);
   };
-  const paths = new Set(
-    [...reviews.filter(isOnCommit), ...recorded.keys()].map((job) => job.repo_path),
+  const repoPaths = new Set(
+    [...reviews.filter(matchesCommit), ...recorded.keys()].map((job) => job.repo_path),
   );
-  const isHere = ({ repo_path }: Job) =>
-    !leads.isElsewhere || paths.has(repo_path) || repo_path === leads.checkout;
-  // Times are in whole seconds there.
-  const since = Math.floor(Date.parse(leads.since ?? "") / 1000) * 1000;
-  const isOwn = (job: Job) => {
-    if (isOnCommit(job)) return true;
-    if (!endsOf(job) || branch.commits.has(job.git_ref)) return false;
-    if (patchIds.has(job.patch_id ?? "")) return isHere(job) || paths.size === 0;
-    return (
-      isHere(job) &&
-      leads.names.includes(job.branch ?? "") &&
-      Date.parse(job.enqueued_at ?? "") >= since
-    );
+  const isThisRepo = ({ repo_path }: Job) =>
+    !hints.pathMayDiffer || repoPaths.has(repo_path) || repo_path === hints.checkout;
+  // The daemon's timestamps are whole seconds.
+  const since = Math.floor(Date.parse(hints.since ?? "") / 1000) * 1000;
+  const belongsToBranch = (job: Job) => {
+    if (matchesCommit(job)) return true;
+    if (!rangeOf(job).end || branch.commits.has(job.git_ref)) return false;
+    if (patchIds.has(job.patch_id ?? "")) return isThisRepo(job) || repoPaths.size === 0;
+    return isThisRepo(job) && hasBranchName(job) && Date.parse(job.enqueued_at ?? "") >= since;
   };
-  const inOrder = (jobs: Job[]) => [...new Set(jobs)].sort((a, b) => a.id - b.id);
-  const isCompact = (job: Job) => job.job_type === "compact";
+  const withRecorded = (jobs: Job[]) =>
+    [...new Set([...jobs, ...recorded.keys()])].sort((a, b) => a.id - b.id);
   return {
-    own: inOrder([...reviews.filter(isOwn), ...recorded.keys()]).filter((job) => !isCompact(job)),
-    compacts: inOrder([...listed.filter(isHere), ...recorded.keys()].filter(isCompact)),
+    reviews: withRecorded(reviews.filter(belongsToBranch)).filter((job) => !isCompact(job)),
+    compacts: withRecorded(listed.filter(isThisRepo)).filter(isCompact),
     recorded,
   };
 }
 
-/** An id alone is not enough: another machine's daemon gives the same ids to other jobs. */
-async function findRecorded(
-  daemon: Daemon,
-  listed: Job[],
-  reviews: RecordedReview[],
-): Promise<Jobs["recorded"]> {
-  const byUuid = new Map(listed.map((job) => [job.uuid || null, job]));
+/** An id alone is not enough: another machine's daemon uses the same ids for other jobs. */
+async function findRecorded(daemon: Daemon, listed: Job[], records: RecordedReview[]) {
+  const byUuid = new Map(listed.flatMap((job) => (job.uuid ? [[job.uuid, job]] : [])));
   const byId = new Map(listed.map((job) => [job.id, job]));
-  const found = await daemon.each(reviews, async (review): Promise<[Job, RecordedReview][]> => {
-    const job =
-      byUuid.get(review.uuid as string) ?? byId.get(review.job) ?? (await daemon.job(review.job));
-    const isSame =
-      job && (job.uuid && review.uuid ? job.uuid === review.uuid : job.git_ref === review.ref);
-    return isSame ? [[job, review]] : [];
+  const found = await daemon.map(records, async (record): Promise<[Job, RecordedReview][]> => {
+    const { uuid, job: id, ref } = record;
+    const job = byUuid.get(uuid ?? "") ?? byId.get(id) ?? (await daemon.job(id));
+    const isSame = job && (job.uuid && uuid ? job.uuid === uuid : job.git_ref === ref);
+    return isSame ? [[job, record]] : [];
   });
   return new Map(found.flat());
 }

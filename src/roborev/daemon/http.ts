@@ -1,68 +1,74 @@
 import { setMaxListeners } from "node:events";
-import { Agent, request as plainRequest } from "node:http";
+import { Agent, request as httpRequest, type IncomingMessage } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import { codeOf, messageOf, Refusal } from "../../errors.ts";
 
-/** roborev cannot be asked, or its answer cannot be read. */
-export class Unavailable extends Refusal {
-  /** The system's code for a connection that failed. */
-  readonly systemCode: string | undefined;
+/** The daemon cannot be reached, refuses a request, or sends a reply that sp cannot read. */
+export class Unavailable extends Refusal {}
 
-  constructor(message: string, code?: string) {
-    super(message);
-    this.systemCode = code;
+/** A request that got no reply. */
+export class Unreachable extends Unavailable {
+  /** The system's error code, such as ECONNREFUSED. */
+  readonly systemCode: string;
+
+  constructor(endpoint: Endpoint, reason: string, systemCode = "") {
+    super(
+      "roborev-unreachable",
+      `roborev does not answer at ${addressOf(endpoint)} (${reason})`,
+      "see `roborev status`, or run `roborev daemon start`",
+    );
+    this.systemCode = systemCode;
   }
 }
 
 export interface Endpoint {
-  /** With no slash at its end. */
+  /** Has no trailing slash. */
   url: string;
   socket?: string;
-  /** The headers that authenticate one request. */
+  /** Returns the headers that authenticate one request. */
   authorize?: (url: string) => Promise<Record<string, string>>;
-  /** The signed remote reader: it takes few requests at once, and no filter by repository. */
+  /** roborev's signed remote reader allows fewer parallel requests and no filter by repository. */
   isSigned?: boolean;
 }
 
-export interface Reply {
+interface HttpReply {
   status: number;
-  /** Undefined when it is not JSON. */
+  /** Undefined when the body is not JSON. */
   json: unknown;
 }
 
 const MAX_REPLY_MB = 256;
-const BUSY_WAITS_MS = [100, 300, 600];
-// The remote reader turns every signature away for about six seconds after it restarts.
-const RESTART_WAITS_MS = [500, 2500, 4000];
+const BUSY_STATUSES = [429, 502, 503, 504];
+const BUSY_DELAYS_MS = [100, 300, 600];
+// The remote reader rejects every signature for about six seconds after it restarts.
+const RESTART_DELAYS_MS = [500, 2500, 4000];
 const agent = new Agent({ keepAlive: true });
 
 export function addressOf({ url, socket }: Endpoint): string {
   return socket === undefined ? url : `unix://${socket}`;
 }
 
-/** One request: a POST if it has a body. Only a GET is tried again, as the daemon never deduplicates. */
+/** Sends a POST if there is a body. Only a GET is retried: the daemon would repeat a POST. */
 export async function send(
   endpoint: Endpoint,
   path: string,
   signal: AbortSignal,
   body?: unknown,
-): Promise<Reply> {
+): Promise<HttpReply> {
   setMaxListeners(0, signal);
   const once = () => sendOnce(endpoint, path, signal, body);
+  if (body !== undefined) return once();
   for (let attempt = 0; ; attempt++) {
-    // The other side may have closed a connection that was kept open.
     const reply = await once().catch((error) => {
-      if (body === undefined && codeOf(error) === "ECONNRESET") return once();
+      // The daemon may have closed a keep-alive connection.
+      if (error instanceof Unreachable && error.systemCode === "ECONNRESET") return once();
       throw error;
     });
-    const isBusy = body === undefined && [429, 502, 503, 504].includes(reply.status);
-    const waits =
-      endpoint.isSigned && (isBusy || reply.status === 401)
-        ? RESTART_WAITS_MS
-        : isBusy && BUSY_WAITS_MS;
-    const wait = waits ? waits[attempt] : undefined;
-    if (wait === undefined) return reply;
-    await sleep(wait);
+    const { isSigned } = endpoint;
+    const mayRecover = BUSY_STATUSES.includes(reply.status) || (isSigned && reply.status === 401);
+    const delay = (isSigned ? RESTART_DELAYS_MS : BUSY_DELAYS_MS)[attempt];
+    if (!mayRecover || delay === undefined) return reply;
+    await sleep(delay);
   }
 }
 
@@ -71,10 +77,10 @@ async function sendOnce(
   path: string,
   signal: AbortSignal,
   body: unknown,
-): Promise<Reply> {
+): Promise<HttpReply> {
   const url = `${endpoint.url}${path}`;
   const isSecure = url.startsWith("https:");
-  const request = isSecure ? (await import("node:https")).request : plainRequest;
+  const request = isSecure ? (await import("node:https")).request : httpRequest;
   const options = {
     method: body === undefined ? "GET" : "POST",
     headers: { "Content-Type": "application/json", ...(await endpoint.authorize?.(url)) },
@@ -83,35 +89,26 @@ async function sendOnce(
     signal,
   };
   try {
-    return await new Promise<Reply>((resolve, reject) => {
-      const outgoing = request(url, options, (incoming) => {
-        const chunks: Buffer[] = [];
-        let size = 0;
-        incoming.on("data", (chunk: Buffer) => {
-          size += chunk.length;
-          if (size > MAX_REPLY_MB * 2 ** 20)
-            outgoing.destroy(new Error(`its reply is over ${MAX_REPLY_MB} MB`));
-          else chunks.push(chunk);
-        });
-        incoming.on("error", reject);
-        incoming.on("end", () =>
-          resolve({ status: incoming.statusCode ?? 0, json: jsonOf(Buffer.concat(chunks)) }),
-        );
-      });
-      outgoing.on("error", reject).end(body === undefined ? undefined : JSON.stringify(body));
+    const incoming = await new Promise<IncomingMessage>((resolve, reject) => {
+      request(url, options, resolve).on("error", reject).end(JSON.stringify(body));
     });
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of incoming) {
+      size += chunk.length;
+      if (size > MAX_REPLY_MB * 2 ** 20) throw new Error(`its reply is over ${MAX_REPLY_MB} MB`);
+      chunks.push(chunk);
+    }
+    return { status: incoming.statusCode ?? 0, json: tryParseJson(String(Buffer.concat(chunks))) };
   } catch (error) {
-    const why = signal.aborted ? "no reply in time" : (codeOf(error) ?? messageOf(error));
-    throw new Unavailable(
-      `roborev does not answer at ${addressOf(endpoint)} (${why}); see \`roborev status\`, or run \`roborev daemon start\``,
-      codeOf(error),
-    );
+    const reason = signal.aborted ? "no reply in time" : (codeOf(error) ?? messageOf(error));
+    throw new Unreachable(endpoint, reason, codeOf(error));
   }
 }
 
-export function jsonOf(text: Buffer | string): unknown {
+export function tryParseJson(text: string): unknown {
   try {
-    return JSON.parse(text.toString());
+    return JSON.parse(text);
   } catch {
     return undefined;
   }

@@ -1,13 +1,39 @@
+// What the daemon writes and sends, from roborev 0.55 on. Most fields are optional because they
+// differ between versions, and lists are nullable because Go writes an empty list as null.
 import * as z from "zod/mini";
 
-// What the daemon sends, from 0.55 on. Fields come and go between versions, and Go writes an empty list as null.
-
 const text = z.nullish(z.string());
-const count = z.int();
+const optionalText = z.optional(z.string());
+const flag = z.optional(z.boolean());
+
+export const RuntimeFile = z.object({
+  pid: z.int(),
+  network: optionalText,
+  /** Renamed to `address` after 0.56. */
+  addr: optionalText,
+  address: optionalText,
+  metadata: z.nullish(
+    z.object({ alternate_network: optionalText, alternate_address: optionalText }),
+  ),
+});
+
+export const Ping = z.object({
+  service: z.literal("roborev"),
+  version: optionalText,
+  pid: z.optional(z.int()),
+});
+
+const FindingCounts = z.object({
+  critical: z.int(),
+  high: z.int(),
+  medium: z.int(),
+  low: z.int(),
+  approximate: flag,
+});
 
 export const Job = z.object({
   id: z.int(),
-  /** The same on every daemon that syncs the job, as `id` is not. 0.55 gives it only in a list. */
+  /** Unlike `id`, it is the same on all daemons that sync the job. 0.55 sends it only in lists. */
   uuid: text,
   /** A commit, a range "start..end", or a label. */
   git_ref: z.string(),
@@ -24,46 +50,41 @@ export const Job = z.object({
   error: text,
   skip_reason: text,
   output_prefix: text,
+  /** Prompts are large, so this keeps only whether the daemon sent one. */
   prompt: z.optional(z.transform((prompt) => Boolean(prompt))),
-  finding_counts: z.catch(
-    z.nullish(
-      z.object({
-        critical: count,
-        high: count,
-        medium: count,
-        low: count,
-        approximate: z.optional(z.boolean()),
-      }),
-    ),
-    undefined,
-  ),
+  finding_counts: z.catch(z.nullish(FindingCounts), undefined),
 });
 export type Job = z.infer<typeof Job>;
 
-export function endsOf({
-  git_ref,
-}: Pick<Job, "git_ref">): { start: string | undefined; end: string } | undefined {
-  const [, start, end] = /^(?:([0-9a-f]{40,64}\^?)\.\.)?([0-9a-f]{40,64})$/.exec(git_ref) ?? [];
-  return end ? { start, end } : undefined;
+/** The commit that a job reviews, or the ends of its range. `end` is "" for a label. */
+export function rangeOf({ git_ref }: Job): { start: string | undefined; end: string } {
+  const [, start, end = ""] =
+    /^(?:([0-9a-f]{40,64}\^?)\.\.)?([0-9a-f]{40,64})$/.exec(git_ref) ?? [];
+  return { start, end };
 }
 
 export function isPending({ status }: Job): boolean {
   return status === "queued" || status === "running";
 }
 
+export function isCompact({ job_type }: Job): boolean {
+  return job_type === "compact";
+}
+
 export const JobPage = z.object({
   jobs: z.nullable(z.array(Job)),
-  has_more: z.optional(z.boolean()),
+  has_more: flag,
   next_cursor: text,
 });
+export type JobPage = z.infer<typeof JobPage>;
 
-export const Enqueued = z.union([z.object({ skipped: z.literal(true), reason: text }), Job]);
+export const EnqueueReply = z.union([z.object({ skipped: z.literal(true), reason: text }), Job]);
 
 export const ReviewReply = z.object({
   id: z.optional(z.int()),
   uuid: text,
   created_at: text,
-  closed: z.optional(z.boolean()),
+  closed: flag,
   verdict_bool: z.nullish(z.union([z.int(), z.boolean()])),
   output: text,
   prompt: text,
@@ -71,10 +92,10 @@ export const ReviewReply = z.object({
 });
 export type ReviewReply = z.infer<typeof ReviewReply>;
 
-export const Comment = z.object({ responder: z.string(), response: z.string(), created_at: text });
-export type Comment = z.infer<typeof Comment>;
+const JobComment = z.object({ responder: z.string(), response: z.string(), created_at: text });
+export type JobComment = z.infer<typeof JobComment>;
 
-export const Comments = z.object({ responses: z.nullish(z.array(Comment)) });
+export const CommentsReply = z.object({ responses: z.nullish(z.array(JobComment)) });
 
-/** The body of a refusal, in the daemon's own shape or its framework's. */
-export const Problem = z.object({ error: text, detail: text });
+/** The daemon's own errors use `error`, and those of its web framework use `detail`. */
+export const ErrorReply = z.object({ error: text, detail: text });

@@ -3,24 +3,21 @@ import { createSigner, httpbis, type Request, type SignConfig } from "http-messa
 
 const LIFETIME_MS = 30_000;
 
-/** The request's headers, with an RFC 9421 HMAC signature among them. */
+type SigningKey = { id: string; secret: Buffer };
+type HeaderMap = Record<string, string>;
+
+/** Returns the request's headers with an RFC 9421 HMAC signature added. */
 export async function signHmac(
   request: Request,
-  key: { id: string; secret: Buffer },
+  key: SigningKey,
   profile: Omit<SignConfig, "key">,
-): Promise<Record<string, string>> {
+): Promise<HeaderMap> {
   const signer = createSigner(key.secret, "hmac-sha256", key.id);
-  return (await httpbis.signMessage({ ...profile, key: signer }, request)).headers as Record<
-    string,
-    string
-  >;
+  return (await httpbis.signMessage({ ...profile, key: signer }, request)).headers as HeaderMap;
 }
 
-/** Signs a GET as roborev's remote reader demands. A signature is good for one request. */
-export function signRead(
-  url: string,
-  key: { id: string; secret: Buffer },
-): Promise<Record<string, string>> {
+/** Signs a GET as roborev's remote reader requires. A signature is valid for one request. */
+export function signRead(url: string, key: SigningKey): Promise<HeaderMap> {
   const created = new Date();
   const headers = {
     "Content-Type": "application/json",

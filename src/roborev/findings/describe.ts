@@ -3,31 +3,23 @@ import { listOf } from "../../text.ts";
 
 const FINDINGS_SHOWN = 10;
 
-/** A record in plain words, for the report and a task's brief, with the tasks that it is about. */
-export function describeRecord(record: RoborevRecord): {
-  tasks: number[];
-  jobs: number[];
-  text: string;
-} {
+/** Describes a ledger record for the report and for a task's brief. */
+export function describeRecord(record: RoborevRecord) {
   const { tasks } = record;
   if (record.kind === "skip")
     return { tasks, jobs: [], text: `checkpoint skipped: ${record.reason}` };
-  const jobs = [...new Set([...record.jobs, ...record.reviews.map(({ job }) => job)])].sort(
-    (a, b) => a - b,
-  );
+  const jobs = [...new Set([...record.jobs, ...record.reviews.map(({ job }) => job)])];
+  jobs.sort((a, b) => a - b);
   const findings = record.reviews
     .flatMap((review) => review.findings)
-    .map(
-      (finding) =>
-        `${finding.state} ${describeFinding(finding)}${finding.reason ? ` (${finding.reason})` : ""}`,
-    );
-  const more = findings.length - FINDINGS_SHOWN;
-  const heading = `${record.covered ? "checkpoint" : "unfinished checkpoint"} at ${short(record.commit)}`;
+    .map((one) => `${one.state} ${describeFinding(one)}${parenthesize(one.reason)}`);
+  const heading = `${record.covered ? "" : "unfinished "}checkpoint at ${shortId(record.commit)}`;
   const parts = [
     jobs.length > 0 ? `${heading}, ${describeJobs(jobs)}` : heading,
     ...findings.slice(0, FINDINGS_SHOWN),
   ];
-  return { tasks, jobs, text: [...parts, ...(more > 0 ? [`${more} more`] : [])].join("; ") };
+  if (findings.length > FINDINGS_SHOWN) parts.push(`${findings.length - FINDINGS_SHOWN} more`);
+  return { tasks, jobs, text: parts.join("; ") };
 }
 
 export function describeFinding({ id, severity, location, problem }: ReviewFinding): string {
@@ -38,10 +30,20 @@ export function describeJobs(jobs: number[]): string {
   return `${jobs.length === 1 ? "job" : "jobs"} ${listOf(jobs, 12)}`;
 }
 
-export function short(commit: string): string {
-  return commit.slice(0, 7);
+export function describeUncommitted(paths: string[]): string {
+  return `${listOf(paths)} ${paths.length > 1 ? "are" : "is"} not committed`;
 }
 
 export function howToRespond(id: string): string {
-  return `commit a fix and run \`sp respond ${id} --fixed\`, or answer with \`sp respond ${id} --waive "<why>"\``;
+  const command = `sp respond ${id}`;
+  return `commit a fix and run \`${command} --fixed\`, or run \`${command} --waive "<why>"\``;
+}
+
+export function shortId(commit: string): string {
+  return commit.slice(0, 7);
+}
+
+/** " (text)" to append to a sentence, or "" if there is no text. */
+export function parenthesize(text: string | undefined): string {
+  return text ? ` (${text})` : "";
 }

@@ -1,128 +1,120 @@
+// roborev has only one `closed` flag for a whole review, and it needs no reason. sp works out each
+// finding's state from that flag and the review's comments, so this also works without a ledger.
 import type { ReviewFinding } from "../../model/roborev.ts";
-import type { Comment } from "../daemon/schemas.ts";
-import type { Reported } from "../reviews/parse.ts";
-import { placeOf } from "./policy.ts";
+import type { JobComment } from "../daemon/schemas.ts";
+import type { ReportedFinding } from "../reviews/parse.ts";
+import { parseLocation } from "./policy.ts";
 
-// roborev has one `closed` flag for a whole review, and asks no reason for it. What became of each finding is read
-// from that flag and the comments, so that it needs no ledger and a gate can ask the daemon for it.
-
-export interface Answer {
+/** What `sp respond` said about a finding. It is stored as a comment on the review. */
+interface FindingAnswer {
   id: string;
-  how: "fixed" | "waived";
-  /** A waiver's reason, or the files that a fix changed. */
+  state: "fixed" | "waived";
+  /** The reason for a waiver, or the file that a fix changed. */
   text: string;
-  /** The review was closed with it. */
-  isLast: boolean;
+  closesReview: boolean;
 }
 
-/** All that bears on whether a review's findings are resolved. */
-export interface Circumstances {
-  findings: Reported[];
+/** Everything that decides whether a review's findings are resolved. */
+interface ReviewContext {
+  findings: ReportedFinding[];
   closed: boolean;
   /** When the review finished. */
   at: string | undefined;
-  /** Oldest first. They outlive a rerun of the review. */
-  comments: Comment[];
-  /** The `compact` review that took this one in. */
+  /** Oldest first. roborev keeps them when the review is rerun. */
+  comments: JobComment[];
+  /** The `roborev compact` review that replaced this one. */
   compact: { job: number; blocks: boolean } | undefined;
-  /** The files that differ from what was reviewed; undefined where that commit is gone. Asking may cost a git call. */
+  /** The files changed since the review, or undefined if its commit is gone. May run git. */
   changedSince: () => string[] | undefined;
-  /** Every file that the branch changes, from the repository's root. */
+  /** Every file that the branch changes, relative to the repository's root. */
   files: string[];
   /** Whether every commit of the branch has a review. */
   isCovered: boolean;
-  /** The findings that the last checkpoint saw fixed. */
-  wereFixed: string[];
+  /** The ids of the findings that the last checkpoint recorded as fixed. */
+  recordedAsFixed: string[];
 }
 
-export const COMMENTER = "sp";
-const LAST = ", which closes the review";
+export type ResolvedFinding = ReviewFinding & ReportedFinding;
+type Resolution = Pick<ReviewFinding, "state" | "reason">;
+
+export const FIX_REVERTED = "its fix is no longer on the branch";
+// Daemons keep comments in this wording, so a change to it would reopen answered findings.
+const CLOSES = ", which closes the review";
 const ANSWER = new RegExp(
-  `^Finding (f-[0-9a-f]+) is (fixed|waived)(${LAST})? \\([^)]*\\): (\\S[^]*)`,
+  `^Finding (f-[0-9a-f]+) is (fixed|waived)(${CLOSES})? \\([^)]*\\): (\\S[^]*)`,
 );
 
-export function formatAnswer(
-  { id, how, text, isLast }: Answer,
-  task: number | undefined,
-  commit: string,
-): string {
-  return `Finding ${id} is ${how}${isLast ? LAST : ""} (${task ? `Task ${task}, ` : ""}commit ${commit}): ${text}`;
+export function formatAnswer(answer: FindingAnswer, task: number | undefined, commit: string) {
+  const { id, state, text, closesReview } = answer;
+  const where = `${task ? `Task ${task}, ` : ""}commit ${commit}`;
+  return `Finding ${id} is ${state}${closesReview ? CLOSES : ""} (${where}): ${text}`;
 }
 
-function parseAnswer({ response }: Comment): Answer | undefined {
-  const [, id, how, last, text] = ANSWER.exec(response) ?? [];
-  return id && text
-    ? { id, how: how as Answer["how"], text, isLast: last !== undefined }
-    : undefined;
+function parseAnswer({ response }: JobComment): FindingAnswer | undefined {
+  const [, id, state, closes, text] = ANSWER.exec(response) ?? [];
+  if (!id || !text) return undefined;
+  return { id, state: state as FindingAnswer["state"], text, closesReview: closes !== undefined };
 }
 
-export type Resolved = ReviewFinding & Reported;
-
-/** What became of each finding. */
-export function resolve(review: Circumstances): Resolved[] {
-  const all = review.comments.flatMap((comment) => parseAnswer(comment) ?? []);
-  const own = all.filter(({ id }) => review.findings.some((finding) => finding.id === id));
-  // Whoever reopens a review rejects the answers that closed it.
-  const answers = review.closed ? own : own.slice(own.findLastIndex(({ isLast }) => isLast) + 1);
+export function resolveFindings(review: ReviewContext): ResolvedFinding[] {
+  const all = review.comments
+    .flatMap((comment) => parseAnswer(comment) ?? [])
+    .filter(({ id }) => review.findings.some((finding) => finding.id === id));
+  // Reopening a review rejects the answers that closed it.
+  const answers = review.closed ? all : all.slice(all.findLastIndex((one) => one.closesReview) + 1);
   return review.findings.map((finding) => {
     const answer = answers.findLast(({ id }) => id === finding.id);
-    return {
-      ...finding,
-      ...(answer ? answered(finding, answer, review) : unanswered(finding, review)),
-    };
+    const resolution = answer ? answered(finding, answer, review) : unanswered(finding, review);
+    return { ...finding, ...resolution };
   });
 }
 
-type Outcome = Pick<ReviewFinding, "state" | "reason">;
-export const UNDONE = "its fix is no longer on the branch";
-
-function answered(finding: Reported, { how, text }: Answer, review: Circumstances): Outcome {
-  if (how === "waived") return { state: "waived", reason: text };
+function answered(
+  finding: ReportedFinding,
+  answer: FindingAnswer,
+  review: ReviewContext,
+): Resolution {
+  const { state, text } = answer;
+  if (state === "waived") return { state, reason: text };
   const changed = review.changedSince();
   const file = fileOf(finding, review.files.concat(text.split(", ")));
-  const isUndone =
+  const isReverted =
     changed && (changed.length === 0 || (file && text.includes(file) && !changed.includes(file)));
-  return isUndone ? { state: "open", reason: UNDONE } : { state: "fixed" };
+  return isReverted ? { state: "open", reason: FIX_REVERTED } : { state };
 }
 
-function unanswered(finding: Reported, review: Circumstances): Outcome {
+function unanswered(finding: ReportedFinding, review: ReviewContext): Resolution {
   const { closed, compact, at } = review;
   if (!closed) return { state: "open" };
   if (compact?.blocks) return { state: "moved", reason: `into compact job ${compact.job}` };
-  const remark = review.comments.findLast(
-    (comment) =>
-      !parseAnswer(comment) &&
-      comment.response.trim() &&
-      !(Date.parse(comment.created_at ?? "") < Date.parse(at ?? "")),
+  const predatesReview = (time?: string | null) => Date.parse(time ?? "") < Date.parse(at ?? "");
+  const comment = review.comments.findLast(
+    (one) => !parseAnswer(one) && one.response.trim() && !predatesReview(one.created_at),
   );
-  const waiver: Outcome | undefined = remark && {
+  const waiver: Resolution | undefined = comment && {
     state: "waived",
-    reason: `${remark.responder}: ${remark.response}`,
+    reason: `${comment.responder}: ${comment.response}`,
   };
-  // `roborev fix` and `roborev refine` sign their comments so. A person's comment says more than a later commit does.
-  if (waiver && !remark?.responder.startsWith("roborev-")) return waiver;
+  // A person's comment explains more than a later commit does. The comments of `roborev fix` and
+  // `roborev refine`, whose names have this prefix, do not.
+  if (waiver && !comment?.responder.startsWith("roborev-")) return waiver;
   if (hasLaterFix(finding, review)) return { state: "fixed" };
   if (compact)
     return { state: "waived", reason: `roborev's compact job ${compact.job} did not confirm it` };
-  return (
-    waiver ?? { state: "closed", reason: "closed in roborev with no comment and no later fix" }
-  );
+  if (waiver) return waiver;
+  return { state: "closed", reason: "closed in roborev with no comment and no later fix" };
 }
 
-function hasLaterFix(finding: Reported, review: Circumstances): boolean {
+function hasLaterFix(finding: ReportedFinding, review: ReviewContext): boolean {
   const changed = review.changedSince();
-  if (!changed) return review.wereFixed.includes(finding.id);
+  if (!changed) return review.recordedAsFixed.includes(finding.id);
   const file = fileOf(finding, review.files.concat(changed));
   return review.isCovered && (file ? changed.includes(file) : changed.length > 0);
 }
 
-/** The one of these files that a finding is in. A reviewer may give only the end of its path. */
-export function fileOf(
-  { location }: Pick<Reported, "location">,
-  files: string[],
-): string | undefined {
-  const { path } = placeOf(location);
-  return (
-    path && (files.find((file) => file === path) ?? files.find((file) => file.endsWith(`/${path}`)))
-  );
+/** Which of these files a finding is in. A reviewer may give only the end of the path. */
+export function fileOf({ location }: ReportedFinding, files: string[]): string | undefined {
+  const { path } = parseLocation(location);
+  if (!path || files.includes(path)) return path;
+  return files.find((file) => file.endsWith(`/${path}`));
 }

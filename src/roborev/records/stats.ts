@@ -1,69 +1,72 @@
+import { existsSync, readdirSync } from "node:fs";
+import { join } from "node:path";
+import { Refusal } from "../../errors.ts";
+import { LEDGERS, ledgerPath } from "../../fs/layout.ts";
+import { readBytes } from "../../fs/read.ts";
+import { fold } from "../../ledger/fold.ts";
+import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
+import { MAX_LEDGER_MB } from "../../model/limits.ts";
 import type { RecordedReview, ReviewFinding } from "../../model/roborev.ts";
 import {
+  groupFindings,
   isBlocking,
   isUnresolved,
-  type Policy,
-  placeOf,
-  sortFindings,
+  parseLocation,
+  type ReviewPolicy,
 } from "../findings/policy.ts";
 import { historyOf } from "./history.ts";
 
 /** What `sp stats --json` prints. */
-export interface Stats {
-  works: number;
-  reviews: number;
-  findings: { blocking: number; fixed: number; waived: number; open: number; other: number };
-  /** Work that finished with blocking findings waived or left open, or with a checkpoint skipped. */
-  exceptions: {
-    work: string;
-    title: string;
-    waived: Waiver[];
-    open: string[];
-    skipped: string[];
-  }[];
-  /** From a blocking finding's review to the record of its closure. */
-  closure: { count: number; medianSeconds: number | null; longestSeconds: number | null };
-  /** Findings that the review of the next commit made again. */
-  repeated: { work: string; jobs: [number, number]; location: string | null; problem: string }[];
+export type ReviewStats = ReturnType<typeof statsOf>;
+
+/** Two findings in one file count as the same if they have this share of their words in common. */
+const MIN_SIMILARITY = 0.6;
+
+/** Reads the ledgers without the local journals, so that every clone gives the same figures. */
+export function readReviewedWorks(root: string, warn: (message: string) => void): Work[] {
+  const ids = existsSync(join(root, LEDGERS)) ? readdirSync(join(root, LEDGERS)).sort() : [];
+  return ids.flatMap((id) => {
+    const path = ledgerPath(id);
+    const bytes = readBytes(join(root, path), path, MAX_LEDGER_MB);
+    if (!bytes?.includes('"roborev"')) return [];
+    try {
+      const events = union(parseLines(bytes, path).lines, path).map(({ event }) => event);
+      return fold(id, events);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      warn(`${error.message}; this ledger is left out`);
+      return [];
+    }
+  });
 }
 
-type Waiver = Pick<ReviewFinding, "id" | "severity" | "problem" | "reason">;
-type Given = Pick<Work, "id" | "plan" | "roborev" | "finished">;
-
-/** The share of their words that two findings in one file have in common, from which they count as the same. */
-const ALIKE = 0.6;
-
-export function statsOf(all: Given[], policy: Policy): Stats {
+export function statsOf(all: Work[], policy: ReviewPolicy) {
   const works = all
     .filter((work) => work.roborev.length > 0)
     .map((work) => {
-      const history = historyOf([work]);
-      return { work, history, ...sortFindings(history.reviews, policy) };
+      const { reviews, skips } = historyOf([work]);
+      return { work, reviews, skips, ...groupFindings(reviews, policy) };
     });
-  const listed = works.flatMap(({ unresolved, resolved }) => [...unresolved, ...resolved]);
-  const blocking = listed.filter((finding) => finding.blocking && finding.state !== "moved");
-  const seconds = works.flatMap(({ work }) => closureSeconds(work, policy)).sort((a, b) => a - b);
-  const middle = seconds.slice(
-    Math.ceil(seconds.length / 2) - 1,
-    Math.floor(seconds.length / 2) + 1,
-  );
+  const findings = works.flatMap(({ unresolved, resolved }) => [...unresolved, ...resolved]);
+  const blocking = findings.filter((finding) => finding.blocking && finding.state !== "moved");
+  const seconds = works.flatMap(({ work }) => secondsToClose(work, policy)).sort((a, b) => a - b);
+  const half = seconds.length / 2;
+  const middle = seconds.slice(Math.ceil(half) - 1, Math.floor(half) + 1);
   return {
     works: works.length,
-    reviews: works.reduce((sum, { history }) => sum + history.reviews.length, 0),
+    reviews: works.flatMap(({ reviews }) => reviews).length,
     findings: {
       blocking: blocking.length,
       fixed: blocking.filter(({ state }) => state === "fixed").length,
       waived: works.flatMap(({ waived }) => waived).length,
       open: works.flatMap(({ blockers }) => blockers).length,
-      other: listed.filter((finding) => !finding.blocking).length,
+      other: findings.filter((finding) => !finding.blocking).length,
     },
+    /** Work that finished with a blocking finding waived or open, or with a checkpoint skipped. */
     exceptions: works
-      .filter(
-        ({ work, history, waived, blockers }) =>
-          work.finished && (waived[0] ?? blockers[0] ?? history.skips[0]),
-      )
-      .map(({ work, history, waived, blockers }) => ({
+      .filter((one) => one.work.finished && (one.waived[0] ?? one.blockers[0] ?? one.skips[0]))
+      .map(({ work, skips, waived, blockers }) => ({
         work: work.id,
         title: work.plan.title,
         waived: waived.map(({ id, severity, problem, reason }) => ({
@@ -73,29 +76,26 @@ export function statsOf(all: Given[], policy: Policy): Stats {
           reason,
         })),
         open: blockers.map(({ id }) => id),
-        skipped: history.skips.map(({ reason }) => reason),
+        skipped: skips.map(({ reason }) => reason),
       })),
+    /** The time from a blocking finding's review to the record that resolved it. */
     closure: {
       count: seconds.length,
       medianSeconds: middle.length > 0 ? middle.reduce((a, b) => a + b) / middle.length : null,
       longestSeconds: seconds.at(-1) ?? null,
     },
-    repeated: works.flatMap(({ work, history }) =>
-      repeats(history.reviews).map((one) => ({ work: work.id, ...one })),
-    ),
+    repeated: works.flatMap(({ work, reviews }) => repeatedFindings(work.id, reviews)),
   };
 }
 
-function closureSeconds({ roborev }: Given, policy: Policy): number[] {
+function secondsToClose({ roborev }: Work, policy: ReviewPolicy): number[] {
   const spans = new Map<string, { from: number; to?: number }>();
   for (const { ts, record } of roborev) {
     for (const { at, findings } of record.kind === "checkpoint" ? record.reviews : []) {
       for (const finding of findings.filter((one) => isBlocking(one, policy))) {
-        const { from, to } = spans.get(finding.id) ?? {
-          from: Date.parse(at ?? "") || Date.parse(ts),
-        };
+        const span = spans.get(finding.id) ?? { from: Date.parse(at ?? "") || Date.parse(ts) };
         const isClosed = !isUnresolved(finding, policy) && finding.state !== "moved";
-        spans.set(finding.id, { from, to: isClosed ? (to ?? Date.parse(ts)) : undefined });
+        spans.set(finding.id, { ...span, to: isClosed ? (span.to ?? Date.parse(ts)) : undefined });
       }
     }
   }
@@ -104,26 +104,27 @@ function closureSeconds({ roborev }: Given, policy: Policy): number[] {
   );
 }
 
-/** Reviews are recorded in the order in which their commits were queued. */
-function repeats(reviews: RecordedReview[]): Omit<Stats["repeated"][number], "work">[] {
-  const ofCommits = reviews.filter(({ ref }) => !ref.startsWith("compact-"));
-  return ofCommits.flatMap(({ job, ref, findings }, index) => {
-    const before = ofCommits[index - 1];
-    if (!before || before.ref === ref) return [];
+/** The findings that the next commit's review raised again. Reviews are recorded in queue order. */
+function repeatedFindings(work: string, reviews: RecordedReview[]) {
+  const commitReviews = reviews.filter(({ ref }) => !ref.startsWith("compact-"));
+  return commitReviews.flatMap(({ job, ref, findings }, index) => {
+    const previous = commitReviews[index - 1];
+    if (!previous || previous.ref === ref) return [];
     return findings
-      .filter((finding) => before.findings.some((earlier) => isAlike(earlier, finding)))
-      .map(({ location, problem }) => ({
-        jobs: [before.job, job] as [number, number],
-        location: location ?? null,
+      .filter((finding) => previous.findings.some((earlier) => isSimilar(earlier, finding)))
+      .map(({ location = null, problem }) => ({
+        work,
+        jobs: [previous.job, job],
+        location,
         problem,
       }));
   });
 }
 
-function isAlike(one: ReviewFinding, other: ReviewFinding): boolean {
+function isSimilar(a: ReviewFinding, b: ReviewFinding): boolean {
   const wordsOf = ({ problem }: ReviewFinding) => new Set(problem.toLowerCase().match(/\p{L}+/gu));
-  const [ours, theirs] = [wordsOf(one), wordsOf(other)];
-  const shared = [...ours].filter((word) => theirs.has(word)).length;
-  const isSameFile = placeOf(one.location).path === placeOf(other.location).path;
-  return isSameFile && shared / (ours.size + theirs.size - shared) >= ALIKE;
+  const [wordsA, wordsB] = [wordsOf(a), wordsOf(b)];
+  const shared = [...wordsA].filter((word) => wordsB.has(word)).length;
+  const isSameFile = parseLocation(a.location).path === parseLocation(b.location).path;
+  return isSameFile && shared / (wordsA.size + wordsB.size - shared) >= MIN_SIMILARITY;
 }

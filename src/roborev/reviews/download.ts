@@ -1,80 +1,78 @@
 import type { Daemon } from "../daemon/client.ts";
-import type { Comment, Job } from "../daemon/schemas.ts";
-import { SEVERITIES } from "./labels.ts";
-import { type Review, readReview } from "./parse.ts";
+import { isCompact, type Job, type JobComment } from "../daemon/schemas.ts";
+import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
+import { type ParsedReview, parseReview } from "./parse.ts";
 
-export interface Read extends Review {
-  comments: Comment[];
+export interface DownloadedReview extends ParsedReview {
+  comments: JobComment[];
 }
 
-/** A review comes with its prompt and diff, so it is downloaded only if it may have a finding of these severities. */
-export interface Reader {
+export interface DownloadOptions {
   daemon: Daemon;
-  severities: readonly (typeof SEVERITIES)[number][];
-  clean: (text: string) => string;
+  /** Reviews are large, so one is downloaded only if it may have a finding of these severities. */
+  severities: readonly ReviewSeverity[];
+  redact: (text: string) => string;
 }
 
 const MAX_COMMENT = 1000;
-const NOTHING: Read = {
-  at: undefined,
-  closed: false,
-  findings: [],
-  isBlank: false,
-  isOfNothing: false,
-  floor: undefined,
-  sources: undefined,
-  comments: [],
-};
 
-/** The reviews of those jobs that have one. */
-export async function readReviews(
-  { daemon, severities, clean }: Reader,
+/** Returns the reviews of those jobs that have one. */
+export async function downloadReviews(
+  { daemon, severities, redact }: DownloadOptions,
   jobs: Job[],
-): Promise<Map<Job, Read>> {
-  const read = await daemon.each(jobs, async (job): Promise<[Job, Read][]> => {
+): Promise<Map<Job, DownloadedReview>> {
+  const entries = await daemon.map(jobs, async (job): Promise<[Job, DownloadedReview][]> => {
     if (job.status !== "done") return [];
-    const counts =
-      job.job_type === "compact" || job.finding_counts?.approximate
-        ? undefined
-        : job.finding_counts;
-    const isExplained = job.verdict === "P" || SEVERITIES.some((severity) => counts?.[severity]);
-    if (counts && isExplained && severities.every((severity) => counts[severity] === 0))
-      return [[job, NOTHING]];
+    if (isKnownToLack(job, severities))
+      return [[job, { at: undefined, closed: false, findings: [], comments: [] }]];
     const reply = await daemon.review(job.id);
-    if (!reply) return [];
-    const review = readReview(job, reply, clean);
-    const comments = (review.findings.length > 0 ? await daemon.comments(job.id) : []).map(
-      (comment) => ({
-        ...comment,
-        responder: clean(comment.responder).slice(0, 100),
-        response: clean(comment.response.slice(0, 20 * MAX_COMMENT)).slice(0, MAX_COMMENT),
-      }),
-    );
-    return review.isBlank ? [] : [[job, { ...review, comments }]];
+    const review = reply && parseReview(job, reply, redact);
+    if (!review || review.isBlank) return [];
+    const raw = review.findings.length > 0 ? await daemon.comments(job.id) : [];
+    const comments = raw.map(({ responder, response, created_at }) => ({
+      responder: redact(responder).slice(0, 100),
+      response: redact(response.slice(0, 20 * MAX_COMMENT)).slice(0, MAX_COMMENT),
+      created_at,
+    }));
+    return [[job, { ...review, comments }]];
   });
-  return new Map(read.flat());
+  return new Map(entries.flat());
 }
 
-/** The `compact` reviews that took in a review with findings, by the job that each took. Adds them to `reviews`. */
+/** Whether the daemon's counts show that a job has no finding of these severities. */
+function isKnownToLack(job: Job, severities: readonly ReviewSeverity[]): boolean {
+  const counts = job.finding_counts;
+  if (!counts || counts.approximate || isCompact(job)) return false;
+  const explainsVerdict = job.verdict === "P" || SEVERITIES.some((severity) => counts[severity]);
+  return explainsVerdict && severities.every((severity) => counts[severity] === 0);
+}
+
+/**
+ * Maps each closed review with findings to the `compact` job that replaced it, if there is one.
+ * Adds the reviews of those compact jobs to `reviews`.
+ */
 export async function followCompacts(
-  reader: Reader,
-  reviews: Map<Job, Read>,
+  options: DownloadOptions,
+  reviews: Map<Job, DownloadedReview>,
   compacts: Job[],
 ): Promise<Map<Job, Job>> {
-  const takenBy = new Map<Job, Job>();
+  const replacedBy = new Map<Job, Job>();
   const candidates = () =>
-    [...reviews].filter(([job, read]) => read.closed && read.findings[0] && !takenBy.has(job));
-  const oldest = Math.min(...candidates().map(([job]) => job.id));
+    [...reviews].flatMap(([job, { closed, findings }]) =>
+      closed && findings[0] && !replacedBy.has(job) ? job : [],
+    );
+  const oldest = Math.min(...candidates().map((job) => job.id));
   const later = compacts.filter((compact) => compact.id > oldest);
-  for (const [compact, read] of await readReviews(reader, later)) {
+  for (const [compact, review] of await downloadReviews(options, later)) {
+    // A compact review that lists no sources may contain any finding of its branch. If it has no
+    // findings either, nothing shows that it looked at them.
     const isSource = (job: Job) =>
-      read.sources?.includes(job.id) ??
-      // With no list of sources it may hold any finding of its branch, but cannot be said to have dismissed one.
-      (read.findings.length > 0 &&
+      review.sourceJobs?.includes(job.id) ??
+      (review.findings.length > 0 &&
         (compact.branch === job.branch || compact.git_ref.startsWith("compact-all-")));
-    const sources = candidates().filter(([job]) => job.id < compact.id && isSource(job));
-    for (const [job] of sources) takenBy.set(job, compact);
-    if (sources.length > 0) reviews.set(compact, read);
+    const sources = candidates().filter((job) => job.id < compact.id && isSource(job));
+    for (const job of sources) replacedBy.set(job, compact);
+    if (sources.length > 0) reviews.set(compact, review);
   }
-  return takenBy;
+  return replacedBy;
 }

@@ -1,122 +1,121 @@
-import { type Line, readLine, type Severity } from "./labels.ts";
+import { parseLine, type ReviewLine, type ReviewSeverity } from "./labels.ts";
 
-/** A finding in the reviewer's own words. */
-export interface Stated {
-  severity: Severity;
+interface MarkdownFinding {
+  severity: ReviewSeverity;
   problem: string;
   location?: string;
   fix?: string;
 }
 
-interface Block {
-  severity: Severity;
+/** The lines of a review that belong to one severity label. */
+interface LabelledBlock {
+  severity: ReviewSeverity;
   lines: string[];
-  /** It began with nothing but a severity, so each list item below is a finding of its own. */
+  /** It starts with a bare severity, so each list item below is a separate finding. */
   isSection: boolean;
+  /** It has a "Severity: High" line. */
   hasField: boolean;
 }
 
-const MAX_LINES = 60;
-const RULE = /^\s*([-*_])\1{2,}\s*$/;
-const LEGEND =
-  /^(?:(?:severity|priority|rating) )?(?:legend|rubric|scale|key|definitions|levels)(?: used)?[:：]?$/i;
-const NOTHING =
-  /^\W*(?:0(?: (?:findings?|issues?))?|n\/a|none(?: (?:found|identified|noted))?|no (?:[\w-]+ ){0,2}(?:issues?|findings?|problems?)(?: (?:were )?(?:found|identified|noted))?)\W*$/i;
-const COUNT = /^\d+(?: (?:findings?|issues?))?\W*$/i;
-const TALLY = /^\d+\W+(?:critical|high|medium|low)\b/i;
-const FIELD =
-  /^(?:(?<location>location|files?|where)|(?<fix>(?:suggested |recommended )?fix|suggestion|recommendation)|problem|issue|description|impact|harm|why|details?|lines?)\s?[:：]\s*(?<value>.*)/i;
+const MAX_BLOCK_LINES = 60;
+const HORIZONTAL_RULE = /^\s*([-*_])\1{2,}\s*$/;
+const LEGEND_TITLE =
+  /^((severity|priority|rating) )?(legend|rubric|scale|key|definitions|levels)( used)?[:：]?$/i;
+const NO_FINDINGS = new RegExp(
+  String.raw`^\W*(?:0(?: (?:findings?|issues?))?|n/a|none(?: (?:found|identified|noted))?|` +
+    String.raw`no (?:[\w-]+ ){0,2}(?:issues?|findings?|problems?)` +
+    String.raw`(?: (?:were )?(?:found|identified|noted))?)\W*$`,
+  "i",
+);
+/** What follows the label in "High: 2 findings" or "High: 2, Low: 1". */
+const COUNT = /^\d+(?:(?: (?:findings?|issues?))?\W*$|\W+(?:critical|high|medium|low)\b)/i;
+const FIELD = new RegExp(
+  "^(?:(?<location>location|files?|where)|" +
+    "(?<fix>(?:suggested |recommended )?fix|suggestion|recommendation)|" +
+    String.raw`problem|issue|description|impact|harm|why|details?|lines?)\s?[:：]\s*(?<value>.*)`,
+  "i",
+);
 const PATH = /(?<![\w./-])(?:(?:[\w.@-]+\/)+[\w.-]+\.\w+(?::\d+)?|[\w.-]+\.\w+:\d+)/;
 
-/** The findings of a review written as Markdown. Where a line may be one, it is taken for one. */
-export function findingsIn(markdown: string): Stated[] {
-  const found = blocksOf(linesOf(markdown)).filter(
-    ({ lines }) => lines[0] !== undefined && !NOTHING.test(lines[0]),
+/** Finds the findings in a Markdown review. When in doubt, a line counts as a finding. */
+export function parseMarkdownFindings(markdown: string): MarkdownFinding[] {
+  const blocks = splitBlocks(splitLines(markdown)).filter(
+    ({ lines }) => lines[0] !== undefined && !NO_FINDINGS.test(lines[0]),
   );
-  const isCount = ({ lines: [first = ""] }: Block) => COUNT.test(first) || TALLY.test(first);
-  const told = new Set(found.filter((block) => !isCount(block)).map(({ severity }) => severity));
-  // "High: 2" repeats findings that stand elsewhere. If none could be read there, the count is all that is known.
-  const isTold = (block: Block) =>
-    isCount(block) && (told.has(block.severity) || block.lines[0]?.startsWith("0"));
-  return found.filter((block) => !isTold(block)).map(stated);
+  const isCount = ({ lines }: LabelledBlock) => COUNT.test(lines[0] ?? "");
+  const described = new Set(blocks.flatMap((block) => (isCount(block) ? [] : block.severity)));
+  // "High: 2" usually repeats findings from elsewhere. If none was read, the count must block.
+  const isRedundant = (block: LabelledBlock) =>
+    isCount(block) && (described.has(block.severity) || block.lines[0]?.startsWith("0"));
+  return blocks.filter((block) => !isRedundant(block)).map(toFinding);
 }
 
-/** Null for a rule. Code between fences is quoted, unless the whole review stands in one. */
-function linesOf(markdown: string): (Line | null)[] {
-  const whole = /^```(?:markdown|md|text)?\r?\n([\s\S]*)\n```$/.exec(markdown.trim())?.[1];
-  const rows = (whole ?? markdown).split(/\r?\n/);
+/** A horizontal rule becomes null. Fenced code is dropped, unless it wraps the whole review. */
+function splitLines(markdown: string): (ReviewLine | null)[] {
+  const unwrapped = /^```(?:markdown|md|text)?\r?\n([\s\S]*)\n```$/.exec(markdown.trim())?.[1];
+  const rows = (unwrapped ?? markdown).split(/\r?\n/);
   const fences = rows.flatMap((row, index) => (/^\s*(?:```|~~~)[^`]*$/.test(row) ? index : []));
-  // A fence that is never closed must not hide what follows it.
+  // Only pairs count: a fence that is never closed must not hide the rest of the review.
   for (let index = 1; index < fences.length; index += 2)
     rows.fill("", fences[index - 1], (fences[index] ?? 0) + 1);
   return rows
     .filter((row) => row.trim() !== "")
-    .map((row) => (RULE.test(row) ? null : readLine(row)));
+    .map((row) => (HORIZONTAL_RULE.test(row) ? null : parseLine(row)));
 }
 
-function blocksOf(lines: (Line | null)[]): Block[] {
-  const blocks: Block[] = [];
-  let block: Block | undefined;
-  let section: Severity | undefined;
-  let legend: Set<Severity> | undefined;
-  let lead: string[] = [];
-  const begin = (severity: Severity, first: string[], isSection: boolean, hasField = false) => {
-    block = { severity, lines: first.filter(Boolean), isSection, hasField };
+function splitBlocks(lines: (ReviewLine | null)[]): LabelledBlock[] {
+  const blocks: LabelledBlock[] = [];
+  let block: LabelledBlock | undefined;
+  /** Inside a legend that defines the severities: those it has defined so far. */
+  let legend: Set<ReviewSeverity> | undefined;
+  /** Unlabelled lines, which belong to the next "Severity: High" line if one follows. */
+  let preceding: string[] = [];
+  const begin = (
+    severity: ReviewSeverity,
+    text: string[],
+    isSection: boolean,
+    hasField = false,
+  ) => {
+    block = { severity, lines: text.filter(Boolean), isSection, hasField };
     blocks.push(block);
-    lead = [];
+    preceding = [];
   };
   for (const line of lines) {
     const label = line?.label;
-    if (
-      legend &&
-      label?.rest &&
-      !label.isField &&
-      !legend.has(label.severity) &&
-      !PATH.test(label.rest)
-    ) {
+    const isDefinition = legend && label?.rest && !label.isField && !PATH.test(label.rest);
+    if (isDefinition && legend && !legend.has(label.severity)) {
       legend.add(label.severity);
       continue;
     }
-    legend = line && LEGEND.test(line.text) ? new Set() : undefined;
-    if (
-      label?.isField &&
-      block?.severity === label.severity &&
-      block.isSection &&
-      !block.hasField
-    ) {
-      block.hasField = true;
+    legend = line && LEGEND_TITLE.test(line.text) ? new Set() : undefined;
+    const section = block?.isSection ? block : undefined;
+    if (label?.isField && section?.severity === label.severity && !section.hasField) {
+      section.hasField = true;
     } else if (label) {
-      const isSection = label.rest === "" && !label.isField;
-      begin(
-        label.severity,
-        [...(label.isField ? lead.slice(-3) : []), label.rest],
-        isSection,
-        label.isField,
-      );
-      section = isSection ? label.severity : undefined;
-    } else if (line?.isHeading && section && block?.lines.length === 0) {
-      block.lines.push(line.text);
+      const { severity, rest, isField } = label;
+      begin(severity, [...(isField ? preceding.slice(-3) : []), rest], !rest && !isField, isField);
+    } else if (line?.isHeading && section?.lines.length === 0) {
+      section.lines.push(line.text);
     } else if (!line || line.isHeading || legend) {
-      [block, section] = [undefined, undefined];
-      lead = line && !/^(?:review )?(?:findings|issues)\b/i.test(line.text) ? [line.text] : [];
-    } else if (
-      section &&
-      line.isItem &&
-      !FIELD.test(line.text) &&
-      !block?.lines.some((text) => FIELD.test(text))
-    ) {
-      begin(section, [line.text], true);
+      block = undefined;
+      preceding = line && !/^(?:review )?(?:findings|issues)\b/i.test(line.text) ? [line.text] : [];
+    } else if (section && line.isItem && ![line.text, ...section.lines].some(startsWithField)) {
+      begin(section.severity, [line.text], true);
     } else if (block) {
-      if (block.lines.length < MAX_LINES) block.lines.push(line.text);
-    } else if (line.isItem || FIELD.test(line.text)) lead.push(line.text);
+      if (block.lines.length < MAX_BLOCK_LINES) block.lines.push(line.text);
+    } else if (line.isItem || startsWithField(line.text)) preceding.push(line.text);
   }
-  // A bare "Severity: High" is a finding, though it says no more.
+  // A bare "Severity: High" is still a finding.
   for (const { lines: text, hasField } of blocks)
     if (hasField && text.length === 0) text.push("(no description)");
   return blocks;
 }
 
-function stated({ severity, lines }: Block): Stated {
+function startsWithField(text: string): boolean {
+  return FIELD.test(text);
+}
+
+function toFinding({ severity, lines }: LabelledBlock): MarkdownFinding {
   const parts = { problem: [] as string[], location: [] as string[], fix: [] as string[] };
   let part = parts.problem;
   for (const line of lines) {

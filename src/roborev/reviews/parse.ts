@@ -2,119 +2,118 @@ import { createHash } from "node:crypto";
 import * as z from "zod/mini";
 import type { ReviewFinding } from "../../model/roborev.ts";
 import { needsReview } from "../content.ts";
-import { jsonOf } from "../daemon/http.ts";
-import type { Job, ReviewReply } from "../daemon/schemas.ts";
-import { SEVERITIES, type Severity } from "./labels.ts";
-import { findingsIn } from "./markdown.ts";
+import { tryParseJson } from "../daemon/http.ts";
+import { isCompact, type Job, type ReviewReply } from "../daemon/schemas.ts";
+import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
+import { parseMarkdownFindings } from "./markdown.ts";
 
-export type Reported = Omit<ReviewFinding, "state" | "reason"> & { fix?: string };
+export type ReportedFinding = Omit<ReviewFinding, "state" | "reason"> & { fix?: string };
+type FindingText = Omit<ReportedFinding, "id">;
 
-/** A finished job's review, with its text made safe to keep and show. */
-export interface Review {
+/** A finished job's review. Its text is redacted and shortened, so it is safe to store and show. */
+export interface ParsedReview {
   at: string | undefined;
   closed: boolean;
-  findings: Reported[];
+  findings: ReportedFinding[];
   /** The reviewer gave no review at all. */
-  isBlank: boolean;
-  /** Its prompt shows a diff, and nothing in that needs a review. */
-  isOfNothing: boolean;
-  /** The reviewer was told to leave out findings below this. */
-  floor: Severity | undefined;
-  /** The jobs that a `compact` review took in, where it says. */
-  sources: number[] | undefined;
+  isBlank?: boolean;
+  /** The prompt shows a diff, and no file in it needs a review. */
+  hasNothingToReview?: boolean;
+  /** The reviewer was told to leave out findings below this severity. */
+  minSeverity?: ReviewSeverity;
+  /** The jobs that a `compact` review replaces, if it lists them. */
+  sourceJobs?: number[];
 }
 
 const MAX_FINDINGS = 50;
 const MAX_TEXT = 500;
 const MAX_LOCATION = 200;
-const LEVELS = [...SEVERITIES, "unknown"] as const;
 const BLANK = /^\s*(?:No review output generated)?\s*$/;
-const CLEAN = /^\W*(?:no (?:issues|findings)|all previous findings have been addressed)/im;
+const SAYS_CLEAN = /^\W*(?:no (?:issues|findings)|all previous findings have been addressed)/im;
+const SEVERITY_FILTER = /^Severity filter: .{0,80}Ignore any findings below (\w+) severity/m;
 
 const text = z.nullish(z.string());
-const Finding = z.object({
-  severity: z.catch(z.pipe(z.string().check(z.trim(), z.toLowerCase()), z.enum(LEVELS)), "unknown"),
+const level = z.enum([...SEVERITIES, "unknown"]);
+const JsonFinding = z.object({
+  severity: z.catch(z.pipe(z.string().check(z.trim(), z.toLowerCase()), level), "unknown"),
   problem: z.string(),
   fix: text,
   location: text,
   file: text,
   start_line: z.nullish(z.int()),
 });
-const Document = z.union([
+/** The structured output of roborev 0.68 and later. */
+const JsonReview = z.union([
   z.object({ legacy: z.object({ markdown: z.string() }) }),
-  z.object({ schema_version: z.int().check(z.gte(1)), verdict: text, findings: z.array(Finding) }),
+  z.object({
+    schema_version: z.int().check(z.gte(1)),
+    verdict: text,
+    findings: z.array(JsonFinding),
+  }),
 ]);
 
-type Unnamed = Omit<Reported, "id">;
-
-/** `clean` takes secrets and paths out of the reviewer's text. */
-export function readReview(job: Job, reply: ReviewReply, clean: (text: string) => string): Review {
+export function parseReview(
+  job: Job,
+  reply: ReviewReply,
+  redact: (text: string) => string,
+): ParsedReview {
   const output = reply.output ?? "";
-  const given = reply.structured_output ?? undefined;
-  const document = Document.safeParse(
-    typeof given === "string" ? jsonOf(given) : (given ?? jsonOf(output)),
-  ).data;
+  const raw = reply.structured_output ?? undefined;
+  const json = typeof raw === "string" ? tryParseJson(raw) : (raw ?? tryParseJson(output));
+  const document = JsonReview.safeParse(json).data;
   const structured = document && "findings" in document ? document : undefined;
-  const prose = document && "legacy" in document ? document.legacy.markdown : output;
+  const markdown = document && "legacy" in document ? document.legacy.markdown : output;
   const isBlank = structured
     ? structured.verdict === "unable_to_review"
-    : BLANK.test(prose) && given === undefined;
-  const stated = structured ? structured.findings.map(ofDocument) : findingsIn(prose);
+    : BLANK.test(markdown) && raw === undefined;
+  const findings = structured ? structured.findings.map(fromJson) : parseMarkdownFindings(markdown);
   const passed = reply.verdict_bool == null ? job.verdict === "P" : Boolean(reply.verdict_bool);
-  // Text with no finding in it is clean only if roborev took it so too. A compact review has its own words for that.
-  const isSaidClean =
-    job.job_type === "compact"
-      ? passed || CLEAN.test(prose)
-      : passed && (!given || CLEAN.test(prose));
-  if (
-    stated.length === 0 &&
-    !isBlank &&
-    !(structured ? structured.verdict !== "fail" || passed : isSaidClean)
-  ) {
-    stated.push({
-      severity: "unknown",
-      problem: `Job ${job.id} did not pass, and names no severity: ${prose}`,
-    });
+  // A review without findings is clean only if roborev agrees. The exception is a compact review,
+  // whose wording for a pass roborev does not recognize.
+  const isClean = () => {
+    if (structured) return passed || structured.verdict !== "fail";
+    if (isCompact(job)) return passed || SAYS_CLEAN.test(markdown);
+    return passed && (!raw || SAYS_CLEAN.test(markdown));
+  };
+  if (findings.length === 0 && !isBlank && !isClean()) {
+    const problem = `Job ${job.id} did not pass, and names no severity: ${markdown}`;
+    findings.push({ severity: "unknown", problem });
   }
-  // A rerun keeps the job and replaces the review, so the ids change and no answer to the old one counts.
-  const identity = reply.uuid ?? `${job.id} ${reply.id} ${reply.created_at}`;
-  const bounded = (value: string, most: number) =>
-    cut(clean(value.slice(0, 20 * most)).replace(/\s+/g, " "), most);
+  // Ids are a hash of the review and the problem text. A rerun keeps the job but replaces the
+  // review, so answers to the old findings do not carry over.
+  const reviewId = reply.uuid ?? `${job.id} ${reply.id} ${reply.created_at}`;
+  const hash = (value: string) => createHash("sha256").update(value).digest("hex").slice(0, 7);
+  const sanitize = (value: string, max: number) =>
+    truncate(redact(value.slice(0, 20 * max)).replace(/\s+/g, " "), max);
+  // A threshold from roborev's config shows only in the prompt.
+  const threshold = job.min_severity || SEVERITY_FILTER.exec(reply.prompt ?? "")?.[1];
+  const allText = [job.output_prefix, markdown, output].join("\n");
   return {
     at: reply.created_at ?? undefined,
     closed: reply.closed ?? false,
-    findings: worstFirst(stated).map(({ severity, problem, location, fix }, index) => ({
-      id: `f-${createHash("sha256").update(`${identity} ${index} ${problem}`).digest("hex").slice(0, 7)}`,
+    findings: mostSevere(findings).map(({ severity, problem, location, fix }, index) => ({
+      id: `f-${hash(`${reviewId} ${index} ${problem}`)}`,
       severity,
-      problem: bounded(problem, MAX_TEXT),
-      location: location && bounded(location, MAX_LOCATION),
-      fix: fix && bounded(fix, MAX_TEXT),
+      problem: sanitize(problem, MAX_TEXT),
+      location: location && sanitize(location, MAX_LOCATION),
+      fix: fix && sanitize(fix, MAX_TEXT),
     })),
     isBlank,
-    isOfNothing: showsNothing(reply.prompt ?? ""),
-    floor: structured ? undefined : floorOf(job, reply),
-    sources: /^Original jobs: ([\d, ]+)/m
-      .exec(`${job.output_prefix ?? ""}\n${prose}\n${output}`)?.[1]
-      ?.match(/\d+/g)
-      ?.map(Number),
+    hasNothingToReview: hasNothingToReview(reply.prompt ?? ""),
+    minSeverity: structured ? undefined : SEVERITIES.find((severity) => severity === threshold),
+    sourceJobs: /^Original jobs: ([\d, ]+)/m.exec(allText)?.[1]?.match(/\d+/g)?.map(Number),
   };
 }
 
-function ofDocument({
-  severity,
-  problem,
-  fix,
-  location,
-  file,
-  start_line,
-}: z.infer<typeof Finding>): Unnamed {
-  const place = location ?? (file && start_line ? `${file}:${start_line}` : file);
-  return { severity, problem, fix: fix ?? undefined, location: place ?? undefined };
+function fromJson(finding: z.infer<typeof JsonFinding>): FindingText {
+  const { severity, problem, fix, file, start_line } = finding;
+  const location = finding.location ?? (file && start_line ? `${file}:${start_line}` : file);
+  return { severity, problem, fix: fix ?? undefined, location: location ?? undefined };
 }
 
-/** Past the limit, one finding stands for the rest, and is as severe as the worst of them. */
-function worstFirst(findings: Unnamed[]): Unnamed[] {
-  const rank = ({ severity }: Unnamed) => SEVERITIES.indexOf(severity as Severity);
+/** Sorts by severity. Findings past the limit become one, which is as severe as their worst. */
+function mostSevere(findings: FindingText[]): FindingText[] {
+  const rank = ({ severity }: FindingText) => SEVERITIES.indexOf(severity as ReviewSeverity);
   const sorted = findings.toSorted((a, b) => rank(a) - rank(b));
   const next = sorted[MAX_FINDINGS];
   if (!next) return sorted;
@@ -122,24 +121,13 @@ function worstFirst(findings: Unnamed[]): Unnamed[] {
   return [...sorted.slice(0, MAX_FINDINGS), { severity: next.severity, problem }];
 }
 
-function showsNothing(prompt: string): boolean {
-  const paths = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)].flatMap(
-    ([, from, to]) => [from ?? to, to],
-  );
-  return paths.length > 0
-    ? !paths.some((path = "") => needsReview(path))
-    : /^```diff\n```/m.test(prompt);
+function hasNothingToReview(prompt: string): boolean {
+  const headers = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)];
+  if (headers.length === 0) return /^```diff\n```/m.test(prompt);
+  return !headers.some(([, from, to = ""]) => needsReview(from ?? to) || needsReview(to));
 }
 
-/** A threshold set in roborev's config shows only in the prompt. */
-function floorOf(job: Job, { prompt }: ReviewReply): Severity | undefined {
-  const told = /^Severity filter: .{0,80}Ignore any findings below (\w+) severity/m.exec(
-    prompt ?? "",
-  )?.[1];
-  return SEVERITIES.find((severity) => severity === (job.min_severity || told));
-}
-
-function cut(value: string, most: number): string {
+function truncate(value: string, max: number): string {
   const letters = [...value.trim()];
-  return letters.length > most ? `${letters.slice(0, most - 1).join("")}…` : letters.join("");
+  return letters.length > max ? `${letters.slice(0, max - 1).join("")}…` : letters.join("");
 }

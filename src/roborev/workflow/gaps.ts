@@ -1,102 +1,90 @@
 import { isAnothers } from "../../ledger/rules/claims.ts";
 import type { Task, Work } from "../../ledger/work.ts";
-import { bulleted, plural } from "../../text.ts";
-import type { Project } from "../../workspace/project.ts";
-import { readTree, type WorkingTree } from "../../workspace/tree.ts";
-import { contentOf, needsReview, unseenFiles } from "../content.ts";
-import { describeFinding, describeJobs, howToRespond } from "../findings/describe.ts";
-import { sortFindings } from "../findings/policy.ts";
-import { historyOf, withChanges } from "../records/history.ts";
-import { demandAt, gapsOf, type Moment, openGaps } from "./requirements.ts";
+import type { Config } from "../../model/config.ts";
+import type { RecordedReview } from "../../model/roborev.ts";
+import { listOf, plural } from "../../text.ts";
+import { type ReviewedContent, reviewableContent, unreviewedFiles } from "../content.ts";
+import { describeFinding, describeUncommitted, howToRespond } from "../findings/describe.ts";
+import { groupFindings } from "../findings/policy.ts";
+import {
+  type CheckpointHistory,
+  historyOf,
+  uncheckedTasks,
+  withChanges,
+} from "../records/history.ts";
+import { type CurrentWork, type LocalCheckout, uncommittedFiles } from "./context.ts";
 
-// Loaded only when `roborev.enabled` is on.
+/** A command that may have to wait for a checkpoint. */
+export type WorkflowStep = { at: "done"; task: Task } | { at: "next" } | { at: "finish" };
 
-export type { Moment };
+/** How the working tree compares with the recorded checkpoints. */
+interface CheckpointState {
+  history: CheckpointHistory;
+  uncommitted: string[];
+  unreviewed: string[];
+  /** The last record is a skip, and nothing has been edited since. */
+  isSkipped: boolean;
+}
 
-/** What roborev's side of the workflow still needs before this step, each with the command that supplies it. */
+/** What roborev still needs before this step. Each message names the command to run. */
 export async function checkpointGaps(
-  project: Project,
+  checkout: LocalCheckout,
   work: Work,
-  tree: WorkingTree,
-  moment: Moment,
+  tree: CurrentWork["tree"],
+  step: WorkflowStep,
 ): Promise<string[]> {
-  const { repo, config } = project;
-  if (demandAt(config.roborev, work, moment) === "nothing") return [];
-  const { base, changes, status } = tree.snapshot;
+  const config = checkout.config.roborev;
+  if (requirementAt(config, work, step) === "nothing") return [];
+  const { base, changes } = tree.snapshot;
   const history = historyOf([...tree.works.filter(({ id }) => id !== work.id), work]);
-  const task = moment.at === "done" ? moment.task : undefined;
-  const isOthers = task ? isAnothers(work, task) : () => false;
-  const unseen = (seen: typeof history.reviewed) =>
-    unseenFiles(repo, base, seen, contentOf(changes)).filter((path) => !isOthers(path));
+  const task = step.at === "done" ? step.task : undefined;
+  const isOtherTasks = task ? isAnothers(work, task) : () => false;
+  const content = reviewableContent(changes);
+  const changedSince = (earlier: ReviewedContent) =>
+    unreviewedFiles(checkout.repo, base, earlier, content).filter((path) => !isOtherTasks(path));
   const { last, reviewed } = history;
-  const isSkipped = last?.kind === "skip" && unseen(withChanges(reviewed, last.seen)).length === 0;
-  const uncommitted = uncommittedFiles(project, status.uncommitted, work, task);
-  const gaps = gapsOf(config.roborev, work, moment, {
-    history,
-    uncommitted,
-    unreviewed: unseen(reviewed),
-    isSkipped,
-  });
-  if (gaps.length > 0 || isSkipped || moment.at !== "finish") return gaps;
-  // The other steps go by the ledger alone, to stay quick. The last one also asks whether a review was reopened since.
-  const { survey } = await (await import("./status.ts")).glance(project, { work, tree });
-  return openGaps(survey?.reviews ?? [], config.roborev);
+  const isSkipped =
+    last?.kind === "skip" && changedSince(withChanges(reviewed, last.seen)).length === 0;
+  const uncommitted = uncommittedFiles(checkout, { work, tree }, task);
+  const state = { history, uncommitted, unreviewed: changedSince(reviewed), isSkipped };
+  const gaps = gapsOf(config, work, step, state);
+  if (gaps.length > 0 || isSkipped || step.at !== "finish") return gaps;
+  // To stay fast, the other steps read only the ledger. The last one also asks the daemon, in case
+  // a review was reopened.
+  const { tryFetchReviews } = await import("./status.ts");
+  const { found } = await tryFetchReviews(checkout, { work, tree });
+  return openFindingGaps(found?.reviews ?? [], config);
 }
 
-/** Of the paths that git lists, those that a checkpoint for this task, or for the branch, needs committed. */
-export function uncommittedFiles(
-  { repo }: Pick<Project, "repo">,
-  paths: string[],
-  work?: Work,
-  task?: Task,
+function requirementAt(config: Config["roborev"], work: Work, { at }: WorkflowStep) {
+  if (at === "finish" || (at === "done" && config.mode === "task")) return "checkpoint";
+  if (at === "done" || config.mode !== "batch") return "nothing";
+  const isBatchFull = uncheckedTasks(work, { skipCounts: true }).length >= config.batchSize;
+  return isBatchFull ? "checkpoint" : "no-open-findings";
+}
+
+export function gapsOf(
+  config: Config["roborev"],
+  work: Work,
+  step: WorkflowStep,
+  { history, uncommitted, unreviewed, isSkipped }: CheckpointState,
 ): string[] {
-  const isOthers = work && task ? isAnothers(work, task) : () => false;
-  return paths
-    .map((path) => path.slice(repo.prefix.length))
-    .filter((path) => needsReview(path) && !isOthers(path));
+  const requirement = requirementAt(config, work, step);
+  const open = openFindingGaps(history.reviews, config);
+  if (requirement === "no-open-findings" && history.last?.kind !== "skip") return open;
+  if (requirement !== "checkpoint" || isSkipped) return [];
+  if (uncommitted.length === 0 && unreviewed.length === 0) return open;
+  const command = `\`sp checkpoint${step.at === "done" ? ` ${step.task.id}` : ""}\``;
+  const batch = `a batch of ${plural(config.batchSize, "task")} is done, and `;
+  const gap =
+    uncommitted.length > 0
+      ? `roborev reviews commits, and ${describeUncommitted(uncommitted)}; commit, then run`
+      : `no roborev checkpoint has seen this change to ${listOf(unreviewed)}; run`;
+  return [`${step.at === "next" ? batch : ""}${gap} ${command}`, ...open];
 }
 
-/** What is still unresolved, for `sp status`: lines for people, and the same as JSON. */
-export async function unresolved(
-  project: Project,
-  work: Work | undefined,
-): Promise<{ lines: string[]; json: unknown }> {
-  const tree = work && (await readTree(project, work));
-  const history = historyOf(tree?.works ?? []);
-  const { survey, problem } = await (await import("./status.ts")).glance(
-    project,
-    work && tree && { work, tree },
+function openFindingGaps(reviews: RecordedReview[], config: Config["roborev"]): string[] {
+  return groupFindings(reviews, config).blockers.map(
+    (one) => `roborev has an open finding, ${describeFinding(one)}; ${howToRespond(one.id)}`,
   );
-  const {
-    unresolved: findings,
-    blockers,
-    notes,
-  } = sortFindings((survey ?? history).reviews, project.config.roborev);
-  const uncovered = survey?.uncovered.map(({ commit }) => commit.id) ?? [];
-  const pending = survey?.pending.map(({ id }) => id) ?? [];
-  const skipped = history.skips.map(({ reason }) => reason);
-  const items = [
-    blockers.map((finding) => `blocks: ${describeFinding(finding)}; ${howToRespond(finding.id)}`),
-    uncovered.length > 0
-      ? `${plural(uncovered.length, "commit")} with no finished review; run \`sp checkpoint\``
-      : [],
-    pending.length > 0 ? `under way: ${describeJobs(pending)}` : [],
-    skipped.map(
-      (reason) =>
-        `a checkpoint was skipped (${reason}), and the gate blocks until \`sp checkpoint\` covers it`,
-    ),
-    notes.map((finding) => `note: ${describeFinding(finding)}`),
-    problem ? `this is only what the ledger says: ${problem}` : [],
-  ].flat();
-  return {
-    lines: [items.length > 0 ? bulleted("roborev:", items) : "roborev: nothing is unresolved."],
-    json: {
-      source: survey ? "daemon" : "ledger",
-      problem: problem ?? null,
-      findings,
-      uncovered,
-      pending,
-      skipped,
-    },
-  };
 }

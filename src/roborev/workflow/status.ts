@@ -1,21 +1,49 @@
 import { UserError } from "../../errors.ts";
-import type { Project } from "../../workspace/project.ts";
+import { bulleted, plural } from "../../text.ts";
 import { Daemon } from "../daemon/client.ts";
-import { type Survey, survey } from "../fetch-reviews.ts";
-import { localSubject, type OnWork } from "./context.ts";
+import { type BranchReviews, fetchReviews } from "../fetch-reviews.ts";
+import { describeFinding, describeJobs, howToRespond } from "../findings/describe.ts";
+import { groupFindings } from "../findings/policy.ts";
+import { historyOf } from "../records/history.ts";
+import { type CurrentWork, type LocalCheckout, localQuery } from "./context.ts";
 
-const GLANCE_MS = 1500;
+const DEADLINE_MS = 1500;
 
-/** Where the branch stands, if the daemon can say so at once; else why not. It queues nothing. */
-export async function glance(
-  project: Project,
-  on: OnWork | undefined,
-): Promise<{ survey?: Survey; problem?: string }> {
+/** The branch's reviews if the daemon answers quickly, or else the problem. It queues nothing. */
+export async function tryFetchReviews(
+  checkout: LocalCheckout,
+  current: CurrentWork | undefined,
+): Promise<{ found?: BranchReviews; problem?: string }> {
   try {
-    const daemon = await Daemon.open({}, AbortSignal.timeout(GLANCE_MS));
-    return { survey: await survey(daemon, localSubject(project, on)) };
+    const daemon = await Daemon.open({}, AbortSignal.timeout(DEADLINE_MS));
+    return { found: await fetchReviews(daemon, localQuery(checkout, current)) };
   } catch (error) {
     if (error instanceof UserError) return { problem: error.message };
     throw error;
   }
+}
+
+/** What is still unresolved, as `sp status` shows it in text and in JSON. */
+export async function roborevStatus(checkout: LocalCheckout, current: CurrentWork | undefined) {
+  const history = historyOf(current?.tree.works ?? []);
+  const { found, problem = null } = await tryFetchReviews(checkout, current);
+  const { reviews } = found ?? history;
+  const { unresolved: findings, blockers, notes } = groupFindings(reviews, checkout.config.roborev);
+  const uncovered = found?.uncovered.map(({ commit }) => commit.id) ?? [];
+  const pending = found?.pending.map(({ id }) => id) ?? [];
+  const skipped = history.skips.map(({ reason }) => reason);
+  const items = [
+    blockers.map((finding) => `blocks: ${describeFinding(finding)}; ${howToRespond(finding.id)}`),
+    uncovered.length > 0
+      ? `${plural(uncovered.length, "commit")} with no finished review; run \`sp checkpoint\``
+      : [],
+    pending.length > 0 ? `in progress: ${describeJobs(pending)}` : [],
+    skipped.map((why) => `a skipped checkpoint (${why}) blocks the gate; run \`sp checkpoint\``),
+    notes.map((finding) => `note: ${describeFinding(finding)}`),
+    problem ? `this is from the ledger only, because ${problem}` : [],
+  ].flat();
+  return {
+    lines: [items.length > 0 ? bulleted("roborev:", items) : "roborev: nothing is unresolved."],
+    json: { source: found ? "daemon" : "ledger", problem, findings, uncovered, pending, skipped },
+  };
 }
