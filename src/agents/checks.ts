@@ -1,28 +1,30 @@
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
 import { bundleFiles } from "../fs/bundle.ts";
+import { PendingChanges } from "../fs/pending-changes.ts";
 import { peekText } from "../fs/read.ts";
-import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
+import { type Check, failure, ok, warning } from "../model/check.ts";
 import { listOf } from "../text.ts";
 import { COPY, HOOK_SCRIPT, HOST_NAMES, type HostName, hostOf } from "./hosts.ts";
 import { install } from "./install.ts";
-import { openSite } from "./installation.ts";
 import { member, readTree } from "./jsonc.ts";
 import { ENTRIES } from "./package.ts";
-import { RECEIPT } from "./receipt.ts";
+import { RECEIPT, readReceipt } from "./receipt.ts";
 
-export function checkHosts(root: string): Result[] {
-  const { hosts } = openSite(root).receipt;
+/** `sp doctor`'s checks of each host that is set up in the project. */
+export function checkHosts(root: string): Check[] {
+  const { hosts } = readReceipt(new PendingChanges(root));
   const installed = HOST_NAMES.filter(
     (name) => hosts.includes(name) || settingsOf(root, name).includes(HOOK_SCRIPT),
   );
-  if (installed.length > 0) return installed.map((name) => checkHost(root, name));
-  return [
-    warning(
-      "no agent is set up in this project",
-      "run `sp init --agent <host>`, unless you use the Claude Code plugin",
-    ),
-  ];
+  if (installed.length === 0) {
+    const fix = "run `sp init --agent <host>`, unless you use the Claude Code plugin";
+    return [warning("no agent is set up in this project", fix)];
+  }
+  return installed.map((name) => {
+    const check = checkHost(root, name);
+    return { ...check, message: `${hostOf(name).title}: ${check.message}` };
+  });
 }
 
 function settingsOf(root: string, name: HostName): string {
@@ -30,34 +32,32 @@ function settingsOf(root: string, name: HostName): string {
   return (hooks && peekText(join(root, hooks.file))) ?? "";
 }
 
-/** A host is in order when installing it again would change nothing. */
-function checkHost(root: string, name: HostName): Result {
-  const { title, hooks } = hostOf(name);
-  const again = `run \`sp init --agent ${name}\``;
-  if (hooks && !hasWholeCopy(root))
-    return fault(`${title}: files of ${COPY} are missing, so its hooks cannot run`, again);
+/** A host is up to date if installing it again would change nothing. */
+function checkHost(root: string, name: HostName): Check {
+  const { hooks } = hostOf(name);
+  const reinstall = `run \`sp init --agent ${name}\``;
+  if (hooks && !isCopyComplete(root)) {
+    return failure(`files are missing from ${COPY}, so the hooks cannot run`, reinstall);
+  }
+  const changes = new PendingChanges(root);
   try {
-    const { paths } = install(root, name);
-    const stale = new Set(paths.map((path) => (path.startsWith(`${COPY}/`) ? COPY : path)));
-    if (stale.size > 1) stale.delete(RECEIPT);
-    if (stale.size > 0)
-      return warning(`${title}: missing, or not from this sp: ${listOf([...stale])}`, again);
+    install(changes, name);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    return faultFrom(`${title}: ${error.message}`, again);
+    return failure(error.problem, error.fix || reinstall);
   }
-  if (
-    hooks &&
-    member(readTree(settingsOf(root, name), hooks.file), "disableAllHooks")?.value === true
-  )
-    return warning(
-      `${title}: ${hooks.file} turns every hook off`,
-      'remove "disableAllHooks" from it',
-    );
-  return ok(`${title}: set up${hooks ? `, with hooks in ${hooks.file}` : ""}`);
+  const stale = new Set(changes.paths.map((path) => (path.startsWith(`${COPY}/`) ? COPY : path)));
+  if (stale.size > 1) stale.delete(RECEIPT);
+  if (stale.size > 0) {
+    return warning(`missing, or from another version of sp: ${listOf([...stale])}`, reinstall);
+  }
+  if (!hooks) return ok("set up");
+  return member(readTree(settingsOf(root, name), hooks.file), "disableAllHooks")?.value === true
+    ? warning(`${hooks.file} turns every hook off`, 'remove "disableAllHooks" from it')
+    : ok(`set up, with hooks in ${hooks.file}`);
 }
 
-function hasWholeCopy(root: string): boolean {
+function isCopyComplete(root: string): boolean {
   try {
     return bundleFiles(ENTRIES, join(root, COPY)).size > 0;
   } catch (error) {

@@ -2,40 +2,44 @@ import { closest } from "fastest-levenshtein";
 import { UsageError } from "../errors.ts";
 import { HOME } from "../fs/layout.ts";
 
-/** The project's own copy of sp, so that hooks and skills work in every clone with nothing installed. */
+/** The project's own copy of sp, which lets hooks work in every clone with nothing installed. */
 export const COPY = `${HOME}/bin`;
 export const HOOK_SCRIPT = `${COPY}/hook.cjs`;
 
 export type HookEvent = "start" | "edit" | "stop";
 
-export interface Hooks {
+export interface HookSettings {
   file: string;
   /** What a new file starts with. */
   header?: Record<string, unknown>;
   events: Record<HookEvent, string>;
   editTools: string;
-  /** One item of an event's list. `call` is the hook's two arguments, and `prefix` leads from git's root to sp's. */
+  /**
+   * Builds one item of an event's list. `call` is the hook's two arguments, and `prefix` is the
+   * project's folder in the repository.
+   */
   entry: (call: string, prefix: string, matcher: string | undefined) => object;
 }
 
-/** Where one host looks for each thing, from the project's root. */
+/** A host is a program that runs a coding agent. Its paths are relative to the project's root. */
 export interface Host {
   title: string;
   skills?: string;
-  hooks?: Hooks;
-  /** Always loaded, so it stands in for a start hook that is not trusted yet or does not fire after compaction. */
+  hooks?: HookSettings;
+  /** Always loaded, unlike a start hook, which may be untrusted or not fire after compaction. */
   instructions?: string;
   /** What the user must still do. */
   next: string;
 }
 
-const SECONDS = 15;
+const TIMEOUT_SECONDS = 15;
 
 /**
- * Runs the hook from any folder of the repository, and exits 0 if it is gone. It is one simple command with no
- * variable in it, since hosts hand it to sh, fish, PowerShell or cmd, and Cursor appends a here-document.
+ * Runs the hook from any folder of the repository, and exits 0 if the script is missing. It is one
+ * simple command with no variables, because hosts pass it to sh, fish, PowerShell or cmd, and
+ * Cursor appends a here-document.
  */
-function fromAnyShell(call: string, prefix: string): string {
+function portableCommand(call: string, prefix: string): string {
   const path = `/${prefix}${HOOK_SCRIPT}`.replace(
     /[^\w./-]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
@@ -45,11 +49,11 @@ function fromAnyShell(call: string, prefix: string): string {
   return `node -e "${findTop};try{require(d+'${path}')}catch{}" sp ${call}`;
 }
 
-const group = (matcher: string | undefined, hook: object) => ({
+const hookGroup = (matcher: string | undefined, hook: object) => ({
   matcher,
   hooks: [{ type: "command", ...hook }],
 });
-const SHARED = { skills: ".agents/skills", instructions: "AGENTS.md" };
+const SHARED_PATHS = { skills: ".agents/skills", instructions: "AGENTS.md" };
 const CLAUDE_EVENTS = { start: "SessionStart", edit: "PreToolUse", stop: "Stop" };
 
 export const HOSTS = {
@@ -60,47 +64,48 @@ export const HOSTS = {
       file: ".claude/settings.json",
       events: CLAUDE_EVENTS,
       editTools: "Edit|Write|MultiEdit|NotebookEdit",
-      // Cursor and Copilot run these too. The braces take Cursor's here-document, and Copilot denies on any failure.
+      // Cursor and Copilot run these hooks too. The braces receive Cursor's here-document, and
+      // `exit 0` is there because Copilot denies the edit if a hook fails.
       entry: (call, _, matcher) =>
-        group(matcher, {
+        hookGroup(matcher, {
           command: `{ node "\${CLAUDE_PROJECT_DIR}/${HOOK_SCRIPT}" ${call}; exit 0; }`,
-          timeout: SECONDS,
+          timeout: TIMEOUT_SECONDS,
         }),
     },
     next: "Start a new session in this folder.",
   },
   codex: {
     title: "Codex",
-    ...SHARED,
+    ...SHARED_PATHS,
     hooks: {
       file: ".codex/hooks.json",
       events: CLAUDE_EVENTS,
       editTools: "Edit|Write",
       entry: (call, prefix, matcher) =>
-        group(matcher, { command: fromAnyShell(call, prefix), timeout: SECONDS }),
+        hookGroup(matcher, { command: portableCommand(call, prefix), timeout: TIMEOUT_SECONDS }),
     },
     next: "Start Codex in this folder, and trust the hooks in /hooks: it skips them until you do.",
   },
   gemini: {
     title: "Gemini CLI",
-    ...SHARED,
+    ...SHARED_PATHS,
     instructions: "GEMINI.md",
     hooks: {
       file: ".gemini/settings.json",
       events: { start: "SessionStart", edit: "BeforeTool", stop: "AfterAgent" },
       editTools: "write_file|replace",
       entry: (call, prefix, matcher) =>
-        group(matcher, {
+        hookGroup(matcher, {
           name: `sp ${call}`,
-          command: fromAnyShell(call, prefix),
-          timeout: SECONDS * 1000,
+          command: portableCommand(call, prefix),
+          timeout: TIMEOUT_SECONDS * 1000,
         }),
     },
     next: "Start a new session in this folder, and trust the folder.",
   },
   cursor: {
     title: "Cursor",
-    ...SHARED,
+    ...SHARED_PATHS,
     hooks: {
       file: ".cursor/hooks.json",
       header: { version: 1 },
@@ -108,15 +113,15 @@ export const HOSTS = {
       editTools: "Write|Delete",
       entry: (call, prefix, matcher) => ({
         matcher,
-        command: fromAnyShell(call, prefix),
-        timeout: SECONDS,
+        command: portableCommand(call, prefix),
+        timeout: TIMEOUT_SECONDS,
       }),
     },
     next: "Start a new chat in this folder.",
   },
   copilot: {
     title: "Copilot CLI",
-    ...SHARED,
+    ...SHARED_PATHS,
     hooks: {
       file: ".github/hooks/sp.json",
       header: { version: 1 },
@@ -126,15 +131,15 @@ export const HOSTS = {
       entry: (call, prefix, matcher) => ({
         type: "command",
         matcher,
-        command: `${fromAnyShell(call, prefix)}; exit 0`,
-        timeoutSec: SECONDS,
+        command: `${portableCommand(call, prefix)}; exit 0`,
+        timeoutSec: TIMEOUT_SECONDS,
       }),
     },
     next: "Start a new session in this folder, and trust the folder.",
   },
   opencode: {
     title: "OpenCode",
-    ...SHARED,
+    ...SHARED_PATHS,
     next: "Put `sp` on the PATH, and start a new session in this folder.",
   },
   other: {
@@ -149,7 +154,7 @@ export const HOST_NAMES = Object.keys(HOSTS) as HostName[];
 
 export const hostOf = (name: HostName): Host => HOSTS[name];
 
-/** Takes the short name or the product's: "claude", "Claude Code" and "gemini-cli". */
+/** Accepts a short name or a product's name, such as "claude", "Claude Code" or "gemini-cli". */
 export function hostNamed(typed: string): HostName {
   const word = typed
     .trim()
@@ -158,6 +163,8 @@ export function hostNamed(typed: string): HostName {
   const name = HOST_NAMES.find((known) => known === word);
   if (name) return name;
   throw new UsageError(
-    `there is no host "${typed}"; did you mean \`${closest(word, HOST_NAMES)}\`? --agent takes ${HOST_NAMES.join(", ")}`,
+    "unknown-host",
+    `there is no host "${typed}"`,
+    `did you mean \`${closest(word, HOST_NAMES)}\`? --agent takes ${HOST_NAMES.join(", ")}`,
   );
 }

@@ -1,35 +1,24 @@
-import { existsSync } from "node:fs";
-import { join, posix } from "node:path";
-import { readText } from "../fs/files.ts";
+import { posix } from "node:path";
 import { HOME } from "../fs/layout.ts";
+import { PRETTIER_IGNORE, usesPrettier } from "../fs/vendor.ts";
 import { COPY, hostOf } from "./hosts.ts";
-import { rewrite, type Site } from "./installation.ts";
-import { type Marks, withBlock, withoutBlock } from "./marked-block.ts";
+import { editBlock, type Installation } from "./installation.ts";
+import type { Markers } from "./marked-block.ts";
 import { RECEIPT } from "./receipt.ts";
 
-const MARKS: Marks = ["# sp:begin", "# sp:end"];
-const PRETTIER = ".prettierignore";
+const MARKERS: Markers = ["# sp:begin", "# sp:end"];
 
-/** Keeps what the installed hosts have in git's sight, and out of Prettier's. */
-export function setIgnores(site: Site): void {
-  const { draft, receipt } = site;
-  const set = (file: string, lines: string[]) =>
-    rewrite(site, file, (text) =>
-      lines.length > 0
-        ? withBlock(text, MARKS, lines.join("\n"), file)
-        : withoutBlock(text, MARKS, file),
-    );
-  const copied = receipt.hosts.some((name) => hostOf(name).hooks) ? [RECEIPT, `${COPY}/`] : [];
+/** Makes sure that git commits the installed hosts' files, and that Prettier leaves them alone. */
+export function updateIgnoreFiles(installation: Installation): void {
+  const { changes, receipt } = installation;
+  const hasCopy = receipt.hosts.some((name) => hostOf(name).hooks);
+  const copied = hasCopy ? [RECEIPT, `${COPY}/`] : [];
   // Many projects ignore every folder called bin or lib.
-  const kept = copied.length > 0 ? [...copied, `${COPY}/**`] : [];
-  set(
-    `${HOME}/.gitignore`,
-    kept.map((path) => `!${path.slice(HOME.length)}`),
-  );
+  const committed = hasCopy ? [...copied, `${COPY}/**`] : [];
+  const exceptions = committed.map((path) => `!${path.slice(HOME.length)}`);
+  editBlock(installation, `${HOME}/.gitignore`, MARKERS, exceptions.join("\n"));
 
-  // Prettier has no comment that turns it off for a file, so `prettier --check` would start to fail.
-  const manifest = readText(join(draft.root, "package.json"));
-  if (!existsSync(join(draft.root, PRETTIER)) && !manifest?.includes('"prettier"')) return;
+  if (!usesPrettier(changes.root)) return;
   const skills = new Set(Object.keys(receipt.skills).map((path) => `${posix.dirname(path)}/`));
-  set(PRETTIER, [...copied, ...[...skills].sort()]);
+  editBlock(installation, PRETTIER_IGNORE, MARKERS, [...copied, ...[...skills].sort()].join("\n"));
 }

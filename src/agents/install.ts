@@ -1,103 +1,98 @@
-import type { Draft } from "../fs/pending-changes.ts";
+import type { PendingChanges } from "../fs/pending-changes.ts";
+import { replaceCopy } from "../fs/vendor.ts";
 import { findRepo } from "../git/repo.ts";
 import { COPY, type Host, type HostName, hostOf } from "./hosts.ts";
-import { setIgnores } from "./ignores.ts";
-import { openSite, rewrite, rewriteSettings, type Site } from "./installation.ts";
-import { instructionsFor, MARKS } from "./instructions.ts";
-import { withBlock, withoutBlock } from "./marked-block.ts";
-import { type Files, ownCopy, ownSkills } from "./package.ts";
+import { updateIgnoreFiles } from "./ignores.ts";
+import { editBlock, editSettings, type Installation, openInstallation } from "./installation.ts";
+import { INSTRUCTION_MARKERS, instructionsFor } from "./instructions.ts";
+import { ownCopy, ownSkills } from "./package.ts";
 import { writeReceipt } from "./receipt.ts";
 import { entriesOf, withHooks, withoutHooks } from "./settings.ts";
-import { addSkills, removeSkills } from "./skills.ts";
+import { addSkills, hashOf, removeSkills } from "./skills.ts";
 
-const COPIED = /^(sp\.cjs|hook\.cjs|LICENSES\.txt|\.gitattributes|(lib|skills)\/.+)$/;
-
-/** Changes that have been worked out in full, with nothing written yet. */
-export interface Change {
-  notes: string[];
-  paths: string[];
-  save: () => void;
-}
-
-/** Installs or updates a host's skills, hooks and instructions. */
-export function install(root: string, name: HostName): Change {
-  const site = openSite(root);
-  const { draft, receipt } = site;
+/** Installs or updates a host's skills, hooks and instructions, and returns notes for the user. */
+export function install(changes: PendingChanges, name: HostName): string[] {
+  const installation = openInstallation(changes);
+  const { receipt } = installation;
   const { skills, hooks, instructions } = hostOf(name);
+  const createdByOthers = changes.newFolders();
   receipt.hosts = [...new Set([...receipt.hosts, name])];
-  const notes = skills ? addSkills(draft, draft.locate(skills), ownSkills(), receipt.skills) : [];
+  const isOurs = ownFolderTest(installation);
   if (hooks) {
-    setCopy(draft, ownCopy());
-    const entries = entriesOf(name, hooks, findRepo(root)?.prefix ?? "");
-    rewriteSettings(site, hooks.file, (text, made) => withHooks(text, hooks, entries, made));
+    updateCopy(installation, ownCopy());
+    const entries = entriesOf(name, hooks, findRepo(changes.root)?.prefix ?? "");
+    editSettings(installation, hooks.file, (text, added) => withHooks(text, hooks, entries, added));
   }
-  if (instructions) setInstructions(site, instructions);
-  setIgnores(site);
-  receipt.created.push(...draft.newFolders().filter((folder) => !isWhollyOurs(site, folder)));
-  writeReceipt(draft, receipt);
-  return {
-    notes,
-    paths: draft.paths,
-    save: () => draft.save((folder) => isWhollyOurs(site, folder)),
-  };
+  const notes = skills
+    ? addSkills(changes, changes.locate(skills), ownSkills(), receipt.skills)
+    : [];
+  if (instructions) updateInstructions(installation, instructions);
+  updateIgnoreFiles(installation);
+  const created = changes.newFolders().filter((folder) => !createdByOthers.includes(folder));
+  receipt.created.push(...created.filter((folder) => !isOurs(folder)));
+  writeReceipt(changes, receipt);
+  changes.removeEmptyFolders(isOurs);
+  return notes;
 }
 
-/** Takes out what `install` put in, but for what another host still uses and what the user has edited. */
-export function uninstall(root: string, name: HostName): Change {
-  const site = openSite(root);
-  const { draft, receipt } = site;
+/** Undoes `install`, except for what another host still uses and what the user has edited. */
+export function uninstall(changes: PendingChanges, name: HostName): string[] {
+  const installation = openInstallation(changes);
+  const { receipt } = installation;
   const { skills, hooks, instructions } = hostOf(name);
-  const before = { draft, receipt: structuredClone(receipt) };
+  const created = new Set(receipt.created);
+  changes.removeEmptyFolders((folder) => created.has(folder));
+  changes.removeEmptyFolders(ownFolderTest(installation));
   receipt.hosts = receipt.hosts.filter((other) => other !== name);
-  const unused = skills && usersOf(site, "skills", skills).length === 0;
-  const notes = unused ? removeSkills(draft, draft.locate(skills), receipt.skills) : [];
   if (hooks) {
-    rewriteSettings(site, hooks.file, (text, made) => {
-      const left = withoutHooks(text, hooks, made);
-      made.clear();
-      return left;
+    editSettings(installation, hooks.file, (text, added) => {
+      const rest = withoutHooks(text, hooks, added);
+      added.clear();
+      return rest;
     });
-    if (!receipt.hosts.some((other) => hostOf(other).hooks)) setCopy(draft, new Map());
+    if (!receipt.hosts.some((other) => hostOf(other).hooks)) {
+      updateCopy(installation, new Map([...ownCopy().keys()].map((file) => [file, null])));
+    }
   }
-  if (instructions) setInstructions(site, instructions);
-  setIgnores(site);
-  writeReceipt(draft, receipt);
-  const mayGo = (folder: string) =>
-    before.receipt.created.includes(folder) || isWhollyOurs(before, folder);
-  return { notes, paths: draft.paths, save: () => draft.save(mayGo) };
+  const areSkillsUnused = skills && hostsUsing(installation, "skills", skills).length === 0;
+  const notes = areSkillsUnused
+    ? removeSkills(changes, changes.locate(skills), receipt.skills)
+    : [];
+  if (instructions) updateInstructions(installation, instructions);
+  updateIgnoreFiles(installation);
+  writeReceipt(changes, receipt);
+  return notes;
 }
 
-/** The copy and single skills' folders need no record of who made them. */
-function isWhollyOurs({ draft, receipt }: Site, folder: string): boolean {
-  const homes = receipt.hosts
+/** Recognises the copy's and each skill's folders, which are sp's without being in the receipt. */
+function ownFolderTest({ changes, receipt }: Installation): (folder: string) => boolean {
+  const copy = changes.locate(COPY);
+  const skillFolders = receipt.hosts
     .flatMap((name) => hostOf(name).skills ?? [])
-    .map((skills) => draft.locate(skills));
-  return (
-    `${folder}/`.startsWith(`${draft.locate(COPY)}/`) ||
-    homes.some((home) => folder.startsWith(`${home}/`))
-  );
+    .map((skills) => changes.locate(skills));
+  return (folder) =>
+    folder === copy || [copy, ...skillFolders].some((parent) => folder.startsWith(`${parent}/`));
 }
 
-/** The installed hosts for which `part` is this same file or folder. */
-function usersOf({ draft, receipt }: Site, part: "skills" | "instructions", path: string): Host[] {
+/** The installed hosts whose skills or instructions are at this path, perhaps through a link. */
+function hostsUsing(
+  { changes, receipt }: Installation,
+  part: "skills" | "instructions",
+  path: string,
+): Host[] {
   return receipt.hosts
     .map(hostOf)
-    .filter((host) => host[part] && draft.locate(host[part]) === draft.locate(path));
+    .filter((host) => host[part] && changes.locate(host[part]) === changes.locate(path));
 }
 
-function setCopy(draft: Draft, files: Files): void {
-  for (const [name, text] of files) draft.write(`${COPY}/${name}`, text);
-  for (const path of draft.list(COPY)) {
-    const name = path.slice(COPY.length + 1);
-    if (!files.has(name) && COPIED.test(name)) draft.write(path, null);
-  }
+/** Call this before the skills are updated: their hashes identify those left by an older copy. */
+function updateCopy({ changes, receipt }: Installation, files: Map<string, string | null>): void {
+  const installedSkills = new Set(Object.values(receipt.skills));
+  replaceCopy(changes, COPY, files, (text) => installedSkills.has(hashOf(text)));
 }
 
-function setInstructions(site: Site, file: string): void {
-  const readers = usersOf(site, "instructions", file);
-  rewrite(site, file, (text) =>
-    readers.length > 0
-      ? withBlock(text, MARKS, instructionsFor(readers), file)
-      : withoutBlock(text, MARKS, file),
-  );
+function updateInstructions(installation: Installation, file: string): void {
+  const readers = hostsUsing(installation, "instructions", file);
+  const body = readers.length > 0 ? instructionsFor(readers) : "";
+  editBlock(installation, file, INSTRUCTION_MARKERS, body);
 }

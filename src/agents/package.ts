@@ -4,19 +4,21 @@ import { Refusal } from "../errors.ts";
 import { BUNDLE, bundleFiles } from "../fs/bundle.ts";
 import { filesIn } from "../fs/pending-changes.ts";
 
-/** Texts by their paths from a folder. */
-export type Files = Map<string, string>;
+/** The text of each file, by its path relative to a folder. */
+export type FileTexts = Map<string, string>;
 
 export const ENTRIES = ["sp.cjs", "hook.cjs"];
 
-/** The package has them beside dist/, and a project's copy has them inside it. */
-export function ownSkills(): Files {
+/** This sp's skills. They are beside dist/ in the package, and inside a project's copy. */
+export function ownSkills(): FileTexts {
   const folder = [BUNDLE, dirname(BUNDLE)]
     .map((home) => join(home, "skills"))
     .find((path) => existsSync(path));
   if (!folder)
     throw new Refusal(
-      `there is no skills folder beside ${BUNDLE}; use a whole clone or package of sp`,
+      "incomplete-package",
+      `there is no skills folder beside ${BUNDLE}`,
+      "use a complete clone or package of sp",
     );
   const names = filesIn(folder).filter((name) => name.endsWith(".md"));
   return new Map(
@@ -24,8 +26,8 @@ export function ownSkills(): Files {
   );
 }
 
-/** All that a project's copy of this sp holds. With the skills in it, the copy can set up another host. */
-export function ownCopy(): Files {
+/** The files of a project's copy of sp. It includes the skills, so it can set up another host. */
+export function ownCopy(): FileTexts {
   return new Map([
     ...bundleFiles(ENTRIES),
     ...[...ownSkills()].map(([name, text]) => [`skills/${name}`, text] as const),

@@ -1,68 +1,77 @@
 import { createHash } from "node:crypto";
-import { lstatSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { existsSync, lstatSync, readdirSync } from "node:fs";
+import { dirname, join } from "node:path";
 import { Refusal } from "../errors.ts";
-import type { Draft } from "../fs/pending-changes.ts";
-import type { Files } from "./package.ts";
+import type { PendingChanges } from "../fs/pending-changes.ts";
+import type { FileTexts } from "./package.ts";
 import type { Receipt } from "./receipt.ts";
 
-type Hashes = Receipt["skills"];
+type SkillHashes = Receipt["skills"];
 
-/** Blind to line ends, which git may convert. */
-function hashOf(text: string): string {
+/** Ignores line endings, which git may convert. */
+export function hashOf(text: string): string {
   return createHash("sha256").update(text.replaceAll("\r\n", "\n")).digest("hex").slice(0, 16);
 }
 
-/** Writes the skills into a folder, around the user's own, and returns what the user should know. */
-export function addSkills(draft: Draft, folder: string, skills: Files, hashes: Hashes): string[] {
+/** Writes the skills into a folder without replacing the user's own. Returns notes for the user. */
+export function addSkills(
+  changes: PendingChanges,
+  folder: string,
+  skills: FileTexts,
+  hashes: SkillHashes,
+): string[] {
   const notes: string[] = [];
-  const wanted: Files = new Map();
+  const wanted: FileTexts = new Map();
   for (const name of new Set([...skills.keys()].map((path) => path.replace(/\/.*/, "")))) {
     const choices = [name, `sp-${name}`].map((choice) => ({
       choice,
-      files: renamed(skills, name, choice, folder),
+      files: filesOfSkill(skills, name, choice, folder),
     }));
     const chosen =
       choices.find(({ choice }) => `${folder}/${choice}/SKILL.md` in hashes) ??
-      choices.find(({ choice, files }) => isFree(draft, `${folder}/${choice}`, files));
+      choices.find(({ choice, files }) => isFree(changes, `${folder}/${choice}`, files));
     if (!chosen)
-      throw new Refusal(`${folder} already has both ${name} and sp-${name}; rename one of them`);
+      throw new Refusal(
+        "skill-name-taken",
+        `${folder} already has both ${name} and sp-${name}`,
+        "rename one of them",
+      );
     if (chosen.choice !== name)
-      notes.push(`${folder}/${name} is not sp's, so sp's is called ${chosen.choice}.`);
+      notes.push(`${folder}/${name} is your own skill, so sp's is called ${chosen.choice}.`);
     for (const [path, text] of chosen.files) wanted.set(path, text);
   }
   for (const [path, text] of wanted) {
-    const present = draft.read(path);
+    const present = changes.read(path);
     const hash = present === undefined ? undefined : hashOf(present);
     if (hash !== undefined && hash !== hashes[path] && hash !== hashOf(text)) {
       notes.push(`Kept your version of ${path}; delete it and run this again to get sp's.`);
       continue;
     }
-    if (hash !== hashOf(text)) draft.write(path, text);
+    if (hash !== hashOf(text)) changes.write(path, text);
     hashes[path] = hashOf(text);
   }
-  return [...notes, ...removeSkills(draft, folder, hashes, wanted)];
+  return [...notes, ...removeSkills(changes, folder, hashes, wanted)];
 }
 
-/** Deletes what sp wrote in a folder and nobody has edited, but for the files in `keep`. */
+/** Deletes the unedited files that sp wrote in a folder, except those in `keep`. */
 export function removeSkills(
-  draft: Draft,
+  changes: PendingChanges,
   folder: string,
-  hashes: Hashes,
-  keep: Files = new Map(),
+  hashes: SkillHashes,
+  keep: FileTexts = new Map(),
 ): string[] {
   const notes: string[] = [];
   for (const [path, hash] of Object.entries(hashes)) {
     if (!path.startsWith(`${folder}/`) || keep.has(path)) continue;
-    const present = draft.locate(path) === path ? draft.read(path) : undefined;
-    if (present !== undefined && hashOf(present) === hash) draft.write(path, null);
+    const present = changes.locate(path) === path ? changes.read(path) : undefined;
+    if (present !== undefined && hashOf(present) === hash) changes.write(path, null);
     else if (present !== undefined) notes.push(`Kept ${path}, which has been edited.`);
     delete hashes[path];
   }
   return notes;
 }
 
-function renamed(skills: Files, name: string, choice: string, folder: string): Files {
+function filesOfSkill(skills: FileTexts, name: string, choice: string, folder: string): FileTexts {
   const own = [...skills].filter(([path]) => path.startsWith(`${name}/`));
   return new Map(
     own.map(([path, text]) => [
@@ -72,11 +81,14 @@ function renamed(skills: Files, name: string, choice: string, folder: string): F
   );
 }
 
-/** Whether a skill's folder is absent, empty, or already holds this very skill. */
-function isFree(draft: Draft, folder: string, files: Files): boolean {
-  const stat = lstatSync(join(draft.root, folder), { throwIfNoEntry: false });
+/** Whether a skill's folder is absent, empty, or already contains this very skill. */
+function isFree(changes: PendingChanges, folder: string, files: FileTexts): boolean {
+  const path = join(changes.root, folder);
+  // If a file is in the way of the parent folder, saving refuses with a better message.
+  if (!existsSync(`${dirname(path)}/`)) return true;
+  const stat = lstatSync(path, { throwIfNoEntry: false });
   if (!stat?.isDirectory()) return !stat;
   const main = `${folder}/SKILL.md`;
-  if (!draft.list(folder).includes(main)) return readdirSync(join(draft.root, folder)).length === 0;
-  return hashOf(draft.read(main) ?? "") === hashOf(files.get(main) ?? "");
+  if (!changes.list(folder).includes(main)) return readdirSync(path).length === 0;
+  return hashOf(changes.read(main) ?? "") === hashOf(files.get(main) ?? "");
 }

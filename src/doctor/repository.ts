@@ -1,22 +1,21 @@
 import { CONFIG, HOME, LOCAL, ledgerPath } from "../fs/layout.ts";
 import { isShallow } from "../git/fetch.ts";
+import { gitVersion, mergesByUnion, requireUsableRepo, tracksFilesIn } from "../git/inspect.ts";
 import { peekTextAt } from "../git/objects.ts";
 import { commitOf, defaultBranch, tipsOf } from "../git/refs.ts";
 import type { Repo } from "../git/repo.ts";
-import { git } from "../git/run.ts";
-import { fault, faultFrom, ok, type Result, warning } from "../model/check.ts";
+import { type Check, failure, ok, warning } from "../model/check.ts";
 import type { Config } from "../model/config.ts";
 import { ignoreProblem } from "../workspace/ignored.ts";
 
-/** The first whose `rev-parse` takes `--end-of-options`. */
+/** The first version whose `rev-parse` accepts `--end-of-options`. */
 const OLDEST_GIT = "2.30";
 
-export function checkGit(repo: Repo): Result[] {
-  const version = /\d+\.\d+(\.\d+)?/.exec(git(repo, ["version"]))?.[0] ?? "";
+export function checkGit(repo: Repo): Check[] {
+  const version = gitVersion(repo);
   if (version.localeCompare(OLDEST_GIT, "en", { numeric: true }) < 0)
-    return [fault(`git ${version} is too old`, `install git ${OLDEST_GIT} or later`)];
-  // Brings out git's own complaint about a damaged repository, or one that it does not trust.
-  git(repo, ["rev-parse", "--git-dir"]);
+    return [failure(`git ${version} is too old`, `install git ${OLDEST_GIT} or later`)];
+  requireUsableRepo(repo);
   return isShallow(repo)
     ? [
         warning(
@@ -27,8 +26,8 @@ export function checkGit(repo: Repo): Result[] {
     : [ok(`git ${version}`)];
 }
 
-export function checkSettings(config: Config, repo: Repo | undefined): Result[] {
-  const results: Result[] = [];
+export function checkSettings(config: Config, repo: Repo | undefined): Check[] {
+  const results: Check[] = [];
   if (config.testCommand === null)
     results.push(
       warning(
@@ -45,7 +44,7 @@ export function checkSettings(config: Config, repo: Repo | undefined): Result[] 
     : [ok(`${CONFIG} is valid; the full suite is \`${config.testCommand}\``)];
 }
 
-function checkBase({ baseBranch }: Config, repo: Repo): Result[] {
+function checkBase({ baseBranch }: Config, repo: Repo): Check[] {
   const setIt = "run `sp config baseBranch <name>`";
   if (baseBranch === null)
     return defaultBranch(repo)
@@ -53,33 +52,32 @@ function checkBase({ baseBranch }: Config, repo: Repo): Result[] {
       : [warning("there is no main, master or default branch to compare with", setIt)];
   if (tipsOf(repo, baseBranch).length > 0 || commitOf(repo, baseBranch)) return [];
   return [
-    fault(
+    failure(
       `this clone has no branch "${baseBranch}", which baseBranch names`,
       `fetch it, or ${setIt}`,
     ),
   ];
 }
 
-export function checkIgnores(repo: Repo): Result[] {
-  const problem = ignoreProblem(repo);
-  const results = problem ? [faultFrom(problem, "remove that rule")] : [];
-  if (git(repo, ["ls-files", "--", repo.prefix + LOCAL]) !== "")
+export function checkIgnores(repo: Repo): Check[] {
+  const ignored = ignoreProblem(repo);
+  const results = ignored ? [failure(ignored.problem, ignored.fix)] : [];
+  if (tracksFilesIn(repo, LOCAL))
     results.push(
-      fault(
-        `git tracks files in ${LOCAL}, which holds full logs`,
+      failure(
+        `git tracks files in ${LOCAL}, which contains full logs`,
         `run \`git rm -r --cached ${LOCAL}\``,
       ),
     );
   return results.length > 0 ? results : [ok("git can commit the config and the ledgers")];
 }
 
-export function checkAttributes(repo: Repo): Result[] {
-  const merge = git(repo, ["check-attr", "merge", "--", repo.prefix + ledgerPath("work")]).trim();
-  return merge.endsWith(": union")
-    ? [ok("ledgers merge by union")]
+export function checkAttributes(repo: Repo): Check[] {
+  return mergesByUnion(repo, ledgerPath("work"))
+    ? [ok("git merges ledgers without conflicts")]
     : [
         warning(
-          "a ledger that two worktrees add to will conflict",
+          "merging two branches that added to the same ledger will conflict",
           `run \`sp init\`, which writes ${HOME}/.gitattributes`,
         ),
       ];

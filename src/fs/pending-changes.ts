@@ -1,7 +1,5 @@
-import { isUtf8 } from "node:buffer";
 import {
   accessSync,
-  chmodSync,
   constants,
   existsSync,
   readdirSync,
@@ -9,49 +7,63 @@ import {
   rmSync,
   statSync,
 } from "node:fs";
-import { isAbsolute, join, posix, relative, sep } from "node:path";
+import { join, posix, relative, sep } from "node:path";
 import { Refusal } from "../errors.ts";
-import { readBytes, replaceFile } from "./files.ts";
-import { realPath } from "./real-path.ts";
+import { localFolder } from "./local.ts";
+import { decodeText, readBytes } from "./read.ts";
+import { realPath, resolveInside } from "./real-path.ts";
+import { replaceFile } from "./write.ts";
 
-const MAX_MB = 10;
-
-/** Changes to a project's text files, held back until all are known to be possible. Paths are from the root. */
-export class Draft {
+/**
+ * Changes to a project's text files, kept in memory until all of them are known to be possible,
+ * so that a refusal changes nothing. Paths are relative to the project's root.
+ */
+export class PendingChanges {
   readonly root: string;
-  /** Null deletes the file. */
+  /** The new text of each file, by its real path. Null deletes the file. */
   readonly #pending = new Map<string, string | null>();
+  readonly #removableFolders: ((folder: string) => boolean)[] = [];
 
   constructor(root: string) {
     this.root = realPath(root);
   }
 
-  /** Where a path really leads. Two hosts' files are often one, by a link. */
+  /** The real paths of the files that would change. */
+  get paths(): string[] {
+    return [...this.#pending.keys()];
+  }
+
+  /** Follows the links in a path, and refuses if they lead out of the project. */
   locate(path: string): string {
-    const real = relative(this.root, realPath(join(this.root, path))).split(sep);
-    if (real[0] !== ".." && !isAbsolute(real.join(sep))) return real.join("/");
-    throw new Refusal(
-      `${path} leads out of this project by a link; make it a real file or folder here`,
-    );
+    return this.#relative(resolveInside(this.root, path));
   }
 
+  /** A file's text as it will be after saving, or undefined if there will be no such file. */
   read(path: string): string | undefined {
-    const real = this.locate(path);
-    if (this.#pending.has(real)) return this.#pending.get(real) ?? undefined;
-    const file = join(this.root, real);
-    if (!existsSync(file)) return undefined;
-    const stat = statSync(file);
-    if (!stat.isFile()) throw new Refusal(`${path} is not a file; move it away`);
-    if (stat.size > MAX_MB * 2 ** 20)
-      throw new Refusal(`${path} is over ${MAX_MB} MB, the limit; shorten it`);
-    const bytes = readBytes(file) ?? Buffer.alloc(0);
-    if (bytes.includes(0) || !isUtf8(bytes))
-      throw new Refusal(`${path} is not UTF-8 text; save it as UTF-8`);
-    return bytes.toString();
+    const pending = this.#pending.get(this.#realPath(path));
+    if (pending !== undefined) return pending ?? undefined;
+    const bytes = this.#readFromDisk(path);
+    if (bytes) decodeText(bytes, path);
+    // Unlike the decoded text, this keeps a byte order mark, so that an edit keeps it too.
+    return bytes?.toString();
   }
 
+  /** Sets a file's text. Null deletes the file. */
   write(path: string, text: string | null): void {
-    if ((this.read(path) ?? null) !== text) this.#pending.set(this.locate(path), text);
+    const bytes = this.#readFromDisk(path);
+    const isUnchanged = text === null ? !bytes : bytes?.equals(Buffer.from(text));
+    if (isUnchanged) this.#pending.delete(this.#realPath(path));
+    else this.#pending.set(this.locate(path), text);
+  }
+
+  /** Appends those of these lines that the file lacks. */
+  addLines(path: string, lines: string[]): void {
+    const text = this.read(path) ?? "";
+    const missing = lines.filter((line) => !text.split(/\r?\n/).includes(line));
+    if (missing.length === 0) return;
+    const eol = lineEndingOf(text);
+    const separator = text === "" || text.endsWith("\n") ? "" : eol;
+    this.write(path, text + separator + missing.join(eol) + eol);
   }
 
   /** The files below a folder, as they are on disk. */
@@ -59,58 +71,80 @@ export class Draft {
     return filesIn(join(this.root, folder)).map((name) => `${folder}/${name}`);
   }
 
-  /** The folders that writing would create. It refuses if a file, or a lack of permission, is in the way. */
+  /** Lets `save` remove the folders that match, if its deletions leave them empty. */
+  removeEmptyFolders(matches: (folder: string) => boolean): void {
+    this.#removableFolders.push(matches);
+  }
+
+  /** The folders that saving would create. It refuses if a file or a permission is in the way. */
   newFolders(): string[] {
-    const folders = new Set<string>();
-    for (const path of this.#pending.keys()) {
-      const missing = foldersOf(path).filter((folder) => !existsSync(join(this.root, folder)));
-      const nearest = foldersOf(path)[missing.length] ?? ".";
-      if (!statSync(join(this.root, nearest)).isDirectory())
-        throw new Refusal(`${nearest} is not a folder; move it away`);
+    const folders = this.paths.flatMap((path) => {
+      const missing = parentsOf(path).filter((folder) => !existsSync(join(this.root, folder)));
+      const nearest = parentsOf(path)[missing.length] ?? ".";
+      if (!statSync(join(this.root, nearest), { throwIfNoEntry: false })?.isDirectory()) {
+        throw new Refusal("not-a-folder", `${nearest} is not a folder`, "move it away");
+      }
+      // A link that leads back to itself does not exist, but a folder cannot be made there either.
+      for (const folder of missing) this.locate(folder);
       accessSync(join(this.root, nearest), constants.W_OK);
-      for (const folder of missing) folders.add(folder);
-    }
-    return [...folders];
+      return missing;
+    });
+    return [...new Set(folders)];
   }
 
-  get paths(): string[] {
-    return [...this.#pending.keys()];
-  }
-
-  /** Makes the changes, and removes the folders that they empty where `mayGo` says so. */
-  save(mayGo: (folder: string) => boolean): void {
+  save(): void {
+    if (this.#pending.size === 0) return;
+    // Either of these may refuse, so they come before the first change.
     this.newFolders();
+    localFolder(this.root);
     for (const [path, text] of this.#pending) {
-      const file = join(this.root, path);
-      const mode = statSync(file, { throwIfNoEntry: false })?.mode;
-      if (text !== null) {
-        replaceFile(this.root, path, text);
-        if (mode !== undefined) chmodSync(file, mode);
-        continue;
-      }
-      rmSync(file, { force: true });
-      for (const folder of foldersOf(path)) {
-        if (!mayGo(folder) || readdirSync(join(this.root, folder)).length > 0) break;
-        rmdirSync(join(this.root, folder));
-      }
+      if (text === null) this.#delete(path);
+      else replaceFile(this.root, path, text);
     }
+  }
+
+  #delete(path: string): void {
+    rmSync(join(this.root, path), { force: true });
+    for (const folder of parentsOf(path)) {
+      const isRemovable = this.#removableFolders.some((matches) => matches(folder));
+      if (!isRemovable || readdirSync(join(this.root, folder)).length > 0) return;
+      rmdirSync(join(this.root, folder));
+    }
+  }
+
+  #readFromDisk(path: string): Buffer | undefined {
+    const file = join(this.root, path);
+    if (!existsSync(file)) return undefined;
+    if (statSync(file).isFile()) return readBytes(file, path);
+    throw new Refusal("not-a-file", `${path} is not a file`, "move it away");
+  }
+
+  #realPath(path: string): string {
+    return this.#relative(realPath(join(this.root, path)));
+  }
+
+  #relative(file: string): string {
+    return relative(this.root, file).split(sep).join("/");
   }
 }
 
-/** The folders that hold a path, nearest first. */
-function foldersOf(path: string): string[] {
-  const folder = posix.dirname(path);
-  return folder === "." ? [] : [folder, ...foldersOf(folder)];
+export function lineEndingOf(text: string): string {
+  return text.includes("\r\n") ? "\r\n" : "\n";
 }
 
-/** The plain files below a folder, with forward slashes. Links are not followed. */
+/** The folders that contain a path, nearest first. */
+function parentsOf(path: string): string[] {
+  const folder = posix.dirname(path);
+  return folder === "." ? [] : [folder, ...parentsOf(folder)];
+}
+
+/** The regular files below a folder, with forward slashes. Links inside it are not followed. */
 export function filesIn(folder: string): string[] {
   if (!existsSync(folder) || !statSync(folder).isDirectory()) return [];
   return readdirSync(folder, { withFileTypes: true })
     .flatMap((entry) => {
-      if (entry.isDirectory())
-        return filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`);
-      return entry.isFile() ? entry.name : [];
+      if (!entry.isDirectory()) return entry.isFile() ? entry.name : [];
+      return filesIn(join(folder, entry.name)).map((name) => `${entry.name}/${name}`);
     })
     .sort();
 }

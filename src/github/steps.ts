@@ -1,7 +1,16 @@
-/** One step of a workflow, as lines of YAML. */
-export type Step = string[];
+/** One step of a workflow, as it is written in YAML. */
+export interface WorkflowStep {
+  name?: string;
+  id?: string;
+  if?: string;
+  uses?: string;
+  with?: Record<string, string | number | boolean | undefined>;
+  env?: Record<string, string>;
+  run?: string;
+  "working-directory"?: string;
+}
 
-// biome-ignore format: a table
+/** The commit that each of GitHub's own actions is pinned to, and its version. */
 const PINS = {
   checkout: ["3d3c42e5aac5ba805825da76410c181273ba90b1", "v7.0.1"],
   "upload-artifact": ["bbbca2ddaa5d8feaa63e36b76fdaad77386f024f", "v7.0.0"],
@@ -12,42 +21,20 @@ const PINS = {
   "setup-java": ["b6effb05e454b25005698d916606bdc6ffcbf961", "v5.7.0"],
 } as const;
 
-/** A YAML scalar that reads back as this very string. */
-export function scalar(value: string): string {
-  const isPlain =
-    /^(\$\{\{ |\.?[a-z])[\w ./(){}$|=*-]*$/i.test(value) &&
-    !/^(true|false|null|yes|no|on|off)$| $/i.test(value);
-  return isPlain ? value : JSON.stringify(value);
+/** A step that uses one of GitHub's own actions, pinned to a commit. */
+export function official(name: keyof typeof PINS, inputs: WorkflowStep["with"]): WorkflowStep {
+  return { uses: `actions/${name}@${PINS[name][0]}`, with: inputs };
 }
 
-export function mapping(
-  key: string,
-  values: Record<string, string | number | boolean | undefined>,
-): string[] {
-  const lines = Object.entries(values).flatMap(([name, value]) =>
-    value === undefined ? [] : `  ${name}: ${typeof value === "string" ? scalar(value) : value}`,
-  );
-  return lines.length > 0 ? [`${key}:`, ...lines] : [];
+/** The version that a step's `uses` is pinned to, if it is one of the pins above. */
+export function pinnedVersion(uses: string): string | undefined {
+  return Object.values(PINS).find(([commit]) => uses.endsWith(`@${commit}`))?.[1];
 }
 
-/** One of GitHub's own actions, pinned to a commit. */
-export function official(name: keyof typeof PINS, inputs: Parameters<typeof mapping>[1]): Step {
-  const [commit, version] = PINS[name];
-  return [`uses: actions/${name}@${commit} # ${version}`, ...mapping("with", inputs)];
-}
-
-/** `folder` is from the top of the repository: "" or a path that ends in a slash. */
-export function shell(commands: string[], folder = ""): Step {
-  return [
-    ...(commands.length > 1
-      ? ["run: |", ...commands.map((command) => `  ${command}`)]
-      : [`run: ${scalar(commands.join(""))}`]),
-    ...(folder ? [`working-directory: ${scalar(folder.slice(0, -1))}`] : []),
-  ];
-}
-
-export function renderSteps(steps: Step[]): string {
-  return steps
-    .flatMap((step) => step.map((line, index) => `      ${index === 0 ? "- " : "  "}${line}`))
-    .join("\n");
+/** `folder` is relative to the top of the repository: "" or a path that ends in a slash. */
+export function shell(commands: string[], folder = ""): WorkflowStep {
+  return {
+    run: commands.join("\n") + (commands.length > 1 ? "\n" : ""),
+    "working-directory": folder.slice(0, -1) || undefined,
+  };
 }

@@ -6,10 +6,10 @@ import { peekText } from "../fs/read.ts";
 import type { Repo } from "../git/repo.ts";
 import { LANGUAGES } from "../languages/index.ts";
 import type { CiProject } from "../languages/language.ts";
-import { official, type Step, shell } from "./steps.ts";
+import { official, shell, type WorkflowStep } from "./steps.ts";
 
 /** The steps that set up each toolchain that the project uses, and install its dependencies. */
-export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null): Step[] {
+export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null): WorkflowStep[] {
   const names = prefix.split("/").slice(0, -1);
   const folders = [...names.map((_, up) => `${names.slice(0, names.length - up).join("/")}/`), ""];
   const readFromTop = (path: string) => peekText(join(top, path)) ?? "";

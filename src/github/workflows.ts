@@ -1,81 +1,27 @@
-import { mapping, official, renderSteps, type Step, scalar, shell } from "./steps.ts";
-import { VENDORED } from "./vendor.ts";
+import { type Document, isScalar, parseDocument, visit } from "yaml";
+import { official, pinnedVersion, shell, type WorkflowStep } from "./steps.ts";
+import { ACTION_COPY } from "./vendor.ts";
 
-export interface Setup {
+export const WORKFLOWS = ".github/workflows";
+
+export interface WorkflowOptions {
   /** The project's folder: "" or a path that ends in a slash. */
   prefix: string;
-  /** owner/repo@ref, or undefined to use the repository's own copy. */
+  /** owner/repo@ref, or undefined to use the repository's own copy of the Action. */
   action: string | undefined;
-  toolchain: Step[];
-  /** Whether the report job asks a roborev daemon. */
+  toolchain: WorkflowStep[];
+  /** Whether the report job queries a roborev daemon. */
   roborev: boolean;
 }
 
-export interface Workflows {
-  /** The name of the check to require. */
-  check: string;
-  /** By file name. */
-  files: Record<string, string>;
-}
+// The functions below fill in the names, the steps and the empty concurrency group.
 
-/** No pull request can put a file here, and no test runner or linter looks here. */
-const UNPACKED = ".git/sp-action";
-
-export function workflowsFor(setup: Setup): Workflows {
-  const folder = setup.prefix.slice(0, -1);
-  // Each project of a monorepo has its own workflows, and checks are told apart by name alone.
-  const slug = `sp${folder && `-${folder.replace(/[^\p{L}\p{N}_]+/gu, "-")}`}`;
-  const named = (name: string) => (folder ? `${name} (${folder})` : name);
-  return {
-    check: named("sp gate"),
-    files: {
-      [`${slug}.yml`]: gateWorkflow(setup, named),
-      [`${slug}-rerun.yml`]: rerunWorkflow(setup, named, `${slug}.yml`),
-    },
-  };
-}
-
-type Named = (name: string) => string;
-
-function gateWorkflow({ prefix, action, toolchain, roborev }: Setup, named: Named): string {
-  const checkout = official("checkout", { "fetch-depth": 0, "persist-credentials": false });
-  const prepare = action ? [checkout] : [checkout, unpack(prefix)];
-  const sp = (inputs: Record<string, string>): Step => [
-    `uses: ${action ?? `./${UNPACKED}`}`,
-    ...mapping("with", {
-      ...inputs,
-      "working-directory": prefix ? prefix.slice(0, -1) : undefined,
-    }),
-  ];
-  const results = "${{ runner.temp }}/sp-results";
-  const upload = official("upload-artifact", {
-    name: "${{ steps.sp.outputs.artifact }}",
-    path: results,
-    overwrite: true,
-    "retention-days": 30,
-  });
-  // An environment would guard nothing, as it would have to admit every pull request.
-  const reader = [
-    "  roborev-url: ${{ vars.ROBOREV_URL }}",
-    "  roborev-key-id: ${{ vars.ROBOREV_KEY_ID }}",
-    "  roborev-key: ${{ secrets.ROBOREV_KEY }} # zizmor: ignore[secrets-outside-env]",
-  ];
-  const run = [
-    ...prepare,
-    ...toolchain,
-    ["id: sp", ...sp({ mode: "run", shard: "${{ matrix.shard }}" })],
-    ["if: always() && steps.sp.outputs.artifact", ...upload],
-  ];
-  const report = [
-    ...prepare,
-    official("download-artifact", { pattern: "sp-results-*", path: results }),
-    [...sp({ mode: "report" }), ...(roborev ? reader : [])],
-  ];
-  return `name: ${scalar(named("sp"))}
+const GATE_TEMPLATE = `
+name:
 
 on:
   pull_request:
-    # "edited" is how GitHub tells of a new base branch, whose rules may be stricter.
+    # GitHub sends "edited" when the base branch changes, and the new one may have stricter rules.
     types: [opened, synchronize, reopened, edited]
   merge_group:
 
@@ -86,9 +32,9 @@ concurrency:
   cancel-in-progress: \${{ github.event.action == 'synchronize' }}
 
 jobs:
-  # Runs the pull request's code, which can read all that this job is given: give it no secret.
+  # This job runs the pull request's code, which can read anything the job has. Give it no secrets.
   run:
-    name: ${scalar(`${named("sp run")} \${{ matrix.shard }}`)}
+    name:
     runs-on: ubuntu-latest
     permissions:
       contents: read
@@ -97,11 +43,10 @@ jobs:
       matrix:
         shard: [1/1] # [1/3, 2/3, 3/3] spreads the commands over three jobs
     steps:
-${renderSteps(run)}
 
-  # The required check. It holds a write token: add no step that runs the pull request's code.
+  # This is the required check. It has a write token, so it must never run the pull request's code.
   report:
-    name: ${scalar(named("sp gate"))}
+    name:
     needs: run
     if: always() # a skipped job would count as a pass
     runs-on: ubuntu-latest
@@ -110,40 +55,11 @@ ${renderSteps(run)}
       contents: read
       pull-requests: write # for the comment
     steps:
-${renderSteps(report)}
 `;
-}
 
-function unpack(prefix: string): Step {
-  return [
-    "name: Take the base branch's copy of the Action, or this branch's if it has none yet",
-    ...mapping("env", {
-      BASE: "${{ github.base_ref || github.event.merge_group.base_ref }}",
-      COPY: prefix + VENDORED,
-    }),
-    ...shell([
-      'from=$(git show-ref --verify --hash "refs/remotes/origin/${BASE#refs/heads/}")',
-      'git cat-file -e "$from:$COPY/action.yml" || from=HEAD',
-      `rm -rf ${UNPACKED} && mkdir ${UNPACKED}`,
-      `git archive "$from:$COPY" | tar -x -C ${UNPACKED}`,
-    ]),
-  ];
-}
-
-function rerunWorkflow({ prefix, action }: Setup, named: Named, workflow: string): string {
-  const copy = prefix + VENDORED;
-  const inputs = mapping("with", { mode: "rerun", workflow, job: named("sp gate") });
-  const checkout = official("checkout", {
-    ref: "${{ github.event.repository.default_branch }}",
-    "sparse-checkout": copy,
-    "persist-credentials": false,
-  });
-  const isThere = scalar(`hashFiles('${copy.replaceAll("'", "''")}/action.yml') != ''`);
-  const steps = action
-    ? [[`uses: ${action}`, ...inputs]]
-    : [checkout, [`if: ${isThere}`, `uses: ${scalar(`./${copy}`)}`, ...inputs]];
-  return `# An approval or an override does not turn a red check green by itself, so this runs the check again.
-name: ${scalar(named("sp rerun"))}
+const RERUN_TEMPLATE = `
+# An approval or an override does not update a failed check by itself, so this re-runs the check.
+name:
 
 on:
   pull_request_review:
@@ -155,20 +71,139 @@ permissions: {}
 
 jobs:
   rerun:
-    name: ${scalar(named("sp rerun"))}
-    if: >-
+    name:
+    if: |-
       (github.event_name == 'pull_request_review' && github.event.review.state != 'commented') ||
       (github.event.issue.pull_request &&
-      (startsWith(github.event.comment.body, '/sp ') || startsWith(github.event.changes.body.from, '/sp ')))
+      (startsWith(github.event.comment.body, '/sp ') ||
+      startsWith(github.event.changes.body.from, '/sp ')))
     runs-on: ubuntu-latest
     timeout-minutes: 20
     concurrency:
-      group: \${{ github.workflow }}-\${{ github.event.pull_request.number || github.event.issue.number }}
+      group:
     permissions:
-      actions: write # to start the job again
+      actions: write # to re-run the job
       contents: read
       pull-requests: read # to find the head commit
     steps:
-${renderSteps(steps)}
 `;
+
+/** A pull request cannot put a file here, and no test runner or linter looks here. */
+const UNPACKED_ACTION = ".git/sp-action";
+
+/** The workflows by file name, and the name of the check that the base branch must require. */
+export function workflowsFor(options: WorkflowOptions): {
+  check: string;
+  files: Record<string, string>;
+} {
+  const folder = options.prefix.slice(0, -1);
+  const stem = folder ? `sp-${folder.replace(/[^\p{L}\p{N}_]+/gu, "-")}` : "sp";
+  return {
+    check: projectName("sp gate", options),
+    files: {
+      [`${stem}.yml`]: gateWorkflow(options),
+      [`${stem}-rerun.yml`]: rerunWorkflow(options, `${stem}.yml`),
+    },
+  };
+}
+
+/** Each project of a monorepo has its own workflows, and GitHub tells checks apart only by name. */
+function projectName(name: string, { prefix }: WorkflowOptions): string {
+  return prefix ? `${name} (${prefix.slice(0, -1)})` : name;
+}
+
+function gateWorkflow(options: WorkflowOptions): string {
+  const { prefix, action, toolchain, roborev } = options;
+  const checkout = official("checkout", { "fetch-depth": 0, "persist-credentials": false });
+  const prepare = action ? [checkout] : [checkout, unpackAction(prefix)];
+  const sp = (inputs: Record<string, string>): WorkflowStep => ({
+    uses: action ?? `./${UNPACKED_ACTION}`,
+    with: { ...inputs, "working-directory": prefix.slice(0, -1) || undefined },
+  });
+  const results = "${{ runner.temp }}/sp-results";
+  const upload = official("upload-artifact", {
+    name: "${{ steps.sp.outputs.artifact }}",
+    path: results,
+    overwrite: true,
+    "retention-days": 30,
+  });
+  const roborevInputs = {
+    "roborev-url": "${{ vars.ROBOREV_URL }}",
+    "roborev-key-id": "${{ vars.ROBOREV_KEY_ID }}",
+    "roborev-key": "${{ secrets.ROBOREV_KEY }}",
+  };
+  return fillIn(GATE_TEMPLATE, {
+    name: projectName("sp", options),
+    "jobs.run.name": `${projectName("sp run", options)} \${{ matrix.shard }}`,
+    "jobs.run.steps": [
+      ...prepare,
+      ...toolchain,
+      { id: "sp", ...sp({ mode: "run", shard: "${{ matrix.shard }}" }) },
+      { if: "always() && steps.sp.outputs.artifact", ...upload },
+    ],
+    "jobs.report.name": projectName("sp gate", options),
+    "jobs.report.steps": [
+      ...prepare,
+      official("download-artifact", { pattern: "sp-results-*", path: results }),
+      sp({ mode: "report", ...(roborev && roborevInputs) }),
+    ],
+  });
+}
+
+function unpackAction(prefix: string): WorkflowStep {
+  return {
+    name: "Use the base branch's copy of the Action, or this branch's if the base has none yet",
+    env: {
+      BASE: "${{ github.base_ref || github.event.merge_group.base_ref }}",
+      COPY: prefix + ACTION_COPY,
+    },
+    ...shell([
+      'from=$(git show-ref --verify --hash "refs/remotes/origin/${BASE#refs/heads/}")',
+      'git cat-file -e "$from:$COPY/action.yml" || from=HEAD',
+      `rm -rf ${UNPACKED_ACTION} && mkdir ${UNPACKED_ACTION}`,
+      `git archive "$from:$COPY" | tar -x -C ${UNPACKED_ACTION}`,
+    ]),
+  };
+}
+
+function rerunWorkflow(options: WorkflowOptions, workflow: string): string {
+  const copy = options.prefix + ACTION_COPY;
+  const inputs = { mode: "rerun", workflow, job: projectName("sp gate", options) };
+  const checkout = official("checkout", {
+    ref: "${{ github.event.repository.default_branch }}",
+    "sparse-checkout": copy,
+    "persist-credentials": false,
+  });
+  const hasCopy = `hashFiles('${copy.replaceAll("'", "''")}/action.yml') != ''`;
+  const pullNumber = "${{ github.event.pull_request.number || github.event.issue.number }}";
+  return fillIn(RERUN_TEMPLATE, {
+    name: projectName("sp rerun", options),
+    "jobs.rerun.name": projectName("sp rerun", options),
+    "jobs.rerun.concurrency.group": `\${{ github.workflow }}-${pullNumber}`,
+    "jobs.rerun.steps": options.action
+      ? [{ uses: options.action, with: inputs }]
+      : [checkout, { if: hasCopy, uses: `./${copy}`, with: inputs }],
+  });
+}
+
+/** Sets values in a template, each by its dotted path. The template's comments are kept. */
+function fillIn(template: string, values: Record<string, string | WorkflowStep[]>): string {
+  const document = parseDocument(template.trimStart());
+  for (const [path, value] of Object.entries(values)) {
+    document.setIn(path.split("."), document.createNode(value, { aliasDuplicateObjects: false }));
+  }
+  addLineComments(document);
+  return document.toString({ lineWidth: 0, flowCollectionPadding: false });
+}
+
+function addLineComments(document: Document): void {
+  visit(document, {
+    Pair(_, { key, value }) {
+      if (!isScalar(key) || !isScalar(value)) return;
+      const version = key.value === "uses" && pinnedVersion(String(value.value));
+      if (version) value.comment = ` ${version}`;
+      // A deployment environment would not protect the key: it would have to admit every branch.
+      if (key.value === "roborev-key") value.comment = " zizmor: ignore[secrets-outside-env]";
+    },
+  });
 }

@@ -25,17 +25,17 @@ const workflow = (on, step) => ({
   ".github/workflows/ci.yaml": `on: ${on}\njobs:\n  a:\n    steps:\n      - ${step}\n`,
 });
 
-test("a project that is set up in full has no fault or warning, and is left as it was", () => {
+test("a project that is set up in full has no problem or warning, and is left as it was", () => {
   const project = healthy();
   const { stdout } = project.at("src").must("doctor");
   expect(stdout.match(/(?<=^ok +)\w+/gm).join(" ")).toBe(
     "git config ignore attributes ledger hooks workflow roborev",
   );
-  expect(stdout).toContain("0 faults, 0 warnings.");
+  expect(stdout).toContain("0 problems, 0 warnings.");
   expect(project.git("status", "--porcelain")).toBe("");
 });
 
-test("what is only not set up is a warning, with its command", () => {
+test("a part that is not set up is only a warning, with the command that sets it up", () => {
   const { stdout } = shellProject()
     .write({ ".superpowers/config.yml": "", ".superpowers/.gitattributes": "" })
     .must("doctor");
@@ -43,15 +43,15 @@ test("what is only not set up is a warning, with its command", () => {
     expect(stdout).toContain(`Fix: run \`${fix}`);
 });
 
-test("a folder with no repository and no config is told of both", () => {
+test("a folder with no repository and no config is told about both", () => {
   const ran = new Scenario(scratchFolder()).sp("doctor");
   expect(ran).toMatchObject({
     code: 1,
-    stdout: expect.stringMatching(/`git init`.*`sp init`.*2 faults/s),
+    stdout: expect.stringMatching(/`git init`.*`sp init`.*2 problems/s),
   });
 });
 
-test("a missing git is a fault", () => {
+test("a missing git fails", () => {
   expect(examine(bare().at(".", { PATH: scratchFolder() }), "git")).toMatchObject([
     finding("fail", "not found", "install"),
   ]);
@@ -103,7 +103,7 @@ test.each([
   expect(examine(bare().write(files), name)).toMatchObject([expected]);
 });
 
-test("a damaged ledger, and local files in git, are faults", () => {
+test("a damaged ledger, and local files in git, fail their checks", () => {
   const project = bare();
   project.must("quick", "Do a");
   const [journal] = readdirSync(project.path(".superpowers/local/journal"));
@@ -116,7 +116,7 @@ test("a damaged ledger, and local files in git, are faults", () => {
   ]);
 });
 
-test("broken hooks and a missing Action are found, and the named commands mend them", () => {
+test("broken hooks and a missing Action are found, and the named commands fix them", () => {
   const project = healthy();
   const again = "`sp init --agent claude`";
   project.edit(".claude/settings.json", "claude stop", "claude");
@@ -129,11 +129,11 @@ test("broken hooks and a missing Action are found, and the named commands mend t
     finding("fail", "missing", "`sp init --github`"),
   ]);
   project.must("init", "--agent", "claude", "--github");
-  expect(project.must("doctor").stdout).toContain("0 faults, 0 warnings.");
+  expect(project.must("doctor").stdout).toContain("0 problems, 0 warnings.");
   project.edit(".claude/settings.json", "{", '{ "disableAllHooks": true,');
   expect(examine(project, "hooks")).toMatchObject([
     finding("warn", "every hook off", "disableAllHooks"),
   ]);
   project.edit(".claude/settings.json", "{", "{{");
-  expect(examine(project, "hooks")).toMatchObject([finding("fail", "not valid JSON", "mend")]);
+  expect(examine(project, "hooks")).toMatchObject([finding("fail", "not valid JSON", "fix")]);
 });

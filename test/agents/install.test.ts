@@ -204,7 +204,7 @@ test("a newer sp updates its skills and hooks, and what the user has edited or a
   project
     .edit(".claude/settings.json", /("Stop": \[\s*\{\s*"hooks": \[)/, `$1${theirs}`)
     .edit(".claude/settings.json", "claude stop", "claude old");
-  project.write({ ".superpowers/bin/lib/old.cjs": "" });
+  project.write({ ".superpowers/bin/lib/old.cjs": project.read(".superpowers/bin/hook.cjs") });
   const newer = new Scenario(scratchFolder());
   cpSync(dirname(DIST), newer.dir, { recursive: true });
   newer.edit("skills/verifying/SKILL.md", /$/, "Newer.\n").write({ "skills/delegating": null });
@@ -219,7 +219,11 @@ test("a newer sp updates its skills and hooks, and what the user has edited or a
   expect(project.read(".claude/settings.json").match(/claude (old|stop)/g)).toEqual([
     "claude stop",
   ]);
-  for (const gone of [".claude/skills/delegating", ".superpowers/bin/lib/old.cjs"])
+  for (const gone of [
+    ".claude/skills/delegating",
+    ".superpowers/bin/skills/delegating",
+    ".superpowers/bin/lib/old.cjs",
+  ])
     expect(existsSync(project.path(gone))).toBe(false);
   remove(project, "claude");
   expect(readdirSync(project.path(".claude/skills"))).toEqual(["debugging"]);
@@ -253,7 +257,7 @@ test.skipIf(!posix)(
 test.skipIf(!posix)("settings that a link puts outside the project are not written", () => {
   const [project, outside] = [shellProject(), scratchFolder()];
   symlinkSync(outside, project.path(".codex"));
-  expectError(project.sp("init", "--agent", "codex"), 1, "leads out of this project");
+  expectError(project.sp("init", "--agent", "codex"), 1, "leads out of the project");
   expect(readdirSync(outside)).toEqual([]);
 });
 

@@ -59,7 +59,7 @@ test("init takes over a config.json, leaves every other file, and lets only ours
     ".superpowers/sdd/notes.md": "mine",
   };
   const scenario = Scenario.empty({ ...theirs, ".superpowers/.gitignore": "*\n" });
-  expect(scenario.must("init").stderr).toMatch(/did not take over maxReviewRounds/);
+  expect(scenario.must("init").stderr).toMatch(/could not import maxReviewRounds/);
   expect(settings(scenario)).toMatchObject({
     enforce: "on",
     tdd: false,

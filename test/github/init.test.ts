@@ -1,9 +1,8 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { Scenario } from "../../examples/scenario.mjs";
 import { findRepo } from "../../src/git/repo.ts";
-import { renderSteps } from "../../src/github/steps.ts";
 import { toolchainSteps } from "../../src/github/toolchain.ts";
 import { ACTION, pullOf, runAction } from "./runner.ts";
 import { CONFIG, checkedOut, docsChange, honestLoans, opened } from "./stories.ts";
@@ -100,7 +99,7 @@ describe("sp init --github", () => {
   test("updates its own workflows, and leaves one that was edited", () => {
     const scenario = Scenario.empty();
     expect(scenario.must("init", "--github", "--action", "acme/sp@v1").stdout).toMatch(
-      /none was recognised[\s\S]*Pin the Action/,
+      /No toolchain was recognised[\s\S]*Pin the Action/,
     );
     const edited = scenario.edit(GATE, "[1/1]", "[1/2, 2/2]").read(GATE);
     scenario.edit(RERUN, /\n/g, "\r\n");
@@ -117,6 +116,17 @@ describe("sp init --github", () => {
       code: 2,
       stderr: expect.stringContaining("owner/repo@ref"),
     });
+  });
+
+  test("updates the unedited workflows that version 0.1.0 wrote", () => {
+    const old = (name) => readFileSync(`test/fixtures/github/workflows-0.1.0/${name}`);
+    const scenario = Scenario.empty({ [GATE]: old("sp.yml"), [RERUN]: old("sp-rerun.yml") });
+    expect(scenario.must("init", "--github")).toMatchObject({
+      stdout: expect.stringContaining(`Updated ${GATE}.\nUpdated ${RERUN}.`),
+      stderr: "",
+    });
+    expect(scenario.read(GATE)).toContain("if: always() # a skipped job would count as a pass");
+    expect(scenario.read(GATE)).toMatch(/uses: actions\/checkout@\w{40} # v\d/);
   });
 
   test("gives a monorepo's project its own check, and roborev's key to the report job alone", () => {
@@ -167,7 +177,7 @@ test.each([
   [{ "pom.xml": "" }, "setup-java temurin 21"],
 ])("the install step fits a project in web/ with %j", (files, expected) => {
   const project = Scenario.empty().at("web").write(files);
-  const words = parse(renderSteps(toolchainSteps(findRepo(project.dir), null))).map((step) => {
+  const words = toolchainSteps(findRepo(project.dir), null).map((step) => {
     if (step.uses) return [/\/(.*)@/.exec(step.uses)[1], ...Object.values(step.with)].join(" ");
     return `${step.run.trim()}${step["working-directory"] ? ` in ${step["working-directory"]}` : ""}`;
   });

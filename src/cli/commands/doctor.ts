@@ -1,28 +1,26 @@
-import { type Check, examine } from "../../doctor/examine.ts";
+import { checkHosts } from "../../agents/checks.ts";
+import { examine, type NamedCheck } from "../../doctor/examine.ts";
+import { checkWorkflows } from "../../github/checks.ts";
 import { plural } from "../../text.ts";
 import type { Run } from "../call.ts";
-import { type Colour, paint, say, sayJson } from "../output.ts";
+import { paint, say, sayJson } from "../output.ts";
 
-const COLOURS: Record<Check["status"], Colour> = { ok: "green", warn: "yellow", fail: "red" };
+const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
+const STATUS_WIDTH = 6;
 const NAME_WIDTH = 12;
 
 export const run: Run = async ({ cwd, flags }) => {
-  const checks = await examine(cwd);
-  const count = (status: Check["status"]) =>
-    checks.filter((check) => check.status === status).length;
-  const faults = count("fail");
-  if (flags.json) sayJson({ ok: faults === 0, checks });
-  else
-    say(
-      `${checks.map(rowOf).join("\n")}\n\n${plural(faults, "fault")}, ${plural(count("warn"), "warning")}.`,
-    );
-  return faults === 0 ? 0 : 1;
+  const checks = await examine(cwd, { checkHosts, checkWorkflows });
+  const failures = checks.filter(({ status }) => status === "fail").length;
+  const warnings = checks.filter(({ status }) => status === "warn").length;
+  const total = `${plural(failures, "problem")}, ${plural(warnings, "warning")}.`;
+  if (flags.json) sayJson({ ok: failures === 0, checks });
+  else say([...checks.map(formatRow), "", total].join("\n"));
+  return failures === 0 ? 0 : 1;
 };
 
-function rowOf({ name, status, message, fix }: Check): string {
-  const text = (fix ? `${message}\nFix: ${fix}` : message).replaceAll(
-    "\n",
-    `\n${" ".repeat(6 + NAME_WIDTH)}`,
-  );
-  return `${paint(COLOURS[status], status.padEnd(6))}${name.padEnd(NAME_WIDTH)}${text}`;
+function formatRow({ name, status, message, fix }: NamedCheck): string {
+  const label = paint(COLOURS[status], status.padEnd(STATUS_WIDTH)) + name.padEnd(NAME_WIDTH);
+  const text = fix ? `${message}\nFix: ${fix}` : message;
+  return label + text.replaceAll("\n", `\n${" ".repeat(STATUS_WIDTH + NAME_WIDTH)}`);
 }

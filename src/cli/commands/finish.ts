@@ -41,7 +41,8 @@ export const run: Run = async (call) => {
         "The gate still runs the full suite.",
     );
   }
-  for (const problem of [unclaimedChanges(tree), ignoreProblem(repo)]) if (problem) warn(problem);
+  for (const problem of [unclaimedChanges(tree), ignoreProblem(repo)?.message])
+    if (problem) warn(problem);
   say("Next: commit everything, including .superpowers, then run `sp gate`.");
   return 0;
 };

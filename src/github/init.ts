@@ -1,0 +1,92 @@
+import { createHash } from "node:crypto";
+import { parseConfig } from "../config/parse.ts";
+import { UsageError } from "../errors.ts";
+import { CONFIG, HOME, LOCAL } from "../fs/layout.ts";
+import { replaceLocalFile } from "../fs/local.ts";
+import type { PendingChanges } from "../fs/pending-changes.ts";
+import { openRepo, type Repo } from "../git/repo.ts";
+import type { AfterSave } from "../model/setup.ts";
+import { toolchainSteps } from "./toolchain.ts";
+import { ACTION_COPY, vendorAction } from "./vendor.ts";
+import { WORKFLOWS, type WorkflowOptions, workflowsFor } from "./workflows.ts";
+
+const ACTION_REFERENCE = /^[\w.-]+\/[\w.-]+(\/[\w./-]+)?@\w[\w./+-]*$/;
+
+/** Plans the workflows, and a copy of the Action unless `action` names a repository that has it. */
+export function initGithub(changes: PendingChanges, action: string | undefined): AfterSave {
+  if (action !== undefined && !ACTION_REFERENCE.test(action)) {
+    throw new UsageError(
+      "invalid-action",
+      `"${action}" does not name an action`,
+      "give --action a value of the form owner/repo@ref",
+    );
+  }
+  const repo = openRepo(changes.root);
+  const config = parseConfig(changes.read(CONFIG) ?? "");
+  const options: WorkflowOptions = {
+    prefix: repo.prefix,
+    action,
+    toolchain: toolchainSteps(repo, config.testCommand),
+    roborev: config.roborev.enabled && config.roborev.ci === "live",
+  };
+  const { check, files } = workflowsFor(options);
+  const parts = [
+    ...(action === undefined ? [vendorAction(changes, repo)] : []),
+    ...Object.entries(files).map(([name, body]) => writeWorkflow(changes, repo, name, body)),
+  ];
+  return (output) => {
+    for (const afterSave of parts) afterSave(output);
+    const steps = manualSteps(options, check).map((step, index) => `${index + 1}. ${step}`);
+    output.say(["Left to do:", ...steps].join("\n"));
+  };
+}
+
+function manualSteps({ prefix, action, toolchain, roborev }: WorkflowOptions, check: string) {
+  const needOwner = [".github/", prefix + CONFIG, ...(action ? [] : [`${prefix}${ACTION_COPY}/`])];
+  return [
+    toolchain.length === 0 &&
+      "No toolchain was recognised. In the `run` job, add steps that install yours and your " +
+        "dependencies.",
+    action &&
+      !/@[0-9a-f]{40}$/.test(action) &&
+      "Pin the Action to a full commit id, since a tag or branch can be moved.",
+    roborev &&
+      "Set the variables ROBOREV_URL and ROBOREV_KEY_ID and the secret ROBOREV_KEY, so that the " +
+        "check can reach roborev's remote reader.",
+    `Commit .github and ${prefix}${HOME}, and merge them.`,
+    `In the base branch's ruleset, require the check "${check}" and a review by code owners.`,
+    [
+      "A pull request can edit its own workflow, so add these lines to .github/CODEOWNERS:",
+      ...needOwner.map((path) => `     /${path.replaceAll(" ", "\\ ")} @<owner>`),
+    ].join("\n"),
+  ].filter(Boolean);
+}
+
+/**
+ * Adds a first line with a hash of the rest, which tells a later run whether anyone has edited the
+ * file. Workflows in users' repositories have this very line, so its words must not change.
+ */
+function withStamp(body: string): string {
+  const hash = createHash("sha256").update(body).digest("hex").slice(0, 12);
+  const promise = "which leaves it alone once you edit it";
+  return `# Written by \`sp init --github\` (${hash}), ${promise}.\n${body}`;
+}
+
+function writeWorkflow(changes: PendingChanges, repo: Repo, name: string, body: string): AfterSave {
+  const path = `${WORKFLOWS}/${name}`;
+  const fromProject = repo.prefix.replace(/[^/]+/g, "..") + path;
+  const wanted = withStamp(body);
+  const existing = changes.read(fromProject)?.replaceAll("\r\n", "\n");
+  if (existing === wanted) return ({ say }) => say(`Kept ${path}.`);
+  if (existing === undefined || existing === withStamp(existing.replace(/^.*\n/, ""))) {
+    changes.write(fromProject, wanted);
+    return ({ say }) => say(`${existing === undefined ? "Wrote" : "Updated"} ${path}.`);
+  }
+  return ({ warn }) => {
+    replaceLocalFile(changes.root, name, wanted);
+    warn(
+      `${path} has been edited, so it was not updated; ` +
+        `compare it with ${LOCAL}/${name}, or delete it and run this again`,
+    );
+  };
+}
