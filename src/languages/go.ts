@@ -1,4 +1,11 @@
-import type { CiProject, Language, MutationRules, SetupStep, Syntax } from "./language.ts";
+import type {
+  CiProject,
+  EffectRules,
+  Language,
+  MutationRules,
+  SetupStep,
+  Syntax,
+} from "./language.ts";
 import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "./tree.ts";
 
 function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
@@ -13,7 +20,7 @@ function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/go")).parser,
-  functions: /^(?:FunctionDecl|MethodDecl|FunctionLiteral)$/,
+  isFunction: ({ name }) => /^(?:FunctionDecl|MethodDecl|FunctionLiteral)$/.test(name),
   calls: /^CallExpr$/,
   conditionals: /^IfStatement$/,
   verbatim: /^(?:String|Rune)$/,
@@ -67,6 +74,42 @@ const mutation: MutationRules = {
   literals: { simple: /^(?:Number|String|Bool)$/, characters: /^Rune$/ },
 };
 
+const effects: EffectRules = {
+  dangerousCalls: [
+    /^(?:os|syscall|unix|afero)\.(?:Remove|RemoveAll|Rename|Create|OpenFile|Truncate|CopyFS)$/,
+    /^(?:os|syscall|unix)\.(?:Symlink|Link|L?[Cc]h(?:mod|own)|(?:Fork)?Exec|Unlinkat)$/,
+    /^exec\.(?:Command\w*|Cmd)(?:\(\)\.(?:Run|Start|Output|CombinedOutput))?$|\.Process\.Signal$/,
+    /^http\.(?:PostForm|NewRequest\w*)$|^(?:net|tls|smtp|rpc|grpc)\.Dial\w*(?:\(\)\.Write)?$/,
+    /\.Exec(?:Context)?$/,
+  ],
+  importedNames(file, node) {
+    if (node.name !== "ImportSpec") return [];
+    const name = /([^/"]+?)(?:\/v\d+)?"$/.exec(textOf(file, node))?.[1] ?? "";
+    return [[node.getChild(".") ? "*" : childText(file, node, "DefName") || name, name]];
+  },
+  identifiers: /^(?:Variable|Field|Def)Name$/,
+  chains: /^(?:Selector|Index|Parenthesized)Expr$/,
+  calls: /^CallExpr$/,
+  argumentLists: /^Arguments$/,
+  parameters: /^Parameter$/,
+  destructuring: /^Key$/,
+  fieldInitializers: /^Element$/,
+  mutableReference: /^&[\w.]+$/,
+  declares: (_, { name }) => name === "DefName",
+  declaredType: ({ parent }) => parent && partsOf(parent).find(({ name }) => /Type/.test(name)),
+  receiverName: (file, node) =>
+    node.name === "MethodDecl"
+      ? textOf(file, node.getChild("Parameters")?.getChild("Parameter")?.getChild("DefName"))
+      : "",
+  loops: /^ForStatement$/,
+  switches: /^(?:(?:Type)?Switch|Select)Statement$/,
+  cases: /^(?:Switch|Select)Block$/,
+  bodies: /^(?:Block|Assignment|VarDecl)$|Statement$/,
+  shortCircuits: /^BinaryExp$/,
+  exits: /^(?:Return|Goto)Statement$/,
+  exitCalls: /^(?:panic|os\.Exit|\w+\.(?:Fatal|Panic)\w*)\(/,
+};
+
 export const go: Language = {
   extensions: /\.go$/,
   files: {
@@ -79,4 +122,5 @@ export const go: Language = {
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
   syntax,
   mutation,
+  effects,
 };

@@ -1,5 +1,6 @@
 import type {
   CiProject,
+  EffectRules,
   Language,
   MutationRules,
   ProjectFiles,
@@ -25,7 +26,7 @@ function setupSteps({ has, nearest }: CiProject): SetupStep[] {
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/java")).parser,
-  functions: /^(?:(?:Method|Constructor)Declaration|LambdaExpression)$/,
+  isFunction: ({ name }) => /^(?:(?:Method|Constructor)Declaration|LambdaExpression)$/.test(name),
   calls: /^MethodInvocation$/,
   conditionals: /^(?:IfStatement|TernaryExpression)$/,
   verbatim: /^(?:StringLiteral|CharacterLiteral|TextBlock)$/,
@@ -64,6 +65,44 @@ const mutation: MutationRules = {
   },
 };
 
+const effects: EffectRules = {
+  dangerousCalls: [
+    /\bFiles\.(?:delete|write\w*|move|copy|new(?:BufferedWriter|OutputStream|ByteChannel))$/,
+    /\bFiles\.(?:create\w*Link|set\w+)$|\bFileUtils\.(?:force|write|move|copy|clean)\w*$/,
+    /\b(?:FileWriter|FileOutputStream|RandomAccessFile|FileChannel\.open)$/,
+    /\bFile(?:\(\))?\.delete$|\.renameTo$/,
+    /\bProcessBuilder(?:\(\)\..*)?$|\b(?:getRuntime|Runtime)\(\)\.exec$/,
+    /\b(?:Process\w*|start)\(\)\.destroy$/,
+    /\b(?:Datagram)?Socket$|\.open(?:Connection|Stream)$|\bHttpRequest\.newBuilder\b/,
+    /\.(?:prepare(?:Statement|Call)|(?:post|get)For(?:Object|Entity))$/,
+  ],
+  // These open a file when they are given its name.
+  hasDangerousArguments: (name, args) =>
+    /\bPrint(?:Writer|Stream)$/.test(name) && /^\("|file|path/i.test(args),
+  importedNames(file, node) {
+    if (node.name !== "ImportDeclaration") return [];
+    const [, owner = "", name = ""] = /([\w.]+)\.(\w+|\*)\s*;/.exec(textOf(file, node)) ?? [];
+    return [[name, name === "*" ? owner : `${owner}.${name}`]];
+  },
+  identifiers: /^(?:Identifier|Definition|TypeName|this|super)$/,
+  chains:
+    /^(?:(?:Field|Array)Access|Method(?:Name|Reference)|ScopedTypeName|GenericType|Parenthesized\w+)$/,
+  calls: /^(?:MethodInvocation|ObjectCreationExpression)$/,
+  argumentLists: /^ArgumentList$/,
+  parameters: /^(?:FormalParameter|InferredParameters)$/,
+  destructuring: /Pattern$/,
+  declares: (_, { name }) => name === "Definition",
+  declaredType: ({ prevSibling, parent }) => prevSibling ?? parent?.prevSibling,
+  loops: /^(?:(?:Enhanced)?For|While|Do)Statement$/,
+  switches: /^Switch(?:Statement|Expression)$/,
+  cases: /^Switch(?:Block|Rule)$/,
+  bodies: /^(?:Block|ClassBody|LocalVariableDeclaration)$|Statement$/,
+  shortCircuits: /^BinaryExpression$/,
+  exits: /^(?:Return|Throw|Break|Continue)Statement$/,
+  checks: /^AssertStatement$/,
+  exitCalls: /^(?:System\.exit|(?:\w+\.)?(?:check(?:Argument|State)|requireNonNull))\(/,
+};
+
 export const java: Language = {
   extensions: /\.java$/,
   files: {
@@ -80,4 +119,5 @@ export const java: Language = {
   sandbox: { caches: /^\.gradle$/ },
   syntax,
   mutation,
+  effects,
 };

@@ -1,7 +1,9 @@
 // JavaScript and TypeScript.
 import { basename } from "node:path";
+import type { SyntaxNode } from "@lezer/common";
 import type {
   CiProject,
+  EffectRules,
   FilePatterns,
   Language,
   MutationRules,
@@ -92,7 +94,10 @@ const syntax: Syntax = {
     const dialect = /\.[cm]?ts$/.test(path) ? "ts" : path.endsWith(".tsx") ? "ts jsx" : "jsx";
     return (await import("@lezer/javascript")).parser.configure({ dialect });
   },
-  functions: /^(?:Function(?:Declaration|Expression)|MethodDeclaration|ArrowFunction)$/,
+  // A method of an object literal is a property with parameters.
+  isFunction: (node) =>
+    /^(?:Function(?:Declaration|Expression)|MethodDeclaration|ArrowFunction)$/.test(node.name) ||
+    (node.name === "Property" && node.getChild("ParamList") !== null),
   calls: /^CallExpression$/,
   conditionals: /^(?:IfStatement|ConditionalExpression)$/,
   verbatim: /String|RegExp|JSXText|JSXAttributeValue|Hashbang/,
@@ -101,8 +106,18 @@ const syntax: Syntax = {
     const isConstant =
       node.name === "VariableDeclaration" &&
       (isTopLevel(node) || node.parent?.name === "ExportDeclaration");
-    return isConstant || /^(?:(?:Function|Method|Class)Declaration|FunctionExp)/.test(node.name)
-      ? childText(file, node, "VariableDefinition", "PropertyDefinition", "VariableName")
+    const isNamed =
+      isConstant ||
+      node.name === "ClassDeclaration" ||
+      (syntax.isFunction(node) && node.name !== "ArrowFunction");
+    return isNamed
+      ? childText(
+          file,
+          node,
+          "VariableDefinition",
+          "PropertyDefinition",
+          "PrivatePropertyDefinition",
+        )
       : "";
   },
   isInert(file, node) {
@@ -155,6 +170,56 @@ const mutation: MutationRules = {
   },
 };
 
+const effects: EffectRules = {
+  dangerousCalls: [
+    /^(?:graceful-)?fs(?:-extra|-jetpack)?\.(?:promises\.)?(?:remove|rename|move|cp|copy)(?:Sync)?$/,
+    /^(?:graceful-)?fs\b.*\.(?:f?truncate|write[v]?|(?:sym)?link|l?ch(?:mod|own))(?:Sync)?$/,
+    /(?:^|\.)(?:createWriteStream|(?:output|write)J(?:son|SON)(?:Sync)?|outputFile(?:Sync)?)$/,
+    /(?:^|\.)(?:spawn|spawnSync|execSync|execa\w*)$|^(?:child_process|cp|cluster)\.(?:exec|fork)$/,
+    /^(?:exec|cross-spawn|execa|zx|shelljs|shell|rimraf|del|trash)(?:\(\))?(?:\.[\w$]+)?$/,
+    /^(?:Deno|Bun)\.(?:remove|rename|write|truncate|run|Command|connect|\$)\w*$/,
+    /^(?:(?:window|globalThis)\.)?fetch$|^(?:node-fetch|WebSocket|ws|XMLHttpRequest\(\)\.open)$/,
+    /^(?:axios|got|ky|superagent|undici)(?:\.(?:create|extend)(?:\(\))?)?(?:\.\w+)?$/,
+    /^(?:net|tls|http2)\.(?:connect|createConnection)$|^nodemailer\.createTransport$/,
+  ],
+  hasDangerousArguments: (name, args) =>
+    /^fs\b.*\.open(?:Sync)?$/.test(name) && /,(?!\s*["']r["'])/.test(args),
+  importedNames(file, node) {
+    if (node.name !== "ImportDeclaration") return [];
+    const module = childText(file, node, "String")
+      .replace(/["']|node:/g, "")
+      .replaceAll("/", ".");
+    const named = node.getChild("ImportGroup")?.getChildren("VariableDefinition") ?? [];
+    const original = (local: SyntaxNode) =>
+      textOf(file, local.prevSibling?.name === "as" ? local.prevSibling.prevSibling : local);
+    return [
+      ...node
+        .getChildren("VariableDefinition")
+        .map((local) => [textOf(file, local), module] as const),
+      ...named.map((local) => [textOf(file, local), `${module}.${original(local)}`] as const),
+    ].map(([local, dotted]) => [local, dotted.replace(/\.default$/, "")]);
+  },
+  moduleLoader: /^(?:require|import)\(["'](?:node:)?([^"']+)["']\)$/,
+  identifiers: /^(?:(?:Variable|(?:Private)?Property)(?:Name|Definition)|this|super)$/,
+  chains: /^(?:Member|Parenthesized|Await|Instantiation)Expression$/,
+  calls: /^(?:(?:Call|New|TaggedTemplate)Expression|DynamicImport)$/,
+  argumentLists: /^(?:ArgList|TemplateString)$/,
+  parameters: /^ParamList$/,
+  destructuring: /Pattern/,
+  constructorName: "constructor",
+  declares: (_, { name, parent }) =>
+    name === "VariableDefinition" ||
+    (name.endsWith("Definition") && /Declaration$/.test(parent?.name ?? "")),
+  declaredType: ({ nextSibling }) => (nextSibling?.name === "TypeAnnotation" ? nextSibling : null),
+  loops: /^(?:For|While|Do)Statement$/,
+  switches: /^SwitchStatement$/,
+  cases: /^SwitchBody$/,
+  bodies: /^(?:Block|ClassBody)$|Statement$/,
+  shortCircuits: /^BinaryExpression$/,
+  exits: /^(?:Return|Throw|Break|Continue)Statement$/,
+  exitCalls: /^(?:process\.exit|assert[\w.]*|invariant)\(/,
+};
+
 export const javascript: Language = {
   extensions: /\.[cm]?[jt]sx?$/,
   files,
@@ -168,4 +233,5 @@ export const javascript: Language = {
   },
   syntax,
   mutation,
+  effects,
 };

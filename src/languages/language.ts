@@ -21,6 +21,7 @@ export interface Language {
   sandbox?: SandboxRules;
   syntax: Syntax;
   mutation: MutationRules;
+  effects: EffectRules;
 }
 
 /** Patterns for paths from the project's root. */
@@ -122,7 +123,7 @@ export interface ParsedFile {
 /** How to read the language's syntax tree. A pattern matches the names of nodes in its grammar. */
 export interface Syntax {
   loadParser(path: string): Promise<Parser>;
-  functions: RegExp;
+  isFunction(node: SyntaxNode): boolean;
   calls: RegExp;
   /** `if` statements and conditional expressions. */
   conditionals: RegExp;
@@ -178,4 +179,68 @@ export interface MutationRules {
     characters?: RegExp;
     regularExpressions?: RegExp;
   };
+}
+
+/**
+ * What it takes to find dangerous calls, which delete, overwrite, spawn or send, and the code that
+ * controls them. A pattern matches the names of nodes, unless it says otherwise.
+ */
+export interface EffectRules {
+  /**
+   * Patterns for the dotted names of dangerous functions, after imports and aliases are resolved.
+   * A call within a name keeps its parentheses, as in `pathlib.Path().replace`. Names that are
+   * dangerous in any language are in effects/vocabulary.ts.
+   */
+  dangerousCalls: RegExp[];
+  /** For functions that are dangerous only with some arguments, given with their parentheses. */
+  hasDangerousArguments?(name: string, args: string): boolean;
+  /** What an import binds, and the dotted name behind it. The local name of a wildcard is "*". */
+  importedNames(file: ParsedFile, node: SyntaxNode): [local: string, dotted: string][];
+  /** Captures the module from the text of a call that loads one. */
+  moduleLoader?: RegExp;
+
+  /** The names of variables, fields and functions. */
+  identifiers: RegExp;
+  /** Member access, and wrappers such as `await` that a chain of members continues through. */
+  chains: RegExp;
+  /** Calls of functions and of constructors. */
+  calls: RegExp;
+  argumentLists: RegExp;
+  /** The nodes directly around the name of a parameter. */
+  parameters: RegExp;
+  /** The nodes that may be between a variable and the assignment to it. */
+  destructuring: RegExp;
+  /** A field and its value, in the literal that constructs an object. */
+  fieldInitializers?: RegExp;
+  /** Matches the text of an expression that lets a function change the caller's variable. */
+  mutableReference?: RegExp;
+  constructorName?: string;
+  /** Whether an identifier introduces a variable. */
+  declares(file: ParsedFile, identifier: SyntaxNode): boolean;
+  /** The type that is written for the variable that an identifier declares. */
+  declaredType(identifier: SyntaxNode): SyntaxNode | null | undefined;
+  /** What a method calls its receiver, if that is not `this` or `self`. */
+  receiverName?(file: ParsedFile, node: SyntaxNode): string;
+  /** The variables that a string refers to, if the grammar has no nodes for them. */
+  interpolatedNames?(file: ParsedFile, node: SyntaxNode): string[];
+  /** The call that an identifier makes inside a macro, where the grammar sees only tokens. */
+  callInMacro?(
+    file: ParsedFile,
+    identifier: SyntaxNode,
+  ): { macro: SyntaxNode; name: string[]; args: string } | undefined;
+
+  loops: RegExp;
+  switches: RegExp;
+  /** The nodes between a switch and its labels. */
+  cases: RegExp;
+  /** What a loop or a case runs, as opposed to its header. */
+  bodies: RegExp;
+  /** The expressions that may have an operator such as `&&`. */
+  shortCircuits: RegExp;
+  /** `return`, `throw`, `break` and the like. */
+  exits: RegExp;
+  /** Nodes that leave the function or not, depending on the value in them. */
+  checks?: RegExp;
+  /** Matches the text of a call that may not return. */
+  exitCalls: RegExp;
 }

@@ -1,4 +1,5 @@
 import type { SyntaxNode } from "@lezer/common";
+import { protectedCode } from "./effects/protected-code.ts";
 import type { ParsedFile } from "./language.ts";
 import { EDIT_KINDS, type Edit, MUTATORS } from "./mutators.ts";
 import { isInert } from "./parse.ts";
@@ -21,18 +22,19 @@ const MAX_MUTANTS_PER_RUN = 10;
 
 const LOG_CALL = /^(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?\s*\(/i;
 
-/** Every mutant that starts on one of these lines. */
+/** Every mutant that starts on one of these lines, and is safe to run. */
 export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[] {
   const { syntax, mutation } = file.language;
   const lineAt = lineFinder(file.text);
   const isLogCall = (node: SyntaxNode) =>
     syntax.calls.test(node.name) && startsWith(file, node, LOG_CALL);
+  const isProtected = protectedCode(file);
   const mutants: Mutant[] = [];
   file.top.cursor().iterate(({ node }) => {
     if (isInert(file, node) || mutation.isSkipped(file, node) || isLogCall(node)) return false;
     for (const edit of MUTATORS.flatMap((mutator) => mutator(file, node))) {
       const line = lineAt(edit.from);
-      if (!lines.has(line)) continue;
+      if (!lines.has(line) || isProtected(edit)) continue;
       const around = ancestorsOf(node);
       const owners = around.flatMap((one) => syntax.declaredName(file, one) || []);
       const isMarginal = around.some(

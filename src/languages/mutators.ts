@@ -41,12 +41,12 @@ const changeResult: Mutator = (file, node) => {
   const { syntax, mutation } = file.language;
   const values = mutation.returnedValues(file, node);
   if (values.length === 0) return [];
-  const fn = ancestorsOf(node).find(({ name }) => syntax.functions.test(name));
+  const fn = ancestorsOf(node).find(syntax.isFunction);
   const types = (fn && mutation.resultTypes?.(file, fn)) ?? [];
   // One call provides several results, and cannot be replaced by a single value.
   if (types.length > values.length) return [];
   return values.flatMap((value, index) => {
-    if (mutation.literals.simple.test(value.name) || syntax.functions.test(value.name)) return [];
+    if (mutation.literals.simple.test(value.name) || syntax.isFunction(value)) return [];
     const other = mutation.otherValue(textOf(file, value), types[index] ?? "", file.path);
     return replace(value, other, "result");
   });

@@ -1,16 +1,28 @@
 import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
+import type { SyntaxNode } from "@lezer/common";
 import type {
   CiProject,
+  EffectRules,
   FilePatterns,
   Language,
   MutationRules,
+  ParsedFile,
   ProjectFiles,
   SandboxRules,
   SetupStep,
   Syntax,
 } from "./language.ts";
-import { childText, isTopLevel, MUTANT_TEXT, partsOf, startsWith, valuesOfReturn } from "./tree.ts";
+import {
+  ancestorsOf,
+  childText,
+  isTopLevel,
+  MUTANT_TEXT,
+  partsOf,
+  startsWith,
+  textOf,
+  valuesOfReturn,
+} from "./tree.ts";
 
 const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$/;
 
@@ -153,7 +165,7 @@ const sandbox: SandboxRules = {
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/python")).parser,
-  functions: /^(?:FunctionDefinition|LambdaExpression)$/,
+  isFunction: ({ name }) => /^(?:FunctionDefinition|LambdaExpression)$/.test(name),
   calls: /^CallExpression$/,
   conditionals: /^(?:IfStatement|ConditionalExpression)$/,
   verbatim: /^(?:Format)?String$/,
@@ -219,6 +231,77 @@ const mutation: MutationRules = {
   literals: { simple: /^(?:Number|String|Boolean)$/, otherStrings: /^FormatString$/ },
 };
 
+/** Python has no declarations: a variable is local to the function that binds it. */
+function bindsVariable(file: ParsedFile, identifier: SyntaxNode): boolean {
+  const [, ...around] = ancestorsOf(identifier);
+  const depth = around.findIndex(({ name }) => !effects.destructuring.test(name));
+  const [binder, target] = [around[depth], around[depth - 1] ?? identifier];
+  if (!binder || target.prevSibling?.name === "as") return true;
+  if (binder.name === "ParamList") return target.prevSibling?.name !== "AssignOp";
+  if (/^ForStatement$|Comprehension/.test(binder.name)) {
+    let before = target.prevSibling;
+    while (before && !/^(?:for|in|if)$/.test(before.name)) before = before.prevSibling;
+    return before?.name === "for";
+  }
+  if (!/^(?:AssignStatement|NamedExpression)$/.test(binder.name)) return false;
+  const fn = around.find(({ name }) => name === "FunctionDefinition");
+  const outer = new RegExp(`^\\s*(?:global|nonlocal) .*\\b${textOf(file, identifier)}\\b`, "m");
+  const isTarget = target.from < (binder.getChildren("AssignOp").at(-1)?.from ?? binder.to);
+  return isTarget && !outer.test(textOf(file, fn));
+}
+
+const effects: EffectRules = {
+  dangerousCalls: [
+    /^os\.(?:remove|renames?|replace|f?truncate|write|(?:sym)?link|l?ch(?:mod|own))$/,
+    /^os\.(?:system|startfile|fork\w*|exec[lv]\w*|(?:posix_)?spawn\w*)$/,
+    /^shutil\.(?:move|copy\w*|chown|\w+_archive)$|\.(?:write_(?:text|bytes)|extractall)$/,
+    /\.(?:rename|symlink_to|to_(?:csv|sql|parquet|pickle|excel))$|\bPath\(\)\.(?:.*\.)?replace$/,
+    /^subprocess\.(?:run|call|check_\w+|get\w*output)$|\.(?:communicate|send_signal)$/,
+    /^(?:pty|pexpect|sh)\.\w+$|^multiprocessing\.Process$|create_subprocess_\w+$/,
+    /^(?:requests|httpx|aiohttp|urllib3)\.(?:\w+\(\)\.)?(?:get|head|post|put|patch|delete|request)$/,
+    /(?:^|\.)(?:urlopen|urlretrieve|(?:create|open)_connection|HTTPS?Connection)$/,
+    /^urllib\.request\.Request$|^(?:smtplib|ftplib)\.[A-Z_]+(?:\(\)\.\w+)?$/,
+    /^socket\.socket\(\)\.(?:connect\w*|bind)$/,
+  ],
+  hasDangerousArguments(name, args) {
+    // Unlike a string's `replace`, a path's takes one argument.
+    if (name.endsWith(".replace")) return /^\([^,=*]+\)$/.test(args);
+    if (!/(?:^|\.)(?:f?d?open|ZipFile)$/.test(name)) return false;
+    return /["'][rbt]*[wax+][bt+]*(?:[:|]\w*)?["']|\bmode\b(?!=["'])|O_(?:WR|RDWR|TRUNC)/.test(
+      args,
+    );
+  },
+  importedNames(file, node) {
+    if (node.name !== "ImportStatement") return [];
+    const text = textOf(file, node).replace(/#.*|[()\\]/g, " ");
+    const [, module, names = ""] = /^(?:from\s+(\S+)\s+)?import\b(.*)/s.exec(text) ?? [];
+    return names.split(",").map((item) => {
+      const [name = "", alias] = item.trim().split(/\s+as\s+/);
+      if (module) return name === "*" ? ["*", module] : [alias ?? name, `${module}.${name}`];
+      const [topLevel = ""] = name.split(".");
+      return alias ? [alias, name] : [topLevel, topLevel];
+    });
+  },
+  moduleLoader: /^(?:__import__|(?:importlib\.)?import_module)\(["']([\w.]+)["']\)$/,
+  identifiers: /^(?:Variable|Property)Name$/,
+  chains: /^(?:Member|Parenthesized|Await)Expression$/,
+  calls: /^CallExpression$/,
+  argumentLists: /^ArgList$/,
+  parameters: /^ParamList$/,
+  destructuring: /^(?:Tuple|Array)Expression$|Pattern$/,
+  constructorName: "__init__",
+  declares: bindsVariable,
+  declaredType: ({ nextSibling }) => (nextSibling?.name === "TypeDef" ? nextSibling : null),
+  loops: /^(?:For|While)Statement$|Comprehension/,
+  switches: /^MatchStatement$/,
+  cases: /^Match(?:Body|Clause)$/,
+  bodies: /^Body$/,
+  shortCircuits: /^BinaryExpression$/,
+  exits: /^(?:Return|Raise|Break|Continue)Statement$/,
+  checks: /^AssertStatement$/,
+  exitCalls: /^(?:(?:sys\.|os\._)?exit|(?:\w+\.)?abort|parser\.error)\(/,
+};
+
 export const python: Language = {
   extensions: /\.pyi?$/,
   files,
@@ -237,4 +320,5 @@ export const python: Language = {
   sandbox,
   syntax,
   mutation,
+  effects,
 };

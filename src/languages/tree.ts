@@ -57,13 +57,16 @@ export function cStyleConditions(file: ParsedFile, node: SyntaxNode): SyntaxNode
 /** Returns a function from an offset in the text to its line, counted from 1. */
 export function lineFinder(text: string): (offset: number) => number {
   const starts = [0, ...[...text.matchAll(/\n/g)].map(({ index }) => index + 1)];
-  return (offset) => {
-    let [low, high] = [0, starts.length];
-    while (high - low > 1) {
-      const middle = (low + high) >> 1;
-      if ((starts[middle] as number) <= offset) low = middle;
-      else high = middle;
-    }
-    return low + 1;
-  };
+  return (offset) => firstIndex(starts.length, (index) => (starts[index] as number) > offset);
+}
+
+/** Binary search for the first index that passes a test, which all later indexes pass too. */
+export function firstIndex(length: number, passes: (index: number) => boolean): number {
+  let [low, high] = [0, length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (passes(middle)) high = middle;
+    else low = middle + 1;
+  }
+  return low;
 }

@@ -1,7 +1,15 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
-import type { FilePatterns, Language, MutationRules, SandboxRules, Syntax } from "../language.ts";
+import type {
+  EffectRules,
+  FilePatterns,
+  Language,
+  MutationRules,
+  SandboxRules,
+  Syntax,
+} from "../language.ts";
 import {
+  ancestorsOf,
   childText,
   cStyleConditions,
   isTopLevel,
@@ -49,7 +57,7 @@ const sandbox: SandboxRules = {
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/rust")).parser,
-  functions: /^(?:FunctionItem|ClosureExpression)$/,
+  isFunction: ({ name }) => /^(?:FunctionItem|ClosureExpression)$/.test(name),
   calls: /^(?:CallExpression|MacroInvocation)$/,
   conditionals: /^IfExpression$/,
   verbatim: /^(?:(?:Raw)?String|Char)$/,
@@ -105,6 +113,68 @@ const mutation: MutationRules = {
   },
 };
 
+/** Expands `a::{b, c::{d as e}}` into what it binds. */
+function usedNames(tree: string): [local: string, dotted: string][] {
+  const innermost = /([\w:]*)\{([^{}]*)\}/;
+  let flat = tree;
+  while (innermost.test(flat)) {
+    flat = flat.replace(innermost, (_, prefix: string, list: string) =>
+      (list.match(/[^,\s][^,]*/g) ?? []).map((item) => prefix + item).join(),
+    );
+  }
+  return flat.split(",").map((item) => {
+    const [path = "", alias] = item.trim().split(/\s+as\s+/);
+    const names = path.replace(/::self$/, "").split("::");
+    const last = names.at(-1) ?? "";
+    return [alias ?? last, (last === "*" ? names.slice(0, -1) : names).join(".")];
+  });
+}
+
+const effects: EffectRules = {
+  dangerousCalls: [
+    /\bfs\.(?:write|rename|copy|hard_link|symlink|set_permissions)$|\.set_len$/,
+    /\bFile\.(?:create\w*|options\b.*)$|\bOpenOptions\b.*\.\w+$/,
+    /\bCommand\.new$|\bCommand(?:\.new)?\(\)\.(?:.*\.)?(?:args?|env\w*|current_dir)$/,
+    /\bCommand(?:\.new)?\(\)\.(?:.*\.)?(?:spawn|output|status|exec)$|^(?:duct\.)?cmd$/,
+    /\b(?:Tcp|Unix)Stream\.connect\w*$|\bTcpStream\b.*\.write\w*$|^sqlx\.query\w*$/,
+    /^(?:reqwest|ureq)\.(?:.*\.)?(?:get|head|post|put|patch|delete|request)$/,
+    /^diesel\.(?:delete|update)$/,
+  ],
+  importedNames: (file, node) =>
+    node.name === "UseDeclaration"
+      ? usedNames(textOf(file, node).replace(/\/\/.*|^.*?\buse\s+|;$/g, ""))
+      : [],
+  identifiers: /^(?:(?:Bound|Field|Scope)?Identifier|self)$/,
+  chains:
+    /^(?:(?:Field|Index|Try|Await|Parenthesized)Expression|ScopedIdentifier|GenericFunction)$/,
+  calls: /^(?:CallExpression|MacroInvocation)$/,
+  argumentLists: /^ArgList$|Tokens$/,
+  parameters: /^Parameter$/,
+  destructuring: /Pattern$|^UnaryExpression$/,
+  fieldInitializers: /FieldInitializer$/,
+  mutableReference: /^&mut /,
+  declares: (_, { name }) => name === "BoundIdentifier",
+  declaredType: ({ nextSibling }) => (nextSibling?.name === ":" ? nextSibling.nextSibling : null),
+  interpolatedNames: (file, node) =>
+    node.name === "String" ? (textOf(file, node).match(/(?<=\{)[A-Za-z_]\w*/g) ?? []) : [],
+  callInMacro(file, identifier) {
+    const args = identifier.nextSibling;
+    if (args?.name !== "ParenthesizedTokens") return undefined;
+    const macro = ancestorsOf(identifier).find(({ name }) => name === "MacroInvocation");
+    const before = file.text.slice(Math.max(0, identifier.to - 100), identifier.to);
+    const name = (/[\w:.]+$/.exec(before)?.[0] ?? "").split(/::|\./);
+    return macro && { macro, name, args: textOf(file, args) };
+  },
+  loops: /^(?:For|While|Loop)Expression$/,
+  switches: /^MatchExpression$/,
+  cases: /^Match(?:Block|Arm)$/,
+  bodies: /^Block$/,
+  shortCircuits: /^BinaryExpression$/,
+  exits: /^(?:Return|Break|Continue)Expression$/,
+  checks: /^TryExpression$/,
+  exitCalls: /^(?:(?:\w+::)*(?:exit\(|(?:panic|unreachable|bail|ensure|assert\w*)!))/,
+};
+
 export const rust: Language = {
   extensions: /\.rs$/,
   files,
@@ -124,4 +194,5 @@ export const rust: Language = {
   sandbox,
   syntax,
   mutation,
+  effects,
 };
