@@ -1,5 +1,6 @@
-// Times roborev's side of sp against the fake daemon: a 200-commit branch among 10,000 jobs, the end of a wait, and
-// a daemon that is down. Usage: npm run bundle && node bench/roborev.mjs
+// Times the roborev integration against the fake daemon: the gate on a 200-commit branch among
+// 10,000 jobs, how soon a checkpoint ends after its review, and a daemon that is down.
+// Usage: npm run bundle && node bench/roborev.mjs
 import { rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Scenario, scratchFolder } from "../examples/scenario.mjs";
@@ -7,16 +8,21 @@ import { FakeDaemon } from "../test/roborev/fake-daemon.mjs";
 
 const [COMMITS, JOBS, RUNS] = [200, 10_000, 5];
 const PROMPT = "+ a line of the diff under review\n".repeat(300);
-const LOW = [{ severity: "low", problem: "a typo", fix: "Mend it.", location: "docs/notes.md:1" }];
+const LOW = [{ severity: "low", problem: "a typo", fix: "Fix it.", location: "docs/notes.md:1" }];
 const signingKey = { id: "bench", secret: "0f".repeat(64) };
 
-/** Docs alone, so that the gate needs no ledger and runs no tests: all of its time is git and roborev. */
+/** The branch changes only docs, so the gate runs no tests and only git and roborev are timed. */
 function branch(config) {
   const repo = Scenario.create({ "README.md": "Notes.\n" }, config);
   const data = (text) => `data ${text.length}\n${text}\n`;
   const commits = Array.from({ length: COMMITS }, (_, index) => {
-    const head = `commit refs/heads/work\ncommitter a <a@example.invalid> 1900000000 +0000\n${data(`Note ${index}`)}`;
-    return `${head}${index === 0 ? "from main\n" : ""}M 644 inline docs/${index}.md\n${data(`Note ${index}\n`.repeat(30))}`;
+    return [
+      "commit refs/heads/work\ncommitter a <a@example.invalid> 1900000000 +0000\n",
+      data(`Note ${index}`),
+      index === 0 ? "from main\n" : "",
+      `M 644 inline docs/${index}.md\n`,
+      data(`Note ${index}\n`.repeat(30)),
+    ].join("");
   });
   repo.run("git", ["fast-import", "--quiet"], { input: commits.join("") });
   repo.git("reset", "-q", "--hard");
@@ -24,7 +30,7 @@ function branch(config) {
 }
 
 /** The branch's jobs are the oldest, and one in ten has a low finding. */
-async function crowded(repo, options) {
+async function busyDaemon(repo, options) {
   const daemon = await FakeDaemon.start(scratchFolder(), options);
   const own = repo.git("rev-list", "--reverse", "main..work").split("\n");
   for (let index = 0; index < JOBS; index++) {
@@ -46,7 +52,7 @@ async function crowded(repo, options) {
   return [daemon, repo.at(".", { ROBOREV_DATA_DIR: daemon.dataDir, HOME: daemon.dataDir, ...env })];
 }
 
-/** The median of `measure`, which returns when it began; the command must exit with `code`. */
+/** The median time of a command that must exit with `code`. `measure` may restart the clock. */
 async function median(code, measure) {
   const times = [];
   for (let run = 0; run < RUNS; run++) {
@@ -62,10 +68,10 @@ async function median(code, measure) {
 
 const rows = [];
 const off = branch("roborev: { enabled: false }\n");
-const floor = await median(0, () => off.start("gate"));
+const baseline = await median(0, () => off.start("gate"));
 const report = (name, ms, more) =>
-  rows.push({ name, ms: Math.round(ms), ratio: +(ms / floor).toFixed(1), ...more });
-report("gate, roborev off", floor);
+  rows.push({ name, ms: Math.round(ms), ratio: +(ms / baseline).toFixed(1), ...more });
+report("gate, roborev off", baseline);
 
 const repo = branch("roborev: { enabled: true, ci: live }\n");
 for (const [name, options] of Object.entries({
@@ -73,7 +79,7 @@ for (const [name, options] of Object.entries({
   0.76: { version: "0.76" },
   "0.76, signed": { version: "0.76", signingKey },
 })) {
-  const [daemon, here] = await crowded(repo, options);
+  const [daemon, here] = await busyDaemon(repo, options);
   const ms = await median(0, () => here.start("gate"));
   const { requests } = daemon;
   report(`live gate, ${name}`, ms, {

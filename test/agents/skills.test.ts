@@ -28,7 +28,7 @@ function codeIn(text) {
   ];
 }
 
-/** What the CLI would not know in a command, or in a flag that stands alone. */
+/** The parts of a command, or of a lone flag, that the CLI would reject. */
 function mistakesIn(code) {
   const words = code
     .replace(/"[^"]*"/g, "text")
@@ -54,7 +54,8 @@ function mistakesIn(code) {
 
 test("all twelve skills are there, in at most 4,000 words", () => {
   expect([...NAMES].sort().join(" ")).toBe(
-    "building debugging delegating planning reviewing roborev-checkpoint shaping shipping test-first using-sp verifying writing-skills",
+    "building debugging delegating planning reviewing " +
+      "roborev-checkpoint shaping shipping test-first using-sp verifying writing-skills",
   );
   expect(wordsIn(FILES)).toBeLessThanOrEqual(4000);
 });
@@ -82,7 +83,7 @@ describe.each(NAMES)("the %s skill", (name) => {
   });
 });
 
-test("the check of commands notices a wrong command, flag, value or setting", () => {
+test("the command checker catches a wrong command, flag, value or setting", () => {
   const wrong = [
     "sp close 1",
     "sp done 1 --force",
@@ -94,7 +95,7 @@ test("the check of commands notices a wrong command, flag, value or setting", ()
   expect(wrong.map((code) => mistakesIn(code).length)).toEqual(wrong.map(() => 1));
 });
 
-test("every command and flag in the skills, the instructions and their manual is the CLI's", () => {
+test("every command and flag in the skills, instructions and docs/agents.md exists", () => {
   const code = [...[...FILES, "docs/agents.md"].map(read), instructionsFor([HOSTS.other])].flatMap(
     codeIn,
   );
@@ -102,7 +103,7 @@ test("every command and flag in the skills, the instructions and their manual is
   expect(code.flatMap(mistakesIn)).toEqual([]);
 });
 
-test("the templates, filled in, pass their checks and start work whose review is the reviewer's JSON", () => {
+test("the filled-in templates pass their checks, and the reviewer's JSON is accepted", () => {
   const values = {
     "<path to the spec>": "../specs/a.md",
     "<full suite>": SUITE,

@@ -16,7 +16,7 @@ async function committed(context, options, kind = "no work") {
 }
 
 describe("this machine's daemon", () => {
-  test("when it is not running, a checkpoint says what to run, status still answers, and a live gate blocks", async (context) => {
+  test("if it is down, checkpoints and live gates fail but status works", async (context) => {
     const story = await committed(context, {}, "quick");
     await story.must("checkpoint");
     await story.finish();
@@ -37,7 +37,7 @@ describe("this machine's daemon", () => {
     });
   });
 
-  test("one that takes the connection and never answers is given up on", async (context) => {
+  test("sp gives up on a daemon that never answers", async (context) => {
     const story = await committed(context);
     story.daemon.intercept = () => new Promise(() => {});
     const [checkpoint, status] = await Promise.all([story.sp("checkpoint"), story.sp("status")]);
@@ -55,7 +55,7 @@ describe("this machine's daemon", () => {
     expect(drops).toBeGreaterThan(1);
   });
 
-  test("auth_key goes with each request, but never to a process that only has the daemon's old port", async (context) => {
+  test("auth_key is sent to the daemon, never to a process on its old port", async (context) => {
     const story = await committed(context, { version: "0.76", authKey: "k3y-0f-the-daemon" });
     const { requests, runtimeFile } = story.daemon;
     await story.must("checkpoint");
@@ -75,7 +75,7 @@ describe("this machine's daemon", () => {
   });
 
   test.skipIf(!hasSockets)(
-    "in a sandbox that denies the connection, sp tries the socket, and else says so",
+    "if a sandbox denies TCP, sp tries the socket, then names the sandbox",
     async (context) => {
       const socket = join(scratchFolder(), "s");
       const story = await committed(context, { version: "0.76", socket });
@@ -105,7 +105,7 @@ describe("this machine's daemon", () => {
       /it is excluded.*\.roborev\.toml/,
     ],
     ["answers with something else", [200, "<html>"], /cannot be read/],
-  ])("one that %s fails the checkpoint, with the cause", async ([, reply, message], context) => {
+  ])("a daemon that %s fails the checkpoint", async ([, reply, message], context) => {
     const story = await committed(context);
     story.daemon.intercept = (route) => (route === "/api/enqueue" ? reply : undefined);
     expect(await story.sp("checkpoint")).toMatchObject({
@@ -115,7 +115,7 @@ describe("this machine's daemon", () => {
   });
 
   test.skipIf(!process.env.ROBOREV_BIN)(
-    "roborev itself is found on a unix socket, and says what it excludes (needs ROBOREV_BIN)",
+    "the real roborev is found on a unix socket and reports exclusions (needs ROBOREV_BIN)",
     async (context) => {
       const story = await Story.begin(
         context,
@@ -149,12 +149,13 @@ describe("the signed remote reader", () => {
     );
     expect(signed).toMatchObject({
       "Signature-Input":
-        'sig-b25=("date" "@authority" "content-type");created=1618884473;keyid="test-shared-secret"',
+        'sig-b25=("date" "@authority" "content-type");' +
+        'created=1618884473;keyid="test-shared-secret"',
       Signature: "sig-b25=:pxcQw6G3AjtMBQjwo8XzkZf/bws5LelbaMk5rGIGtE8=:",
     });
   });
 
-  test("the gate signs each read afresh, also on a retry, and finds jobs kept under another path", async (context) => {
+  test("the gate signs every attempt, and finds jobs under another path", async (context) => {
     const story = await committed(context, { version: "0.76", signingKey });
     const { daemon } = story;
     const job = { git_ref: story.repo.git("rev-parse", "HEAD"), repo_path: "elsewhere" };
@@ -180,7 +181,7 @@ describe("the signed remote reader", () => {
     expect((await story.gate(source)).findings).toMatchObject([{ rule: "exception" }]);
   });
 
-  test("a source that is wrong blocks before any request, and shows no key", async (context) => {
+  test("a bad URL or key blocks before any request, and the key is not shown", async (context) => {
     const story = await committed(context, { version: "0.76", signingKey });
     const { url, requests } = story.daemon;
     for (const [source, message] of [

@@ -1,5 +1,7 @@
-// A stand-in for roborev's daemon on loopback: 0.55 as it runs, and 0.76 as its source reads.
-// On its own: node test/roborev/fake-daemon.mjs <data folder> [0.55|0.76]; reviewer.mjs says how to script a finding.
+// A fake roborev daemon on loopback. It imitates 0.55 as observed, and 0.76 as its source suggests.
+// It and its imports are JavaScript so that the benchmark, or you, can run it with plain Node:
+//   node test/roborev/fake-daemon.mjs <data folder> [0.55|0.76]
+// See reviewer.mjs for how to script a finding.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
@@ -8,7 +10,7 @@ import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { ENV } from "../../examples/scenario.mjs";
-import { remoteReader } from "./remote-reader.ts";
+import { remoteReader } from "./remote-reader.mjs";
 import { inMarkdown, review } from "./reviewer.mjs";
 
 const now = () => new Date().toISOString().replace(/\.\d+/, "");
@@ -19,17 +21,17 @@ const PREFIX = "/history";
 export class FakeDaemon {
   jobs = [];
   requests = [];
-  /** Answers a request in the daemon's place, by returning [status, body]. */
+  /** A test can override a reply by returning [status, body] from this. */
   intercept = () => undefined;
 
-  /** `signingKey` makes it a remote reader, under a path prefix; `panel` answers each request with a panel of two. */
+  /** `signingKey` makes it a remote reader. With `panel`, two members review each commit. */
   static async start(dataDir, { version = "0.55", authKey, signingKey, socket, panel } = {}) {
     const daemon = Object.assign(new FakeDaemon(), {
       dataDir,
       version,
       authKey,
       panel,
-      isLate: version !== "0.55",
+      isModern: version !== "0.55",
     });
     daemon.admit = signingKey && remoteReader(signingKey);
     const listen = async (...where) => {
@@ -45,10 +47,10 @@ export class FakeDaemon {
     daemon.origin = `http://${address}`;
     daemon.url = `${daemon.origin}${signingKey ? PREFIX : ""}`;
     const metadata = socket && { alternate_network: "unix", alternate_address: socket };
-    const runtime = daemon.isLate
+    const runtime = daemon.isModern
       ? { address, service: "roborev", metadata }
       : { addr: address, port };
-    daemon.runtimeFile = join(dataDir, daemon.isLate ? "runtime" : "", `daemon.${pid}.json`);
+    daemon.runtimeFile = join(dataDir, daemon.isModern ? "runtime" : "", `daemon.${pid}.json`);
     mkdirSync(dirname(daemon.runtimeFile), { recursive: true });
     writeFileSync(daemon.runtimeFile, JSON.stringify({ pid, network: "tcp", version, ...runtime }));
     if (authKey)
@@ -60,7 +62,7 @@ export class FakeDaemon {
     for (const server of this.servers) server.close().closeAllConnections();
   }
 
-  /** Adds a job as it stands. With a `result` (findings, or text), it is done and has a review. */
+  /** Adds a job without running it. With a `result` (findings or text), the job is done. */
   add({ result, ...fields }) {
     const job = {
       id: this.jobs.length + 1,
@@ -81,7 +83,7 @@ export class FakeDaemon {
     job.review = { uuid: randomUUID(), job_id: job.id, created_at: now(), closed: false, output };
     job.review.verdict_bool = Number(passed);
     Object.assign(job, { status: "done", verdict: passed ? "P" : "F" });
-    if (!this.isLate || isText) return;
+    if (!this.isModern || isText) return;
     const verdict = passed ? "pass" : "fail";
     job.review.structured_output = {
       schema_version: 2,
@@ -128,8 +130,12 @@ export class FakeDaemon {
       "--abbrev-ref",
       "HEAD",
     ]).split("\n");
-    const place = { repo_path: dirname(realpathSync(resolve(cwd, gitDir))).replaceAll("\\", "/") };
-    Object.assign(place, { branch: name === "HEAD" ? undefined : name, min_severity, review_type });
+    const common = { repo_path: dirname(realpathSync(resolve(cwd, gitDir))).replaceAll("\\", "/") };
+    Object.assign(common, {
+      branch: name === "HEAD" ? undefined : name,
+      min_severity,
+      review_type,
+    });
     let fields = { git_ref: ref, job_type, output_prefix, prompt: custom };
     if (!custom) {
       const ends = git(cwd, ["rev-parse", ...ref.split("..")]).split("\n");
@@ -145,9 +151,9 @@ export class FakeDaemon {
       };
     }
     for (const _ of this.panel ? [1, 2] : [])
-      this.run(this.add({ ...place, ...fields, panel_role: "member" }));
+      this.run(this.add({ ...common, ...fields, panel_role: "member" }));
     const job = this.add({
-      ...place,
+      ...common,
       ...fields,
       ...(this.panel && { job_type: "synthesis", panel_role: "synthesis" }),
     });
@@ -155,10 +161,10 @@ export class FakeDaemon {
     return job;
   }
 
-  shown({ review, comments, counts, output_prefix, prompt, ...job }, query = {}) {
-    const isOmitted = this.isLate && query.omit_prompt === "true" && job.status === "done";
+  toJson({ review, comments, counts, output_prefix, prompt, ...job }, query = {}) {
+    const isOmitted = this.isModern && query.omit_prompt === "true" && job.status === "done";
     const listed = { ...job, closed: review?.closed, prompt: isOmitted ? undefined : prompt };
-    if (this.isLate)
+    if (this.isModern)
       return { ...listed, finding_counts: query.include_findings === "true" ? counts : undefined };
     return query.id
       ? { ...listed, uuid: undefined, closed: undefined, verdict: undefined }
@@ -181,9 +187,9 @@ export class FakeDaemon {
           .reverse();
     const page = all.slice(0, Math.min(Number(query.limit ?? 50), 10_000) || all.length);
     const has_more = page.length < all.length;
-    const next_cursor = this.isLate && has_more ? String(page.at(-1).id) : undefined;
+    const next_cursor = this.isModern && has_more ? String(page.at(-1).id) : undefined;
     return {
-      jobs: page.length > 0 ? page.map((job) => this.shown(job, query)) : null,
+      jobs: page.length > 0 ? page.map((job) => this.toJson(job, query)) : null,
       has_more,
       next_cursor,
     };
@@ -196,7 +202,7 @@ export class FakeDaemon {
     if (route === "/api/ping")
       return [200, { service: "roborev", version: `v${this.version}.0`, pid: process.pid }];
     if (route === "/api/jobs") return [200, this.list(query)];
-    if (route === "/api/enqueue") return [201, this.shown(this.enqueue(body))];
+    if (route === "/api/enqueue") return [201, this.toJson(this.enqueue(body))];
     if (route === "/api/remap") {
       const [{ old_sha, new_sha }] = body.mappings;
       for (const moved of this.jobs.filter(({ git_ref }) => git_ref === old_sha))

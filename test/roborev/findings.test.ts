@@ -14,7 +14,7 @@ againstEachDaemon((begin) => {
     return [story, ...findings];
   }
 
-  test("a task closes only once its finding is fixed by a later, reviewed commit", async (context) => {
+  test("a task closes only after a reviewed commit fixes its finding", async (context) => {
     const story = await begin(context);
     story.repo.write({ "src/fee.js": FEE + flawed("high") });
     expect((await story.sp("checkpoint", 1)).output).toContain("src/fee.js is not committed");
@@ -54,7 +54,7 @@ againstEachDaemon((begin) => {
     expect(await story.jobs()).toHaveLength(2);
   });
 
-  test("one of two blockers waived still blocks; both waived close the review, until someone reopens it", async (context) => {
+  test("waiving every blocker closes a review; reopening it blocks again", async (context) => {
     const [story, first, second] = await withFinding(
       context,
       {},
@@ -99,7 +99,7 @@ againstEachDaemon((begin) => {
     });
   });
 
-  test("a rerun of the review voids a waiver, from the moment that it starts", async (context) => {
+  test("a waiver stops counting as soon as its review is rerun", async (context) => {
     const [story, { id }] = await withFinding(context);
     await story.must("respond", id, "--waive", "the caller caps it");
     await story.finish();
@@ -114,7 +114,7 @@ againstEachDaemon((begin) => {
     expect((await story.gate()).blocks).toEqual(["roborev-open"]);
   });
 
-  test("a review closed in roborev counts with a comment, and not without", async (context) => {
+  test("closing a review in roborev needs a comment", async (context) => {
     const [story] = await withFinding(context);
     await story.api("review/close", { job_id: 1, closed: true });
     expect(await story.checkpoint()).toMatchObject({ code: 1, findings: [{ state: "closed" }] });
@@ -125,7 +125,7 @@ againstEachDaemon((begin) => {
     });
   });
 
-  test("a review closed in roborev counts with a later reviewed commit to its file", async (context) => {
+  test("a closed review is fixed by a later reviewed change to its file", async (context) => {
     const [story] = await withFinding(context);
     await story.api("review/close", { job_id: 1, closed: true });
     story.commit({ "src/other.js": FEE });
@@ -167,7 +167,7 @@ againstEachDaemon((begin) => {
     expect(await story.jobs()).toMatchObject([{ verdict: name.split(" ")[1] }]);
   });
 
-  test("a finding that compact moved is still open, though its own review is closed", async (context) => {
+  test("a finding stays open when compact moves it to another review", async (context) => {
     const [story, moved] = await withFinding(context);
     story.commit({ "src/fee.js": `${FEE}// Still uncapped.\n${flawed("high")}` });
     await story.review();
@@ -193,7 +193,7 @@ againstEachDaemon((begin) => {
     expect((await story.checkpoint()).code).toBe(0);
   });
 
-  test("with no sp init, a finding outlives an amend and is answered, and nothing is written", async (context) => {
+  test("without sp init, findings survive an amend and nothing is written", async (context) => {
     const [story, { id }] = await withFinding(context, { kind: "no sp" });
     story.amend({ "src/fee.js": CAPPED });
     expect(await story.checkpoint()).toMatchObject({ code: 1, jobs: [1, 2], findings: [{ id }] });

@@ -38,7 +38,7 @@ againstEachDaemon((begin, start) => {
     }
   }
 
-  test("a clean rebase, a clean merge of the base and a squash need no new review", async (context) => {
+  test("a clean rebase, a clean merge and a squash need no new review", async (context) => {
     const story = await finished(context);
     story.onMain(rates([8, 80]));
     story.repo.git("rebase", "-q", "main");
@@ -50,7 +50,7 @@ againstEachDaemon((begin, start) => {
     await expectNoNewReview(story);
   });
 
-  test("what roborev's hook made of the ledger's own commit never counts, also after a squash", async (context) => {
+  test("a review of a ledger-only commit is ignored, even after a squash", async (context) => {
     const story = await finished(context);
     await story.script("reply", "There is no code here to review.\n").review();
     expect((await story.liveGate()).findings).toEqual([]);
@@ -66,7 +66,7 @@ againstEachDaemon((begin, start) => {
     await expectNoNewReview(story);
   });
 
-  test("after a rebase with a conflict, the commit that changed needs a review and the other does not", async (context) => {
+  test("after a rebase conflict, only the changed commit needs a review", async (context) => {
     const story = await finished(context);
     story.onMain(rates([10, 11]));
     expect(story.repo.run("git", ["rebase", "main"]).code).toBe(1);
@@ -81,7 +81,7 @@ againstEachDaemon((begin, start) => {
     expect((await story.pushed().liveGate()).blocks).toEqual([]);
   });
 
-  test("a merge that settles a conflict needs a review, even if it only takes one side", async (context) => {
+  test("resolving a merge conflict needs a review, even by taking one side", async (context) => {
     const story = await finished(context);
     story.onMain(rates([10, 11]));
     story.repo.git("merge", "-q", "--no-edit", "-X", "ours", "main");
@@ -121,7 +121,7 @@ againstEachDaemon((begin, start) => {
     },
   );
 
-  test("an open finding outlives an amend and a squash, though no checkpoint saw it before", async (context) => {
+  test("a finding that no checkpoint saw survives an amend and a squash", async (context) => {
     const story = await begin(context);
     story.commit({ "src/fee.js": flawed("high") });
     await story.review();
@@ -140,7 +140,7 @@ againstEachDaemon((begin, start) => {
     ["added", "src/fee.js", "export const fee = 9000;\n"],
     ["removed", RATES, rates([10, 100])[RATES].replace(/.*\n/, "")],
   ])(
-    "a live gate does not take a ledger's word for a line %s where no reviewer saw it",
+    "a live gate blocks a forged ledger that hides an unreviewed %s line",
     async ([, path, text], context) => {
       const story = await finished(context);
       const blob = () => story.repo.git("hash-object", path);
@@ -155,7 +155,7 @@ againstEachDaemon((begin, start) => {
     },
   );
 
-  test("a colleague's daemon, whose job ids mean other jobs, keeps an open finding open and redoes no review", async (context) => {
+  test("on another daemon, a finding stays open and no review is repeated", async (context) => {
     const story = await begin(context);
     story.commit({ "src/fee.js": flawed("high") });
     const [{ id }] = (await story.checkpoint()).findings;

@@ -4,7 +4,7 @@ import { againstEachDaemon } from "./daemons.ts";
 import { flawed, until } from "./story.ts";
 
 againstEachDaemon((begin) => {
-  test("commits with no job, one job, two jobs or a range job are each covered, and nothing is queued twice", async (context) => {
+  test("only a commit that has no job and is in no range gets queued", async (context) => {
     const story = await begin(context, { kind: "no sp" });
     const [one, two, from, to, none] = ["a", "b", "c", "d", "e"].map((name) =>
       story.commit({ [name]: name }),
@@ -17,7 +17,7 @@ againstEachDaemon((begin) => {
     expect(refs).not.toContain(from);
   });
 
-  test("a clean second review of a commit does not hide the first one's finding", async (context) => {
+  test("a clean second review does not hide the first one's finding", async (context) => {
     const story = await begin(context, { kind: "no sp" });
     story.commit({ a: flawed("high") });
     await story.review();
@@ -29,7 +29,7 @@ againstEachDaemon((begin) => {
     });
   });
 
-  test("reviews are found from a linked worktree, a detached HEAD and a renamed branch", async (context) => {
+  test("reviews are found from a worktree, detached or after a rename", async (context) => {
     const story = await begin(context, { kind: "no sp" });
     story.commit({ a: flawed("high") });
     await story.review();
@@ -38,7 +38,7 @@ againstEachDaemon((begin) => {
     expect(await linked.checkpoint()).toMatchObject({ code: 1, jobs: [1], findings: [{ job: 1 }] });
     linked.commit({ b: flawed("high") });
     await linked.review();
-    linked.amend({ b: "mended" });
+    linked.amend({ b: "fixed" });
     expect(await linked.checkpoint()).toMatchObject({
       jobs: [1, 2, 3],
       findings: [{ job: 1 }, { job: 2 }],
@@ -47,7 +47,7 @@ againstEachDaemon((begin) => {
     expect(await story.checkpoint()).toMatchObject({ code: 1, jobs: [1], findings: [{ job: 1 }] });
   });
 
-  test("a branch made from another by mistake, and reset, does not answer for that one's finding", async (context) => {
+  test("a branch that was reset does not inherit another one's finding", async (context) => {
     const story = await begin(context, { kind: "no sp" });
     story.commit({ a: flawed("high") });
     await story.review();
@@ -57,7 +57,7 @@ againstEachDaemon((begin) => {
     expect(await story.checkpoint()).toMatchObject({ code: 0, jobs: [2] });
   });
 
-  test("a review of an empty diff, of another commit, or for security alone covers nothing", async (context) => {
+  test("empty, unrelated and security-only reviews cover nothing", async (context) => {
     const story = await begin(context, { kind: "no work" });
     story.commit({ a: "a" });
     const empty = story.commit({}, "Nothing");
@@ -72,7 +72,7 @@ againstEachDaemon((begin) => {
     expect(await story.liveGate()).toMatchObject({ blocks: [], standing: "verified" });
   });
 
-  test("a failed or cancelled job advances nothing, and the next checkpoint picks the commit up", async (context) => {
+  test("a failed or cancelled job covers nothing, and is retried next time", async (context) => {
     const story = await begin(context);
     story.script("hold").commit({ "src/fee.js": "1\n" });
     await story.api("job/cancel", { job_id: await story.queue() });
@@ -91,7 +91,7 @@ againstEachDaemon((begin) => {
     await story.must("done", 1);
   });
 
-  test("a checkpoint that is killed while it waits, and run again, gives the same job's answer", async (context) => {
+  test("after a kill, the next checkpoint waits for the same job", async (context) => {
     const story = await begin(context);
     story.script("hold").commit({ "src/fee.js": flawed("high") });
     const killed = story.sp("checkpoint");
@@ -109,7 +109,7 @@ againstEachDaemon((begin) => {
     expect(await story.jobs()).toHaveLength(1);
   });
 
-  test("a review that was told to leave out high findings is done again in full", async (context) => {
+  test("a review that left out high findings is repeated in full", async (context) => {
     const story = await begin(context, { kind: "no sp" });
     story.commit({ a: "a" });
     await story.queue("HEAD", { min_severity: "critical" });

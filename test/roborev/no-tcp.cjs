@@ -1,4 +1,4 @@
-// Preloaded into sp, this denies TCP as an agent's sandbox does, and leaves unix sockets alone.
+// When preloaded into sp, this denies TCP as an agent's sandbox does, but allows unix sockets.
 const { Socket } = require("node:net");
 
 const { connect } = Socket.prototype;

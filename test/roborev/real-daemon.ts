@@ -8,8 +8,9 @@ import { fileURLToPath } from "node:url";
 const REVIEWER = fileURLToPath(new URL("reviewer.mjs", import.meta.url));
 
 /**
- * Runs the roborev binary with a home of its own. roborev falls back to any agent on its PATH, so that holds only git
- * and the scripted reviewer. No other roborev command is run: those restart daemons that are not theirs.
+ * Runs the roborev daemon with its own home folder. roborev falls back to any agent on its PATH, so
+ * the PATH contains only git and the scripted reviewer. No other roborev command is run, because
+ * those can restart unrelated daemons.
  */
 export async function startRealDaemon(
   binary,

@@ -1,6 +1,6 @@
-// The scripted reviewer behind both the fake daemon and a real one. It reports each added line that says
-// `REVIEW(<severity>): <problem>`. Files in the daemon's data folder steer it: while `hold` is there it waits,
-// while `outage` is there it fails, and `reply` is printed in place of a review.
+// A scripted reviewer for both the fake daemon and the real one. It reports each added line that
+// contains `REVIEW(<severity>): <problem>`. Files in the daemon's data folder control it: it waits
+// while `hold` exists, fails while `outage` exists, and prints `reply` instead of a review.
 import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -15,7 +15,7 @@ export function findingsIn(diff) {
     else if (/^[ +]/.test(row)) {
       const [, severity, problem] = /^\+.*REVIEW\((\w+)\): (.*)/.exec(row) ?? [];
       if (severity)
-        findings.push({ severity, problem, fix: "Mend it.", location: `${file}:${line}` });
+        findings.push({ severity, problem, fix: "Fix it.", location: `${file}:${line}` });
       line++;
     }
   }
@@ -25,7 +25,8 @@ export function findingsIn(diff) {
 export function inMarkdown(findings) {
   const blocks = findings.map(
     ({ severity, location, problem, fix }) =>
-      `- **Severity**: ${severity}\n- **Location**: \`${location}\`\n- **Problem**: ${problem}\n- **Fix**: ${fix}\n`,
+      `- **Severity**: ${severity}\n- **Location**: \`${location}\`\n` +
+      `- **Problem**: ${problem}\n- **Fix**: ${fix}\n`,
   );
   return blocks.length > 0
     ? `## Review Findings\n\n${blocks.join("\n---\n\n")}`

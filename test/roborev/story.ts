@@ -7,7 +7,7 @@ import { checkRoborev } from "../../src/gate/roborev-check.ts";
 import { FakeDaemon } from "./fake-daemon.mjs";
 import { startRealDaemon } from "./real-daemon.ts";
 
-// A daemon that the developer's own environment names is never asked.
+// Tests must never contact a daemon named in the developer's environment.
 for (const name of ["URL", "KEY_ID", "KEY"])
   for (const env of [process.env, ENV]) delete env[`SP_ROBOREV_${name}`];
 
@@ -47,11 +47,15 @@ function makeRepository(kind, settings) {
 }
 
 const task = (id) =>
-  `## Task ${id}: Part ${id}\n\nCovers: R1\nFiles: src/part${id}.js\nVerify: ${SUITE}\nDone when: it is there\nRisk: low\n`;
+  `## Task ${id}: Part ${id}\n\nCovers: R1\nFiles: src/part${id}.js\n` +
+  `Verify: ${SUITE}\nDone when: it is there\nRisk: low\n`;
+const TASKS = [1, 2, 3].map(task).join("\n");
 const PLAN = {
   "docs/spec.md":
-    "# Fees\n\nStatus: approved\n\n## Goal\n\nFees.\n\n## Requirements\n\n- R1: Late books cost.\n\n## Acceptance\n\n- A1 (R1): A late book costs 20.\n",
-  "docs/plan.md": `# Plan: Fees\n\nStatus: approved\nSpec: spec.md\nTest command: ${SUITE}\n\n${[1, 2, 3].map(task).join("\n")}`,
+    "# Fees\n\nStatus: approved\n\n## Goal\n\nFees.\n\n" +
+    "## Requirements\n\n- R1: Late books cost.\n\n" +
+    "## Acceptance\n\n- A1 (R1): A late book costs 20.\n",
+  "docs/plan.md": `# Plan: Fees\n\nStatus: approved\nSpec: spec.md\nTest command: ${SUITE}\n\n${TASKS}`,
 };
 
 /** A repository, and a daemon of its own. `kind` is "quick", "plan", "no work" or "no sp". */
@@ -106,7 +110,7 @@ export class Story {
     this.repo.git("switch", "-q", "work");
   }
 
-  /** Steers the reviewer; null takes the instruction back. */
+  /** Writes a control file for the scripted reviewer, or removes it if `text` is null. */
   script(name, text = "") {
     if (text === null) rmSync(join(this.daemon.dataDir, name), { force: true });
     else writeFileSync(join(this.daemon.dataDir, name), text);
@@ -201,6 +205,6 @@ export class Story {
   }
 }
 
-export async function until(isSo) {
-  while (!(await isSo())) await sleep(20);
+export async function until(condition) {
+  while (!(await condition())) await sleep(20);
 }

@@ -3,7 +3,7 @@ import { fake, flawed, Story } from "./story.ts";
 
 const PROMPT = "a long prompt ".repeat(100);
 
-function crowd(daemon, count, repo_path) {
+function addUnrelatedJobs(daemon, count, repo_path) {
   for (let index = 0; index < count; index++) {
     const git_ref = index.toString(16).padStart(40, "0");
     daemon.add({
@@ -35,7 +35,7 @@ test("a panel is answered through its parent, with structured findings", async (
   expect(story.daemon.jobs.map(({ review }) => review.closed)).toEqual([false, false, true]);
 });
 
-test("a job that roborev skipped, or that gave an empty answer, covers nothing", async (context) => {
+test("a skipped job or an empty answer covers nothing", async (context) => {
   const story = await Story.begin(context, fake({ version: "0.76" }), { kind: "no work" });
   story.daemon.add({
     git_ref: story.commit({ a: "a" }),
@@ -65,7 +65,7 @@ test.for(["0.55", "0.76"])(
       await story.review();
     }
     repo.git("branch", "-m", "renamed");
-    crowd(daemon, version === "0.55" ? 1000 : 10_050, daemon.jobs[0].repo_path);
+    addUnrelatedJobs(daemon, version === "0.55" ? 1000 : 10_050, daemon.jobs[0].repo_path);
     daemon.requests.length = 0;
     expect((await story.liveGate()).findings).toMatchObject([{ rule: "roborev-open", path: "b" }]);
     const downloaded = daemon.requests
@@ -84,7 +84,7 @@ test.for(["0.55", "0.76"])(
   },
 );
 
-test("at 0.55, a long branch with few reviews is not looked up commit by commit, and none of them is missed", async (context) => {
+test("at 0.55, a long branch's few reviews are found in few requests", async (context) => {
   const story = await Story.begin(context, fake(), { kind: "no work" });
   const [reviewed, queued] = Array.from({ length: 15 }, (_, index) =>
     story.commit({ [index]: `${index}` }),
@@ -95,14 +95,14 @@ test("at 0.55, a long branch with few reviews is not looked up commit by commit,
     result: [{ severity: "high", problem: "uncapped" }],
   });
   story.daemon.add({ git_ref: queued, branch: "earlier" });
-  crowd(story.daemon, 200);
+  addUnrelatedJobs(story.daemon, 200);
   const { blocks, findings } = await story.liveGate();
   expect(blocks).toEqual(["roborev-uncovered", "roborev-open"]);
   expect(findings[0].details[0]).toContain("job 2 is still queued");
   expect(story.daemon.requests.filter(({ query }) => query.git_ref)).toHaveLength(2);
 });
 
-test("after a squash that no prompt can bear out, the cover is declared, and needs a job of this branch", async (context) => {
+test("a squash that prompts cannot confirm is declared, for this branch only", async (context) => {
   const story = await Story.begin(context, fake({ version: "0.76" }));
   story.commit({ "src/fee.js": "1\n" });
   await story.must("checkpoint");

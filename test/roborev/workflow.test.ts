@@ -3,23 +3,23 @@ import { fake, flawed, Story } from "./story.ts";
 
 const begin = (context, options) => Story.begin(context, fake(), options);
 
-async function doPart(story, id, text = "1\n") {
+async function completeTask(story, id, text = "1\n") {
   story.commit({ [`src/part${id}.js`]: text });
   await story.close(id);
 }
 
-test("in batch mode the task after a batch waits for a checkpoint, and finish waits for the rest", async (context) => {
+test("in batch mode, next waits after each batch and finish for the rest", async (context) => {
   const story = await begin(context, { kind: "plan", settings: "mode: batch, batchSize: 2" });
-  await doPart(story, 1);
+  await completeTask(story, 1);
   await story.must("next");
-  await doPart(story, 2);
+  await completeTask(story, 2);
   expect(await story.sp("next")).toMatchObject({
     code: 1,
     stderr: expect.stringContaining("a batch of 2 tasks"),
   });
   await story.must("checkpoint");
   await story.must("next");
-  await doPart(story, 3);
+  await completeTask(story, 3);
   expect((await story.sp("finish")).stderr).toContain(
     "this change to src/part3.js; run `sp checkpoint`",
   );
@@ -28,7 +28,7 @@ test("in batch mode the task after a batch waits for a checkpoint, and finish wa
   expect((await story.must("show", 2)).stdout).toContain("jobs 1 and 2");
 });
 
-test("in branch mode only finish waits, and with `ci: live` the gate asks this machine's daemon", async (context) => {
+test("in branch mode only finish waits, and `ci: live` uses the local daemon", async (context) => {
   const story = await begin(context, { settings: "mode: branch, ci: live" });
   story.repo.write({ "src/fee.js": "1\n" });
   await story.close();
@@ -40,7 +40,7 @@ test("in branch mode only finish waits, and with `ci: live` the gate asks this m
   expect(await story.json("gate")).toMatchObject({ code: 0, roborev: { standing: "verified" } });
 });
 
-test("another task's uncommitted file does not hold a task's checkpoint back", async (context) => {
+test("another task's uncommitted file does not block a checkpoint", async (context) => {
   const story = await begin(context, { kind: "plan" });
   story.commit({ "src/part1.js": "1\n" });
   story.repo.write({ "src/part2.js": "2\n" });
@@ -52,7 +52,7 @@ test("another task's uncommitted file does not hold a task's checkpoint back", a
   ]);
 });
 
-test("a skip needs a reason and no daemon, holds for the content skipped, and blocks the gate until a checkpoint", async (context) => {
+test("a skip lasts until the next edit, and the gate blocks on it", async (context) => {
   const story = await begin(context);
   story.commit({ "src/fee.js": "1\n" });
   expect((await story.sp("checkpoint", "--skip", " ")).code).toBe(2);
@@ -74,7 +74,7 @@ test("a skip needs a reason and no daemon, holds for the content skipped, and bl
   expect((await story.gate()).findings).toEqual([]);
 });
 
-test("a wait that times out advances nothing, and the next goes on with the same job", async (context) => {
+test("after a timeout, the next checkpoint waits for the same job", async (context) => {
   const story = await begin(context, { settings: "timeoutSeconds: 1" });
   story.script("hold").commit({ "src/fee.js": "1\n" });
   expect(await story.checkpoint()).toMatchObject({
@@ -88,7 +88,7 @@ test("a wait that times out advances nothing, and the next goes on with the same
   expect(await story.script("hold", null).checkpoint()).toMatchObject({ code: 0, jobs: [1] });
 });
 
-test("a fix whose review fails is not accepted, and a rerun that fails is run again", async (context) => {
+test("a fix whose review fails is refused, and a failed rerun is retried", async (context) => {
   const story = await begin(context);
   story.commit({ "src/fee.js": flawed("high") });
   const [{ id }] = (await story.checkpoint()).findings;
@@ -107,7 +107,7 @@ test("a fix whose review fails is not accepted, and a rerun that fails is run ag
   expect(findings).toMatchObject([{ job: 1, id: expect.not.stringContaining(id) }]);
 });
 
-test("an answer names one open finding, and one way to answer it", async (context) => {
+test("checkpoint and respond refuse arguments that cannot work", async (context) => {
   const story = await begin(context, { kind: "no sp" });
   expect((await story.sp("checkpoint")).stderr).toContain("no commit of its own");
   for (const flags of [
@@ -121,7 +121,7 @@ test("an answer names one open finding, and one way to answer it", async (contex
   expect((await story.sp("checkpoint", "--skip", "nowhere to record it")).code).toBe(2);
 });
 
-test("with no ledger, the base branch is checked from --base, or else for its last commit", async (context) => {
+test("on the base branch, only the last commit counts without --base", async (context) => {
   const story = await begin(context, { kind: "no sp" });
   story.repo.git("switch", "-q", "main");
   story.commit({ a: flawed("high") });
@@ -143,7 +143,7 @@ test("--base cannot narrow what a work's checkpoint covers", async (context) => 
   });
 });
 
-test("a reviewer's text reaches the ledger with no secret, absolute path or control character", async (context) => {
+test("secrets, absolute paths and control codes are removed from findings", async (context) => {
   const story = await begin(context);
   const token = `ghp_${"a1B2".repeat(9)}`;
   story
@@ -158,7 +158,7 @@ test("a reviewer's text reaches the ledger with no secret, absolute path or cont
   for (const text of [token, story.repo.dir, "\\u001b"]) expect(written).not.toContain(text);
 });
 
-test("the gate follows the base's setting, and asks for no checkpoint of a change that needs no ledger", async (context) => {
+test("the base's config decides, and a docs change needs no checkpoint", async (context) => {
   const story = await begin(context, { kind: "no work" });
   story.commit({ "README.md": "Fees.\n" });
   expect(await story.gate()).toMatchObject({ blocks: [], standing: "not-checked" });

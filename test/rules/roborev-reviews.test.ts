@@ -26,7 +26,7 @@ describe("reading a review", () => {
     }
   });
 
-  test("a finding's problem and suggested fix are told apart", () => {
+  test("a finding's problem and suggested fix are kept apart", () => {
     expect(parseMarkdownFindings(cases[0][2])[0]).toMatchObject({
       problem: "The fee is never capped.",
       fix: "Cap it.",
@@ -42,7 +42,7 @@ describe("reading a review", () => {
     fc.assert(fc.property(noise, noise, isRead), { seed: 1, numRuns: 300 });
   });
 
-  test("a document's findings count, whatever its verdict and its text say", () => {
+  test("structured findings count, whatever the verdict and the text say", () => {
     const high = {
       severity: " High",
       problem: "uncapped",
@@ -64,7 +64,7 @@ describe("reading a review", () => {
     ]);
   });
 
-  test("what cannot be read is never taken for clean", () => {
+  test("a review that cannot be parsed never counts as clean", () => {
     const legacy = (markdown) => ({
       verdict_bool: 1,
       structured_output: { schema_version: 0, legacy: { markdown } },
@@ -81,7 +81,7 @@ describe("reading a review", () => {
     expect(severities({ output: "Fine." }, { verdict: "P" })).toEqual([]);
   });
 
-  test("an empty answer, or one that could not review, is no review", () => {
+  test("an empty or unable_to_review answer is not a review", () => {
     const replies = [
       { output: " \n" },
       { output: "No review output generated" },
@@ -90,7 +90,7 @@ describe("reading a review", () => {
     for (const reply of replies) expect(read(reply)).toMatchObject({ isBlank: true, findings: [] });
   });
 
-  test("a compact review names its sources, and has its own words for a pass", () => {
+  test("a compact review lists its source jobs, and has its own wording for a pass", () => {
     const output = "Original jobs: 3, 14\n\n---\n\nAll previous findings have been addressed.";
     expect(read({ output, verdict_bool: 0 }, { job_type: "compact" })).toMatchObject({
       sourceJobs: [3, 14],
@@ -98,17 +98,20 @@ describe("reading a review", () => {
     });
   });
 
-  test("a threshold from roborev's config is read from the prompt, and not from the diff in it", () => {
-    const told =
-      "Severity filter: Only include Critical findings. Ignore any findings below critical severity.";
-    expect(read({ output: "SEVERITY_THRESHOLD_MET", prompt: `Review.\n${told}` }).minSeverity).toBe(
-      "critical",
-    );
-    expect(read({ output: "No issues.", prompt: `Review.\n+${told}` }).minSeverity).toBeUndefined();
+  test("a severity threshold is read from the prompt, but not from its diff", () => {
+    const instruction =
+      "Severity filter: Only include Critical findings. " +
+      "Ignore any findings below critical severity.";
+    expect(
+      read({ output: "SEVERITY_THRESHOLD_MET", prompt: `Review.\n${instruction}` }).minSeverity,
+    ).toBe("critical");
+    expect(
+      read({ output: "No issues.", prompt: `Review.\n+${instruction}` }).minSeverity,
+    ).toBeUndefined();
     expect(read(document([]), { min_severity: "critical" }).minSeverity).toBeUndefined();
   });
 
-  test("a review is of nothing only if its prompt shows a diff with no file that needs one", () => {
+  test("a review has nothing to review only if no file in its diff needs one", () => {
     const diff = (from, to = from) => `diff --git a/${from} b/${to}\n`;
     const ledger = ".superpowers/ledger/x/events.jsonl";
     const prompts = [
@@ -127,14 +130,14 @@ describe("reading a review", () => {
     ]);
   });
 
-  test("ids stay while the review does, differ between twins, and change with a rerun", () => {
+  test("ids are stable, differ between identical findings, and change on a rerun", () => {
     const ids = (uuid) =>
       read({ uuid, output: "- High: x\n- High: x" }).findings.map(({ id }) => id);
     expect(ids("a")).toEqual(ids("a"));
     expect(new Set([...ids("a"), ...ids("b")]).size).toBe(4);
   });
 
-  test("a huge review is bounded, and loses no severity", () => {
+  test("a huge review is truncated without losing a severity", () => {
     const output = `${"- Low: x\n".repeat(500)}${`- High: ${"word ".repeat(5000)}\n`.repeat(60)}`;
     const { findings } = read({ output });
     expect(findings).toHaveLength(51);
@@ -149,5 +152,7 @@ describe("reading a review", () => {
     ["./src/fee.js:12-20, in lateFee", { path: "src/fee.js", line: 12 }],
     ["src/late fee.test.js (whole file)", { path: "src/late fee.test.js" }],
     ["the commit message", {}],
-  ])("the place in %s", (location, place) => expect(parseLocation(location)).toEqual(place));
+  ])("parses the location %s", (location, parsed) =>
+    expect(parseLocation(location)).toEqual(parsed),
+  );
 });

@@ -20,8 +20,15 @@ const finding = (id, more) => ({
 const review = (job, ...findings) => ({ job, uuid: `uuid-${job}`, ref: `commit-${job}`, findings });
 const open = (id, more) => finding(id, { state: "open", ...more });
 const checkpoint = (more) => ({
-  ...{ kind: "checkpoint", tasks: [1], branch: "work", commit: "abcdef012", covered: true },
-  ...{ jobs: [], seen: [], reviews: [], ...more },
+  kind: "checkpoint",
+  tasks: [1],
+  branch: "work",
+  commit: "abcdef012",
+  covered: true,
+  jobs: [],
+  seen: [],
+  reviews: [],
+  ...more,
 });
 const skip = { kind: "skip", tasks: [1], reason: "it is down", seen: [] };
 const minute = (n) => new Date(Date.UTC(2030, 0, 1, 0, n)).toISOString();
@@ -37,68 +44,131 @@ const workWith = (...records) => ({
   })),
 });
 
-describe("what became of a finding", () => {
+describe("a finding's state", () => {
   const [a, b] = [finding("f-a"), finding("f-b")];
   const answer = (id, state, text, closesReview = false) => ({
     responder: "sp",
     response: formatAnswer({ id, state, text, closesReview }, 2, "abc"),
   });
-  const remark = (responder, created_at = minute(6)) => ({
+  const comment = (responder, created_at = minute(6)) => ({
     responder,
     response: "not so",
     created_at,
   });
   const states = ({ changed = [], ...more }) =>
     resolveFindings({
-      ...{
-        findings: [a, b],
-        closed: false,
-        at: minute(5),
-        comments: [],
-        compact: undefined,
-        isCovered: true,
-      },
-      ...{
-        files: ["src/fee.js", "src/loan.js"],
-        recordedAsFixed: [],
-        changedSince: () => changed ?? undefined,
-        ...more,
-      },
+      findings: [a, b],
+      closed: false,
+      at: minute(5),
+      comments: [],
+      compact: undefined,
+      isCovered: true,
+      files: ["src/fee.js", "src/loan.js"],
+      recordedAsFixed: [],
+      changedSince: () => changed ?? undefined,
+      ...more,
     })
       .map(({ state }) => state)
       .join(" ");
   const both = [answer("f-a", "waived", "no\nneed"), answer("f-b", "waived", "nor here", true)];
   const fixed = (text) => [answer("f-a", "fixed", text)];
 
-  // biome-ignore format: a table
   test.each([
     ["nothing was done", {}, "open open"],
-    ["a comment alone resolves nothing", { comments: [remark("lead")], changed: ["src/fee.js"] }, "open open"],
+    [
+      "a comment alone resolves nothing",
+      { comments: [comment("lead")], changed: ["src/fee.js"] },
+      "open open",
+    ],
     ["one is waived", { comments: [both[0]] }, "waived open"],
     ["both are waived", { comments: both, closed: true }, "waived waived"],
     ["the review is reopened", { comments: both }, "open open"],
     ["one is answered again after that", { comments: [...both, both[0]] }, "waived open"],
-    ["the answers were to the review before a rerun", { findings: [finding("f-c")], comments: both, closed: true }, "closed"],
-    ["an earlier run's closing answer takes nothing back", { comments: [both[0], answer("f-c", "waived", "x", true)] }, "waived open"],
-    ["one is waived, and the review closed by hand", { comments: [both[0]], closed: true }, "waived closed"],
-    ["closed with a comment", { comments: [remark("lead")], closed: true }, "waived waived"],
-    ["closed with a comment from before a rerun", { comments: [remark("lead", minute(4))], closed: true }, "closed closed"],
-    ["closed with a blank comment", { comments: [{ responder: "lead", response: " " }], closed: true }, "closed closed"],
+    [
+      "the answers were to the review before a rerun",
+      { findings: [finding("f-c")], comments: both, closed: true },
+      "closed",
+    ],
+    [
+      "an earlier run's closing answer takes nothing back",
+      { comments: [both[0], answer("f-c", "waived", "x", true)] },
+      "waived open",
+    ],
+    [
+      "one is waived, and the review closed by hand",
+      { comments: [both[0]], closed: true },
+      "waived closed",
+    ],
+    ["closed with a comment", { comments: [comment("lead")], closed: true }, "waived waived"],
+    [
+      "closed with a comment from before a rerun",
+      { comments: [comment("lead", minute(4))], closed: true },
+      "closed closed",
+    ],
+    [
+      "closed with a blank comment",
+      { comments: [{ responder: "lead", response: " " }], closed: true },
+      "closed closed",
+    ],
     ["closed with a later fix", { closed: true, changed: ["src/fee.js"] }, "fixed fixed"],
-    ["closed with a later fix that has no review", { closed: true, changed: ["src/fee.js"], isCovered: false }, "closed closed"],
-    ["closed with a later change elsewhere", { closed: true, changed: ["src/loan.js"] }, "closed closed"],
-    ["a finding in no file takes any later change", { findings: [finding("f-a", { location: undefined })], closed: true, changed: ["x"] }, "fixed"],
-    ["a finding gives only the file's name", { findings: [finding("f-a", { location: "fee.js:2" })], closed: true, changed: ["src/loan.js"] }, "closed"],
-    ["closed by roborev fix", { closed: true, changed: ["src/fee.js"], comments: [remark("roborev-fix")] }, "fixed fixed"],
-    ["a person's comment outweighs a later change", { closed: true, changed: ["src/fee.js"], comments: [remark("lead")] }, "waived waived"],
-    ["closed, and the reviewed commit is gone", { closed: true, changed: null, recordedAsFixed: ["f-b"] }, "closed fixed"],
-    ["compact kept a blocker", { closed: true, changed: ["src/fee.js"], compact: { job: 9, blocks: true } }, "moved moved"],
+    [
+      "closed with a later fix that has no review",
+      { closed: true, changed: ["src/fee.js"], isCovered: false },
+      "closed closed",
+    ],
+    [
+      "closed with a later change elsewhere",
+      { closed: true, changed: ["src/loan.js"] },
+      "closed closed",
+    ],
+    [
+      "a finding in no file takes any later change",
+      { findings: [finding("f-a", { location: undefined })], closed: true, changed: ["x"] },
+      "fixed",
+    ],
+    [
+      "a finding gives only the file's name",
+      {
+        findings: [finding("f-a", { location: "fee.js:2" })],
+        closed: true,
+        changed: ["src/loan.js"],
+      },
+      "closed",
+    ],
+    [
+      "closed by roborev fix",
+      { closed: true, changed: ["src/fee.js"], comments: [comment("roborev-fix")] },
+      "fixed fixed",
+    ],
+    [
+      "a person's comment outweighs a later change",
+      { closed: true, changed: ["src/fee.js"], comments: [comment("lead")] },
+      "waived waived",
+    ],
+    [
+      "closed, and the reviewed commit is gone",
+      { closed: true, changed: null, recordedAsFixed: ["f-b"] },
+      "closed fixed",
+    ],
+    [
+      "compact kept a blocker",
+      { closed: true, changed: ["src/fee.js"], compact: { job: 9, blocks: true } },
+      "moved moved",
+    ],
     ["compact kept none", { closed: true, compact: { job: 9, blocks: false } }, "waived waived"],
     ["fixed in its file", { comments: fixed("src/fee.js"), changed: ["src/fee.js"] }, "fixed open"],
     ["fixed in another file", { comments: fixed("later"), changed: ["src/loan.js"] }, "fixed open"],
-    ["fixed, and the reviewed commit is gone", { comments: fixed("src/fee.js"), changed: null }, "fixed open"],
+    [
+      "fixed, and the reviewed commit is gone",
+      { comments: fixed("src/fee.js"), changed: null },
+      "fixed open",
+    ],
     ["the fix was dropped", { comments: fixed("later") }, "open open"],
-    ["the fix was reverted among other work", { comments: fixed("src/fee.js"), changed: ["src/loan.js"] }, "open open"],
+    [
+      "the fix was reverted among other work",
+      { comments: fixed("src/fee.js"), changed: ["src/loan.js"] },
+      "open open",
+    ],
   ])("%s", (_, circumstances, expected) => expect(states(circumstances)).toBe(expected));
 });
 
@@ -110,7 +180,7 @@ describe("the gate's findings", () => {
   const rules = (...given) => judge(...given).map(({ rule, level }) => `${level} ${rule}`);
   const saw = (more) => checkpoint({ reviews: [review(1, open("f-a", more))] });
 
-  test("an open finding blocks at its task and place, by the severities that the base names", () => {
+  test("an open finding of a blocking severity blocks, with its task and line", () => {
     expect(judge([saw()])).toMatchObject([
       { rule: "roborev-open", work: "fees", task: 1, path: "fee.js", line: 2 },
     ]);
@@ -121,13 +191,13 @@ describe("the gate's findings", () => {
     expect(rules([saw({ severity: "unknown" })], { blocking: [] })).toEqual(["block roborev-open"]);
   });
 
-  test("a review's last record counts, and a later checkpoint that omits it does not clear it", () => {
+  test("a review's latest record counts, even if later checkpoints omit it", () => {
     expect(rules([saw(), saw({ state: "fixed" })])).toEqual([]);
     expect(rules([saw(), saw({ state: "waived" })])).toEqual(["warn exception"]);
     expect(rules([saw({ state: "waived" }), saw(), checkpoint()])).toEqual(["block roborev-open"]);
   });
 
-  test("a review closed with no reason blocks, or is an exception where no reason is required", () => {
+  test("a review closed without a reason blocks, unless none is required", () => {
     expect(rules([saw({ state: "closed" })])).toEqual(["block roborev-open"]);
     expect(rules([saw({ state: "closed" })], { requireResponseForWaive: false })).toEqual([
       "warn exception",
@@ -187,7 +257,7 @@ describe("the steps that wait for a checkpoint", () => {
     ).toHaveLength(1);
   });
 
-  test("an open finding holds the next batch back, unless it was skipped", () => {
+  test("an open finding blocks the next batch, unless the checkpoint was skipped", () => {
     const records = [checkpoint({ reviews: [review(1, open("f-a"))] })];
     expect(gaps("batch", next, { closed: 1, records })).toEqual([
       expect.stringContaining("sp respond f-a --fixed"),
@@ -218,7 +288,7 @@ describe("the ledger's records", () => {
     fc.assert(fc.property(content, content, rebuilds), { seed: 1 });
   });
 
-  test("a checkpoint records only what is new, and no content until every review has finished", () => {
+  test("a checkpoint records what is new, and content only once it is covered", () => {
     const first = review(1, open("f-a"));
     const history = historyOf([workWith(checkpoint({ seen: [["a", "1"]], reviews: [first] }))]);
     const found = {
@@ -241,16 +311,18 @@ describe("the ledger's records", () => {
     });
   });
 
-  test("a record is told with its jobs, findings and reasons", () => {
+  test("a record's description has its jobs, findings and reasons", () => {
     const waived = review(4, open("f-a", { state: "waived", reason: "capped upstream" }));
     expect(describeRecord(checkpoint({ jobs: [5], reviews: [waived] }))).toEqual({
       tasks: [1],
       jobs: [4, 5],
-      text: "checkpoint at abcdef0, jobs 4 and 5; waived f-a [high] src/fee.js:2: never capped (capped upstream)",
+      text:
+        "checkpoint at abcdef0, jobs 4 and 5; " +
+        "waived f-a [high] src/fee.js:2: never capped (capped upstream)",
     });
   });
 
-  test("stats count exceptions in finished work, the time to closure, and repeats in neighbouring commits only", () => {
+  test("stats count exceptions, time to closure, and repeats in the next commit", () => {
     const at = (one) => ({ ...one, at: minute(0) });
     const again = open("f-b", { problem: "Never capped!", location: "src/fee.js:9" });
     const work = workWith(

@@ -82,8 +82,8 @@ function splitBlocks(lines: (ReviewLine | null)[]): LabelledBlock[] {
   };
   for (const line of lines) {
     const label = line?.label;
-    const isDefinition = legend && label?.rest && !label.isField && !PATH.test(label.rest);
-    if (isDefinition && legend && !legend.has(label.severity)) {
+    const mayDefine = label?.rest && !label.isField;
+    if (legend && mayDefine && !legend.has(label.severity) && !PATH.test(label.rest)) {
       legend.add(label.severity);
       continue;
     }

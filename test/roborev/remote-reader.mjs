@@ -1,18 +1,22 @@
-// The admission rules of roborev's signed remote reader, written out by hand so that they check the signer.
+// The request checks of roborev's signed remote reader. They do not use the signing library, so
+// that they test sp's signer independently.
 import { createHash, createHmac } from "node:crypto";
 
 const COVERED = '("@method" "@target-uri" "content-digest" "content-type")';
-const INPUT =
-  /^sig1=(\(.*\));created=(\d+);expires=(\d+);nonce="([\w-]{32})";keyid="([\w.-]+)";alg="hmac-sha256"$/;
+const INPUT = new RegExp(
+  String.raw`^sig1=(\(.*\));created=(\d+);expires=(\d+);` +
+    String.raw`nonce="([\w-]{32})";keyid="([\w.-]+)";alg="hmac-sha256"$`,
+);
 const QUERIES = {
   "/api/ping": "",
   "/api/jobs":
-    "id status git_ref branch closed job_type omit_prompt include_findings limit offset before cursor",
+    "id status git_ref branch closed job_type omit_prompt include_findings " +
+    "limit offset before cursor",
   "/api/review": "job_id",
   "/api/comments": "job_id",
 };
 
-/** Returns a function from a request and its public URL to the status that turns it away, or undefined. */
+/** Returns a checker that gives the HTTP status for a rejected request, or else undefined. */
 export function remoteReader({ id, secret }) {
   const nonces = new Set();
   return ({ method, headers, headersDistinct }, publicUrl, url) => {
@@ -26,6 +30,7 @@ export function remoteReader({ id, secret }) {
       '"content-type": application/json',
       `"@signature-params": ${headers["signature-input"]?.slice("sig1=".length)}`,
     ];
+    const hmac = createHmac("sha256", Buffer.from(secret, "hex")).update(base.join("\n"));
     const isValid =
       names.every((name) => headersDistinct[name]?.length === 1) &&
       base[2].endsWith(headers["content-digest"]) &&
@@ -36,8 +41,7 @@ export function remoteReader({ id, secret }) {
       expires - created === 30 &&
       Math.abs(Date.now() / 1000 - created) < 30 &&
       !nonces.has(nonce) &&
-      headers.signature ===
-        `sig1=:${createHmac("sha256", Buffer.from(secret, "hex")).update(base.join("\n")).digest("base64")}:`;
+      headers.signature === `sig1=:${hmac.digest("base64")}:`;
     nonces.add(nonce);
     if (!isValid) return 401;
     const [allowed, given] = [QUERIES[url.pathname]?.split(" "), [...url.searchParams.keys()]];
