@@ -3,7 +3,7 @@ import * as z from "zod/mini";
 const content = z.array(z.tuple([z.string(), z.string()]));
 const text = z.optional(z.string());
 
-export const ReviewFinding = z.object({
+export const RoborevFinding = z.object({
   id: z.string(),
   /** "unknown" is a failing review in which no finding could be read. It always blocks. */
   severity: z.enum(["critical", "high", "medium", "low", "unknown"]),
@@ -16,7 +16,7 @@ export const ReviewFinding = z.object({
   state: z.enum(["open", "fixed", "waived", "closed", "moved"]),
   reason: text,
 });
-export type ReviewFinding = z.infer<typeof ReviewFinding>;
+export type RoborevFinding = z.infer<typeof RoborevFinding>;
 
 export const RecordedReview = z.object({
   job: z.int(),
@@ -28,7 +28,7 @@ export const RecordedReview = z.object({
   digest: text,
   /** When the review finished. */
   at: text,
-  findings: z.array(ReviewFinding),
+  findings: z.array(RoborevFinding),
 });
 export type RecordedReview = z.infer<typeof RecordedReview>;
 

@@ -2,7 +2,7 @@ import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
 import type { Event, EventOf } from "../model/events.ts";
-import type { ReviewFinding } from "../model/roborev.ts";
+import type { RoborevFinding } from "../model/roborev.ts";
 import { describeFinding, describeRecord } from "../roborev/findings/describe.ts";
 import { historyOf } from "../roborev/records/history.ts";
 import { plural } from "../text.ts";
@@ -209,7 +209,7 @@ function checkpoint({ ts, record }: EventOf<"roborev">): string {
   return `${time(ts)}${tasks.length > 0 ? `, Task ${tasks.join(", ")}` : ""}: ${prose(words)}`;
 }
 
-function roborevFinding(finding: ReviewFinding & { job: number }): string {
+function roborevFinding(finding: RoborevFinding & { job: number }): string {
   const { job, state, reason } = finding;
   return `roborev job ${job}, **${state}**: ${prose(describeFinding(finding))}${reason ? ` (${prose(reason)})` : ""}`;
 }

@@ -1,4 +1,4 @@
-import type { ReviewFinding, RoborevRecord } from "../../model/roborev.ts";
+import type { RoborevFinding, RoborevRecord } from "../../model/roborev.ts";
 import { listOf } from "../../text.ts";
 
 const FINDINGS_SHOWN = 10;
@@ -22,7 +22,7 @@ export function describeRecord(record: RoborevRecord) {
   return { tasks, jobs, text: parts.join("; ") };
 }
 
-export function describeFinding({ id, severity, location, problem }: ReviewFinding): string {
+export function describeFinding({ id, severity, location, problem }: RoborevFinding): string {
   return `${id} [${severity}] ${location ? `${location}: ` : ""}${problem}`;
 }
 

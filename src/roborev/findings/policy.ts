@@ -1,14 +1,14 @@
 import type { Config } from "../../model/config.ts";
-import type { RecordedReview, ReviewFinding } from "../../model/roborev.ts";
+import type { RecordedReview, RoborevFinding } from "../../model/roborev.ts";
 
 export type ReviewPolicy = Pick<Config["roborev"], "blocking" | "requireResponseForWaive">;
-export type ListedFinding = ReviewFinding & { job: number; blocking: boolean; fix?: string };
+export type ListedFinding = RoborevFinding & { job: number; blocking: boolean; fix?: string };
 
-export function isBlocking({ severity }: Pick<ReviewFinding, "severity">, policy: ReviewPolicy) {
+export function isBlocking({ severity }: Pick<RoborevFinding, "severity">, policy: ReviewPolicy) {
   return severity === "unknown" || policy.blocking.includes(severity);
 }
 
-export function isUnresolved({ state }: ReviewFinding, policy: ReviewPolicy): boolean {
+export function isUnresolved({ state }: RoborevFinding, policy: ReviewPolicy): boolean {
   return state === "open" || (state === "closed" && policy.requireResponseForWaive);
 }
 

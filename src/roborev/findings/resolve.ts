@@ -1,6 +1,6 @@
 // roborev has only one `closed` flag for a whole review, and it needs no reason. sp works out each
 // finding's state from that flag and the review's comments, so this also works without a ledger.
-import type { ReviewFinding } from "../../model/roborev.ts";
+import type { RoborevFinding } from "../../model/roborev.ts";
 import type { JobComment } from "../daemon/schemas.ts";
 import type { ReportedFinding } from "../reviews/parse.ts";
 import { parseLocation } from "./policy.ts";
@@ -34,8 +34,8 @@ interface ReviewContext {
   recordedAsFixed: string[];
 }
 
-export type ResolvedFinding = ReviewFinding & ReportedFinding;
-type Resolution = Pick<ReviewFinding, "state" | "reason">;
+export type ResolvedFinding = RoborevFinding & ReportedFinding;
+type Resolution = Pick<RoborevFinding, "state" | "reason">;
 
 export const FIX_REVERTED = "its fix is no longer on the branch";
 // Daemons keep comments in this wording, so a change to it would reopen answered findings.

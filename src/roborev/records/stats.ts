@@ -7,7 +7,7 @@ import { fold } from "../../ledger/fold.ts";
 import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
-import type { RecordedReview, ReviewFinding } from "../../model/roborev.ts";
+import type { RecordedReview, RoborevFinding } from "../../model/roborev.ts";
 import {
   groupFindings,
   isBlocking,
@@ -121,8 +121,8 @@ function repeatedFindings(work: string, reviews: RecordedReview[]) {
   });
 }
 
-function isSimilar(a: ReviewFinding, b: ReviewFinding): boolean {
-  const wordsOf = ({ problem }: ReviewFinding) => new Set(problem.toLowerCase().match(/\p{L}+/gu));
+function isSimilar(a: RoborevFinding, b: RoborevFinding): boolean {
+  const wordsOf = ({ problem }: RoborevFinding) => new Set(problem.toLowerCase().match(/\p{L}+/gu));
   const [wordsA, wordsB] = [wordsOf(a), wordsOf(b)];
   const shared = [...wordsA].filter((word) => wordsB.has(word)).length;
   const isSameFile = parseLocation(a.location).path === parseLocation(b.location).path;

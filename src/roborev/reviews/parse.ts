@@ -1,13 +1,13 @@
 import { createHash } from "node:crypto";
 import * as z from "zod/mini";
-import type { ReviewFinding } from "../../model/roborev.ts";
+import type { RoborevFinding } from "../../model/roborev.ts";
 import { needsReview } from "../content.ts";
 import { tryParseJson } from "../daemon/http.ts";
 import { isCompact, type Job, type ReviewReply } from "../daemon/schemas.ts";
 import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
 import { parseMarkdownFindings } from "./markdown.ts";
 
-export type ReportedFinding = Omit<ReviewFinding, "state" | "reason"> & { fix?: string };
+export type ReportedFinding = Omit<RoborevFinding, "state" | "reason"> & { fix?: string };
 type FindingText = Omit<ReportedFinding, "id">;
 
 /** A finished job's review. Its text is redacted and shortened, so it is safe to store and show. */

@@ -15,7 +15,7 @@ import {
 import { type CurrentWork, type LocalCheckout, uncommittedFiles } from "./context.ts";
 
 /** A command that may have to wait for a checkpoint. */
-export type WorkflowStep = { at: "done"; task: Task } | { at: "next" } | { at: "finish" };
+export type GuardedStep = { at: "done"; task: Task } | { at: "next" } | { at: "finish" };
 
 /** How the working tree compares with the recorded checkpoints. */
 interface CheckpointState {
@@ -31,7 +31,7 @@ export async function checkpointGaps(
   checkout: LocalCheckout,
   work: Work,
   tree: CurrentWork["tree"],
-  step: WorkflowStep,
+  step: GuardedStep,
 ): Promise<string[]> {
   const config = checkout.config.roborev;
   if (requirementAt(config, work, step) === "nothing") return [];
@@ -56,7 +56,7 @@ export async function checkpointGaps(
   return openFindingGaps(found?.reviews ?? [], config);
 }
 
-function requirementAt(config: Config["roborev"], work: Work, { at }: WorkflowStep) {
+function requirementAt(config: Config["roborev"], work: Work, { at }: GuardedStep) {
   if (at === "finish" || (at === "done" && config.mode === "task")) return "checkpoint";
   if (at === "done" || config.mode !== "batch") return "nothing";
   const isBatchFull = uncheckedTasks(work, { skipCounts: true }).length >= config.batchSize;
@@ -66,7 +66,7 @@ function requirementAt(config: Config["roborev"], work: Work, { at }: WorkflowSt
 export function gapsOf(
   config: Config["roborev"],
   work: Work,
-  step: WorkflowStep,
+  step: GuardedStep,
   { history, uncommitted, unreviewed, isSkipped }: CheckpointState,
 ): string[] {
   const requirement = requirementAt(config, work, step);
