@@ -8,32 +8,69 @@ import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
-const entries = {
-  sp: "src/cli/bin.ts",
-  action: "src/action/bin.ts",
-  "lib/hook-refresh": "src/hooks/refresh.ts",
+
+/** The commands and hooks that an agent runs every minute. They are in lib/core.cjs. */
+const CORE = /src.(cli.(main|commands.(status|next))|hooks.compute-answer)\.ts$/;
+
+/**
+ * The other libraries are loaded on demand, so that a command parses little more code than it
+ * needs. A module goes, with all that it imports, into the first library that takes it.
+ */
+const LIBRARIES = {
+  // Fingerprints changed files, after an edit or a commit.
+  diff: (id) => id.endsWith("src/workspace/changes.ts"),
+  // Runs a user's command, and reads and redacts its output.
+  runner: (id, uses) =>
+    /src\/(cli\/commands\/test\.ts$|runner\/|redaction\/)/.test(id) && !uses(/htmlparser2/),
+  // Every other command.
+  main: (_, uses) => !uses(/@lezer|@octokit/),
+  // The grammars that proof parses source code with.
+  parsers: (_, uses) => !uses(/@octokit/),
+  // The client for `sp gate --pr`.
+  github: () => true,
 };
 
-// Loading a file costs as much as parsing 10 KB of it, so the commands of every minute share a few chunks: what is
-// needed before git can be started, what they all need, and what they need after an edit.
-const groups = [
-  { name: "shell", priority: 3, test: /src.cli.main\.ts$|rolldown.runtime/ },
-  { name: "core", priority: 2, test: /src.cli.commands.(status|next|show|ready|test|done)\.ts$/ },
-  { name: "changes", priority: 1, test: /src.workspace.changes\.ts$/ },
-];
+/** Makes hook.cjs load the rest of sp from lib/, so that a cached answer needs one small file. */
+const hookAnswers = {
+  name: "hook-answers",
+  resolveId: (id) =>
+    id === "./compute-answer.ts" ? { id: "./lib/hooks.cjs", external: true } : null,
+};
 
-/** Leaves an import to be loaded from another entry's file, at the moment when it is asked for. */
-const apart = (name, file) => ({
-  name: "apart",
-  resolveId: (id, importer) => (id === name && importer ? { id: file, external: true } : null),
-});
-
-/** CommonJS in chunks: a command pays only for the code that it imports, and never for the ES module loader. */
+/** Builds CommonJS, because starting Node's ES module loader would slow every command. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
-  const options = {
+  const groups = Object.entries(LIBRARIES).map(([name, takes], index, all) => ({
+    debugName: name,
+    priority: all.length - index,
+    name(id, graph) {
+      const path = id.replaceAll("\\", "/");
+      const uses = (pattern) => importsAny(graph, id, pattern);
+      return !path.endsWith("src/cli/bin.ts") && takes(path, uses) ? name : null;
+    },
+  }));
+  groups.push({ name: "core", priority: groups.length + 1, test: CORE });
+  const builds = [
+    await buildEntry(
+      dir,
+      { sp: "src/cli/bin.ts", "lib/hooks": "src/hooks/compute-answer.ts" },
+      { groups },
+    ),
+    await buildEntry(dir, { action: "src/action/bin.ts" }, false),
+    await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, [hookAnswers]),
+  ];
+  chmodSync(join(dir, "sp.cjs"), 0o755);
+  const moduleIds = builds.flatMap(({ output }) => output.flatMap((file) => file.moduleIds ?? []));
+  writeFileSync(join(dir, "LICENSES.txt"), licences(moduleIds));
+}
+
+function buildEntry(dir, input, codeSplitting, plugins = []) {
+  return build({
     cwd: root,
+    input,
+    plugins,
     platform: "node",
+    checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },
     transform: {
       target: "node20",
@@ -45,27 +82,22 @@ export async function bundle(dir) {
       strict: true,
       minify: true,
       dynamicImportInCjs: false,
+      codeSplitting,
+      // Users commit copies of these files, so none may have a name that `node --test` would run.
       entryFileNames: "[name].cjs",
-      // Users' repositories hold copies of these, where `node --test` would run a file called test.cjs.
-      chunkFileNames: "lib/[name].part.cjs",
+      chunkFileNames: "lib/[name].cjs",
     },
-  };
-  const { output } = await build({
-    ...options,
-    input: entries,
-    output: { ...options.output, codeSplitting: { groups } },
   });
-  // The hook is built apart, so that its usual path is one file and shares no chunk.
-  await build({
-    ...options,
-    input: { hook: "src/hooks/bin.ts" },
-    plugins: [apart("./refresh.ts", "./lib/hook-refresh.cjs")],
-  });
-  chmodSync(join(dir, "sp.cjs"), 0o755);
-  writeFileSync(
-    join(dir, "LICENSES.txt"),
-    licences(output.flatMap((chunk) => chunk.moduleIds ?? [])),
-  );
+}
+
+/** Whether a module, or one that it imports statically at any depth, matches the pattern. */
+function importsAny(graph, id, pattern) {
+  const reached = new Set([id]);
+  for (const module of reached) {
+    if (pattern.test(module.replace(root, ""))) return true;
+    for (const imported of graph.getModuleInfo(module)?.importedIds ?? []) reached.add(imported);
+  }
+  return false;
 }
 
 function sourceHash() {

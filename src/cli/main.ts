@@ -1,6 +1,4 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
-import { findRoot } from "../fs/root.ts";
-import { startStatus } from "../git/status.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { warn } from "./output.ts";
 import { parseArguments } from "./parse.ts";
@@ -20,7 +18,6 @@ const SYSTEM_ERRORS = new Map([
 export async function main(argv: string[], cwd: string): Promise<number> {
   try {
     const { entry, call } = await parseArguments(argv, cwd);
-    if (entry.readsTree) startStatus(findRoot(cwd));
     return await (await entry.load()).run(call);
   } catch (error) {
     return report(error);

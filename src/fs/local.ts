@@ -26,31 +26,52 @@ const KEPT_DAYS = 30;
  * it is private, git ignores it, and it is not a link.
  */
 export function localFolder(root: string, subfolder = "."): string {
-  mkdirSync(resolveInside(root, HOME), { recursive: true });
+  if (!lstatSync(join(root, HOME), { throwIfNoEntry: false })?.isDirectory()) {
+    mkdirSync(resolveInside(root, HOME), { recursive: true });
+  }
   const local = makePrivateFolder(join(root, LOCAL));
   const ignoreFile = join(local, ".gitignore");
   if (!existsSync(ignoreFile)) writeAndRename(local, ignoreFile, "*\n");
   return subfolder === "." ? local : makePrivateFolder(join(local, subfolder));
 }
 
-/** Replaces a file in the local folder atomically. `name` is relative to that folder. */
-export function replaceLocalFile(root: string, name: string, content: string | Buffer): void {
-  const folder = localFolder(root, dirname(name));
-  writeAndRename(folder, join(folder, basename(name)), content);
+/** Makes an existing local folder private, or refuses it if it is a link. */
+export function protectLocalFolder(root: string): void {
+  if (existsSync(join(root, LOCAL))) localFolder(root);
 }
 
-/** Removes old logs and caches. Journals are evidence, so they stay. */
+/**
+ * Replaces a file in the local folder atomically. `name` is relative to that folder. With `flush`,
+ * the content also survives a power cut.
+ */
+export function replaceLocalFile(
+  root: string,
+  name: string,
+  content: string | Buffer,
+  { flush = false } = {},
+): void {
+  const folder = localFolder(root, dirname(name));
+  writeAndRename(folder, join(folder, basename(name)), content, flush);
+}
+
+/** Removes old logs, caches and drafts. Journals are evidence, so they stay. */
 export function sweep(root: string): void {
+  const filesIn = (folder: string) => readdirSync(folder).map((name) => join(folder, name));
+  const files = [
+    ...filesIn(localFolder(root, "cache")),
+    ...filesIn(localFolder(root, "logs")),
+    // A command that was killed leaves these behind.
+    ...filesIn(localFolder(root)).filter((file) => /^(draft|index)\./.test(basename(file))),
+  ];
   const oldest = Date.now() - KEPT_DAYS * 86_400_000;
-  for (const folder of [localFolder(root, "cache"), localFolder(root, "logs")]) {
-    for (const file of readdirSync(folder).map((name) => join(folder, name))) {
-      const stat = lstatSync(file, { throwIfNoEntry: false });
-      if (stat && stat.mtimeMs < oldest) rmSync(file, { recursive: true, force: true });
-    }
+  for (const file of files) {
+    const stat = lstatSync(file, { throwIfNoEntry: false });
+    if (stat && stat.mtimeMs < oldest) rmSync(file, { recursive: true, force: true });
   }
 }
 
-function makePrivateFolder(folder: string): string {
+/** Creates a folder that only its owner can open, or tightens an existing one. Refuses a link. */
+export function makePrivateFolder(folder: string): string {
   const stat = lstatSync(folder, { throwIfNoEntry: false });
   if (!stat) {
     mkdirSync(folder, { recursive: true, mode: 0o700 });
@@ -71,10 +92,15 @@ function makePrivateFolder(folder: string): string {
   return folder;
 }
 
-function writeAndRename(folder: string, file: string, content: string | Buffer): void {
+function writeAndRename(
+  folder: string,
+  file: string,
+  content: string | Buffer,
+  flush = false,
+): void {
   const draft = join(folder, `draft.${PROCESS_TAG}`);
   try {
-    writeFileSync(draft, content, { mode: 0o600 });
+    writeFileSync(draft, content, { mode: 0o600, flush });
     renameSync(draft, file);
   } catch (error) {
     rmSync(draft, { force: true });

@@ -10,7 +10,7 @@ export interface Version {
 
 /** A file that differs from the merge base. A rename is a deletion and an addition. */
 export interface FileChange {
-  /** From the project's root. */
+  /** Relative to the project's root. */
   path: string;
   fingerprint: Fingerprint;
   before: Version | null;
@@ -19,32 +19,21 @@ export interface FileChange {
   renamedFrom?: Version;
 }
 
-// Fixed, so that nobody's git settings change a fingerprint. Files past the threshold count as binary.
+// These are fixed, so that a user's git settings cannot change a fingerprint. Files over the
+// threshold count as binary.
 const SETTINGS = [
-  "-c",
-  "diff.suppressBlankEmpty=false",
-  "-c",
-  "core.bigFileThreshold=2m",
-  "-c",
-  "core.attributesFile=",
+  ...["-c", "diff.suppressBlankEmpty=false"],
+  ...["-c", "core.bigFileThreshold=2m"],
+  ...["-c", "core.attributesFile="],
 ];
 const OPTIONS = [
-  ...[
-    "-r",
-    "-z",
-    "--raw",
-    "--no-abbrev",
-    "--patch",
-    "--full-index",
-    "--irreversible-delete",
-    "-M50%",
-    "-l1000",
-  ],
+  ...["-r", "-z", "--raw", "--no-abbrev", "--patch", "--full-index", "--irreversible-delete"],
+  ...["-M50%", "-l1000"],
   ...["-U1", "--inter-hunk-context=0", "--diff-algorithm=myers", "--no-indent-heuristic"],
   ...["--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"],
 ];
 
-/** The project's files that differ between `base` and a commit or tree, or the index when `head` is null. */
+/** The project's files that differ between `base` and `head`, or the index if `head` is null. */
 export function changedFiles(
   repo: Repo,
   base: string,
@@ -66,7 +55,8 @@ export function changedFiles(
     const before = status === "A" ? null : { mode: oldMode, blob: oldBlob };
     const after = status === "D" ? null : { mode: newMode, blob: newBlob };
     const renamed = status.startsWith("R");
-    // A plain rename has no hunks. It still gets a diff part, so that it survives the base editing the file.
+    // A rename with no edit has no hunks. It still gets a diff hash, so that its fingerprint
+    // matches after the base branch edits the file.
     const diff = renamed && oldBlob === newBlob ? hash(from) : diffs.get(`${oldBlob}..${newBlob}`);
     const fingerprint = after ? [newBlob, diff].filter(Boolean).join(":") : DELETED;
     if (renamed && before) {
@@ -82,7 +72,7 @@ export function changedFiles(
   return changes;
 }
 
-/** A hash of each modified text file's hunks, without headers or line numbers, by its "old..new" blob ids. */
+/** Hashes each modified text file's hunks, without line numbers. Keys are "old..new" blob ids. */
 function hashDiffs(patch: Buffer): Map<string, string> {
   const hashes = new Map<string, string>();
   for (let start = 0; start < patch.length; ) {

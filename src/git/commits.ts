@@ -8,15 +8,15 @@ export interface Commit {
   tree: string;
   parents: string[];
   /**
-   * The project's files that it changes, with their blobs before and after. For a merge, only those with lines that
-   * come from no parent.
+   * The project's files that the commit changes, with their blobs before and after. For a merge,
+   * it lists only files with lines that come from no parent.
    */
   files: { path: string; before: string; after: string }[];
 }
 
 const MAX_REFLOG = 1000;
 
-/** The commits that `head` has and `base` lacks, each after its parents. `base` may be the empty tree. */
+/** The commits in `base..head`, each after its parents. `base` may be the empty tree. */
 export function listCommits(repo: Repo, base: string, head: string): Commit[] {
   const listed = git(repo, [
     "rev-list",
@@ -63,15 +63,15 @@ export function listCommits(repo: Repo, base: string, head: string): Commit[] {
   return [...commits.values()];
 }
 
-/** A file that both sides changed differs from each parent even where git merged it unaided. */
+/** A file that both sides changed differs from each parent, even if it merged with no conflict. */
 function hasOwnLines(repo: Repo, merge: string, path: string): boolean {
   const options = ["--cc", "-U0", "--no-commit-id", "--no-ext-diff", "--no-textconv"];
   return git(repo, ["diff-tree", ...options, merge, "--", `${repo.prefix}${path}`]).trim() !== "";
 }
 
 /**
- * The commits that a branch, or a detached HEAD, once had, and that neither `head` nor `base` has now; for each,
- * whether some other branch still has it.
+ * The commits that a branch or detached HEAD once contained, and that neither `head` nor `base`
+ * contains now. Each maps to whether some other branch still contains it.
  */
 export function formerCommits(
   repo: Repo,
@@ -84,7 +84,7 @@ export function formerCommits(
     askGit(repo, ["rev-list", "--walk-reflogs", `-${MAX_REFLOG}`, "--format=%H %gs", ref, "--"]) ??
     "";
   const entries = [...log.matchAll(/^([0-9a-f]{40,}) ?(.*)$/gm)];
-  // What HEAD was on before it was last checked out is other work.
+  // Entries from before the last checkout belong to other work.
   const own =
     entries.findIndex(([, , what]) => what?.startsWith("checkout: ")) + 1 || entries.length;
   const revisions = [...entries.slice(0, own).map(([, id]) => id), `^${head}`, `^${base}`, ""].join(
@@ -98,12 +98,12 @@ export function formerCommits(
   return new Map(former.map((id) => [id, !orphans.has(id)]));
 }
 
-/** Those of the commits that are no ancestor of another. */
+/** The commits that are not an ancestor of any of the others. */
 export function tipsAmong(repo: Repo, commits: string[]): string[] {
   if (commits.length < 2) return commits;
   const ancestors = git(repo, ["rev-list", "--stdin"], commits.map((id) => `${id}^@\n`).join(""));
-  const below = new Set(ancestors.split("\n"));
-  return commits.filter((id) => !below.has(id));
+  const covered = new Set(ancestors.split("\n"));
+  return commits.filter((id) => !covered.has(id));
 }
 
 /** The root of the repository's first worktree, with forward slashes. */

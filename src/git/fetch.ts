@@ -14,12 +14,12 @@ export function isShallow(repo: Repo): boolean {
   return existsSync(join(repo.commonDir, "shallow"));
 }
 
-/** Fetches from origin, with all history if the clone is shallow. Returns git's complaint, or null when it worked. */
+/** Fetches from origin, and unshallows the clone. Returns git's error, or null on success. */
 export function fetchWhole(repo: Repo, refspecs: string[], credential?: Credential): string | null {
   const env = {
     GIT_HTTP_LOW_SPEED_LIMIT: "1",
     GIT_HTTP_LOW_SPEED_TIME: "60",
-    ...(credential && authorised(credential)),
+    ...(credential && credentialEnv(credential)),
   };
   const options = [
     "--quiet",
@@ -36,9 +36,10 @@ export function fetchWhole(repo: Repo, refspecs: string[], credential?: Credenti
   }
 }
 
-/** Through the environment, so that the token is in no file and no list of processes. */
-function authorised({ server, token }: Credential): Record<string, string> {
-  const header = `AUTHORIZATION: basic ${Buffer.from(`x-access-token:${token}`).toString("base64")}`;
+/** Passes the token in the environment, so that it is in no file and no process listing. */
+function credentialEnv({ server, token }: Credential): Record<string, string> {
+  const login = Buffer.from(`x-access-token:${token}`).toString("base64");
+  const header = `AUTHORIZATION: basic ${login}`;
   const first = Number(process.env.GIT_CONFIG_COUNT ?? 0);
   // The empty value drops a header that the checkout kept: GitHub refuses a request with two.
   const entries = ["", header].flatMap((value, index) => [

@@ -2,7 +2,7 @@ import { checkFileSize, decodeText } from "../fs/read.ts";
 import type { Repo } from "./repo.ts";
 import { git, gitBytes } from "./run.ts";
 
-/** The mode of an entry that is another repository's commit. */
+/** The mode of a tree entry that is a submodule. */
 export const SUBMODULE = "160000";
 
 export interface GitObject {
@@ -16,10 +16,10 @@ export function fileAt(repo: Repo, commit: string, path: string): string {
   return `${commit}:${repo.prefix}${path}`;
 }
 
-/** Looks up many objects with one git process. An object that is not there is undefined. */
+/** Looks up many objects with one git process. A missing object is undefined. */
 export function findObjects(repo: Repo, names: string[]): (GitObject | undefined)[] {
   if (names.length === 0) return [];
-  // The batch protocol is line-based, so a name with a line break in it is asked for as one that cannot exist.
+  // The batch protocol is line-based, so a name with a line break is replaced by an invalid one.
   const asked = names.map((name) => `${/[\r\n]/.test(name) ? "?" : name}\n`).join("");
   const lines = git(repo, ["cat-file", "--batch-check"], asked).split("\n");
   return names.map((_, index) => {
@@ -28,7 +28,7 @@ export function findObjects(repo: Repo, names: string[]): (GitObject | undefined
   });
 }
 
-/** The id of each of a project's files at a commit; undefined where it has none. */
+/** The blob id of each path at a commit, or undefined where the commit has no such file. */
 export function blobsAt(repo: Repo, commit: string, paths: string[]): (string | undefined)[] {
   return findObjects(
     repo,

@@ -2,7 +2,7 @@ import { createHash } from "node:crypto";
 import type { Repo } from "./repo.ts";
 import { git, gitBytes } from "./run.ts";
 
-/** What a commit changes, apart from where it stands in history. */
+/** Identifies what a commit changes, regardless of its position in history. */
 export interface Patch {
   /** `git patch-id --stable`, which roborev records. It ignores white space. */
   id: string | undefined;
@@ -30,7 +30,7 @@ const OPTIONS = [
   "--no-textconv",
 ];
 
-/** By commit. A merge and an empty commit have none. */
+/** The patch of each commit. Merges and empty commits are left out. */
 export function readPatches(repo: Repo, commits: string[]): Map<string, Patch> {
   const patches = new Map<string, Patch>();
   if (commits.length === 0) return patches;

@@ -4,10 +4,16 @@ import type { Repo } from "./repo.ts";
 import { askGit, git } from "./run.ts";
 
 const REMOTES = ["origin", "upstream"];
+const USUAL_DEFAULTS = ["main", "master"];
+/** The refs that decide which branch is the default. */
+const DEFAULT_REFS = ["refs/remotes/origin/HEAD", ...USUAL_DEFAULTS.flatMap(refsNamed)];
+const HEAD_FILES = ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"];
+/** With reftable storage, git rewrites this file whenever a ref changes. */
+const REFTABLE = "reftable/tables.list";
 
 /** The branch that is checked out or being rebased, else "HEAD". */
 export function currentBranch(repo: Repo): string {
-  for (const file of ["HEAD", "rebase-merge/head-name", "rebase-apply/head-name"]) {
+  for (const file of HEAD_FILES) {
     const name = /refs\/heads\/(.+)/.exec(peekText(join(repo.gitDir, file)) ?? "")?.[1];
     // With reftable storage the HEAD file is only a placeholder.
     const branch =
@@ -15,6 +21,11 @@ export function currentBranch(repo: Repo): string {
     if (branch) return branch;
   }
   return "HEAD";
+}
+
+/** The files that change when `currentBranch` does. */
+export function headFiles(repo: Repo): string[] {
+  return [...HEAD_FILES, REFTABLE].map((file) => join(repo.gitDir, file));
 }
 
 export function isMerging(repo: Repo): boolean {
@@ -29,12 +40,12 @@ export function emptyTree(repo: Repo): string {
   return git(repo, ["hash-object", "-t", "tree", "--stdin"], "").trim();
 }
 
-/** Where `head` left the nearest of `tips`. */
+/** The nearest ancestor that `head` shares with any of `tips`. */
 export function mergeBase(repo: Repo, head: string, tips: string[]): string | undefined {
   return askGit(repo, ["merge-base", head, ...tips]);
 }
 
-/** Every ref that a branch's name may stand for, the remotes' first. */
+/** Every ref that a branch name may refer to, with the remote ones first. */
 function refsNamed(name: string): string[] {
   return [
     ...REMOTES.map((remote) => `refs/remotes/${remote}/${name}`),
@@ -43,34 +54,35 @@ function refsNamed(name: string): string[] {
   ];
 }
 
-/** Those of a branch's refs that exist, with their commits. */
-export function tipsOf(repo: Repo, name: string): { ref: string; commit: string }[] {
+export interface BranchTip {
+  ref: string;
+  commit: string;
+  /** True for a symbolic ref, such as origin/HEAD. */
+  isAlias: boolean;
+}
+
+/** The remote and local refs that exist for a branch name. */
+export function tipsOf(repo: Repo, name: string): BranchTip[] {
   const refs = refsNamed(name);
-  const listed = git(repo, ["for-each-ref", "--format=%(refname) %(objectname)", ...refs]).split(
-    "\n",
-  );
-  const commits = new Map(listed.map((line) => line.split(" ") as [string, string]));
-  return refs.flatMap((ref) => {
-    const commit = commits.get(ref);
-    return commit ? [{ ref, commit }] : [];
-  });
+  const format = "--format=%(refname) %(objectname) %(symref)";
+  const tips = git(repo, ["for-each-ref", format, ...refs])
+    .split("\n")
+    .map((line) => line.split(" "))
+    .map(([ref = "", commit = "", target]) => ({ ref, commit, isAlias: Boolean(target) }));
+  return refs.flatMap((ref) => tips.filter((tip) => tip.ref === ref));
 }
 
-/** The remote's default branch, else main or master. */
+/** The remote's default branch, or else main or master. */
 export function defaultBranch(repo: Repo): string | undefined {
-  const usual = ["main", "master"];
-  const refs = ["refs/remotes/origin/HEAD", ...usual.flatMap(refsNamed)];
-  const listed = git(repo, ["for-each-ref", "--format=%(refname) %(symref)", ...refs]);
+  const listed = git(repo, ["for-each-ref", "--format=%(refname) %(symref)", ...DEFAULT_REFS]);
   const named = /^refs\/remotes\/origin\/HEAD refs\/remotes\/origin\/(.+)$/m.exec(listed)?.[1];
-  return named ?? usual.find((name) => listed.includes(`/${name} `));
+  return named ?? USUAL_DEFAULTS.find((name) => listed.includes(`/${name} `));
 }
 
-/** The files and folders that git touches when one of these branches, or the default one, moves. */
-export function refFiles(repo: Repo, names: string[]): string[] {
-  const folders = ["refs/heads", ...REMOTES.map((remote) => `refs/remotes/${remote}`)];
-  return ["packed-refs", "reftable", "shallow", ...folders, ...names.flatMap(refsNamed)].map(
-    (path) => join(repo.commonDir, path),
-  );
+/** The files that change when a branch moves. With no name, those that `defaultBranch` reads. */
+export function refFiles(repo: Repo, name?: string): string[] {
+  const refs = name === undefined ? DEFAULT_REFS : refsNamed(name);
+  return ["packed-refs", REFTABLE, "shallow", ...refs].map((path) => join(repo.commonDir, path));
 }
 
 /** The names that a branch had before it was renamed. */

@@ -1,60 +1,41 @@
-import {
-  copyFileSync,
-  lstatSync,
-  mkdirSync,
-  renameSync,
-  rmSync,
-  statSync,
-  utimesSync,
-  writeFileSync,
-} from "node:fs";
+// sp gives git an index and an object store of its own, in the local folder. Git can then treat
+// uncommitted files like committed ones, with filters and line endings applied, while nothing is
+// written under .git. The store contains copies of uncommitted files, so it is private and pruned.
+
+import { copyFileSync, lstatSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
 import { join } from "node:path";
-import { PROCESS_TAG, readText } from "../fs/files.ts";
-import type { Version } from "./changes.ts";
+import { localFolder, makePrivateFolder, PROCESS_TAG, replaceLocalFile } from "../fs/local.ts";
+import { peekText } from "../fs/read.ts";
+import type { FileChange, Version } from "./changes.ts";
 import type { Repo } from "./repo.ts";
-import { git } from "./run.ts";
+import { git, gitBytes } from "./run.ts";
 import type { Status } from "./status.ts";
 
-// Git is given an index and an object store of sp's own, in the local folder. It can then treat uncommitted
-// content as it treats commits, with filters and line endings applied, while nothing is written under .git.
+const STORE = "copies";
+/** Says which file each copy was made from, in NUL-separated "<blob> <path>" entries. */
+const SOURCES = `${STORE}/sources`;
+/** A copy that is not listed yet may belong to another command that is still running. */
+const UNLISTED_GRACE_MS = 60_000;
 
-const WRITE_PLAINLY = [
+const SCRATCH_SETTINGS = [
   "core.splitIndex=false",
   "core.safecrlf=false",
   "core.looseCompression=1",
   "core.fsync=none",
 ].flatMap((setting) => ["-c", setting]);
 
-/** The repository, also able to see the uncommitted content that sp has fingerprinted. */
+/** The repository, extended with the uncommitted content that sp has fingerprinted. */
 export function withLocalObjects(repo: Repo, local: string): Repo {
-  const objects = join(local, "objects");
-  const alternates = join(objects, "info", "alternates");
-  const real = `${join(repo.commonDir, "objects")}\n`;
-  if (readText(alternates) !== real) {
-    mkdirSync(join(objects, "info"), { recursive: true });
-    writeFileSync(`${alternates}.${PROCESS_TAG}`, real);
-    renameSync(`${alternates}.${PROCESS_TAG}`, alternates);
-  }
-  return { ...repo, env: { GIT_OBJECT_DIRECTORY: objects } };
+  const objects = join(repo.commonDir, "objects");
+  const env = {
+    GIT_OBJECT_DIRECTORY: makePrivateFolder(join(local, STORE)),
+    // The quotes keep a colon in the path from being read as a separator.
+    GIT_ALTERNATE_OBJECT_DIRECTORIES: `"${objects.replace(/["\\]/g, "\\$&")}"`,
+  };
+  return { ...repo, env };
 }
 
-function withIndex<Result>(
-  repo: Repo,
-  local: string,
-  use: (scratch: Repo, index: string) => Result,
-): Result {
-  const index = join(local, `index.${PROCESS_TAG}`);
-  try {
-    return use(
-      { ...repo, env: { ...withLocalObjects(repo, local).env, GIT_INDEX_FILE: index } },
-      index,
-    );
-  } finally {
-    rmSync(index, { force: true });
-  }
-}
-
-/** Calls `use` with a repository whose index holds the working tree as it is. */
+/** Calls `use` with a repository whose index matches the working tree. */
 export function withWorkingTree<Result>(
   repo: Repo,
   local: string,
@@ -66,7 +47,8 @@ export function withWorkingTree<Result>(
     const real = statSync(join(repo.gitDir, "index"), { throwIfNoEntry: false });
     if (real) {
       copyFileSync(join(repo.gitDir, "index"), index);
-      // Git re-reads a file that is not older than the index. A newer copy would make it trust a stale entry.
+      // Git re-reads any file that is not older than the index. If the copy were newer than the
+      // original, git would trust a stale entry.
       utimesSync(index, real.atime, Math.max(1, Math.floor(real.mtimeMs / 1000)));
     }
     stage(scratch, status.unstaged);
@@ -74,23 +56,23 @@ export function withWorkingTree<Result>(
   });
 }
 
-/** Takes these paths, from `top`, into the index as they are on disk. Never for the user's own index. */
+/** Stages paths, relative to `top`, as they are on disk. Never use it on the user's own index. */
 export function stage(repo: Repo, paths: string[]): void {
-  // Git refuses a path behind a link. A link that stands where a folder stood replaces the folder's files anyway.
+  // Git refuses a path below a link. Staging a link that replaced a folder removes those paths.
   const all = new Set(paths);
   const isLink = (path: string) =>
     all.has(path) && lstatSync(join(repo.top, path), { throwIfNoEntry: false })?.isSymbolicLink();
-  const isBehindLink = (path: string) =>
+  const isBelowLink = (path: string) =>
     [...path.matchAll(/\//g)].some(({ index }) => isLink(path.slice(0, index)));
-  const listed = paths.flatMap((path) => (isBehindLink(path) ? [] : `${path}\0`));
+  const listed = paths.flatMap((path) => (isBelowLink(path) ? [] : `${path}\0`));
   git(
     repo,
-    [...WRITE_PLAINLY, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
+    [...SCRATCH_SETTINGS, "update-index", "--add", "--remove", "--replace", "-z", "--stdin"],
     listed.join(""),
   );
 }
 
-/** A tree in the local object store that holds these files and no others. */
+/** Writes a tree of exactly these files to the local object store, and returns its id. */
 export function treeOf(
   repo: Repo,
   local: string,
@@ -98,7 +80,71 @@ export function treeOf(
 ): string {
   return withIndex(repo, local, (scratch) => {
     const entries = files.map(([path, { mode, blob }]) => `${mode} ${blob}\t${path}\0`).join("");
-    git(scratch, [...WRITE_PLAINLY, "update-index", "-z", "--index-info"], entries);
+    git(scratch, [...SCRATCH_SETTINGS, "update-index", "-z", "--index-info"], entries);
     return git(scratch, ["write-tree"]).trim();
   });
+}
+
+/** A patch between two trees for a person to read, with a summary at the top. */
+export function diffTrees(repo: Repo, before: string, after: string): Buffer {
+  const options = ["-p", "-M", "--stat=120", "--no-ext-diff"];
+  return gitBytes(repo, ["-c", "core.quotePath=false", "diff-tree", ...options, before, after]);
+}
+
+/**
+ * Deletes every copy of a file that the branch no longer changes, such as one that was deleted or
+ * git-ignored. Earlier versions of the other files stay, because `sp diff` needs the version that
+ * each task left, and that may never have been committed.
+ */
+export function pruneLocalObjects(
+  repo: Repo,
+  root: string,
+  status: Status,
+  changes: FileChange[],
+): void {
+  const local = localFolder(root);
+  const previous = peekText(join(local, SOURCES));
+  // Version 0.1.0 kept its copies here, with no record of the files that they came from.
+  if (previous === undefined) rmSync(join(local, "objects"), { recursive: true, force: true });
+  const current = new Map(changes.flatMap(({ path, after }) => (after ? [[path, after]] : [])));
+  const entries = new Set(previous ? previous.split("\0") : []);
+  for (const path of status.unstaged.map((fromTop) => fromTop.slice(repo.prefix.length))) {
+    const version = current.get(path);
+    if (version) entries.add(`${version.blob} ${path}`);
+  }
+  const kept = [...entries].filter((entry) => current.has(entry.slice(entry.indexOf(" ") + 1)));
+  if (kept.join("\0") === previous) return;
+  replaceLocalFile(root, SOURCES, kept.join("\0"));
+  const blobsOf = (list: string[]) => new Set(list.map((entry) => entry.split(" ", 1)[0]));
+  const [listed, needed] = [blobsOf([...entries]), blobsOf(kept)];
+  for (const { id, file } of looseObjects(join(local, STORE))) {
+    if (needed.has(id)) continue;
+    const written = lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
+    if (listed.has(id) || Date.now() - written > UNLISTED_GRACE_MS) rmSync(file, { force: true });
+  }
+}
+
+function looseObjects(store: string): { id: string; file: string }[] {
+  return readdirSync(store, { withFileTypes: true })
+    .filter((entry) => entry.isDirectory() && entry.name.length === 2)
+    .flatMap(({ name: folder }) =>
+      readdirSync(join(store, folder)).map((name) => ({
+        id: folder + name,
+        file: join(store, folder, name),
+      })),
+    );
+}
+
+function withIndex<Result>(
+  repo: Repo,
+  local: string,
+  use: (scratch: Repo, index: string) => Result,
+): Result {
+  const index = join(local, `index.${PROCESS_TAG}`);
+  const env = { ...withLocalObjects(repo, local).env, GIT_INDEX_FILE: index };
+  try {
+    return use({ ...repo, env }, index);
+  } finally {
+    rmSync(index, { force: true });
+  }
 }

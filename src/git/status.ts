@@ -1,43 +1,24 @@
-import { findRepo, type Repo } from "./repo.ts";
-import { git, startGit } from "./run.ts";
+import type { Repo } from "./repo.ts";
+import { git } from "./run.ts";
 
 export interface Status {
   /** Null before the first commit. */
   head: string | null;
-  /** Paths from `top` whose content on disk is not the index's. */
+  /** Paths, relative to `top`, whose content on disk differs from the index. */
   unstaged: string[];
-  /** Paths from `top` that a commit of everything would change. */
+  /** Paths, relative to `top`, that committing everything would change. */
   uncommitted: string[];
-  /** Git's own words: equal for as long as HEAD, the index and the list of edited files are. */
+  /** Git's raw output. It changes when HEAD, the index or the list of edited files does. */
   text: string;
 }
 
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
-let started: Promise<string | undefined> | undefined;
-
-function statusArguments({ prefix }: Repo): string[] {
-  return [
-    ...["status", "--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"],
-    ...["--untracked-files=all", "--ignore-submodules=dirty", ...(prefix ? ["--", prefix] : [])],
-  ];
-}
-
-/** Sets git going on a project's tree, for the first `currentStatus`. */
-export function startStatus(root: string | undefined): void {
-  const repo = root === undefined ? undefined : findRepo(root);
-  started = repo && startGit(repo, statusArguments(repo));
-}
-
-export async function currentStatus(repo: Repo): Promise<Status> {
-  const early = started;
-  started = undefined;
-  const text = await early;
-  return text === undefined ? readStatus(repo) : parseStatus(text);
-}
-
 export function readStatus(repo: Repo): Status {
-  return parseStatus(git(repo, statusArguments(repo)));
+  const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
+  const scope = ["--untracked-files=all", "--ignore-submodules=dirty"];
+  const paths = repo.prefix ? ["--", repo.prefix] : [];
+  return parseStatus(git(repo, ["status", ...format, ...scope, ...paths]));
 }
 
 function parseStatus(text: string): Status {

@@ -1,11 +1,11 @@
-/** How one host wants each decision worded. */
+/** The JSON that one agent host expects for each decision. */
 export interface Adapter {
   context: (text: string) => object;
   deny: (reason: string) => object;
-  /** Left out where silence allows: there, an explicit "allow" would skip the user's own permission prompt. */
+  /** Omitted if no reply means "allow", where saying so would skip the permission prompt. */
   allow?: object;
   /** Sends the agent back to work when it tries to stop. */
-  hold: (reason: string) => object;
+  blockStop: (reason: string) => object;
 }
 
 const claude: Adapter = {
@@ -19,26 +19,26 @@ const claude: Adapter = {
       permissionDecisionReason,
     },
   }),
-  hold: (reason) => ({ decision: "block", reason }),
+  blockStop: (reason) => ({ decision: "block", reason }),
 };
 
 const gemini: Adapter = {
   context: claude.context,
   deny: (reason) => ({ decision: "deny", reason }),
-  hold: (reason) => ({ decision: "deny", reason }),
+  blockStop: (reason) => ({ decision: "deny", reason }),
 };
 
 const cursor: Adapter = {
   context: (text) => ({ additional_context: text }),
   deny: (reason) => ({ permission: "deny", agent_message: reason, user_message: reason }),
   allow: { permission: "allow" },
-  hold: (reason) => ({ followup_message: reason }),
+  blockStop: (reason) => ({ followup_message: reason }),
 };
 
 const copilot: Adapter = {
   context: (additionalContext) => ({ additionalContext }),
   deny: (permissionDecisionReason) => ({ permissionDecision: "deny", permissionDecisionReason }),
-  hold: claude.hold,
+  blockStop: claude.blockStop,
 };
 
 export const ADAPTERS = new Map(Object.entries({ claude, codex: claude, gemini, cursor, copilot }));

@@ -1,21 +1,22 @@
-import { recall } from "../workspace/cache.ts";
+import { cached } from "../workspace/cache.ts";
 
-/** What each hook needs to know of a project. */
+/** What each hook needs to know about a project. */
 export interface Answers {
-  /** Where the work stands. */
+  /** The state of the work, and the next command. */
   start: string;
-  /** Null while code may be edited; else the folder in which documents still may. */
+  /** Null while code may be edited. Otherwise, the folder in which documents still may be. */
   edit: { docsDir: string } | null;
-  /** Why the agent should not stop yet. */
+  /** Why the agent should not stop yet, if there is a reason. */
   stop: string | null;
 }
 
-/** The ready-made answer. The rules, the config's parser and git load only when a file behind it has changed. */
-export async function answer<Event extends keyof Answers>(
+/** A hook's answer. The rest of sp is loaded only when the cached answer is out of date. */
+export function answer<Event extends keyof Answers>(
   root: string,
   event: Event,
 ): Promise<Answers[Event]> {
-  const name = `hook-${event}`;
-  const ready = recall<Answers[Event]>(root, name, "");
-  return ready ? ready.value : (await import("./refresh.ts")).refresh(root, event, name);
+  return cached(root, `hook-${event}`, "", async (inputs) => {
+    const { computeAnswer } = await import("./compute-answer.ts");
+    return computeAnswer[event](root, inputs);
+  });
 }

@@ -1,8 +1,8 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { main } from "./main.ts";
 
-// Hosts read any other exit code as a refusal, so every failure ends quietly in 0. File descriptors are used
-// directly because setting up process.stdin and process.stdout takes longer than all the rest.
+// Hosts treat any other exit code as a refusal, so every failure exits quietly with 0. It uses file
+// descriptors because setting up process.stdin and process.stdout takes longer than all the rest.
 async function run(): Promise<void> {
   const reply = await main(process.argv.slice(2), readFileSync(0), import.meta.dirname);
   if (reply) writeFileSync(1, `${JSON.stringify(reply)}\n`);

@@ -1,17 +1,18 @@
 import { resolve } from "node:path";
 
-// Read without zod, which takes longer to load than a hook may run. Whatever has the wrong type counts as absent.
+// This file does not use zod, which takes longer to load than a hook may run. A field of the wrong
+// type counts as absent.
 
-/** What any host's input says. */
-export interface Input {
-  /** Who reads the reply. */
+/** A hook call, in the same form for every host. */
+export interface HookInput {
+  /** The host that will read the reply. */
   host: string;
-  /** The agent's folder, then the workspace's others. */
+  /** The agent's current folder, followed by the workspace's other folders. */
   folders: [string, ...string[]];
   /** The files that the tool would write or delete, as it named them. */
   edits: string[];
   /** False once a hook has sent the agent back in this turn, or when the user ended the turn. */
-  mayHoldStop: boolean;
+  mayBlockStop: boolean;
 }
 
 type Fields = Record<string, unknown>;
@@ -20,7 +21,7 @@ const EDIT_TOOL =
   /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
-export function readInput(host: string, stdin: Buffer): Input {
+export function readInput(host: string, stdin: Buffer): HookInput {
   const input = fieldsOf(new TextDecoder().decode(stdin));
   // On Windows, Cursor writes a folder as "/c:/path".
   const folders = texts([input.cwd, input.workspace_roots].flat()).map((path) =>
@@ -31,7 +32,7 @@ export function readInput(host: string, stdin: Buffer): Input {
     host: host === "claude" ? senderOf(input) : host,
     folders: [resolve(cwd), ...others.map((folder) => resolve(folder))],
     edits: editsOf(input.tool_name ?? input.toolName, input.tool_input ?? input.toolArgs),
-    mayHoldStop:
+    mayBlockStop:
       !input.stop_hook_active &&
       !input.loop_count &&
       input.status !== "aborted" &&
@@ -39,7 +40,10 @@ export function readInput(host: string, stdin: Buffer): Input {
   };
 }
 
-/** Cursor and Copilot also run the hooks that were written for Claude Code. Any host may inherit Copilot's variable. */
+/**
+ * Cursor and Copilot also run hooks that were written for Claude Code. COPILOT_CLI alone does not
+ * identify Copilot, because any host may inherit it.
+ */
 function senderOf(input: Fields): string {
   if ("cursor_version" in input) return "cursor";
   return "sessionId" in input || ("timestamp" in input && process.env.COPILOT_CLI)
@@ -59,7 +63,7 @@ function editsOf(tool: unknown, given: unknown): string[] {
   );
 }
 
-/** An object, or JSON for one. */
+/** Accepts an object or its JSON text. Anything else has no fields. */
 function fieldsOf(value: unknown): Fields {
   try {
     const parsed: unknown = typeof value === "string" ? JSON.parse(value) : value;

@@ -2,10 +2,10 @@ import { findRoot } from "../fs/root.ts";
 import { ADAPTERS, type Adapter } from "./adapters.ts";
 import { answer } from "./answer.ts";
 import { refuseEdit } from "./edit.ts";
-import { type Input, readInput } from "./input.ts";
+import { type HookInput, readInput } from "./input.ts";
 import { startText } from "./start.ts";
 
-/** The reply to one hook call, if it has one. `bundle` is the folder that holds sp.cjs. */
+/** The reply to one hook call, if it has one. `bundle` is the folder that contains sp.cjs. */
 export async function main(
   [host = "", event]: string[],
   stdin: Buffer,
@@ -20,11 +20,11 @@ export async function main(
   throw new Error(`"${event}" is not start, edit or stop`);
 }
 
-function rootOf({ folders }: Input): string | undefined {
+function rootOf({ folders }: HookInput): string | undefined {
   return folders.map(findRoot).find(Boolean);
 }
 
-async function edit(adapter: Adapter, input: Input): Promise<object | undefined> {
+async function edit(adapter: Adapter, input: HookInput): Promise<object | undefined> {
   try {
     const reason = await refuseEdit(input.edits, input.folders[0]);
     return reason ? adapter.deny(reason) : adapter.allow;
@@ -34,8 +34,8 @@ async function edit(adapter: Adapter, input: Input): Promise<object | undefined>
   }
 }
 
-async function stop(adapter: Adapter, input: Input): Promise<object | undefined> {
-  const root = input.mayHoldStop ? rootOf(input) : undefined;
+async function stop(adapter: Adapter, input: HookInput): Promise<object | undefined> {
+  const root = input.mayBlockStop ? rootOf(input) : undefined;
   const reason = root && (await answer(root, "stop"));
-  return reason ? adapter.hold(reason) : undefined;
+  return reason ? adapter.blockStop(reason) : undefined;
 }

@@ -14,7 +14,8 @@ export async function startText(root: string | undefined, bundle: string): Promi
 
 function howToRun(script: string): string {
   const path = script.split(sep).join("/");
-  const command = `\`node ${/^[\w/.:@+-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`}\``;
+  const quoted = /^[\w/.:@+-]+$/.test(path) ? path : `'${path.replaceAll("'", "'\\''")}'`;
+  const command = `\`node ${quoted}\``;
   // Claude Code puts a plugin's bin/ on the agent's PATH, though not on a hook's.
   const plugin = process.env.CLAUDE_PLUGIN_ROOT;
   if ((plugin && join(plugin, "dist") === dirname(script)) || isOnPath())
@@ -22,7 +23,7 @@ function howToRun(script: string): string {
   return `Wherever you read \`sp\`, run ${command}.`;
 }
 
-/** Other programs are called sp too. */
+/** Whether the first `sp` on the PATH is this tool. Other programs have the same name. */
 function isOnPath(): boolean {
   const folder = process.env.PATH?.split(delimiter).find((entry) => existsSync(`${entry}/sp`));
   return folder !== undefined && realpathSync.native(`${folder}/sp`).endsWith("sp.cjs");

@@ -1,89 +1,119 @@
-import { lstatSync } from "node:fs";
+// Results that are kept in the local folder between commands. An entry is used only while its key
+// is the same and no file that it watches has changed. Nothing here is evidence: the gate never
+// reads it, and deleting it costs only time. docs/speed.md lists each cache and what it saves.
+
+import { readFileSync } from "node:fs";
 import { LOCAL } from "../fs/layout.ts";
 import { replaceLocalFile } from "../fs/local.ts";
-import { readBytes } from "../fs/read.ts";
+import { stampOf, statsOf } from "../fs/stamp.ts";
 
-// Results kept ready-made in the local folder, each valid while the files that it was made from are unchanged.
-// Nothing here is evidence: the gate never reads it, and deleting it costs only time.
+/** The bundler puts a hash of the source here, because another build may store another shape. */
+const BUILD = process.env.SP_BUILD;
 
-export type Stamps = [file: string, stamp: string][];
-/** Notes that a result depends on a file. Call it before reading the file; it returns the path. */
-export type Watch = (file: string) => string;
+/** A file system's clock advances in steps. Two writes within one step get the same time. */
+const CLOCK_STEP_MS = { fine: 20, coarse: 2000 };
 
-export interface Entry<Value> {
+interface CacheEntry<Value> {
+  key: string;
+  stamps: [file: string, stamp: string][];
   value: Value;
-  stamps: Stamps;
-  /** Bytes kept after the value, for a caller that parses them only when needed. */
-  extra: Buffer;
 }
 
-/** The bundler puts a hash of the source here, since another build's results may have another shape. */
-const BUILD = process.env.SP_BUILD;
-const COARSE_CLOCK_MS = 2000;
+/** The files that a result depends on. */
+export class Inputs {
+  readonly stamps = new Map<string, string>();
+  /** False if the result depends on something that cannot be watched. It is then not stored. */
+  isCacheable = true;
 
-export function stampOf(file: string): string {
-  try {
-    const stat = lstatSync(file, { throwIfNoEntry: false });
-    if (!stat) return "";
-    // Where times are in whole seconds, a second edit just after the first could leave the stamp as it was.
-    const unsettled =
-      stat.mtimeMs % 1000 === 0 && Math.abs(Date.now() - stat.mtimeMs) < COARSE_CLOCK_MS;
-    return `${stat.ino} ${stat.size} ${stat.mtimeMs} ${stat.ctimeMs} ${unsettled ? Math.random() : ""}`;
-  } catch {
-    return "";
+  /** Call this before reading the files, so that a write in between is noticed. */
+  watch(...files: string[]): this {
+    for (const file of files) this.add(file, CLOCK_STEP_MS.fine);
+    return this;
+  }
+
+  /** Watches a file that this process has just written while it holds the lock. */
+  watchOwnWrite(file: string): void {
+    this.add(file, 0);
+  }
+
+  /** From now on, appending to a watched file is no change. Deleting or replacing it still is. */
+  allowAppends(file: string): void {
+    const stamp = this.stamps.get(file);
+    if (stamp) this.stamps.set(file, stamp.slice(0, stamp.indexOf(" ") + 1));
+  }
+
+  areUnchanged(): boolean {
+    return this.isCacheable && areUnchanged([...this.stamps]);
+  }
+
+  private add(file: string, fineStepMs: number): void {
+    const stats = statsOf(file);
+    const last = stats.at(-1);
+    if (last) {
+      const step = last.ctimeMs % 1000 === 0 ? CLOCK_STEP_MS.coarse : fineStepMs;
+      // A second write could leave a very new stamp as it is, and a folder's stamp does not cover
+      // the files in it.
+      const isTooNew = Math.abs(Date.now() - last.ctimeMs) < step;
+      if (isTooNew || stats[0]?.isDirectory()) this.isCacheable = false;
+    }
+    this.stamps.set(file, stampOf(file, stats));
   }
 }
 
-export function isCurrent(stamps: Stamps): boolean {
-  return stamps.every(([file, stamp]) => stampOf(file) === stamp);
+/** The stored result if it is still valid. Otherwise `compute` runs, and its result is stored. */
+export async function cached<Value>(
+  root: string,
+  name: string,
+  key: string,
+  compute: (inputs: Inputs) => Value | Promise<Value>,
+): Promise<Value> {
+  const entry = readCache<Value>(root, name, key);
+  if (entry) return entry.value;
+  const inputs = new Inputs();
+  const value = await compute(inputs);
+  writeCache(root, name, key, inputs, value);
+  return value;
 }
 
-export function recall<Value>(root: string, name: string, key: string): Entry<Value> | undefined {
+export function readCache<Value>(
+  root: string,
+  name: string,
+  key: string,
+): { value: Value; inputs: Inputs } | undefined {
   try {
-    const bytes = readBytes(`${root}/${LOCAL}/cache/${name}`, name, Infinity);
-    if (!bytes) return undefined;
-    const end = bytes.indexOf("\n");
-    const kept: { key: string; stamps: Stamps; value: Value } = JSON.parse(
-      bytes.toString("utf8", 0, end),
-    );
-    if (kept.key !== `${BUILD} ${root} ${key}` || !isCurrent(kept.stamps)) return undefined;
-    return { value: kept.value, stamps: kept.stamps, extra: bytes.subarray(end + 1) };
+    const text = readFileSync(`${root}/${LOCAL}/cache/${name}`, "utf8");
+    const entry: CacheEntry<Value> = JSON.parse(text);
+    if (entry.key !== `${BUILD} ${root} ${key}` || !areUnchanged(entry.stamps)) return undefined;
+    const inputs = new Inputs();
+    for (const [file, stamp] of entry.stamps) inputs.stamps.set(file, stamp);
+    return { value: entry.value, inputs };
   } catch {
     return undefined;
   }
 }
 
-export function keep(
+export function writeCache<Value>(
   root: string,
   name: string,
   key: string,
-  stamps: Stamps,
-  value: unknown,
-  extra: Buffer[] = [],
-) {
-  const head = Buffer.from(
-    `${JSON.stringify({ key: `${BUILD} ${root} ${key}`, stamps, value })}\n`,
-  );
+  inputs: Inputs,
+  value: Value,
+): void {
+  const entry: CacheEntry<Value | null> = inputs.isCacheable
+    ? { key: `${BUILD} ${root} ${key}`, stamps: [...inputs.stamps], value }
+    : // The previous entry is still overwritten, because it may rely on copies that are now gone.
+      { key: "", stamps: [], value: null };
   try {
-    replaceLocalFile(root, `cache/${name}`, Buffer.concat([head, ...extra]));
+    replaceLocalFile(root, `cache/${name}`, JSON.stringify(entry));
   } catch {
     // A full or read-only disk only makes the next command slower.
   }
 }
 
-export async function cached<Value>(
-  root: string,
-  name: string,
-  key: string,
-  make: (watch: Watch) => Value | Promise<Value>,
-): Promise<Value> {
-  const entry = recall<Value>(root, name, key);
-  if (entry) return entry.value;
-  const stamps: Stamps = [];
-  const value = await make((file) => {
-    stamps.push([file, stampOf(file)]);
-    return file;
+function areUnchanged(stamps: [file: string, stamp: string][]): boolean {
+  return stamps.every(([file, saved]) => {
+    const current = stampOf(file);
+    // `allowAppends` cuts a stamp off after the inode and its space.
+    return saved.endsWith(" ") ? current.startsWith(saved) : current === saved;
   });
-  keep(root, name, key, stamps, value);
-  return value;
 }

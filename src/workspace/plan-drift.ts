@@ -3,7 +3,7 @@ import { comparePlans } from "../ledger/rules/sync.ts";
 import type { Work } from "../ledger/work.ts";
 import { checkPlan } from "../plan/check.ts";
 
-/** Why the plan and spec that `read` gives are not the approved ones that a work follows. */
+/** How the plan and spec that `read` returns differ from the approved ones in the ledger. */
 export function driftOf(work: Work, read: (path: string) => string | undefined): string[] {
   try {
     return comparePlanFile(work, read);

@@ -12,7 +12,7 @@ export interface Session extends Found {
 }
 
 /** Which work a command is about: the one with this id, or else the current branch's. */
-export interface WorkQuery {
+export interface WorkQuery extends Pick<Project, "omitClosedEvidence"> {
   cwd: string;
   workId?: string;
   warn: Project["warn"];
@@ -24,8 +24,9 @@ export async function findSession({
   cwd,
   workId,
   warn,
+  omitClosedEvidence,
 }: WorkQuery): Promise<{ project: Project; found: Found | undefined }> {
-  const project = await openProject(cwd, warn);
+  const project = { ...(await openProject(cwd, warn)), omitClosedEvidence };
   if (workId === undefined) return { project, found: await findWork(project) };
   // The id becomes part of a path, so it must be a plain folder name.
   const found = /^\w[\w.-]*$/.test(workId) ? await loadWork(project, workId) : undefined;

@@ -8,10 +8,10 @@ import type { Project } from "./project.ts";
 import { type Change, type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { addedWorks } from "./store/find.ts";
 
-/** Sets what a branch changes against what its works have claimed. */
+/** Compares the files that a branch changes with those that its closed tasks have claimed. */
 export function compareTree(repo: Repo, base: string, changes: Change[], works: Work[]): Tree {
   const claims = standingClaims(works);
-  // Undoing work that was set aside needs no task.
+  // Reverting the changes of abandoned work does not need a task.
   const paths = new Set(changes.map(({ path }) => path));
   for (const [path, { work }] of claims)
     if (work.abandoned && !paths.has(path)) claims.delete(path);
@@ -25,7 +25,7 @@ export interface WorkingTree extends Tree {
   snapshot: Snapshot;
 }
 
-/** The working tree as it is now, for a piece of work. */
+/** The current working tree, compared with the claims of this work and the branch's others. */
 export async function readTree(project: Project, work: Work): Promise<WorkingTree> {
   const snapshot = await takeSnapshot(project, work.rules, work.start);
   const works = [...(await addedWorks(project, snapshot, work.id)), work];

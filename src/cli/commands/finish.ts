@@ -10,7 +10,7 @@ import { listOf } from "../../text.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import { openResumable } from "../../workspace/session.ts";
 import { finishWork, suiteOf } from "../../workspace/steps/finish.ts";
-import { readEvents } from "../../workspace/store/copies.ts";
+import { readEvents } from "../../workspace/store/read-events.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say, sayLine, warn } from "../output.ts";

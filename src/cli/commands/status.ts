@@ -1,15 +1,15 @@
 import { isLive, readyTasks } from "../../ledger/work.ts";
 import { renderStatus } from "../../report/status.ts";
 import { stateJson } from "../../report/work-json.ts";
+import { baseBranchOf } from "../../workspace/base.ts";
 import { readDrift } from "../../workspace/drift.ts";
 import { findSession, HOW_TO_START } from "../../workspace/session.ts";
-import { baseBranchOf } from "../../workspace/snapshot.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const { project, found } = await findSession(call);
+  const { project, found } = await findSession({ ...call, omitClosedEvidence: !call.flags.json });
   const work = found?.work;
   const drift = work && !work.abandoned ? await readDrift(project.root, work) : [];
   const hasReviews =

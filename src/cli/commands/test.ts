@@ -18,7 +18,7 @@ export const run: Run = async (call) => {
       "add `--expect fail` before you make the change, or `--expect pass` after it",
     );
   }
-  const session = await openLive(call);
+  const session = await openLive({ ...call, omitClosedEvidence: true });
   const { project } = session;
   const task = openTaskOf(session.work, call.args[0]);
   const command = call.command ? typedCommand(call.command, task.verify) : undefined;

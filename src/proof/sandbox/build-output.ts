@@ -2,9 +2,9 @@ import { existsSync, readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
 import { copyEntry, foldersOf, removeEntry, statOf, within } from "../../fs/entries.ts";
 import { peekText } from "../../fs/read.ts";
+import { stampOf } from "../../fs/stamp.ts";
 import { listLoose } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
-import { stampOf } from "../../workspace/cache.ts";
 import { sortLoose, unlessDenied } from "./ignored-files.ts";
 
 /** Logs and databases, which some process may have open: the gate's own log, for one. They are left alone. */

@@ -5,9 +5,10 @@ import { commitOf, ignoreRule, tipsOf } from "../../git/refs.ts";
 import { rulesOf } from "../../ledger/rules/sync.ts";
 import { isLive, type Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
+import { baseBranchOf } from "../base.ts";
 import type { PlanSource } from "../documents.ts";
 import type { Project } from "../project.ts";
-import { baseBranchOf, takeSnapshot } from "../snapshot.ts";
+import { takeSnapshot } from "../snapshot.ts";
 import { addedWorks, findWork } from "../store/find.ts";
 import { createWork, recordLocked } from "../store/record.ts";
 

@@ -1,20 +1,24 @@
 import { join } from "node:path";
-import { readText, replaceFile } from "../../fs/files.ts";
 import { LOCAL } from "../../fs/layout.ts";
+import { replaceLocalFile } from "../../fs/local.ts";
+import { peekText } from "../../fs/read.ts";
 
-/** Which work each branch of this worktree was last on: one "branch work" line for each. */
-export const BINDINGS = `${LOCAL}/branches`;
+/** Records the work that each branch of this worktree was last on, in "<branch> <work>" lines. */
+const BINDINGS = "branches";
 
+export const bindingsFile = (root: string): string => join(root, LOCAL, BINDINGS);
+
+/** The id of each branch's work. */
 export function readBindings(root: string): Map<string, string> {
-  const lines = [...(readText(join(root, BINDINGS)) ?? "").matchAll(/^(\S+) (.+)$/gm)];
+  const lines = [...(peekText(bindingsFile(root)) ?? "").matchAll(/^(\S+) (.+)$/gm)];
   return new Map(lines.map(([, branch = "", id = ""]) => [branch, id]));
 }
 
-/** Call with the lock held. `from` is a branch that the work leaves. */
-export function bind(root: string, branch: string, id: string, from?: string): void {
+/** Binds a work to a branch, and unbinds its former branch. Call it with the lock held. */
+export function bind(root: string, branch: string, id: string, formerBranch?: string): void {
   const bindings = readBindings(root);
   if (bindings.get(branch) === id) return;
-  if (from !== undefined) bindings.delete(from);
+  if (formerBranch !== undefined) bindings.delete(formerBranch);
   bindings.set(branch, id);
-  replaceFile(root, BINDINGS, [...bindings].map((pair) => `${pair.join(" ")}\n`).join(""));
+  replaceLocalFile(root, BINDINGS, [...bindings].map((pair) => `${pair.join(" ")}\n`).join(""));
 }

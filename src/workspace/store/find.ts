@@ -4,19 +4,23 @@ import { ledgerPath, workOfPath } from "../../fs/layout.ts";
 import { fileAt, findObjects } from "../../git/objects.ts";
 import { formerNames, otherWorktrees } from "../../git/refs.ts";
 import { isLive, type Work } from "../../ledger/work.ts";
+import { baseBranchOf } from "../base.ts";
 import type { Project } from "../project.ts";
-import { baseBranchOf, type Snapshot, takeSnapshot } from "../snapshot.ts";
+import { type Snapshot, takeSnapshot } from "../snapshot.ts";
 import { readBindings } from "./bindings.ts";
-import { loadState } from "./state.ts";
+import { loadState, type WorkState } from "./state.ts";
 
+/** A work, and where it was found. */
 export interface Found {
   work: Work;
-  /** The root that holds its events: this one, or another worktree's until the first event here. */
+  /** The project root that has its events. It is another worktree's until an event is added here. */
   home: string;
-  /** The branch that it leaves once something is recorded here. */
-  leaves?: string;
-  /** It was started elsewhere and may belong here, or this may be a branch for something else. */
+  /** The branch that the work moves away from once an event is recorded here. */
+  formerBranch?: string;
+  /** True if it was started elsewhere. It may belong here, or this branch may be for other work. */
   borrowed?: boolean;
+  /** Saves `record` from reading the work again if its files have not changed. */
+  state?: WorkState;
 }
 
 export async function loadWork(
@@ -25,10 +29,10 @@ export async function loadWork(
   home = project.root,
 ): Promise<Found | undefined> {
   const state = id === undefined ? undefined : await loadState({ ...project, root: home }, id);
-  return state && { work: state.work, home };
+  return state && { work: state.work, home, state };
 }
 
-/** The branch's live work, else its latest. `base` is given for a branch that is stacked on another. */
+/** The branch's unfinished work, or else its latest. Pass `base` for a stacked branch. */
 export async function findWork(project: Project, base?: string): Promise<Found | undefined> {
   const bindings = readBindings(project.root);
   const bound = await loadWork(project, bindings.get(project.branch));
@@ -38,11 +42,12 @@ export async function findWork(project: Project, base?: string): Promise<Found |
     project.config,
     bound && !base ? bound.work.start : { base },
   );
-  const added = (await addedWorks(project, snapshot)).map((work) => ({ work, home: project.root }));
+  const others = await addedWorks(project, snapshot, bound?.work.id);
+  const added = others.map((work) => ({ work, home: project.root }));
   return (
     added.findLast(({ work }) => isLive(work)) ??
     bound ??
-    (await followingWork(project, bindings)) ??
+    (await workFromElsewhere(project, bindings)) ??
     added.at(-1)
   );
 }
@@ -59,7 +64,7 @@ export async function addedWorks(
   if (ids.length === 0) return [];
   const { repo, branch } = project;
   const bindings = readBindings(project.root);
-  // A ledger that is not committed yet is carried along by `git switch`, and is still the other branch's.
+  // `git switch` carries an uncommitted ledger along, but it still belongs to the other branch.
   const elsewhere = ids.filter(
     (id) => bindings.get(branch) !== id && [...bindings.values()].includes(id),
   );
@@ -76,8 +81,8 @@ export async function addedWorks(
   return works.sort((a, b) => a.start.n - b.start.n);
 }
 
-/** Live work that follows its author: to a renamed branch, off the base branch, or into a new worktree. */
-async function followingWork(
+/** Unfinished work from before a branch rename, from the base branch, or from another worktree. */
+async function workFromElsewhere(
   project: Project,
   bindings: Map<string, string>,
 ): Promise<Found | undefined> {
@@ -89,11 +94,11 @@ async function followingWork(
   if (bindings.size > 0) {
     for (const name of formerNames(repo, branch)) {
       const found = await live(bindings.get(name));
-      if (found) return { ...found, leaves: name };
+      if (found) return { ...found, formerBranch: name };
     }
     for (const name of [baseBranchOf(project), "HEAD"]) {
       const found = name === undefined ? undefined : await live(bindings.get(name));
-      if (found) return { ...found, leaves: name, borrowed: true };
+      if (found) return { ...found, formerBranch: name, borrowed: true };
     }
   }
   for (const home of otherWorktrees(repo).map((top) => join(top, repo.prefix))) {

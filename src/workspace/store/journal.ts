@@ -2,22 +2,23 @@ import {
   closeSync,
   fdatasyncSync,
   fstatSync,
-  ftruncateSync,
-  mkdirSync,
   openSync,
+  truncateSync,
   writeFileSync,
 } from "node:fs";
-import { dirname, join } from "node:path";
+import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
 import { journalPath, ledgerPath } from "../../fs/layout.ts";
-import { readBytes } from "../../fs/read.ts";
+import { localFolder, replaceLocalFile } from "../../fs/local.ts";
+import { decodeText, readBytes } from "../../fs/read.ts";
 import { replaceFile } from "../../fs/write.ts";
 import type { Event } from "../../model/events.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
+import { eventFiles } from "./state.ts";
 
 /**
- * Adds events to a work's journal: all of them, on disk before this returns, or none.
- * With `publish` the committed ledger is brought up to date too, or the events are taken back.
+ * Appends events to a work's journal. Either all of them are on disk when this returns, or none.
+ * With `publish`, the committed ledger is updated too, and the events are undone if that fails.
  */
 export function appendToJournal(
   root: string,
@@ -25,47 +26,65 @@ export function appendToJournal(
   events: Event[],
   { publish = false } = {},
 ): void {
-  const file = join(root, journalPath(id));
+  const [journal, ledger] = eventFiles(root, id);
   const text = events.map((event) => `${JSON.stringify(event)}\n`).join("");
-  mkdirSync(dirname(file), { recursive: true });
-  const fd = openSync(file, "a");
+  localFolder(root, "journal");
+  const fd = openSync(journal, "a", 0o600);
   const { size } = fstatSync(fd);
   try {
-    // The last megabyte is kept for the event that sets the work aside.
-    const limit = events[0]?.type === "abandon" ? MAX_LEDGER_MB : MAX_LEDGER_MB - 1;
-    if (size + Buffer.byteLength(text) > limit * 2 ** 20) {
-      throw new Refusal(
-        `this work's ledger would pass its limit of ${MAX_LEDGER_MB} MB; git-ignore generated files, or go on in new work with \`sp start --force --reason "<why>"\``,
-      );
-    }
+    checkRoom(size + Buffer.byteLength(text), events);
     writeFileSync(fd, text);
     fdatasyncSync(fd);
-    if (publish) complete(root, ledgerPath(id), [file]);
+    if (publish) replaceFile(root, ledgerPath(id), mergeLines([ledger, journal]));
   } catch (error) {
-    if (fstatSync(fd).size > size) ftruncateSync(fd, size);
+    // Windows cannot truncate through a descriptor that was opened for appending.
+    if (fstatSync(fd).size > size) truncateSync(journal, size);
     throw error;
   } finally {
     closeSync(fd);
   }
 }
 
+/** Adds to the journal every event that the project at `source` has for this work. */
+export function completeJournal(root: string, id: string, source: string): void {
+  const files = [join(root, journalPath(id)), ...eventFiles(source, id).reverse()];
+  replaceLocalFile(root, `journal/${id}.jsonl`, mergeLines(files), { flush: true });
+}
+
+function checkRoom(bytes: number, events: Event[]): void {
+  // The last megabyte is reserved, so that a full work can still be abandoned.
+  const limit = events[0]?.type === "abandon" ? MAX_LEDGER_MB : MAX_LEDGER_MB - 1;
+  if (bytes <= limit * 2 ** 20) return;
+  throw new Refusal(
+    "ledger-full",
+    `this work's ledger would exceed its limit of ${MAX_LEDGER_MB} MB`,
+    'git-ignore generated files, or continue in new work with `sp start --force --reason "<why>"`',
+  );
+}
+
 /**
- * Adds to one copy of a work the lines that it lacks from others, all of which have been read as valid.
- * The lines that it has stay as and where they are, so a diff shows only additions.
+ * The distinct lines of event files that have already been read as valid. The first file's lines
+ * keep their text and order, so a diff of it shows only additions.
  */
-export function complete(root: string, path: string, sources: string[]): void {
-  const lines = new Set([join(root, path), ...sources].flatMap(wholeLines));
-  replaceFile(root, path, `${[...lines].join("\n")}\n`);
+function mergeLines(files: string[]): string {
+  return `${[...new Set(files.flatMap(wholeLines))].join("\n")}\n`;
 }
 
 function wholeLines(file: string): string[] {
-  const lines = String(readBytes(file, file, MAX_LEDGER_MB) ?? "")
+  const bytes = readBytes(file, file, MAX_LEDGER_MB) ?? Buffer.alloc(0);
+  // A half-written last line may end in the middle of a character, so it is cut off first.
+  const lastLine = bytes.lastIndexOf("\n") + 1;
+  const whole = isJson(bytes.toString("utf8", lastLine)) ? bytes : bytes.subarray(0, lastLine);
+  return decodeText(whole, file)
     .split("\n")
-    .map((line) => line.trim());
+    .flatMap((line) => line.trim() || []);
+}
+
+function isJson(text: string): boolean {
   try {
-    JSON.parse(lines.at(-1) ?? "");
+    JSON.parse(text.trim());
+    return true;
   } catch {
-    lines.pop();
+    return false;
   }
-  return lines.filter((line) => line !== "");
 }

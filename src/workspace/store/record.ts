@@ -1,92 +1,113 @@
-import { join } from "node:path";
 import { Refusal } from "../../errors.ts";
-import { journalPath, ledgerPath } from "../../fs/layout.ts";
 import { withLock } from "../../fs/lock.ts";
 import { apply, fold } from "../../ledger/fold.ts";
 import { isLive, isOpen, type Work } from "../../ledger/work.ts";
 import type { Draft, Event } from "../../model/events.ts";
+import { Inputs } from "../cache.ts";
 import type { Project } from "../project.ts";
 import { bind } from "./bindings.ts";
 import type { Found } from "./find.ts";
-import { appendToJournal, complete } from "./journal.ts";
-import { keepState, loadState, stampsOf } from "./state.ts";
+import { appendToJournal, completeJournal } from "./journal.ts";
+import { cacheState, eventFiles, loadState, type WorkState } from "./state.ts";
 
 export interface Decision {
   drafts: Draft[];
-  /** The branch's other works: the new events are ordered after theirs. */
+  /** The branch's other works. The new events are ordered after theirs. */
   after?: Work[];
 }
 
-/** Chooses events from the state as it is under the lock. It may throw, and then nothing is recorded. */
+/** Chooses the events to record, given the work as it is under the lock. If it throws, none is. */
 export type Decide = (work: Work) => Decision | Promise<Decision>;
 
-function place(drafts: Draft[], works: Work[]): Event[] {
-  // Never behind the wall clock, which orders the ledgers that a writer cannot see: those of a branch below this one.
-  const clock = Math.max(Date.now(), ...works.map((work) => work.clock));
-  return drafts.map((draft, index) => {
-    const id = Date.now().toString(36) + Math.random().toString(36).slice(2, 10);
-    return { v: 1, id, n: clock + index + 1, ts: new Date().toISOString(), ...draft };
-  });
-}
-
-/** Records events, and returns the state with them. Once it returns they are on disk. */
+/** Records events, and returns the work with them applied. They are on disk when it returns. */
 export function record(project: Project, found: Found, decide: Decide): Promise<Work> {
   return withLock(project.root, () => recordLocked(project, found, decide));
 }
 
+/** Like `record`, for a caller that already holds the lock. */
 export async function recordLocked(project: Project, found: Found, decide: Decide): Promise<Work> {
   const { root } = project;
-  const { id } = found.work;
-  let state = await loadState(project, id);
-  if (found.home !== root || !state?.journalIsComplete) {
-    // The journal takes in the whole work, so that it stands alone when a switch or a reset takes the ledger away.
-    const copies = [join(found.home, ledgerPath(id)), join(found.home, journalPath(id))];
-    complete(root, journalPath(id), copies);
-    state = await loadState(project, id);
-  }
-  if (!state) throw new Refusal(`the ledger of ${id} has just been removed; run \`sp status\``);
+  const state = await stateForAppend(project, found);
   const { work } = state;
   const { drafts, after = [] } = await decide(work);
-  const events = place(drafts, [work, ...after]);
+  const events = toEvents(drafts, [work, ...after]);
   if (events.length === 0) return work;
-  bind(root, project.branch, id, found.leaves);
+  bind(root, project.branch, work.id, found.formerBranch);
   const [wasLive, wereOpen] = [isLive(work), work.tasks.map(isOpen)];
   for (const event of events) apply(work, event);
-  // The tree is touched only when a task closes or reopens, or when the work is over and no later close will do it.
+  // The committed ledger changes only when a task closes or reopens, or when the work is over and
+  // no later close will update it. So a test run leaves the working tree clean.
   const publish =
     !wasLive ||
     !isLive(work) ||
     work.tasks.some((task, index) => isOpen(task) !== (wereOpen[index] ?? true));
-  appendToJournal(root, id, events, { publish });
-  const stamps = stampsOf(root, id);
-  state.stamps = publish ? stamps : [...stamps.slice(0, 1), ...state.stamps.slice(1)];
-  state.recent.push(...events);
-  keepState(root, state);
+  appendToJournal(root, work.id, events, { publish });
+  const [journal, ledger] = eventFiles(root, work.id);
+  state.inputs.watchOwnWrite(journal);
+  if (publish) state.inputs.watchOwnWrite(ledger);
+  cacheState(root, state);
   return work;
 }
 
-/** Starts new work on the current branch. Call with the lock held. */
+/** Starts new work on the current branch. Call it with the lock held. */
 export function createWork(
-  project: Project,
+  { root, branch }: Project,
   start: Extract<Draft, { type: "start" }>,
   after: Work[],
 ): Work {
-  const words = start.plan.title
+  const id = newWorkId(start.plan.title);
+  const events = toEvents([start], after);
+  const work = fold(id, events);
+  appendToJournal(root, id, events);
+  bind(root, branch, id);
+  const inputs = new Inputs();
+  for (const file of eventFiles(root, id)) inputs.watchOwnWrite(file);
+  cacheState(root, { work, inputs, journalIsComplete: true });
+  return work;
+}
+
+/**
+ * The work's current state. Its journal is first given every event, so that it is enough by itself
+ * if `git switch` or `git reset` takes the ledger away.
+ */
+async function stateForAppend(project: Project, found: Found): Promise<WorkState> {
+  const { id } = found.work;
+  const isHere = found.home === project.root;
+  let state = isHere && found.state?.inputs.areUnchanged() ? found.state : undefined;
+  state ??= await loadState(project, id);
+  if (!isHere || !state?.journalIsComplete) {
+    completeJournal(project.root, id, found.home);
+    state = await loadState(project, id);
+  }
+  if (state) return state;
+  throw new Refusal(
+    "ledger-removed",
+    `the ledger of ${id} has just been removed`,
+    "run `sp status`",
+  );
+}
+
+function toEvents(drafts: Draft[], works: Work[]): Event[] {
+  // The counter is never behind the wall clock. That orders these events after those in ledgers
+  // that cannot be seen from here, such as on the branch that this one is stacked on.
+  const clock = Math.max(Date.now(), ...works.map((work) => work.clock));
+  return drafts.map((draft, index) => {
+    const id = Date.now().toString(36) + randomLetters(8);
+    return { v: 1, id, n: clock + index + 1, ts: new Date().toISOString(), ...draft };
+  });
+}
+
+function newWorkId(title: string): string {
+  const words = title
     .normalize("NFKD")
     .toLowerCase()
     .match(/[a-z0-9]+/g) ?? ["work"];
   const slug = words.join("-").slice(0, 40).replace(/-$/, "");
-  const id = `${new Date().toISOString().slice(0, 10)}-${slug}-${Math.random().toString(36).slice(2, 8)}`;
-  const events = place([start], after);
-  const work = fold(id, events);
-  appendToJournal(project.root, id, events);
-  bind(project.root, project.branch, id);
-  keepState(project.root, {
-    work,
-    stamps: stampsOf(project.root, id),
-    journalIsComplete: true,
-    frozen: null,
-    recent: [],
-  });
-  return work;
+  return `${new Date().toISOString().slice(0, 10)}-${slug}-${randomLetters(6)}`;
+}
+
+function randomLetters(count: number): string {
+  return Math.random()
+    .toString(36)
+    .slice(2, 2 + count);
 }

@@ -9,7 +9,7 @@ const ACTIVE_SHOWN = 5;
 const TITLE_LENGTH = 80;
 const MESSAGE_LENGTH = 400;
 
-/** Anyone's text, as one short quoted line that cannot pass for the host's markup or for sp's own words. */
+/** Puts untrusted text on one short quoted line, so it cannot pass for markup or sp's own text. */
 function quoted(text: string, length = TITLE_LENGTH): string {
   const letters = [
     ...stripControlCodes(text.slice(0, length * 8).replace(/\s+/g, " ")).replace(/\p{Cf}/gu, ""),
@@ -35,8 +35,8 @@ function rowsOf(tasks: Task[]): string[] {
     : rows;
 }
 
-/** Where the work stands and the next command, in a few lines however large the plan. */
-export function describeStanding(
+/** The state of the work and the next command, in a few lines however large the plan is. */
+export function describeWork(
   { branch, config }: Project,
   work: Work | undefined,
   drift: string[],
@@ -46,12 +46,14 @@ export function describeStanding(
     const last = work?.finished
       ? ` ${quoted(work.plan.title)} is finished; \`sp gate\` checks it once committed.`
       : "";
-    return `No work is under way on branch ${quoted(branch)}.${last} Begin with \`sp quick "<what>"\` or \`sp start <plan>\`.${rules}`;
+    const begin = 'Begin with `sp quick "<what>"` or `sp start <plan>`.';
+    return `No work is under way on branch ${quoted(branch)}.${last} ${begin}${rules}`;
   }
   const closed = work.tasks.filter((task) => !isOpen(task)).length;
   const active = activeTasks(work);
   return [
-    `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ${closed}/${work.tasks.length} tasks closed.`,
+    `Unfinished work on branch ${quoted(branch)}: ${quoted(work.plan.title)}, ` +
+      `${closed}/${work.tasks.length} tasks closed.`,
     active.length > 0 ? ["Active:", ...rowsOf(active)] : [],
     drift.length > 0
       ? "Drift: the plan or its spec has changed; run `sp sync`, or undo the edit."
@@ -63,8 +65,12 @@ export function describeStanding(
 }
 
 function nextCommand(work: Work, active: Task | undefined): string {
-  if (active)
-    return `\`sp show ${active.id}\` for the brief, then \`sp status\` for what it lacks (the building skill)`;
+  if (active) {
+    return (
+      `\`sp show ${active.id}\` for the brief, ` +
+      "then `sp status` for what is still missing (the building skill)"
+    );
+  }
   const task = nextTask(work);
   return task
     ? `\`sp next\` (Task ${task.id}: ${quoted(task.title)})`
@@ -72,19 +78,22 @@ function nextCommand(work: Work, active: Task | undefined): string {
 }
 
 export function describeUnreadable(problem: string): string {
-  return `sp could not read the ledger or the config: ${quoted(problem, MESSAGE_LENGTH)}\nNext: \`sp doctor\`.`;
+  const reason = quoted(problem, MESSAGE_LENGTH);
+  return `sp could not read the ledger or the config: ${reason}\nNext: \`sp doctor\`.`;
 }
 
-/** The reason to go on, when an active task's latest run is missing or is not a counted pass. */
+/** Tells the agent to continue if an active task has no run, or its latest run did not pass. */
 export function whyNotStop(work: Work): string | null {
   const failing = activeTasks(work).filter((task) => {
     const run = task.evidence.runs.at(-1);
     return !run || !isGreen(run);
   });
   if (!failing[0]) return null;
+  const ids = listOf(failing.map((task) => task.id));
   return [
-    `sp: Task ${listOf(failing.map((task) => task.id))} ${failing.length > 1 ? "are" : "is"} active and not passing:`,
+    `sp: Task ${ids} ${failing.length > 1 ? "are" : "is"} active and not passing:`,
     ...rowsOf(failing),
-    `Go on until \`sp test ${failing[0].id} --expect pass\` counts. If you are blocked or need the user, say that the task is unfinished and why, then stop.`,
+    `Continue until \`sp test ${failing[0].id} --expect pass\` succeeds. If you are blocked or ` +
+      "need the user, say that the task is unfinished and why, then stop.",
   ].join("\n");
 }
