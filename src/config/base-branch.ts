@@ -13,7 +13,10 @@ export interface BaseBranch {
   commit: string;
 }
 
-/** The base branch's tip. Left unnamed, it is what the default branch's config says: a branch cannot pick its own. */
+/**
+ * Finds the base branch. Unless it is named, the default branch's config decides, so that a branch
+ * cannot choose its own base.
+ */
 export function resolveBase(root: string, repo: Repo, head: string, named?: string): BaseBranch {
   if (named !== undefined) return tipOf(repo, head, named);
   const fallback = defaultBranch(repo);
@@ -21,21 +24,28 @@ export function resolveBase(root: string, repo: Repo, head: string, named?: stri
   const text = (tip && peekTextAt(repo, tip.commit, CONFIG)) ?? readText(join(root, CONFIG)) ?? "";
   const name = parseConfig(text).baseBranch ?? fallback;
   if (name === undefined)
-    throw new UsageError("there is no main or master branch to compare with; pass `--base <ref>`");
+    throw new UsageError(
+      "no-base",
+      "there is no main or master branch to compare with",
+      "pass `--base <ref>`",
+    );
   return tip?.name === name ? tip : tipOf(repo, head, name);
 }
 
 function tipOf(repo: Repo, head: string, name: string): BaseBranch {
   const tips = tipsOf(repo, name).map(({ commit }) => commit);
-  // The local branch or the remote's may be behind. One that already holds the head has nothing left to judge.
-  const ahead = (tip: string, next: string) =>
+  // Either the local or the remote branch may be behind, so take the newer. Skip a tip that is the
+  // head itself, which would leave nothing to check.
+  const isAhead = (tip: string, next: string) =>
     next !== tip && next !== head && mergeBase(repo, tip, [next]) === tip;
   const commit =
     tips.length > 0 && name !== "HEAD"
-      ? tips.reduce((tip, next) => (ahead(tip, next) ? next : tip))
+      ? tips.reduce((tip, next) => (isAhead(tip, next) ? next : tip))
       : commitOf(repo, name);
   if (commit) return { name, commit };
   throw new UsageError(
-    `this clone has no branch or commit "${name}"; fetch it, or pass another \`--base <ref>\``,
+    "unknown-base",
+    `this clone has no branch or commit "${name}"`,
+    "fetch it, or pass another `--base <ref>`",
   );
 }

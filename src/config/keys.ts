@@ -3,13 +3,13 @@ import type * as z from "zod/mini";
 import { Config } from "../model/config.ts";
 
 /** A setting, as the schema describes it. */
-export interface Key {
+export interface Setting {
   kind: "text" | "number" | "boolean" | "list" | "map";
-  /** The words that it, or each of its items, may be. */
+  /** The allowed values, for the setting itself or for each of its items. */
   choices: string[] | null;
 }
 
-function describe(schema: z.core.$ZodType, name: string): [string, Key][] {
+function describe(schema: z.core.$ZodType, name: string): [string, Setting][] {
   const def = (schema as z.core.$ZodTypes)._zod.def;
   const choicesOf = (inner: z.core.$ZodType) => describe(inner, name)[0]?.[1].choices ?? null;
   switch (def.type) {
@@ -39,30 +39,45 @@ function describe(schema: z.core.$ZodType, name: string): [string, Key][] {
 }
 
 /** Every settable key, by its dotted name. */
-export const KEYS: ReadonlyMap<string, Key> = new Map(describe(Config, ""));
+export const KEYS: ReadonlyMap<string, Setting> = new Map(describe(Config, ""));
 
-export function unknownKey(name: string): string {
+/** What is wrong with a setting, and how to put it right. */
+export interface SettingError {
+  problem: string;
+  fix: string;
+}
+
+export function unknownKey(name: string): SettingError {
   const names = [...KEYS.keys()];
   const inSection = names.find((known) => known.toLowerCase().endsWith(`.${name.toLowerCase()}`));
   const sections = names.map((known) => known.split(".")[0] ?? known);
-  return `there is no setting \`${name}\`; did you mean \`${inSection ?? closest(name, [...names, ...sections])}\`?`;
+  const nearest = inSection ?? closest(name, [...names, ...sections]);
+  return { problem: `there is no setting \`${name}\``, fix: `did you mean \`${nearest}\`?` };
 }
 
-export function wrongValue(name: string, value: unknown): string {
-  const key = KEYS.get(name);
-  const wanted = {
-    text: "some text (in quotes, if YAML would read it as something else)",
-    number: "a whole number, 1 or more",
-    boolean: "true or false",
-    list: "a list, such as [a, b]",
-    map: 'a map, such as {"src/auth/**": high}',
+const EXPECTED = {
+  text: "some text (in quotes, if YAML would read it as something else)",
+  number: "a whole number, 1 or more",
+  boolean: "true or false",
+  list: "a list, such as [a, b]",
+  map: 'a map, such as {"src/auth/**": high}',
+};
+
+export function wrongValue(name: string, value: unknown): SettingError {
+  return {
+    problem: `\`${name}\` cannot be ${JSON.stringify(value)}`,
+    fix: describeExpected(KEYS.get(name), value),
   };
-  const start = `\`${name}\` cannot be ${JSON.stringify(value)}`;
-  if (key && !key.choices?.includes(String(value)) && String(value).startsWith("!"))
-    return `${start}; a glob cannot be negated, so name what it should match`;
-  if (!key) return `${start}; it is a section, with its settings indented under it`;
-  if (!key.choices || typeof value !== "string" || key.choices.includes(value)) {
-    return `${start}; it takes ${key.kind === "text" && key.choices ? key.choices.join(", ") : wanted[key.kind]}`;
+}
+
+function describeExpected(setting: Setting | undefined, value: unknown): string {
+  if (!setting) return "it is a section, with its settings indented under it";
+  const { kind, choices } = setting;
+  if (String(value).startsWith("!")) {
+    return "a glob cannot be negated, so name what it should match";
   }
-  return `${start}; it takes ${key.choices.join(", ")}. Did you mean \`${closest(value, key.choices)}\`?`;
+  if (choices && typeof value === "string" && !choices.includes(value)) {
+    return `it takes ${choices.join(", ")}. Did you mean \`${closest(value, choices)}\`?`;
+  }
+  return `it takes ${kind === "text" && choices ? choices.join(", ") : EXPECTED[kind]}`;
 }

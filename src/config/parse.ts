@@ -10,9 +10,11 @@ import {
 import { messageOf, Refusal } from "../errors.ts";
 import { CONFIG } from "../fs/layout.ts";
 import { Config } from "../model/config.ts";
-import { KEYS, unknownKey, wrongValue } from "./keys.ts";
+import { bulleted } from "../text.ts";
+import { KEYS, type SettingError, unknownKey, wrongValue } from "./keys.ts";
 
 const MAX_LENGTH = 1_000_000;
+const FIX_THE_FILE = "fix the file, and run the command again";
 const SWITCHES = new Map([
   ...["on", "true", "yes"].map((word) => [word, true] as const),
   ...["off", "false", "no"].map((word) => [word, false] as const),
@@ -26,28 +28,35 @@ const SYNONYMS = new Map([
 export function parseConfig(text: string, where = CONFIG): Config {
   const lines = new LineCounter();
   const document = readYaml(text, where, lines);
-  const { config, problems } = check(document);
+  const { config, problems } = validate(document);
   if (config) return config;
-  const located = problems.map(({ path, message }) => {
+  const located = problems.map(({ path, problem, fix }) => {
     const line = lines.linePos(offsetOf(document, path)).line;
-    return `${where}:${line}: ${message}`;
+    return `${where}:${line}: ${problem}; ${fix}`;
   });
-  throw new Refusal(located.join("\n"));
+  throw new Refusal("config-invalid", bulleted(`${where} has errors:`, located), FIX_THE_FILE);
 }
 
 export function readYaml(text: string, where: string, lineCounter = new LineCounter()): Document {
   if (text.length > MAX_LENGTH)
-    throw new Refusal(`${where} is over 1 MB, the limit for a config; shorten it`);
+    throw new Refusal(
+      "config-too-large",
+      `${where} is over 1 MB, the limit for a config`,
+      "shorten it",
+    );
   if (text.includes("\0"))
-    throw new Refusal(`${where} holds NUL bytes, as UTF-16 does; save it as UTF-8`);
+    throw new Refusal(
+      "config-invalid",
+      `${where} contains NUL bytes, so it may be UTF-16`,
+      "save it as UTF-8",
+    );
   const document = parseDocument(text.replaceAll("\u00a0", " ").replace(/\r\n?/g, "\n"), {
     lineCounter,
     prettyErrors: false,
   });
-  const fail = (offset: number, message: string) => {
-    throw new Refusal(
-      `${where}:${lineCounter.linePos(offset).line}: this is not valid YAML: ${message}`,
-    );
+  const fail = (offset: number, cause: string, fix = FIX_THE_FILE) => {
+    const { line } = lineCounter.linePos(offset);
+    throw new Refusal("config-invalid", `${where}:${line}: this is not valid YAML: ${cause}`, fix);
   };
   visit(document, {
     Scalar(_, scalar) {
@@ -55,56 +64,60 @@ export function readYaml(text: string, where: string, lineCounter = new LineCoun
       if (typeof scalar.value === "number" && String(scalar.value) !== scalar.source)
         scalar.value = scalar.source;
       if (scalar.tag?.startsWith("!"))
-        fail(scalar.range?.[0] ?? 0, "put text that starts with ! in quotes");
+        fail(scalar.range?.[0] ?? 0, "unknown tag", "put text that starts with ! in quotes");
     },
     Alias(_, alias) {
       if (!alias.resolve(document))
-        fail(alias.range?.[0] ?? 0, "put a glob that starts with * in quotes");
+        fail(alias.range?.[0] ?? 0, "unknown alias", "put a glob that starts with * in quotes");
     },
   });
   for (const error of document.errors) fail(error.pos[0], error.message);
   if (document.contents && !isMap(document.contents))
-    fail(0, "the file must hold `key: value` lines");
+    fail(0, "it is not a map", "write `key: value` lines");
   return document;
 }
 
-interface Problem {
+interface ConfigProblem extends SettingError {
   path: PropertyKey[];
-  message: string;
 }
 
-export function check(document: Document): { config?: Config; problems: Problem[] } {
+export function validate(document: Document): { config?: Config; problems: ConfigProblem[] } {
   let typed: unknown;
   try {
-    typed = tidy(document.toJS() ?? {}, "");
+    typed = normalize(document.toJS() ?? {}, "");
   } catch (error) {
-    return { problems: [{ path: [], message: messageOf(error) }] };
+    return { problems: [{ path: [], problem: messageOf(error), fix: "simplify the YAML" }] };
   }
   const parsed = Config.safeParse(typed, { reportInput: true });
   if (parsed.success) return { config: parsed.data, problems: [] };
-  const problems = parsed.error.issues.flatMap((issue): Problem[] => {
+  const problems = parsed.error.issues.flatMap((issue): ConfigProblem[] => {
     if (issue.code === "unrecognized_keys") {
       return issue.keys.map((key) => ({
         path: [...issue.path, key],
-        message:
-          KEYS.has(key) && key.includes(".")
-            ? nested(key)
-            : unknownKey([...issue.path, key].join(".")),
+        ...(KEYS.has(key) && key.includes(".")
+          ? dottedKey(key)
+          : unknownKey([...issue.path, key].join("."))),
       }));
     }
-    return [{ path: issue.path, message: explain(issue.path, issue.input) }];
+    return [{ path: issue.path, ...explain(issue.path, issue.input) }];
   });
   return { problems };
 }
 
-function nested(key: string): string {
+function dottedKey(key: string): SettingError {
   const [section, name] = key.split(".");
-  return `write \`${key}\` as \`${name}:\`, indented under \`${section}:\``;
+  return {
+    problem: `\`${key}\` is a nested setting`,
+    fix: `write it as \`${name}:\`, indented under \`${section}:\``,
+  };
 }
 
-function explain([first, second]: PropertyKey[], input: unknown): string {
+function explain([first, second]: PropertyKey[], input: unknown): SettingError {
   if (first === "version")
-    return `this is config format ${JSON.stringify(input)}, and this sp reads 1; update sp`;
+    return {
+      problem: `this is config format ${JSON.stringify(input)}, and this sp reads 1`,
+      fix: "update sp",
+    };
   const name = String(first);
   return wrongValue(
     KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`,
@@ -112,8 +125,8 @@ function explain([first, second]: PropertyKey[], input: unknown): string {
   );
 }
 
-/** Gives values the form that the schema has: `tdd: off`, `enforce: true`, `High` and a lone glob all read as meant. */
-function tidy(value: unknown, name: string): unknown {
+/** Converts what people type, such as `tdd: off`, `High` or a single glob, to the schema's form. */
+function normalize(value: unknown, name: string): unknown {
   const key = KEYS.get(name);
   const word = (item: unknown) => {
     if (!key?.choices || typeof item !== "string") return item;
@@ -125,7 +138,9 @@ function tidy(value: unknown, name: string): unknown {
   if (!key) {
     const set = entries?.filter(([, inner]) => inner !== null);
     return set
-      ? Object.fromEntries(set.map(([k, inner]) => [k, tidy(inner, name ? `${name}.${k}` : k)]))
+      ? Object.fromEntries(
+          set.map(([k, inner]) => [k, normalize(inner, name ? `${name}.${k}` : k)]),
+        )
       : value;
   }
   if (key.kind === "map")

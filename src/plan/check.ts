@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import type { Plan, Spec } from "../model/plan.ts";
-import { readHeader, type Stated } from "./header.ts";
-import { plain } from "./inline.ts";
-import { MAX_TASKS } from "./limits.ts";
-import { readBlocks } from "./markdown.ts";
+import { type Located, readHeader } from "./header.ts";
+import { readBlocks } from "./markdown/blocks.ts";
+import { plainText } from "./markdown/inline.ts";
+import { MAX_TASKS } from "./markdown/limits.ts";
 import { findTitle, isTaskHeading, outline } from "./outline.ts";
 import { Problems, quoted } from "./problems.ts";
 import { readSpec } from "./spec.ts";
 import { readTask } from "./task.ts";
 
-/** Takes a normalised posix path from the root. Undefined means that there is no such file. */
+/** Reads a file by its POSIX path from the root. Returns undefined if it does not exist. */
 export type ReadFile = (pathFromRoot: string) => string | undefined;
 
 export interface Checked {
@@ -28,7 +28,10 @@ export function checkSpec(path: string, text: string): Checked & { spec: Spec | 
   return { spec, approved: read?.approved ?? false, errors, warnings: problems.list("warning") };
 }
 
-/** Checks a plan, the spec that it links, and the trace between them. `plan` is null exactly when there are errors. */
+/**
+ * Checks a plan, the spec that it links to, and that its tasks cover every requirement. `plan` is
+ * null exactly when there are errors.
+ */
 export function checkPlan(
   path: string,
   text: string,
@@ -36,16 +39,16 @@ export function checkPlan(
 ): Checked & { plan: Plan | null } {
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems);
-  const unread = () => ({
+  const failed = () => ({
     plan: null,
     approved: false,
     errors: problems.list("error"),
     warnings: [],
   });
-  if (!blocks) return unread();
+  if (!blocks) return failed();
 
   const heading = findTitle(blocks, isTaskHeading);
-  const title = plain(heading?.raw ?? "").replace(/^plan ?[:：] ?/i, "");
+  const title = plainText(heading?.raw ?? "").replace(/^plan ?[:：] ?/i, "");
   if (!title)
     problems.error(heading?.line ?? 1, 'the plan has no title; start it with "# <title>"');
   const sections = outline(blocks, heading, problems);
@@ -54,7 +57,7 @@ export function checkPlan(
   const tooMany = sections.tasks[MAX_TASKS];
   if (tooMany) {
     problems.error(tooMany.line, `the plan is over the limit of ${MAX_TASKS} tasks; split it`);
-    return unread();
+    return failed();
   }
   const header = readHeader(sections, problems);
   const approved = header.status?.value === "approved";
@@ -65,7 +68,8 @@ export function checkPlan(
   if (approved && linked && !linked.approved) {
     problems.error(
       specLine,
-      `the plan is approved and its spec is not; once the user approves it, write "Status: approved" in ${linked.path}`,
+      "the plan is approved and its spec is not; " +
+        `once the user approves it, write "Status: approved" in ${linked.path}`,
     );
   }
   const requirements = spec && new Set(spec.requirements.map(({ id }) => id));
@@ -88,22 +92,23 @@ export function checkPlan(
 
 function checkLinkedSpec(
   planPath: string,
-  link: Stated<string | null>,
+  link: Located<string | null>,
   read: ReadFile,
   problems: Problems,
 ) {
   if (link.value === null) return undefined;
   const fromRoot = posix.join(".", link.value);
-  const places = link.value.startsWith("/")
+  const candidates = link.value.startsWith("/")
     ? [fromRoot]
     : [posix.join(posix.dirname(planPath), link.value), fromRoot];
-  for (const path of new Set(places)) {
+  for (const path of new Set(candidates)) {
     const text = path === planPath ? undefined : read(path);
     if (text !== undefined) return { path, ...checkSpec(path, text) };
   }
   problems.error(
     link.line,
-    `the spec ${quoted(link.value)} is not there, from the plan's folder or from the root; mend the path, or write "Spec: none - <why>"`,
+    `the spec ${quoted(link.value)} was not found in the plan's folder or in the root; ` +
+      'fix the path, or write "Spec: none - <why>"',
   );
   return undefined;
 }

@@ -1,35 +1,35 @@
-import { NO_COMMAND, readCommand } from "./command.ts";
-import { blocksUnder, type Part, splitFields } from "./fields.ts";
-import { HEADER_KEYS, hasShape, type Key, TASK_KEYS } from "./labels.ts";
-import type { Block } from "./markdown.ts";
+import { NO_COMMAND, readCommand } from "./fields/command.ts";
+import { type FieldName, HEADER_KEYS, isPlausibleValue, TASK_KEYS } from "./fields/labels.ts";
+import { blocksUnder, type FieldPart, splitFields } from "./fields/split.ts";
+import { type Parsed, readSpecPath, readStatus } from "./fields/values.ts";
+import type { Block } from "./markdown/blocks.ts";
 import type { Outline } from "./outline.ts";
 import type { Problems } from "./problems.ts";
-import { type Read, readSpecPath, readStatus } from "./values.ts";
 
-export interface Stated<T> {
+export interface Located<T> {
   value: T;
   line: number;
 }
 
-export interface Header {
-  status?: Stated<"draft" | "approved">;
-  spec?: Stated<string | null>;
+export interface PlanHeader {
+  status?: Located<"draft" | "approved">;
+  spec?: Located<string | null>;
   testCommand: string | null;
 }
 
 const KEYS = [...HEADER_KEYS, ...TASK_KEYS];
 
-export function readHeader({ header, outside }: Outline, problems: Problems): Header {
+export function readHeader({ header, outside }: Outline, problems: Problems): PlanHeader {
   const split = (blocks: Block[]) => blocks.flatMap((block) => splitFields(block, KEYS));
   const parts = split(header);
   const later = split(outside);
-  reportStrays([...parts, ...later], problems);
+  reportFieldsOutsideTasks([...parts, ...later], problems);
   for (const { key, line } of later) {
     if (key === "Test command")
       problems.error(line, "Test command is not read here; move it above the first task");
   }
 
-  const has = (key: Key) => parts.some((part) => part.key === key);
+  const has = (key: FieldName) => parts.some((part) => part.key === key);
   if (!has("Status"))
     problems.error(1, 'the plan has no Status; add "Status: draft" above the first task');
   if (!has("Spec"))
@@ -37,9 +37,9 @@ export function readHeader({ header, outside }: Outline, problems: Problems): He
       1,
       'the plan has no Spec; add "Spec: <path>" or "Spec: none - <why>" above the first task',
     );
-  const status = statedOnce(parts, "Status", readStatus, problems);
-  const spec = statedOnce(parts, "Spec", readSpecPath, problems);
-  const command = statedOnce(
+  const status = readDocumentField(parts, "Status", readStatus, problems);
+  const spec = readDocumentField(parts, "Spec", readSpecPath, problems);
+  const command = readDocumentField(
     parts,
     "Test command",
     (raw, under) => readCommand("Test command", raw, under),
@@ -55,17 +55,17 @@ export function readHeader({ header, outside }: Outline, problems: Problems): He
   return { status, spec, testCommand: command && !saysNone ? command.value : null };
 }
 
-/** The value of a field of the whole document. It may be repeated, as in front matter, but not contradicted. */
-export function statedOnce<T>(
-  parts: Part[],
-  key: Key,
-  read: (raw: string, under: Block[]) => Read<T>,
+/** Reads a document-level field. It may be repeated, as in front matter, but not contradicted. */
+export function readDocumentField<T>(
+  parts: FieldPart[],
+  key: FieldName,
+  read: (raw: string, under: Block[]) => Parsed<T>,
   problems: Problems,
-): Stated<T> | undefined {
-  let first: Stated<T> | undefined;
-  for (const [index, { key: found, raw, line, fault }] of parts.entries()) {
+): Located<T> | undefined {
+  let first: Located<T> | undefined;
+  for (const [index, { key: found, raw, line, mistake }] of parts.entries()) {
     if (found !== key) continue;
-    const result = fault ? { error: fault } : read(raw, raw ? [] : blocksUnder(parts, index));
+    const result = mistake ? { error: mistake } : read(raw, raw ? [] : blocksUnder(parts, index));
     if ("error" in result) problems.error(line, result.error);
     else if (!first) first = { value: result.value, line };
     else if (first.value !== result.value)
@@ -74,30 +74,30 @@ export function statedOnce<T>(
   return first;
 }
 
-/** Task fields that are under no task. "Risk: the API may change" in an overview is prose. */
-function reportStrays(parts: Part[], problems: Problems): void {
-  let heading: Part | undefined;
+/** Reports task fields outside any task. "Risk: the API may change" is prose, and is allowed. */
+function reportFieldsOutsideTasks(parts: FieldPart[], problems: Problems): void {
+  let heading: FieldPart | undefined;
   let reported = false;
   for (const part of parts) {
     if (part.kind === "heading") [heading, reported] = [part, false];
-    const { key, raw, line, fault } = part;
+    const { key, raw, line, mistake } = part;
     if (
       !key ||
-      fault ||
+      mistake ||
       reported ||
       key === "Files" ||
-      !(TASK_KEYS as readonly Key[]).includes(key)
+      !(TASK_KEYS as readonly FieldName[]).includes(key)
     )
       continue;
-    if (key !== "Verify" && !hasShape(key, raw)) continue;
+    if (key !== "Verify" && !isPlausibleValue(key, raw)) continue;
     reported = true;
-    const remedy =
+    const alternative =
       heading && heading.depth > 1
         ? `, or write the heading on line ${heading.line} as "## Task <number>: <title>"`
         : "";
     problems.error(
       line,
-      `${key} is under no task, so it would be ignored; move it into one${remedy}`,
+      `${key} is under no task, so it would be ignored; move it into one${alternative}`,
     );
   }
 }

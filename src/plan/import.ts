@@ -1,13 +1,14 @@
 import { posix } from "node:path";
 import { Refusal } from "../errors.ts";
-import { blocksUnder, splitFields } from "./fields.ts";
-import { listsFiles, pathsIn } from "./files.ts";
-import { CODE_SPAN, plain, ticksAround } from "./inline.ts";
-import { type Block, readBlocks } from "./markdown.ts";
+import { bulleted } from "../text.ts";
+import { listsFiles, pathsIn } from "./fields/files.ts";
+import { blocksUnder, splitFields } from "./fields/split.ts";
+import { type Block, readBlocks } from "./markdown/blocks.ts";
+import { CODE_SPAN, plainText, ticksAround } from "./markdown/inline.ts";
 import { findTitle, headingText } from "./outline.ts";
 import { Problems } from "./problems.ts";
 
-interface ForeignTask {
+interface ImportedTask {
   /** Such as "10a". */
   label: string;
   title: string;
@@ -17,12 +18,19 @@ interface ForeignTask {
 
 const TASK = /^task ?#?(\d+(?:\.\d+)*[a-z]?)\b[\s:：.)–—-]*(.*)$/i;
 const RUN = /^[*_]*run\b[^:`\n]{0,60}:[*_]*[ \t]*(.*)$/gim;
-const TEST_RUNNER =
-  /(?:^|[\s;&(/])(?:(?:npm|pnpm|yarn|bun|deno|go|cargo|mvnw?|gradlew?|make|dotnet|swift|mix)(?: run)? test|pytest|vitest|jest|mocha|rspec|phpunit|unittest|node .*--test\b|(?:node|(?:ba)?sh|python3?|tsx) \S*test)|^\S*test\S*\.sh\b/;
+const RUNNERS = [
+  /(?:npm|pnpm|yarn|bun|deno|go|cargo|mvnw?|gradlew?|make|dotnet|swift|mix)(?: run)? test/.source,
+  /pytest|vitest|jest|mocha|rspec|phpunit|unittest|node .*--test\b/.source,
+  /(?:node|(?:ba)?sh|python3?|tsx) \S*test/.source,
+].join("|");
+const TEST_RUNNER = new RegExp(String.raw`(?:^|[\s;&(/])(?:${RUNNERS})|^\S*test\S*\.sh\b`);
 const ONLY_MENTIONS = /^(?:git|grep|rg|cat|ls|echo|chmod|mkdir|cp|mv|rm|sed|#)(?:\s|$)/;
 const MACHINE_PATH = /(?:^|[\s="'])(?:\/(?:Users|home)\/|~\/|[A-Z]:\\)/;
 
-/** Drafts a plan from an obra/superpowers plan. What only its author knows is left as TODO, which fails the check. */
+/**
+ * Drafts a plan from an obra/superpowers plan. What only the author knows is left as TODO, which
+ * fails `sp plan check`.
+ */
 export function importPlan(
   path: string,
   text: string,
@@ -30,17 +38,22 @@ export function importPlan(
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems) ?? [];
   const errors = problems.list("error");
-  if (errors.length > 0) throw new Refusal(errors.join("\n"));
+  if (errors.length > 0) {
+    const problem = bulleted(`${path} cannot be imported:`, errors);
+    throw new Refusal("plan-invalid", problem, "fix the file, and run the command again");
+  }
   const tasks = findTasks(blocks);
   if (tasks.length === 0) {
     throw new Refusal(
-      `${path} has no task to import; give each task a heading such as "### Task 1: <title>"`,
+      "plan-has-no-task",
+      `${path} has no task to import`,
+      'give each task a heading such as "### Task 1: <title>"',
     );
   }
 
   const heading = findTitle(blocks, (title) => TASK.test(title));
   const title =
-    plain(heading?.raw ?? "").replace(/ implementation plan$/i, "") || posix.parse(path).name;
+    plainText(heading?.raw ?? "").replace(/ implementation plan$/i, "") || posix.parse(path).name;
   const drafts = tasks.map((task, index) => draftTask(task, index + 1, path));
   const header = [
     `# ${escaped(title)}`,
@@ -49,21 +62,23 @@ export function importPlan(
     `- Spec: none - imported from ${span(path)}`,
     "- Test command: TODO",
   ];
+  const sections = [header, ...drafts.map((draft) => draft.lines)];
   return {
-    draft: `${[header, ...drafts.map((draft) => draft.lines)].map((lines) => lines.join("\n")).join("\n\n")}\n`,
+    draft: `${sections.map((lines) => lines.join("\n")).join("\n\n")}\n`,
     tasks: tasks.length,
     todo: [
       "Test command: give the command that runs the whole suite",
       ...drafts.flatMap((draft) => draft.todo),
-      "Every task is normal risk and test-first: set Risk, Test-first and Depends where that is wrong",
+      "Every task is normal risk and test-first: set Risk, " +
+        "Test-first and Depends where that is wrong",
       "To trace requirements, link a spec under Spec and name its ids under each Covers",
     ],
   };
 }
 
-function findTasks(blocks: Block[]): ForeignTask[] {
-  const tasks: ForeignTask[] = [];
-  let open: ForeignTask | undefined;
+function findTasks(blocks: Block[]): ImportedTask[] {
+  const tasks: ImportedTask[] = [];
+  let open: ImportedTask | undefined;
   for (const block of blocks) {
     const [, label, title] = (block.kind === "heading" && TASK.exec(headingText(block))) || [];
     if (label) {
@@ -76,12 +91,12 @@ function findTasks(blocks: Block[]): ForeignTask[] {
   return tasks;
 }
 
-function draftTask({ label, title, heading, blocks }: ForeignTask, id: number, path: string) {
+function draftTask({ label, title, heading, blocks }: ImportedTask, id: number, path: string) {
   const files = filesIn(blocks);
   const commands = commandsIn(blocks).map((command) => fromRoot(command, files));
   const tests = commands.filter(isTestCommand);
   const portable = tests.filter((command) => !MACHINE_PATH.test(command));
-  // The command that is run twice, to fail and then to pass, is the task's own. A later one is often the whole suite.
+  // The task's own command is run twice, to fail and then to pass. A later one is often the suite.
   const seen = new Set<string>();
   const verify = portable.find((command) => seen.has(command) || !seen.add(command)) ?? portable[0];
   const others = [...new Set(commands)].filter((command) => command !== verify);
@@ -100,7 +115,7 @@ function draftTask({ label, title, heading, blocks }: ForeignTask, id: number, p
   ];
   const why =
     tests.length > 0
-      ? "its test command names a folder of one machine"
+      ? "its test command names a folder on its author's machine"
       : "no test command was found";
   const name = label === String(id) ? `Task ${id}` : `Task ${id} (was ${label})`;
   return { lines, todo: [`${name}: fill in Done when${verify ? "" : `, and Verify (${why})`}`] };
@@ -111,14 +126,14 @@ function filesIn(blocks: Block[]): string[] {
   const lists = parts.flatMap((part, index) =>
     part.key ? [part, ...blocksUnder(parts, index, listsFiles)] : [],
   );
-  // Their plans put paths in backticks, and describe other things to change in words.
+  // These plans put paths in backticks, and describe other changes in words.
   const paths = lists.flatMap((block) =>
     pathsIn(block).filter((path) => block.raw.includes("`") || /[./]/.test(path)),
   );
   return [...new Set(paths)];
 }
 
-/** What follows each "Run:", on its line or in the next fence, and any other fence that only runs tests. */
+/** The command after each "Run:", and any other code fence that only runs tests. */
 function commandsIn(blocks: Block[]): string[] {
   return blocks.flatMap((block, index) => {
     if (block.kind !== "code") {
@@ -135,7 +150,7 @@ function commandsIn(blocks: Block[]): string[] {
       script.some(isTestCommand) &&
       script.every((line) => /^cd /.test(line) || isTestCommand(line));
     if (!isRun && !onlyTests) return [];
-    // Lines are joined only where each is plainly a whole command; a longer script stays in the original.
+    // Lines are joined only if each is a whole command. Longer scripts are not imported.
     return script.length === 0 ||
       script.some((line) => /<<|^(?:for|if|while|case)\b|[{(|&;]$|\s#/.test(line))
       ? []
@@ -143,7 +158,7 @@ function commandsIn(blocks: Block[]): string[] {
   });
 }
 
-/** `cd /home/me/app/tests` becomes `cd tests` when the task's files show that `tests` is a folder of the project. */
+/** Turns `cd /home/me/app/tests` into `cd tests`, if the task has files in `tests`. */
 function fromRoot(command: string, files: string[]): string {
   return command.replace(/^cd (\/\S+?)\/?(?= &&)/, (whole, folder: string) => {
     const known = files
@@ -161,7 +176,7 @@ function commandLines(script: string): string[] {
     .filter((line) => line && !line.startsWith("#"));
 }
 
-/** A pipe into `tail` or `head` hides the exit code, so such a command cannot verify anything. */
+/** A pipe, as into `tail`, hides the exit code, so such a command cannot verify anything. */
 function isTestCommand(command: string): boolean {
   return (
     !command.includes("|") &&

@@ -1,5 +1,5 @@
-import { plain } from "./inline.ts";
-import type { Block } from "./markdown.ts";
+import type { Block } from "./markdown/blocks.ts";
+import { plainText } from "./markdown/inline.ts";
 import { type Problems, quoted } from "./problems.ts";
 
 export interface TaskSection {
@@ -18,19 +18,23 @@ export interface Outline {
 }
 
 const TASK_HEADING = /^task ?#?(\d{1,9})(?: ?[:：)–—-]+|\.(?!\d)| (?=[\p{L}`])|$) ?(.*)$/iu;
-// "Task list" and "Task order" are plain headings. "Task two:", "Task 2b" and "Task: X" were meant as tasks.
-const MEANT_AS_TASK =
-  /^(?:task(?:$| ?[#:：.\d]| [–—-]|-\d| (?:[a-z]|[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten)(?:$| ?[:.–—)]| -))|(?:taks|tsak|tsk|taask|tast) ?\d)/i;
+// "Task list" is an ordinary heading, but "Task two:", "Task 2b" and "Taks 2" were meant as tasks.
+const NUMBER_WORD = "[a-z]|[ivx]+|one|two|three|four|five|six|seven|eight|nine|ten";
+const MEANT_AS_TASK = new RegExp(
+  String.raw`^task(?:$| ?[#:：.\d]| [–—-]|-\d| (?:${NUMBER_WORD})(?:$| ?[:.–—)]| -))` +
+    String.raw`|^(?:taks|tsak|tsk|taask|tast) ?\d`,
+  "i",
+);
 
-/** A heading's words, without emphasis, or an emoji, checkbox or section number before them. */
+/** A heading's words, without emphasis or a leading emoji, checkbox or section number. */
 export function headingText(block: Block): string {
-  return plain(block.raw.replaceAll("~~", "")).replace(
+  return plainText(block.raw.replaceAll("~~", "")).replace(
     /^(?:\[[ xX]\]|\d+(?:\.\d+)*[.)]? |[^\p{L}\p{N}`])+/u,
     "",
   );
 }
 
-/** The first top-level heading. A lower one serves if it opens the document and is not one of its sections. */
+/** The first level-1 heading, or any heading that opens the document and is not a section. */
 export function findTitle(
   blocks: Block[],
   isSection: (text: string) => boolean,
@@ -48,7 +52,10 @@ export function isTaskHeading(text: string): boolean {
   return TASK_HEADING.test(text);
 }
 
-/** Divides a plan among its tasks. A task ends at the next one, or at a heading that is above it or a main section. */
+/**
+ * Divides a plan into tasks. A task ends at the next task, at a higher-level heading, or at a
+ * heading one level below the title.
+ */
 export function outline(blocks: Block[], title: Block | undefined, problems: Problems): Outline {
   const found: Outline = { header: [], tasks: [], outside: [] };
   const sectionDepth = (title?.depth ?? 1) + 1;
@@ -75,9 +82,10 @@ export function outline(blocks: Block[], title: Block | undefined, problems: Pro
     } else if (MEANT_AS_TASK.test(text) || looksLikeTask(block, expected)) {
       problems.error(
         block.line,
-        `${quoted(block.raw)} is not read as a task; write the heading "## Task ${expected}: <title>"`,
+        `${quoted(block.raw)} is not read as a task; ` +
+          `write the heading "## Task ${expected}: <title>"`,
       );
-      // Its fields are not reported again as strays.
+      // Drop its fields, so that the same mistake is not reported twice.
       current = [];
     } else {
       const endsTask =
@@ -89,7 +97,7 @@ export function outline(blocks: Block[], title: Block | undefined, problems: Pro
   return found;
 }
 
-/** A heading that Markdown does not see: in bold, or with no space after its hashes. A list of tasks is prose. */
+/** A task heading that Markdown reads as text: bold, or with no space after the hashes. */
 function looksLikeTask({ kind, raw, depth }: Block, expected: number): boolean {
   if (kind !== "text" || depth > 0) return false;
   if (/^#{2,}[*_]*task ?\d/im.test(raw)) return true;

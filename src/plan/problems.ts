@@ -1,4 +1,4 @@
-/** What is wrong with one document. Each message starts `file:line: `, and they come in the order of their lines. */
+/** The errors and warnings of one document. Each is listed as `file:line: message`, in order. */
 export class Problems {
   readonly #path: string;
   readonly #found: { level: "error" | "warning"; line: number; message: string }[] = [];
@@ -23,7 +23,7 @@ export class Problems {
   }
 }
 
-/** The author's own words, short and on one line, for use in a message. */
+/** Quotes the author's text for a message, shortened and on one line. */
 export function quoted(text: string): string {
   const short = text.length > 60 ? `${text.slice(0, 60)}...` : text;
   return `"${short.replace(/[\s\p{Cc}]+/gu, " ").trim()}"`;

@@ -1,14 +1,20 @@
 import type { Spec } from "../model/plan.ts";
-import { type Entry, EXAMPLES, placeInSections, readEntries, type Section } from "./entries.ts";
-import { splitFields } from "./fields.ts";
-import { statedOnce } from "./header.ts";
-import { plain } from "./inline.ts";
-import { hasShape } from "./labels.ts";
-import type { Block } from "./markdown.ts";
-import { noteOf } from "./notes.ts";
+import { isPlausibleValue } from "./fields/labels.ts";
+import { splitFields } from "./fields/split.ts";
+import { readCovers, readStatus } from "./fields/values.ts";
+import { readDocumentField } from "./header.ts";
+import { blockText } from "./markdown/block-text.ts";
+import type { Block } from "./markdown/blocks.ts";
+import { plainText } from "./markdown/inline.ts";
 import { findTitle } from "./outline.ts";
 import type { Problems } from "./problems.ts";
-import { readCovers, readStatus } from "./values.ts";
+import {
+  EXAMPLES,
+  readEntries,
+  type SpecEntry,
+  type SpecSection,
+  tagSections,
+} from "./spec-entries.ts";
 
 const SEPARATOR = /^\s*(?:[:：.)|–—]|-+(?= ))?\s*/;
 
@@ -21,19 +27,19 @@ export function readSpec(
     /^(?:goals?|requirements?|acceptance(?: \w+)?)$/i.test(text),
   );
   if (!title) problems.error(1, 'the spec has no title; start it with "# <title>"');
-  const placed = placeInSections(blocks.filter((block) => block !== title));
-  const headingLine = (section: Section) =>
-    placed.find((block) => block.section === section)?.line ?? 1;
+  const tagged = tagSections(blocks.filter((block) => block !== title));
+  const headingLine = (section: SpecSection) =>
+    tagged.find((block) => block.section === section)?.line ?? 1;
 
-  const goal = placed
+  const goal = tagged
     .filter((block) => block.section === "goal" && block.kind !== "heading")
-    .map(noteOf)
+    .map(blockText)
     .join("\n")
     .trim();
   if (!goal)
     problems.error(headingLine("goal"), 'the spec has no goal; say under "## Goal" what it is for');
 
-  const entries = readEntries(placed, problems);
+  const entries = readEntries(tagged, problems);
   const requirements = entries.filter((entry) => entry.id.startsWith("R"));
   const known = new Set(requirements.map(({ id }) => id));
   const checks = entries
@@ -52,7 +58,7 @@ export function readSpec(
     );
   }
   const checked = new Set(checks.flatMap((check) => check.covers));
-  const spec: Spec = { path, title: plain(title?.raw ?? ""), goal, requirements: [], checks };
+  const spec: Spec = { path, title: plainText(title?.raw ?? ""), goal, requirements: [], checks };
   for (const { id, text: typed, line } of requirements) {
     const text = typed
       .replace(/^\s*(?:\([^()]*\)|\[[^[\]]*\])(?=\s*[:：.–—-])/, "")
@@ -72,21 +78,21 @@ function isApproved(blocks: Block[], problems: Problems): boolean {
   const parts = blocks
     .flatMap((block) => splitFields(block, ["Status"]))
     .filter((part) => part.key);
-  // Further down, "Status: 404" is more likely about the product than about the spec.
-  const stated = parts.filter((part, index) => index === 0 || hasShape("Status", part.raw));
+  // Later in a spec, "Status: 404" is more likely about the product than about the document.
+  const stated = parts.filter((part, index) => index === 0 || isPlausibleValue("Status", part.raw));
   const readable = stated.filter(({ raw, line }) => {
     const read = readStatus(raw);
     if ("error" in read) problems.warn(line, read.error);
     return !("error" in read);
   });
   return (
-    statedOnce(readable, "Status", readStatus, problems)?.value === "approved" &&
+    readDocumentField(readable, "Status", readStatus, problems)?.value === "approved" &&
     readable.length === stated.length
   );
 }
 
 function readCheck(
-  { id, text: typed, line }: Entry,
+  { id, text: typed, line }: SpecEntry,
   known: Set<string>,
   problems: Problems,
 ): Spec["checks"][number] {
@@ -104,7 +110,8 @@ function readCheck(
   if (unknown.length > 0)
     problems.error(
       line,
-      `${id} names ${unknown.join(", ")}, which the spec does not have; mend the id, or add the requirement`,
+      `${id} names ${unknown.join(", ")}, which the spec does not have; ` +
+        "fix the id, or add the requirement",
     );
   return { id, covers, text };
 }

@@ -1,33 +1,33 @@
 import { defaultTask, type PlannedTask } from "../model/plan.ts";
-import { LEAD_IN, NO_COMMAND, readCommand } from "./command.ts";
-import { blocksUnder, buriedKey, type Part, splitFields } from "./fields.ts";
-import { listsFiles, pathsIn } from "./files.ts";
-import { countLines, plain } from "./inline.ts";
-import { type Key, keyOf, TASK_KEYS } from "./labels.ts";
-import type { Block } from "./markdown.ts";
-import { noteOf } from "./notes.ts";
-import type { TaskSection } from "./outline.ts";
-import type { Problems } from "./problems.ts";
+import { LEAD_IN, NO_COMMAND, readCommand } from "./fields/command.ts";
+import { listsFiles, pathsIn } from "./fields/files.ts";
+import { type FieldName, keyOf, TASK_KEYS } from "./fields/labels.ts";
+import { blocksUnder, type FieldPart, fieldInProse, splitFields } from "./fields/split.ts";
 import {
+  type Parsed,
   PLACEHOLDER,
-  type Read,
   readCovers,
   readDepends,
   readRisk,
   readTestFirst,
-} from "./values.ts";
+} from "./fields/values.ts";
+import { blockText } from "./markdown/block-text.ts";
+import type { Block } from "./markdown/blocks.ts";
+import { countLines, plainText } from "./markdown/inline.ts";
+import type { TaskSection } from "./outline.ts";
+import type { Problems } from "./problems.ts";
 
-const KEYS: readonly Key[] = [...TASK_KEYS, "Test command"];
-const REQUIRED: [Key, string][] = [
+const KEYS: readonly FieldName[] = [...TASK_KEYS, "Test command"];
+const REQUIRED: [FieldName, string][] = [
   ["Covers", '"Covers: R1, R2", or "Covers: none - <why>"'],
   ["Verify", '"Verify: `<the command that tests it>`"'],
   ["Done when", '"Done when: <what can be seen once it works>"'],
 ];
-const OPTIONAL: readonly Key[] = ["Risk", "Test-first", "Depends"];
+const OPTIONAL: readonly FieldName[] = ["Risk", "Test-first", "Depends"];
 const CODE_LINES = { warn: 12, refuse: 40 };
 const MAX_WORDS = 300;
 
-/** `requirements` is the spec's ids, or null when there is no spec to check Covers against. */
+/** `requirements` has the spec's ids, or is null if the plan has no spec. */
 export function readTask(
   section: TaskSection,
   requirements: Set<string> | null,
@@ -36,10 +36,10 @@ export function readTask(
   const { id, title, line } = section;
   const task = defaultTask(id, title);
   const parts = section.blocks.flatMap(partsOf);
-  const seen = new Map<Key, number>();
+  const seen = new Map<FieldName, number>();
   const prose: Block[] = [];
   for (let index = 0; index < parts.length; index++) {
-    const part = parts[index] as Part;
+    const part = parts[index] as FieldPart;
     const { key } = part;
     if (!key) {
       prose.push(part);
@@ -51,10 +51,11 @@ export function readTask(
     seen.set(key, first ?? part.line);
     const repeated =
       first && key !== "Files"
-        ? `a second ${key} line (the first is line ${first}); keep one, or start a new task with "## Task ${id + 1}: <title>"`
+        ? `a second ${key} line (the first is line ${first}); ` +
+          `keep one, or start a new task with "## Task ${id + 1}: <title>"`
         : undefined;
-    const fault = part.fault ?? repeated;
-    const read = fault ? { error: fault } : readField(key, part.raw, under, task, requirements);
+    const mistake = part.mistake ?? repeated;
+    const read = mistake ? { error: mistake } : readField(key, part.raw, under, task, requirements);
     if ("error" in read) problems.error(part.line, `Task ${id}: ${read.error}`);
     else {
       Object.assign(task, read.value);
@@ -66,36 +67,37 @@ export function readTask(
   }
   const unset = OPTIONAL.filter((key) => !seen.has(key));
   for (const part of [{ kind: "text" as const, raw: title, line }, ...parts]) {
-    const key = buriedKey(part, unset);
+    const key = fieldInProse(part, unset);
     if (key)
       problems.warn(
         part.line,
-        `Task ${id}: "${key}:" is read as words here; as a field, give it a line of its own`,
+        `Task ${id}: "${key}:" is read as prose here; ` +
+          "to make it a field, give it a line of its own",
       );
   }
   task.files = [...new Set(task.files)];
-  task.notes = prose.map(noteOf).filter(Boolean).join("\n");
+  task.notes = prose.map(blockText).filter(Boolean).join("\n");
   checkLength(section, prose, problems);
   return task;
 }
 
 /** A heading such as "Verify" or "Risk: high" is a field too. */
-function partsOf(block: Block): Part[] {
+function partsOf(block: Block): FieldPart[] {
   if (block.kind !== "heading") return splitFields(block, KEYS);
   const raw = keyOf(block.raw, "?", KEYS) && !/[:：]/.test(block.raw) ? `${block.raw}:` : block.raw;
   const parts = splitFields({ ...block, kind: "text", raw, depth: 0 }, KEYS);
   return parts[0]?.key ? parts : [block];
 }
 
-function valueBlocks(parts: Part[], index: number): Part[] {
-  const { key, raw, item } = parts[index] as Part;
+function valueBlocks(parts: FieldPart[], index: number): FieldPart[] {
+  const { key, raw, item } = parts[index] as FieldPart;
   if (key === "Files") return raw && !item ? [] : blocksUnder(parts, index, listsFiles);
   if (key === "Verify" && raw) return commandsUnder(parts, index);
   return raw === "" || (key === "Done when" && raw.endsWith(":")) ? blocksUnder(parts, index) : [];
 }
 
-/** After "Verify: run this:" comes the command. After a command, a nested one would be a second. */
-function commandsUnder(parts: Part[], index: number): Part[] {
+/** A command may follow "Verify: run this:". One nested under a command is a second command. */
+function commandsUnder(parts: FieldPart[], index: number): FieldPart[] {
   const isLeadIn = LEAD_IN.test(parts[index]?.raw ?? "");
   return blocksUnder(parts, index, (part) =>
     part.kind === "code" ? isLeadIn : /^`[^`]+`$/.test(part.raw),
@@ -103,12 +105,12 @@ function commandsUnder(parts: Part[], index: number): Part[] {
 }
 
 function readField(
-  key: Key,
+  key: FieldName,
   inline: string,
   under: Block[],
   task: PlannedTask,
   requirements: Set<string> | null,
-): Read<Partial<PlannedTask>> {
+): Parsed<Partial<PlannedTask>> {
   const values = [inline, ...under.map((block) => block.raw)].filter(Boolean);
   // Each item of a list of ids may have a remark of its own.
   const isIdList = under.length > 1 && (key === "Covers" || key === "Depends");
@@ -120,36 +122,38 @@ function readField(
       const read = readCovers(raw, requirements ?? new Set());
       if ("error" in read) return { error: `in Covers, ${read.error}, or "none - <why>"` };
       const unknown = read.value.filter((id) => requirements?.has(id) === false);
-      // The ids that are right still count, so that one typo is one error.
+      // The valid ids still count, so that one typo gives one error.
       task.covers = read.value;
       if (unknown.length === 0) return { value: {}, rest: read.rest };
       return {
-        error: `Covers names ${unknown.join(", ")}, which the spec does not have; mend the id, or add it there`,
+        error:
+          `Covers names ${unknown.join(", ")}, which the spec does not have; ` +
+          "fix the id, or add it there",
       };
     }
     case "Verify": {
       const read = readCommand(key, inline, under);
       if ("error" in read || !NO_COMMAND.test(read.value))
-        return into(read, (verify) => ({ verify }));
+        return mapParsed(read, (verify) => ({ verify }));
       return { error: "Verify must be a command; write one that fails when the task is not done" };
     }
     case "Done when": {
       const doneWhen = values
-        .map(plain)
+        .map(plainText)
         .reduce((all, next) => all + (/^$|:$/.test(all) ? " " : "; ") + next, "")
         .trim();
       if (doneWhen && !PLACEHOLDER.test(doneWhen)) return { value: { doneWhen }, rest: "" };
       return { error: "Done when is not filled in; say what can be seen once the task works" };
     }
     case "Risk":
-      return into(readRisk(raw), (risk) => ({ risk }));
+      return mapParsed(readRisk(raw), (risk) => ({ risk }));
     case "Test-first":
-      return into(readTestFirst(raw), (testFirstReason) => ({
+      return mapParsed(readTestFirst(raw), (testFirstReason) => ({
         testFirst: testFirstReason === null,
         testFirstReason,
       }));
     case "Depends":
-      return into(readDepends(raw, task.id), (depends) => ({ depends }));
+      return mapParsed(readDepends(raw, task.id), (depends) => ({ depends }));
     case "Files": {
       const paths = [{ kind: "text" as const, raw: inline }, ...under].flatMap(pathsIn);
       for (const path of paths) task.files.push(path);
@@ -162,10 +166,10 @@ function readField(
   }
 }
 
-function into<T>(
-  read: Read<T>,
+function mapParsed<T>(
+  read: Parsed<T>,
   fields: (value: T) => Partial<PlannedTask>,
-): Read<Partial<PlannedTask>> {
+): Parsed<Partial<PlannedTask>> {
   return "error" in read ? read : { value: fields(read.value), rest: read.rest };
 }
 
@@ -174,7 +178,9 @@ function checkLength({ id, line, blocks }: TaskSection, prose: Block[], problems
     (sum, block) => sum + (block.kind === "code" ? countLines(block.raw) : 0),
     0,
   );
-  const advice = `Task ${id} has ${code} lines of code; cut them to ${CODE_LINES.warn}, and say what to build instead`;
+  const advice =
+    `Task ${id} has ${code} lines of code; ` +
+    `cut them to ${CODE_LINES.warn}, and say what to build instead`;
   if (code > CODE_LINES.refuse) problems.error(line, advice);
   else if (code > CODE_LINES.warn) problems.warn(line, advice);
   const words = blocks.reduce(

@@ -114,7 +114,8 @@ test("a config of comments alone, or with old Mac line ends, or with a branch li
 
 test("a config as people type it reads like a clean one", () => {
   const typed =
-    '\uFEFFenforce: true\r\ntdd: No\r\ngate:\r\n\u00a0\u00a0jobs: "2"\r\npaths:\r\n  tests: it/**\r\nriskPaths:\r\nroborev:\r\n  blocking: [Important]\r\n';
+    '\uFEFFenforce: true\r\ntdd: No\r\ngate:\r\n\u00a0\u00a0jobs: "2"\r\npaths:\r\n  tests: ' +
+    "it/**\r\nriskPaths:\r\nroborev:\r\n  blocking: [Important]\r\n";
   expect(settings(withConfig(typed))).toMatchObject({
     ...{ enforce: "on", tdd: false, gate: { jobs: 2 }, paths: { tests: ["it/**"] } },
     ...{ riskPaths: {}, roborev: { blocking: ["high"] } },

@@ -120,7 +120,8 @@ test.each([
     "Files: src/due.js and test/due.test.js.",
   ]),
   ...each("## Task 1", [
-    "## Overview\n\nRisk: the API may change\nDependencies: none\n\n- Task 1: dates\n\n```\n## Task 9: X\nStatus: draft\n```\n\n## Task 1",
+    "## Overview\n\nRisk: the API may change\nDependencies: none\n\n- Task 1: " +
+      "dates\n\n```\n## Task 9: X\nStatus: draft\n```\n\n## Task 1",
   ]),
 ])("%j reads as the clean form does", (to, from) => {
   expect(plan(edited(PLAN, from, to))).toEqual(clean);
@@ -132,8 +133,8 @@ test.each([
   ["Risk rating: high", "Risk: high", /:28: .*write "Risk:"/],
   ["High risk", "Risk: high", /:28: .*not read as a field/],
   ["`Risk: high`", "Risk: high", /:28: .*nothing around it/],
-  ["Depends: 1 - dates, 2 - renewals", "Depends: 1, 2", /:29: .*which is no task/],
-  ["Depends: none, 1", "Depends: 1, 2", /:29: .*which is no task/],
+  ["Depends: 1 - dates, 2 - renewals", "Depends: 1, 2", /:29: .*which is not a task/],
+  ["Depends: none, 1", "Depends: 1, 2", /:29: .*which is not a task/],
   ["Verify: the tests pass with `make`", VERIFY, /:26: .*is a sentence/],
   ["Verify: `a`\n- `b`", VERIFY, /:26: .*several commands/],
   ["Risk high", "Risk: high", /:28: .*needs a colon/],
@@ -141,8 +142,8 @@ test.each([
   ["Risk: low or high", "Risk: high", /:28: .*write low, normal or high/],
   ["Risk: high\nRisk: low", "Risk: high", /:29: .*a second Risk line/],
   ["Depend: 1", "Depends: 1, 2", /:29: .*write "Depends:"/],
-  ["Depends: 1, auth", "Depends: 1, 2", /:29: .*"auth", which is no task/],
-  ["Depends: 3", "Depends: 1, 2", /:29: .*no earlier task/],
+  ["Depends: 1, auth", "Depends: 1, 2", /:29: .*"auth", which is not a task/],
+  ["Depends: 3", "Depends: 1, 2", /:29: .*not an earlier task/],
   ["Depends:", "Depends: 1, 2", /:29: .*is blank/],
   ["Test-first: no", "Depends: 1, 2", /:29: .*without a reason/],
   ["Test-first: maybe", "Depends: 1, 2", /:29: .*write "yes"/],
@@ -170,7 +171,7 @@ test.each([
   ["Status: draft | approved", "Status: approved", /:3: Status is/],
   ["", "Status: approved", /:1: the plan has no Status/],
   ["", "Spec: spec.md", /:1: the plan has no Spec/],
-  ["Spec: gone.md", "Spec: spec.md", /:4: the spec "gone.md" is not there/],
+  ["Spec: gone.md", "Spec: spec.md", /:4: the spec "gone.md" was not found/],
   ["Test comand: npm test", "Test command: `npm test`", /:5: .*write "Test command:"/],
   ["", "# Plan: Library loans", /:1: the plan has no title/],
 ])("%j in place of %j is an error with its line", (to, from, message) => {

@@ -142,19 +142,25 @@ test("a file stays high risk after its task is deferred, for the tasks that clos
 test.each([
   [
     "source",
-    "src/a.ts lib/license.js src/contest.py src/testing.go build.rs src/spec/openapi.yml src/app.config.ts data/words.txt src/main/java/x/test/A.java",
+    "src/a.ts lib/license.js src/contest.py src/testing.go build.rs " +
+      "src/spec/openapi.yml src/app.config.ts data/words.txt src/main/java/x/test/A.java",
   ],
   [
     "test",
-    "test/a.js a.test.tsx pkg/a_test.go tests/data/a.md test_a.py src/tests.rs src/test/java/ATest.java x/testdata/a x/__snapshots__/a.snap",
+    "test/a.js a.test.tsx pkg/a_test.go tests/data/a.md test_a.py src/tests.rs " +
+      "src/test/java/ATest.java x/testdata/a x/__snapshots__/a.snap",
   ],
   [
     "support",
-    "vendor/x/y.go node_modules package.json tests/conftest.py Makefile .superpowers/config.yml go.sum Cargo.lock pom.xml vitest.config.ts .github/workflows/a.yml requirements-dev.txt docs/conf.py",
+    "vendor/x/y.go node_modules package.json tests/conftest.py " +
+      "Makefile .superpowers/config.yml go.sum " +
+      "Cargo.lock pom.xml vitest.config.ts " +
+      ".github/workflows/a.yml requirements-dev.txt docs/conf.py",
   ],
   [
     "ignored",
-    "README.md LICENSE docs/a.png src/notes.MD test/README.md .superpowers/ledger/x/events.jsonl .superpowers/sdd/a.js a/__pycache__/a.pyc",
+    "README.md LICENSE docs/a.png src/notes.MD test/README.md " +
+      ".superpowers/ledger/x/events.jsonl .superpowers/sdd/a.js a/__pycache__/a.pyc",
   ],
 ])("%s files", (kind, paths) => {
   expect(paths.split(" ").filter((path) => classifier(RULES)(path) !== kind)).toEqual([]);

@@ -30,7 +30,9 @@ test("an honest task has no gap, and claims what is open", () => {
 
 test("a task with no evidence lacks all three", () => {
   expect(gaps(new Story())).toEqual({
-    red: `it changes source and has no failing run; write the test, then run \`sp test 1 --expect fail\`, or ${PROVE}`,
+    red:
+      "it changes source and has no failing run; " +
+      `write the test, then run \`sp test 1 --expect fail\`, or ${PROVE}`,
     green: `it has no passing run; ${GREEN}`,
     review: `it is normal risk and has no review; record one with ${RECORD}`,
   });
@@ -60,7 +62,8 @@ test.each([
   [
     (s) => s.green({ a: "1", b: "1" }).green({ a: "2", b: "2" }),
     { a: "3", b: "2" },
-    `a changed after the last passing run; git-ignore what the tests themselves write, and ${GREEN}`,
+    "a changed after the last passing run; " +
+      `git-ignore what the tests themselves write, and ${GREEN}`,
   ],
   [
     (s) => s.green({ a: "1", b: "1" }).green({ a: "1", b: "2" }),
@@ -123,7 +126,8 @@ test("a red that no green answers is explained, once there is a later green", ()
 
 test("what a review must be depends on the risk", () => {
   const review = (story, open) => gaps(story, open).review;
-  const changes = `its latest review asks for changes; make them, then record another with ${RECORD}`;
+  const changes =
+    "its latest review asks for changes; " + `make them, then record another with ${RECORD}`;
   const findings = (...severities) => ({
     findings: severities.map((severity) => ({ severity, issue: "x" })),
   });
@@ -136,7 +140,8 @@ test("what a review must be depends on the risk", () => {
   expect(review(passing().review("approve", findings("minor", "major")))).toBe(changes);
   expect(review(passing().review("approve", { ...findings("minor"), by: "self" }))).toBeUndefined();
   expect(review(passing().review(), EDITED)).toBe(
-    `src/a.js changed after the approval; have \`sp diff 1\` reviewed again, and record that with ${RECORD}`,
+    "src/a.js changed after the approval; " +
+      `have \`sp diff 1\` reviewed again, and record that with ${RECORD}`,
   );
   expect(review(passing({ risk: "high" }).review())).toBeUndefined();
   expect(
@@ -144,7 +149,8 @@ test("what a review must be depends on the risk", () => {
       passing({}, { rules: { riskPaths: { "src/**": "high" } } }).review("approve", { by: "self" }),
     ),
   ).toBe(
-    "it is high risk (src/a.js is under riskPaths src/**), so its author cannot approve it; have it reviewed, and record that with `sp review 1 --verdict ... --by agent`",
+    "it is high risk (src/a.js is under riskPaths src/**), so its author cannot approve it; " +
+      "have it reviewed, and record that with `sp review 1 --verdict ... --by agent`",
   );
 });
 
@@ -172,7 +178,8 @@ test("who may accept findings", () => {
   };
   const ask = 'ask the user, then run `sp rule 1 --accept "<why>" --by user`';
   expect(problem(passing(), "normal", "user")).toBe(
-    "it has no review whose findings could be accepted; record one with `sp review 1 --verdict ...`",
+    "it has no review whose findings could be accepted; " +
+      "record one with `sp review 1 --verdict ...`",
   );
   expect(problem(rounds(passing(), 1), "high", "user")).toBeNull();
   expect(problem(rounds(passing(), 3), "normal", "self")).toBeNull();
@@ -180,7 +187,8 @@ test("who may accept findings", () => {
     `it is high risk, so only the user can accept its findings; ${ask}`,
   );
   expect(problem(rounds(passing(), 2), "normal", "self")).toBe(
-    `you may accept findings yourself only when review round 3 still asks for changes; fix them, or ${ask}`,
+    "you may accept findings yourself only when review round 3 still asks for changes; " +
+      `fix them, or ${ask}`,
   );
 });
 

@@ -44,7 +44,10 @@ export function planText(...tasks) {
     const lines = Object.entries(all).map(([key, value]) => `${key}: ${value}\n`);
     return `\n## Task ${index + 1}: ${title}\n\n${lines.join("")}`;
   });
-  return `# Plan: Example\n\nStatus: approved\nSpec: none - example\nTest command: \`${SUITE}\`\n${sections.join("")}`;
+  return (
+    `# Plan: Example\n\nStatus: approved\nSpec: ` +
+    `none - example\nTest command: \`${SUITE}\`\n${sections.join("")}`
+  );
 }
 
 export function startPlan(scenario, ...tasks) {
@@ -54,7 +57,9 @@ export function startPlan(scenario, ...tasks) {
 }
 
 export const testFor = (name, file = name) => ({
-  [`tests/${name}.sh`]: `grep -q "${name} works" "src/${file}.txt" || { echo "AssertionError: no ${name}"; exit 1; }\n`,
+  [`tests/${name}.sh`]:
+    `grep -q "${name} works" "src/${file}.txt" || { ` +
+    `echo "AssertionError: no ${name}"; exit 1; }\n`,
 });
 
 /** Makes a task's test pass, by adding its line to a source file. */

@@ -6,7 +6,7 @@ import { CONFIG } from "../../fs/layout.ts";
 import { withLock } from "../../fs/lock.ts";
 import { requireRoot } from "../../fs/root.ts";
 import type { Run } from "../call.ts";
-import { say, sayJson } from "../output.ts";
+import { say, sayJson, sayLine } from "../output.ts";
 
 export const run: Run = async ({ cwd, args: [key, value] }) => {
   const root = requireRoot(cwd);
@@ -16,11 +16,10 @@ export const run: Run = async ({ cwd, args: [key, value] }) => {
   }
   const config = parseConfig(read());
   const setting = key === undefined ? config : getSetting(config, key);
-  if (value !== undefined)
-    say(
-      `${key} is now ${JSON.stringify(setting)}. The gate follows it once it is on the base branch.`,
-    );
-  else if (setting !== null && typeof setting === "object") sayJson(setting);
+  if (value !== undefined) {
+    sayLine(`${key} is now ${JSON.stringify(setting)}.`);
+    say("The gate will use this once the change is on the base branch.");
+  } else if (setting !== null && typeof setting === "object") sayJson(setting);
   else say(String(setting ?? ""));
   return 0;
 };

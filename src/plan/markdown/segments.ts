@@ -1,7 +1,7 @@
-/** A stretch of a document that means the same when it is parsed alone. */
+/** A part of a document that has the same meaning when it is parsed alone. */
 export interface Segment {
   kind: "text" | "code fence" | "comment";
-  /** Of a code fence, what is between its marks. */
+  /** For a code fence, only the text between its delimiters. */
   source: string;
   line: number;
   unclosed?: boolean;
@@ -14,8 +14,8 @@ const NUMBERED = /^\d{1,9}[.)][ \t]/;
 const ITEM = /^[ \t]*(?:[-+*]|\d{1,9}[.)])[ \t]/;
 
 /**
- * Cuts a document where every list and quote has ended. The Markdown parser takes quadratic time in the number of
- * lists and quotes that it is given at once, and would need minutes for a long plan.
+ * Cuts a document wherever no list or quote is open. The Markdown parser takes quadratic time in
+ * the number of lists and quotes that it gets at once, so a long plan is parsed in segments.
  */
 export function* segments(text: string, firstLine: number): Generator<Segment> {
   const lines = text.split("\n");
@@ -31,7 +31,7 @@ export function* segments(text: string, firstLine: number): Generator<Segment> {
 
   for (let at = 0; at < lines.length; at++) {
     const line = lines[at] ?? "";
-    // What is indented under a list item is part of it, and is left to the parser.
+    // A line that is indented under a list item belongs to that item.
     if (inList && /^(?: {2}|\t)/.test(line)) continue;
     const [, indent = "", marks] = FENCE.exec(line) ?? [];
     if (marks) {

@@ -1,18 +1,18 @@
-import { plain } from "./inline.ts";
-import type { Block } from "./markdown.ts";
-import { isTableRule, noteOf } from "./notes.ts";
+import { normalizeId, REQUIREMENT_ID } from "./fields/values.ts";
+import { blockText, isTableRule } from "./markdown/block-text.ts";
+import type { Block } from "./markdown/blocks.ts";
+import { plainText } from "./markdown/inline.ts";
 import { headingText } from "./outline.ts";
 import { type Problems, quoted } from "./problems.ts";
-import { normalId, REQUIREMENT_ID } from "./values.ts";
 
-export type Section = "goal" | "requirements" | "acceptance";
+export type SpecSection = "goal" | "requirements" | "acceptance";
 
-/** A line that starts with an id, and all the text that belongs to it. */
-export interface Entry {
+/** A requirement or an acceptance check: a line that starts with an id, and the text under it. */
+export interface SpecEntry {
   id: string;
   text: string;
   line: number;
-  section: Section | undefined;
+  section: SpecSection | undefined;
 }
 
 const ID = REQUIREMENT_ID.replace("R", "[RA]").replace("\\b", "(?![a-z\\d])");
@@ -24,22 +24,23 @@ const STARTS_WITH_ID = new RegExp(String.raw`^[^\p{L}\p{N}]{0,8}(${ID})[\x60\]]?
 const BEFORE_ENTRY = / (?=[*_]*(?:R[\d.]+|A[\d.]+ \([^()]*\))[*_]*:)/;
 const NEARLY_AN_ID =
   /^\W{0,4}(?:R|A|AC|REQ|N?FR|Requirement|Check)[ _.#-]{0,2}\d[\w.]*[*_]*\s*[:：(–—-]/i;
+const LABEL_OR_NOTE = /[:：][*_]*$|^[*_]{2}[^*_]+[*_]{2}$|^\W*note\b/i;
 export const EXAMPLES = {
   R: '"- R1: <what must be true>"',
   A: '"- A1 (R1): <how to see that it is>"',
 };
 
-function sectionOf(heading: string): Section | undefined {
+function sectionOf(heading: string): SpecSection | undefined {
   if (/^goals?\b/i.test(heading)) return "goal";
   if (/^acceptance\b/i.test(heading)) return "acceptance";
   return /^(?:(?:non-?)?functional )?requirements?\b/i.test(heading) ? "requirements" : undefined;
 }
 
-type Placed = Block & { section: Section | undefined };
+type SectionBlock = Block & { section: SpecSection | undefined };
 
-/** A section runs to the next heading of its level or above, so it may have subheadings. */
-export function placeInSections(blocks: Block[]): Placed[] {
-  const open: { depth: number; section: Section | undefined }[] = [];
+/** Tags each block with its section, which runs to the next heading of the same level or above. */
+export function tagSections(blocks: Block[]): SectionBlock[] {
+  const open: { depth: number; section: SpecSection | undefined }[] = [];
   return blocks.map((block) => {
     if (block.kind === "heading") {
       while ((open.at(-1)?.depth ?? 0) >= block.depth) open.pop();
@@ -52,16 +53,16 @@ export function placeInSections(blocks: Block[]): Placed[] {
   });
 }
 
-/** Each row of a table, and each line of a paragraph that starts with an id, stands alone. */
-function splitAtIds(block: Placed): Placed[] {
+/** Splits a block into table rows, and at each line that starts with an id. */
+function splitAtIds(block: SectionBlock): SectionBlock[] {
   if (block.kind !== "text") return [block];
-  const pieces: Placed[] = [];
-  // A formatter joins the lines of a paragraph, and with them its entries.
-  const isRun = !block.item && STARTS_ENTRY.test(block.raw) && !block.raw.startsWith("|");
+  const pieces: SectionBlock[] = [];
+  // A formatter may have joined several entries into one line.
+  const isJoined = !block.item && STARTS_ENTRY.test(block.raw) && !block.raw.startsWith("|");
   const rows = block.raw
     .split("\n")
     .flatMap((row, index) =>
-      (isRun ? row.split(BEFORE_ENTRY) : [row]).map((text) => [index, text] as const),
+      (isJoined ? row.split(BEFORE_ENTRY) : [row]).map((text) => [index, text] as const),
     );
   for (const [index, row] of rows) {
     if (isTableRule(row)) continue;
@@ -69,7 +70,7 @@ function splitAtIds(block: Placed): Placed[] {
     const isRow = row.startsWith("|");
     const raw = isRow ? row.replace(/^\||\|$/g, "").trim() : row;
     const inBrackets = last !== undefined && last.raw.lastIndexOf("(") > last.raw.lastIndexOf(")");
-    // A wrapped sentence may well have "R1." or "R1 (the limit)" at the start of a line.
+    // A wrapped sentence can also put "R1." or "R1 (the limit)" at the start of a line.
     const opens =
       STARTS_ENTRY.test(raw) &&
       !inBrackets &&
@@ -81,17 +82,18 @@ function splitAtIds(block: Placed): Placed[] {
   return pieces;
 }
 
-function findEntries(placed: Placed[], problems: Problems): Entry[] {
-  const entries: Entry[] = [];
-  let owner: { entry: Entry; block: Block } | undefined;
-  for (const block of placed.flatMap(splitAtIds)) {
+function findEntries(tagged: SectionBlock[], problems: Problems): SpecEntry[] {
+  const entries: SpecEntry[] = [];
+  let owner: { entry: SpecEntry; block: Block } | undefined;
+  for (const block of tagged.flatMap(splitAtIds)) {
     const { kind, raw, line, section, item, depth } = block;
-    const listed = section === "requirements" || section === "acceptance";
+    const expectsEntries = section === "requirements" || section === "acceptance";
     const opens =
-      kind !== "code" && (STARTS_ENTRY.test(raw) || (listed && (item || kind === "heading")));
-    const [, id, text = ""] = (opens && STARTS_WITH_ID.exec(plain(raw))) || [];
+      kind !== "code" &&
+      (STARTS_ENTRY.test(raw) || (expectsEntries && (item || kind === "heading")));
+    const [, id, text = ""] = (opens && STARTS_WITH_ID.exec(plainText(raw))) || [];
     if (id) {
-      owner = { entry: { id: normalId(id), text, line, section }, block };
+      owner = { entry: { id: normalizeId(id), text, line, section }, block };
       entries.push(owner.entry);
       continue;
     }
@@ -101,33 +103,31 @@ function findEntries(placed: Placed[], problems: Problems): Entry[] {
       (owner.block.kind === "heading" ||
         depth > owner.block.depth ||
         (depth > 0 && depth === owner.block.depth && !item));
-    const isNearMiss = listed && kind !== "code" && NEARLY_AN_ID.test(raw);
+    const isNearMiss = expectsEntries && kind !== "code" && NEARLY_AN_ID.test(raw);
     if (owner && isUnder && !isNearMiss) {
-      owner.entry.text += ` ${noteOf(block)}`;
+      owner.entry.text += ` ${blockText(block)}`;
       continue;
     }
     owner = undefined;
-    if (
-      isNearMiss ||
-      (listed && item && depth === 1 && !/[:：][*_]*$|^[*_]{2}[^*_]+[*_]{2}$|^\W*note\b/i.test(raw))
-    ) {
+    if (isNearMiss || (expectsEntries && item && depth === 1 && !LABEL_OR_NOTE.test(raw))) {
       const [what, example] =
         section === "requirements" ? ["requirement", EXAMPLES.R] : ["check", EXAMPLES.A];
       problems.error(
         line,
-        `${quoted(raw)} is not read as a ${what}; write it as ${example}, or move it to another section`,
+        `${quoted(raw)} is not read as a ${what}; ` +
+          `write it as ${example}, or move it to another section`,
       );
     }
   }
   return entries;
 }
 
-/** Outside its own section, an entry is a remark on one that is defined, or else it is misplaced. */
-function uniqueEntries(entries: Entry[], problems: Problems): Entry[] {
-  const isHome = ({ id, section }: Entry) =>
+/** Outside its own section, an id either refers to a defined entry or is misplaced. */
+function uniqueEntries(entries: SpecEntry[], problems: Problems): SpecEntry[] {
+  const isInOwnSection = ({ id, section }: SpecEntry) =>
     section === (id.startsWith("R") ? "requirements" : "acceptance");
-  const byId = new Map<string, Entry>();
-  for (const entry of entries.filter(isHome)) {
+  const byId = new Map<string, SpecEntry>();
+  for (const entry of entries.filter(isInOwnSection)) {
     const first = byId.get(entry.id);
     if (first)
       problems.error(
@@ -137,18 +137,18 @@ function uniqueEntries(entries: Entry[], problems: Problems): Entry[] {
     else byId.set(entry.id, entry);
   }
   for (const { id, line, section, text } of entries.filter((entry) => !byId.has(entry.id))) {
-    // "A1: yes" under open questions is an answer.
+    // "A1: yes" in a list of open questions is an answer, not a check.
     if (id.startsWith("A") && section !== "requirements" && !/^\s*[([]\s*R/i.test(text)) continue;
-    const home = id.startsWith("R") ? "Requirements" : "Acceptance";
+    const heading = id.startsWith("R") ? "Requirements" : "Acceptance";
     problems.error(
       line,
-      `${id} is not under "## ${home}", so it would be ignored; move it there, or take its id away`,
+      `${id} is not under "## ${heading}", so it would be ignored; move it there, or remove its id`,
     );
   }
   return [...byId.values()];
 }
 
 /** The requirements and checks, each once. */
-export function readEntries(placed: Placed[], problems: Problems): Entry[] {
-  return uniqueEntries(findEntries(placed, problems), problems);
+export function readEntries(tagged: SectionBlock[], problems: Problems): SpecEntry[] {
+  return uniqueEntries(findEntries(tagged, problems), problems);
 }

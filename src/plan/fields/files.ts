@@ -1,8 +1,8 @@
-import { CODE_SPAN, withoutRemarks } from "./inline.ts";
-import type { Block } from "./markdown.ts";
+import type { Block } from "../markdown/blocks.ts";
+import { CODE_SPAN, withoutRemarks } from "../markdown/inline.ts";
 
-const VERB =
-  /^[*_]*(?:\p{L}[\p{L} /-]{1,24}[*_]*:[*_]*\s+|(?:create|modify|add|edit|update|delete|remove|rename|move|new)\s+)/iu;
+const VERBS = "create|modify|add|edit|update|delete|remove|rename|move|new";
+const VERB = new RegExp(String.raw`^[*_]*(?:\p{L}[\p{L} /-]{1,24}[*_]*:[*_]*|${VERBS})\s+`, "iu");
 const TOKEN = new RegExp(
   String.raw`${CODE_SPAN.source}|\[[^[\]]*\]\([^()]*\)|(?:\{[^{}\s]*\}|[^\s,;、，\x60])+`,
   "g",
@@ -30,8 +30,8 @@ export function pathsIn({ kind, raw }: Pick<Block, "kind" | "raw">): string[] {
     if (/^(?:--?|[–—:#])$/.test(token[0])) inRemark = true;
     if (inRemark) continue;
     const path = token[2]?.trim() ?? barePath(token[0]);
-    const standsAlone = opensEntry && /^\s*(?:$|[,;、，])/.test(text.slice(end, end + 8));
-    if (token[2] || standsAlone || LOOKS_LIKE_PATH.test(path)) paths.push(normalPath(path));
+    const isWholeEntry = opensEntry && /^\s*(?:$|[,;、，])/.test(text.slice(end, end + 8));
+    if (token[2] || isWholeEntry || LOOKS_LIKE_PATH.test(path)) paths.push(normalizePath(path));
   }
   return paths.filter((path) => /[\p{L}\p{N}*]/u.test(path));
 }
@@ -45,11 +45,11 @@ function barePath(token: string): string {
     .replace(/(?<=\w)[.:]$/, "");
 }
 
-function normalPath(path: string): string {
+function normalizePath(path: string): string {
   return path.replace(LINE_NUMBERS, "").replaceAll("\\", "/").replace(/^\.\//, "");
 }
 
-/** Whether a list item names files, as against being the first step of the task. */
+/** Whether a list item names files, rather than being the task's first step. */
 export function listsFiles(block: Block): boolean {
   if (block.kind === "code") return true;
   const text = block.raw.replace(VERB, "");

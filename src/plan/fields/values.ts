@@ -1,14 +1,16 @@
-import type { Risk } from "../model/plan.ts";
-import { plain, withoutRemarks } from "./inline.ts";
-import { quoted } from "./problems.ts";
+import type { Risk } from "../../model/plan.ts";
+import { plainText, withoutRemarks } from "../markdown/inline.ts";
+import { quoted } from "../problems.ts";
 
 /** A field's value and the prose after it, or what is wrong with it. */
-export type Read<T> = { value: T; rest: string } | { error: string };
+export type Parsed<T> = { value: T; rest: string } | { error: string };
 
 export const REQUIREMENT_ID = String.raw`R-?\d+(?:\.\d+)*[a-z]?\b`;
 export const PLACEHOLDER = /^(?:todo|tbd|tbc|fixme)(?:$|\s*[:(–—-])|^(?:\.\.\.|…|\?+|<[^<>]*>)$/i;
 
 const NONE = /^(?:(?:none|nothing|n\/a)\b|[–—-]$)/i;
+const SEPARATORS = /(?:[\s,;&+/、，[\]]|and\b)*/.source;
+const RANGE_SIGN = / ?(?:[–—~-]|\.{2,3}|…|to|through) ?/.source;
 const LONGEST_RANGE = 5000;
 const RISKS = new Map<string, Risk>([
   ["low", "low"],
@@ -18,15 +20,15 @@ const RISKS = new Map<string, Risk>([
 ]);
 
 function words(raw: string): string {
-  return withoutRemarks(plain(raw).replaceAll("`", "")).replace(/ +/g, " ").trim();
+  return withoutRemarks(plainText(raw).replaceAll("`", "")).replace(/ +/g, " ").trim();
 }
 
 function withoutSeparator(text: string): string {
   return text.replace(/^[\s,;:.!：，。–—-]+/, "");
 }
 
-/** `r02` and `R-2` are R2. */
-export function normalId(id: string): string {
+/** Normalises an id: `r02` and `R-2` both become `R2`. */
+export function normalizeId(id: string): string {
   return (
     id.charAt(0).toUpperCase() +
     id
@@ -36,7 +38,7 @@ export function normalId(id: string): string {
   );
 }
 
-/** One of a few words, then at most a remark. "low or high" chooses nothing. */
+/** Reads one of `choices`, with an optional remark. "low or high" is not a choice. */
 function readChoice(raw: string, choices: string[]): { word: string; rest: string } | undefined {
   const [, first = "", rest = ""] = /^[^\p{L}\p{N}<~]*(\p{L}+)(.*)$/u.exec(words(raw)) ?? [];
   const word = first.toLowerCase();
@@ -49,14 +51,14 @@ function readChoice(raw: string, choices: string[]): { word: string; rest: strin
     : undefined;
 }
 
-export function readStatus(raw: string): Read<"draft" | "approved"> {
+export function readStatus(raw: string): Parsed<"draft" | "approved"> {
   const choice = readChoice(raw, ["draft", "approved"]);
   if (!choice)
     return { error: `Status is ${quoted(raw)}; write "Status: draft" or "Status: approved"` };
   return { value: choice.word === "approved" ? "approved" : "draft", rest: choice.rest };
 }
 
-export function readRisk(raw: string): Read<Risk> {
+export function readRisk(raw: string): Parsed<Risk> {
   const choice = readChoice(raw, [...RISKS.keys()]);
   const value = RISKS.get(choice?.word ?? "");
   if (!choice || !value) return { error: `Risk is ${quoted(raw)}; write low, normal or high` };
@@ -64,8 +66,9 @@ export function readRisk(raw: string): Read<Risk> {
 }
 
 /** The value is the reason why test-first is off, or null when it is on. */
-export function readTestFirst(raw: string): Read<string | null> {
-  const [, word, rest = ""] = /^`?(yes|true|no|false)(?![\w/]|-\w)`?(.*)$/i.exec(plain(raw)) ?? [];
+export function readTestFirst(raw: string): Parsed<string | null> {
+  const [, word, rest = ""] =
+    /^`?(yes|true|no|false)(?![\w/]|-\w)`?(.*)$/i.exec(plainText(raw)) ?? [];
   if (!word) return { error: `Test-first is ${quoted(raw)}; write "yes", or "no - <why>"` };
   const reason = withoutSeparator(rest).replace(/^\(([^()]*)\)\.?$/, "$1");
   if (/^[yt]/i.test(word)) return { value: null, rest: reason };
@@ -73,19 +76,16 @@ export function readTestFirst(raw: string): Read<string | null> {
   return { error: 'Test-first is off without a reason; write "Test-first: no - <why>"' };
 }
 
-/** A list such as "R1, R2 and R4-R6", as pairs of first and last. A remark may follow it, but no other word. */
+/** Reads a list such as "R1, R2 and R4-R6" as [first, last] pairs. Only a remark may follow. */
 function readRanges(
   raw: string,
   id: string,
-): { ranges: [string, string][]; rest: string } | { stray: string } {
+): { ranges: [string, string][]; rest: string } | { unexpected: string } {
   const text = words(raw);
   const moreIds = new RegExp(`(?:^|[,;] ?)${id}(?:$|[,;:.]| [–—-])`, "i");
   if (NONE.test(text) && !new RegExp(String.raw`^\w+[, ]+${id}$`, "i").test(text))
     return { ranges: [], rest: "" };
-  const entry = new RegExp(
-    String.raw`(?:[\s,;&+/、，[\]]|and\b)*(${id})(?: ?(?:[–—~-]|\.{2,3}|…|to|through) ?(${id}|\d+\b))?\]?`,
-    "iy",
-  );
+  const entry = new RegExp(`${SEPARATORS}(${id})(?:${RANGE_SIGN}(${id}|\\d+\\b))?\\]?`, "iy");
   const ranges: [string, string][] = [];
   let end = 0;
   for (let found = entry.exec(text); found?.[1]; found = entry.exec(text)) {
@@ -98,7 +98,7 @@ function readRanges(
   // In "1 - dates, 2 - renewals", the remark would hide an entry.
   return ranges.length > 0 && isRemark && !moreIds.test(remark)
     ? { ranges, rest: remark }
-    : { stray: remark };
+    : { unexpected: remark };
 }
 
 function numbersBetween(first: number, last: number): number[] {
@@ -107,20 +107,20 @@ function numbersBetween(first: number, last: number): number[] {
     : Array.from({ length: last - first + 1 }, (_, step) => first + step);
 }
 
-/** `known` is the spec's ids: a range takes in ids such as R2.1, and steps over gaps. */
-export function readCovers(raw: string, known: Set<string>): Read<string[]> {
+/** `known` has the spec's ids, so that a range includes ids such as R2.1 and skips gaps. */
+export function readCovers(raw: string, known: Set<string>): Parsed<string[]> {
   const list = readRanges(raw, REQUIREMENT_ID);
-  if ("stray" in list) {
-    const what = list.stray
-      ? `${quoted(list.stray)} is not a requirement id`
+  if ("unexpected" in list) {
+    const what = list.unexpected
+      ? `${quoted(list.unexpected)} is not a requirement id`
       : "no requirement is named";
     return { error: `${what}; write ids such as "R1, R2"` };
   }
   const ids = new Set<string>();
   for (const [from, to] of list.ranges) {
-    const first = normalId(from);
+    const first = normalizeId(from);
     const range =
-      from === to ? [first] : idsBetween(first, normalId(/^\d/.test(to) ? `R${to}` : to), known);
+      from === to ? [first] : idsBetween(first, normalizeId(/^\d/.test(to) ? `R${to}` : to), known);
     if (range.length === 0)
       return { error: `${from}-${to} is not a range of requirements; list each id` };
     for (const id of range) ids.add(id);
@@ -148,22 +148,20 @@ function idsBetween(first: string, last: string, known: Set<string>): string[] {
     : [];
 }
 
-export function readDepends(raw: string, task: number): Read<number[]> {
-  const remedy =
+export function readDepends(raw: string, task: number): Parsed<number[]> {
+  const fix =
     task > 1 ? `write numbers of tasks before ${task}, or "none"` : 'write "Depends: none"';
   const list = readRanges(raw, String.raw`(?:tasks? ?#?|[t#])?\d+(?!\.?\w)`);
-  if ("stray" in list) {
-    return {
-      error: `Depends ${list.stray ? `has ${quoted(list.stray)}, which is no task` : "is blank"}; ${remedy}`,
-    };
+  if ("unexpected" in list) {
+    if (!list.unexpected) return { error: `Depends is blank; ${fix}` };
+    return { error: `Depends has ${quoted(list.unexpected)}, which is not a task; ${fix}` };
   }
   const ids = new Set<number>();
   for (const range of list.ranges) {
     const [first = 0, last = 0] = range.map((end) => Number(end.replace(/\D/g, "")));
     if (first < 1 || first > last || last >= task) {
-      return {
-        error: `Depends has ${quoted([...new Set(range)].join("-"))}, which is no earlier task; ${remedy}`,
-      };
+      const typed = quoted([...new Set(range)].join("-"));
+      return { error: `Depends has ${typed}, which is not an earlier task; ${fix}` };
     }
     for (const id of numbersBetween(first, last)) ids.add(id);
   }
@@ -171,7 +169,7 @@ export function readDepends(raw: string, task: number): Read<number[]> {
 }
 
 /** The path that a Spec field names, or null for "none". */
-export function readSpecPath(raw: string): Read<string | null> {
+export function readSpecPath(raw: string): Parsed<string | null> {
   if (/^[*_`]*(?:none|n\/a)(?![\w/]|[.-]\w)/i.test(raw)) return { value: null, rest: "" };
   const link = /\]\(\s*(?:<([^<>]+)>|((?:[^()"]|\([^()]*\))+))/.exec(raw);
   const target = (link?.[1] ?? link?.[2])

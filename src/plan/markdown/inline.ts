@@ -4,8 +4,7 @@ import { fromMarkdown } from "mdast-util-from-markdown";
 export const CODE_SPAN = /(?<![`\\])(`+)(?!`)([\s\S]*?[^`])\1(?!`)/g;
 
 const MARKUP = /[*\\[\]<`]|&[#\w]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
-const PLAIN_CODE = /(?<![`\\])`[^`\s][^`]*`(?!`)/g;
-// The parser takes quadratic time in these. Text with more is not prose, and is kept as typed.
+// The parser takes quadratic time in the number of marks. Text with more is kept as typed.
 const MAX_MARKS = 300;
 const BLOCK_CONSTRUCTS = [
   "blockQuote",
@@ -19,11 +18,11 @@ const BLOCK_CONSTRUCTS = [
 ];
 const INLINE_ONLY = { extensions: [{ disable: { null: BLOCK_CONSTRUCTS } }] };
 
-/** Text on one line and without layout, so that wrapping it or changing its emphasis leaves it equal. */
-export function plain(markdown: string): string {
+/** Inline Markdown as one line of text, which stays equal if it is rewrapped or emphasised. */
+export function plainText(markdown: string): string {
   const source = oneLine(markdown.replace(/\\\n/g, "\n"));
-  const marks = source.replace(PLAIN_CODE, "c").match(MARKUP)?.length ?? 0;
-  if (marks === 0 || marks > MAX_MARKS) return source;
+  const marks = source.replace(CODE_SPAN, "code").match(MARKUP)?.length ?? 0;
+  if (marks > MAX_MARKS || source.search(MARKUP) < 0) return source;
   return oneLine(textOf(fromMarkdown(source, INLINE_ONLY), source));
 }
 
@@ -39,7 +38,7 @@ function textOf(node: Nodes, source: string): string {
   const inner = node.children.map((child) => textOf(child, source)).join("");
   if (node.type === "link") return node.url.endsWith(inner) ? inner : `${inner} (${node.url})`;
   if (node.type !== "emphasis" && node.type !== "strong") return inner;
-  // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are the author's text.
+  // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are not meant as emphasis.
   const start = node.position?.start.offset ?? 0;
   const end = node.position?.end.offset ?? 0;
   const inWord =
@@ -48,12 +47,12 @@ function textOf(node: Nodes, source: string): string {
   return mark + inner + mark;
 }
 
-/** Blanks out code spans and keeps every offset, so that a search finds only what is outside them. */
+/** Blanks out code spans without changing any offset, so that a search skips them. */
 export function maskCode(markdown: string): string {
   return markdown.replace(CODE_SPAN, (span) => "`".repeat(span.length));
 }
 
-/** Without remarks in brackets, such as "(new)". Brackets that are part of a path or of code stay. */
+/** Removes remarks in parentheses, such as "(new)", but not those in a path or in code. */
 export function withoutRemarks(markdown: string): string {
   let kept = "";
   let from = 0;
@@ -70,7 +69,7 @@ export function countLines(text: string): number {
   return text.split("\n").length;
 }
 
-/** A run of backticks that is longer than any in the code. */
+/** A delimiter of backticks that is longer than any run of them in the code. */
 export function ticksAround(code: string, atLeast: number): string {
   return "`".repeat(
     (code.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length + 1), atLeast),

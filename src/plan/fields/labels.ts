@@ -10,18 +10,18 @@ export const TASK_KEYS = [
   "Depends",
   "Files",
 ] as const;
-export type Key = (typeof HEADER_KEYS)[number] | (typeof TASK_KEYS)[number];
+export type FieldName = (typeof HEADER_KEYS)[number] | (typeof TASK_KEYS)[number];
 
 interface Spelling {
   /** Labels that always mean this field, in lower case and without spaces. */
   names: string[];
-  /** Labels that also begin ordinary sentences. They mean the field only before a value of its shape. */
+  /** Labels that can also start a sentence. They count only before a value that fits `shape`. */
   synonyms: string[];
   shape: RegExp;
 }
 
 const COMMAND = /^`[^`]+`\s*$/;
-const SPELLINGS: Record<Key, Spelling> = {
+const SPELLINGS: Record<FieldName, Spelling> = {
   Status: { names: ["status"], synonyms: [], shape: /^(?:draft|approved)\b/i },
   Spec: { names: ["spec"], synonyms: ["specification", "specs"], shape: /^\S+\.md\W*$|^\[.*\]\(/i },
   "Test command": { names: ["testcommand", "testcmd"], synonyms: ["testcommands"], shape: /^\S/ },
@@ -54,48 +54,53 @@ const SPELLINGS: Record<Key, Spelling> = {
     shape: /^$|^[^\s,]*[./]\w/,
   },
 };
-const WORDS_NEAR_A_LABEL = new Set([
-  "fixes",
-  "fails",
-  "fills",
-  "filed",
-  "flies",
-  "verified",
-  "covered",
-]);
+const NOT_TYPOS = new Set(["fixes", "fails", "fills", "filed", "flies", "verified", "covered"]);
 
-function squeezed(label: string): string {
+function lettersOnly(label: string): string {
   return label.toLowerCase().replace(/[^\p{L}]/gu, "");
 }
 
-export function hasShape(key: Key, value: string): boolean {
+export function isPlausibleValue(key: FieldName, value: string): boolean {
   return SPELLINGS[key].shape.test(
     value.replace(/^[\s*_]+|[*_]/g, "").replace(/^`(\w+)`/, key === "Verify" ? "$&" : "$1"),
   );
 }
 
 /** The field that a label names. `value` is the rest of its line. */
-export function keyOf(label: string, value: string, keys: readonly Key[]): Key | undefined {
-  const name = squeezed(label);
+export function keyOf(
+  label: string,
+  value: string,
+  keys: readonly FieldName[],
+): FieldName | undefined {
+  const name = lettersOnly(label);
   return keys.find(
     (key) =>
       SPELLINGS[key].names.includes(name) ||
-      (SPELLINGS[key].synonyms.includes(name) && hasShape(key, value)),
+      (SPELLINGS[key].synonyms.includes(name) && isPlausibleValue(key, value)),
   );
 }
 
-/** The field that a label was probably meant for: its name with letters swapped, or nearly its name before a value of its shape. */
-export function misspeltKey(label: string, value: string, keys: readonly Key[]): Key | undefined {
-  const name = squeezed(label);
-  if (WORDS_NEAR_A_LABEL.has(name)) return undefined;
+/**
+ * The field that an unknown label was probably meant to be: two of its letters are swapped, or it
+ * is a near miss and is followed by a plausible value.
+ */
+export function misspeltKey(
+  label: string,
+  value: string,
+  keys: readonly FieldName[],
+): FieldName | undefined {
+  const name = lettersOnly(label);
+  if (NOT_TYPOS.has(name)) return undefined;
   const sorted = (word: string) => [...word].sort().join("");
-  const firstWord = squeezed(label.split(" ", 1)[0] ?? "");
-  const isMeant = (key: Key, right: string) => {
-    if (key === "Risk" && firstWord === right) return hasShape(key, value);
+  const firstWord = lettersOnly(label.split(" ", 1)[0] ?? "");
+  const isMeant = (key: FieldName, right: string) => {
+    if (key === "Risk" && firstWord === right) return isPlausibleValue(key, value);
     if (Math.abs(right.length - name.length) > 2) return false;
     const edits = distance(name, right);
     if (edits === 2 && sorted(name) === sorted(right)) return true;
-    return name[0] === right[0] && edits <= (right.length > 6 ? 2 : 1) && hasShape(key, value);
+    return (
+      name[0] === right[0] && edits <= (right.length > 6 ? 2 : 1) && isPlausibleValue(key, value)
+    );
   };
   return keys.find((key) => SPELLINGS[key].names.some((right) => isMeant(key, right)));
 }

@@ -1,5 +1,5 @@
+import type { Problems } from "../problems.ts";
 import { countLines } from "./inline.ts";
-import type { Problems } from "./problems.ts";
 
 export const MAX_TASKS = 2000;
 const MAX_CHARACTERS = 2_000_000;
@@ -8,10 +8,10 @@ const LONG_LINE = /^.{10001}/m;
 const DEEP_LINE =
   /^(?!(?:- *)+$|(?:\* *)+$)[ \t]*(?:(?:>|[-+*](?=[ \t])|\d{1,9}[.)])[ \t]*){21}|^[ \t]{200}/m;
 
-export function isReadable(text: string, problems: Problems): boolean {
+export function isWithinLimits(text: string, problems: Problems): boolean {
   const long = LONG_LINE.exec(text);
   if (text.includes("\0")) {
-    problems.error(1, "the file holds NUL bytes, so it is UTF-16 or not text; save it as UTF-8");
+    problems.error(1, "the file contains NUL bytes, so it is UTF-16 or not text; save it as UTF-8");
   } else if (!text.trim()) {
     problems.error(1, "the file is empty; write the document, or name another file");
   } else if (text.length > MAX_CHARACTERS) {

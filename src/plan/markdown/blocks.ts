@@ -1,15 +1,15 @@
 import { stripVTControlCharacters } from "node:util";
 import type { Nodes } from "mdast";
 import { fromMarkdown } from "mdast-util-from-markdown";
+import type { Problems } from "../problems.ts";
 import { CODE_SPAN, countLines } from "./inline.ts";
-import { fitsOneBlock, isReadable } from "./limits.ts";
-import type { Problems } from "./problems.ts";
+import { fitsOneBlock, isWithinLimits } from "./limits.ts";
 import { segments } from "./segments.ts";
 
-/** A heading, paragraph or code block, out of its lists and quotes. */
+/** A heading, paragraph or code block, taken out of the lists and quotes around it. */
 export interface Block {
   kind: "heading" | "text" | "code";
-  /** As it was typed: inline Markdown is not interpreted, so a command keeps every character. */
+  /** The text as typed. Inline Markdown is not parsed, so a command keeps every character. */
   raw: string;
   line: number;
   /** A heading's level; for other blocks, the number of lists around them. */
@@ -18,7 +18,8 @@ export interface Block {
   item: boolean;
 }
 
-// Indented code and link definitions are off too: they would hide an indented field, or `[R1]: text`.
+// Inline constructs are off so that text stays as typed. Indented code and link definitions are off
+// because they would hide an indented field, or a line such as `[R1]: text`.
 const NOT_PARSED = [
   "attention",
   "autolink",
@@ -35,18 +36,16 @@ const NOT_PARSED = [
 ];
 const FRONT_MATTER =
   /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
-const PLAIN_HEADING = /^(#{1,6}) ([^\n<#]+)\n*$/;
-const PLAIN_BULLET = /^(?:[-+*]|\d{1,9}[.)]) /;
-const PLAIN_LINE = /^(?:[*_]{0,2}`?[\p{L}|]|\[[ xX]\] )/u;
+const CHECKBOX = /^\[[ xX]\]\s+/;
 const CODE_OR_COMMENT = new RegExp(`${CODE_SPAN.source}|<!--[\\s\\S]*?-->`, "g");
 
-/** The blocks of a document in order, without comments. Null if it is no text, or past a limit. */
+/** The blocks of a document in order, without comments. Null if the text cannot be parsed. */
 export function readBlocks(text: string, problems: Problems): Block[] | null {
   const clean = stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")
     .replace(/[\ufeff\u200b\u2060]/g, "");
-  if (!isReadable(clean, problems)) return null;
+  if (!isWithinLimits(clean, problems)) return null;
   const [front = "", yaml = ""] =
     (/^---[ \t]*\n[^\n]/.test(clean) && FRONT_MATTER.exec(clean)) || [];
   const blocks = frontMatterBlocks(yaml);
@@ -60,9 +59,7 @@ export function readBlocks(text: string, problems: Problems): Block[] | null {
       blocks.push({ kind: "code", raw: source, line, depth: 0, item: false });
     else if (kind === "text") {
       if (!fitsOneBlock(source, line, problems)) return null;
-      const simple = plainBlock(source, line);
-      if (simple) blocks.push(simple);
-      else parseInto(blocks, source, line, problems);
+      parseInto(blocks, source, line, problems);
     }
   }
   return blocks;
@@ -75,25 +72,6 @@ function frontMatterBlocks(yaml: string): Block[] {
     const unquoted = /^(["'])(.*)\1\s*$/.exec(value)?.[2] ?? value.replace(/\s#.*/, "");
     return [{ kind: "text", raw: `${key}: ${unquoted}`, line: index + 2, depth: 0, item: false }];
   });
-}
-
-/** Most of a plan is one heading, paragraph or bullet at a time, and the parser is many times slower at those. */
-function plainBlock(source: string, line: number): Block | undefined {
-  const [, hashes, title] = PLAIN_HEADING.exec(source) ?? [];
-  if (hashes && title)
-    return { kind: "heading", raw: title.trim(), line, depth: hashes.length, item: false };
-  const item = PLAIN_BULLET.test(source);
-  const lines = source
-    .replace(PLAIN_BULLET, "")
-    .trimEnd()
-    .split("\n")
-    .map((text) => text.trim());
-  if (source.includes("<!--") || !lines.every((text) => PLAIN_LINE.test(text))) return undefined;
-  return textBlock(lines.join("\n"), line, item ? 1 : 0, item);
-}
-
-function textBlock(raw: string, line: number, depth: number, item: boolean): Block {
-  return { kind: "text", raw: raw.replace(/^\[[ xX]\]\s+/, ""), line, depth, item };
 }
 
 function parseInto(
@@ -111,7 +89,7 @@ function parseInto(
       if (node.value.lastIndexOf("<!--") > node.value.lastIndexOf("-->")) {
         problems.error(line, "this comment is never closed, so it hides what follows; close it");
       }
-      // Markdown goes on after a comment or a tag such as <details>, also without a blank line.
+      // Authors continue with Markdown after a comment or <details>, even without a blank line.
       const inside = node.value
         .replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks)
         .replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
@@ -120,12 +98,12 @@ function parseInto(
       const raw = withoutComments(
         node.children.map((child) => ("value" in child ? child.value : "\n")).join(""),
       );
-      // A rule of dashes under fields is meant as a divider, though Markdown makes a heading of them.
+      // Dashes under fields are meant as a divider, although Markdown reads them as a heading.
       const isUnderlined = node.position?.start.line !== node.position?.end.line;
       const isDivided = isUnderlined && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
-      if (node.type === "paragraph" || (isDivided && node.depth === 2))
-        blocks.push(textBlock(raw, line, depth, item));
-      else blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
+      if (node.type === "paragraph" || (isDivided && node.depth === 2)) {
+        blocks.push({ kind: "text", raw: raw.replace(CHECKBOX, ""), line, depth, item });
+      } else blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
     } else if ("children" in node) {
       const opensItem = node.type === "listItem";
       for (const [index, child] of node.children.entries()) {
