@@ -1,6 +1,6 @@
+import { portableCommand } from "../redaction/commands.ts";
 import type { QuickOptions } from "../workspace/steps/quick-plan.ts";
 import type { Flags } from "./call.ts";
-import { portableCommand } from "./command-line.ts";
 
 /** The flags with which `sp quick` and `sp sync` set up a quick task. */
 export function quickOptions(root: string, { testCmd, risk, tdd }: Flags): QuickOptions {

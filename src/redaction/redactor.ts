@@ -1,9 +1,17 @@
+import { existsSync } from "node:fs";
 import type { RawReading, Reading } from "../model/run.ts";
-import { hasSecret, nameScrubber, scrub } from "./scrub.ts";
+import { stripControlCodes } from "../runner/control-codes.ts";
+import { FOR_OUTPUT, FOR_PROSE, findDisallowed, type Strictness } from "./allow-list.ts";
+import { maskSpans, type Span } from "./mask.ts";
+import { pathShortener } from "./paths.ts";
+import { Repository } from "./repository.ts";
+import { shorten, spellNames } from "./test-names.ts";
+import { ValueFinder, type ValueMatch } from "./value-finder.ts";
+import { isPlaceholder, secretValues } from "./variables.ts";
 
 const MAX_WHY_LINES = 6;
 const MAX_WHY_WIDTH = 200;
-const MAX_NAME_WIDTH = 500;
+const ABSOLUTE_PATH = /(?<![\w.:/])(?:[A-Z]:)?(?:[\\/][^\s"'`\\/:;&|<>()]+){2,}/g;
 
 export interface ReadingOptions {
   /** Test names that a ledger already has. A test keeps that spelling, so that names compare. */
@@ -19,49 +27,121 @@ export interface ReadingOptions {
 export class Redactor {
   private readonly root: string;
   private readonly env: NodeJS.ProcessEnv;
+  private readonly repository: Repository;
+  private values: ValueFinder | undefined;
 
   constructor(root: string, env: NodeJS.ProcessEnv) {
     this.root = root;
     this.env = env;
+    this.repository = new Repository(root);
   }
 
   /** For text that a person or a reviewer wrote, and for lines of source. */
   prose(text: string): string {
-    return scrub(text, this.root, this.env);
+    return this.mask(this.shortener(this.root)(stripControlCodes(text)), FOR_PROSE);
   }
 
   /** For text that a command printed while it ran in `cwd`. */
   output(text: string, cwd = this.root): string {
-    return scrub(text, cwd, this.env);
+    return this.mask(this.shortener(cwd)(stripControlCodes(text)), FOR_OUTPUT);
   }
 
-  /** For a test's name, or a text that is compared with names. */
-  name(text: string, cwd = this.root): string {
-    return shorten(nameScrubber(cwd, this.env)(text).replace(/\s/g, " "), MAX_NAME_WIDTH);
+  /** For a command that is only shown. A shortened path gets a mask, so nobody runs the result. */
+  command(text: string): string {
+    return this.mask(this.shortener(this.root, "[redacted]/")(stripControlCodes(text)), FOR_PROSE);
   }
 
   /** For a command that has to be stored unchanged, because it will be run again. */
   hasSecret(command: string): boolean {
-    return hasSecret(command, this.env);
+    // The random name of a temporary folder is no secret.
+    const text = stripControlCodes(command).replace(ABSOLUTE_PATH, (path) =>
+      existsSync(path) ? "" : path,
+    );
+    return this.mask(text, FOR_PROSE) !== text;
   }
 
   reading({ unredacted, ...summary }: RawReading, options: ReadingOptions = {}): Reading {
-    const { cwd } = unredacted;
-    const recorded = new Set(options.recorded);
+    const { cwd, failed, passed, skipped } = unredacted;
+    // Which folders are this machine's must not decide a name, since CI has others.
+    const shortenPaths = pathShortener(cwd, []);
+    const plain = (name: string) =>
+      shortenPaths(stripControlCodes(name)).replace(/\s/g, " ").trim();
+    const failing = new Set(failed.map(({ name }) => plain(name)));
+    const [passing, skipping] = [passed.map(plain), skipped.map(plain)];
     const isWanted = (name: string) =>
-      recorded.has(name) || (options.onlyMatching?.some((text) => name.includes(text)) ?? true);
-    const names = (all: string[]) => all.map((name) => this.name(name, cwd)).filter(isWanted);
-    const why = unredacted.why.length === 0 ? [] : [this.output(unredacted.why.join("\n"), cwd)];
+      failing.has(name) || (options.onlyMatching?.some((text) => name.includes(text)) ?? true);
+    const why = unredacted.why.length > 0 ? this.output(unredacted.why.join("\n"), cwd) : undefined;
+    this.repository.preferFilesNamedIn([...failing].slice(0, 100).join("\n"));
+    const spellings = spellNames(
+      [...new Set([...failing, ...passing, ...skipping])],
+      new Set(options.recorded),
+      {
+        maskValues: (name) => maskSpans(name, this.findValues(name, "name")),
+        findDisallowed: (name) => findDisallowed(name, FOR_OUTPUT, this.isPublic),
+      },
+      isWanted,
+    );
+    const spelled = (names: string[]) => names.flatMap((name) => spellings.get(name) ?? []);
     return {
       ...summary,
-      failed: unredacted.failed.map(({ name, cause }) => ({ name: this.name(name, cwd), cause })),
-      passed: names(unredacted.passed),
-      skipped: names(unredacted.skipped),
-      why: why
-        .flatMap((text) => text.split("\n"))
-        .slice(0, MAX_WHY_LINES)
-        .map((line) => shorten(line, MAX_WHY_WIDTH)),
+      failed: failed.map(({ name, cause }) => ({ name: spellings.get(plain(name)) ?? "", cause })),
+      passed: spelled(passing),
+      skipped: spelled(skipping),
+      why: why?.split("\n", MAX_WHY_LINES).map((line) => shorten(line, MAX_WHY_WIDTH)) ?? [],
     };
+  }
+
+  private mask(text: string, strictness: Strictness): string {
+    this.repository.preferFilesNamedIn(text);
+    const isOutput = strictness === FOR_OUTPUT;
+    const masked = maskSpans(text, this.findValues(text, isOutput ? "output" : "prose"));
+    const isPublic = (token: string) =>
+      (!isOutput && this.repository.isCommitId(token)) || this.isPublic(token);
+    return maskSpans(masked, findDisallowed(masked, strictness, isPublic));
+  }
+
+  private readonly isPublic = (text: string) => this.repository.contains(text);
+
+  private findValues(text: string, kind: "output" | "name" | "prose"): Span[] {
+    this.values ??= new ValueFinder(
+      secretValues([...Object.entries(this.env), ...this.repository.envFileVariables()]),
+    );
+    return this.values
+      .find(text)
+      .filter(
+        ({ secret }) => (kind === "output" && secret.isCredential) || !isPlaceholder(secret.value),
+      )
+      .filter((match) => !this.isCoincidence(text, match))
+      .map(({ start, end, secret }) => ({
+        start,
+        end,
+        label: kind === "name" ? `$${secret.name.replace(/[^\w.-]/g, "_")}` : undefined,
+      }));
+  }
+
+  /**
+   * A value that reads like ordinary text may be in the repository for other reasons. That is
+   * enough to keep a setting. A credential is kept only in a phrase that the repository has, such
+   * as a test's title, where a mask would give it away.
+   */
+  private isCoincidence(text: string, { start, end, secret }: ValueMatch): boolean {
+    const found = text.slice(start, end);
+    if (findDisallowed(found, FOR_PROSE, () => false).length > 0) return false;
+    if (!secret.isCredential && this.isPublic(found)) return true;
+    const before = /\w+\W{1,3}$/.exec(text.slice(Math.max(0, start - 40), start))?.[0];
+    const after = /^\W{1,3}\w+/.exec(text.slice(end, end + 40))?.[0];
+    return Boolean(
+      (before && this.isPublic(before + found)) || (after && this.isPublic(found + after)),
+    );
+  }
+
+  private shortener(cwd: string, prefix = ""): (text: string) => string {
+    const folders = [this.env.HOME, this.env.TMPDIR, /^\/[^/]+/.exec(cwd)?.[0]];
+    return pathShortener(
+      cwd,
+      folders.flatMap((folder) => folder?.replace(/\/$/, "") || []),
+      prefix,
+    );
   }
 }
 
@@ -72,9 +152,4 @@ export function redactorFor(root: string): Redactor {
   const redactor = redactors.get(root) ?? new Redactor(root, process.env);
   redactors.set(root, redactor);
   return redactor;
-}
-
-function shorten(text: string, width: number): string {
-  const short = text.trim();
-  return short.length > width ? `${[...short].slice(0, width - 1).join("")}…` : short;
 }

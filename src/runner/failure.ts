@@ -1,4 +1,5 @@
 import type { FailedTest } from "../model/run.ts";
+import { anyOf } from "./patterns.ts";
 
 export type Cause = FailedTest["cause"];
 
@@ -7,19 +8,19 @@ const MAX_FRAME = 500;
 const STACK_FRAME = /^(?:at \S|❯ |>? ?\d+ ?\|(?: |$))/;
 
 /** The patterns are tried on the first line of an error, such as "TypeError: add is not a function". */
-const ASSERTION = anyOf(
+const ASSERTION = anyOf([
   /^[\w.$]*(?:Assert|ComparisonFailure|MultipleFailures|TestingLibraryElement|DocTestFailure|mockito\.exceptions\.verification\.)/,
   /^(?:Error: )?(?:expect[.(]|expected |assert\b|Snapshot .* mismatched|Obsolete snapshot|plan expected \d)/,
   /^Failed: (?!Timeout)/,
-);
-export const MISSING = anyOf(
+]);
+export const MISSING = anyOf([
   /is not (?:a function|a constructor|defined)\b|is not defined on the object|Cannot find (?:module|package)/,
   /does not provide an export named|Failed to (?:load url|resolve import)|does not exist in the provided object/,
   /^(?:ImportError|ModuleNotFoundError|NameError)\b|^fixture '.*' not found/,
   /^AttributeError(?!: '(?:NoneType|bool|int|float|str|list|tuple|dict)')/,
   /unexpected keyword argument|takes no arguments|positional arguments? but \d+ (?:was|were) given/,
   /^java\.lang\.(?:NoSuch(?:Method|Field)|NoClassDefFound|ClassNotFound|Error: Unresolved compilation)/,
-);
+]);
 /** Thrown by a test's own line, these say that the code gave it nothing: as a rule, an export that is not there yet. */
 const NOTHING_THERE =
   /^TypeError: (?:Cannot (?:read propert|destructure|convert undefined)|.* is not iterable|'NoneType')|^AttributeError: 'NoneType'|^KeyError\b/;
@@ -79,8 +80,4 @@ export class Failure {
     const text = this.lines.join("\n");
     return ABOUT_A_THROW.test(text) && MISSING.test(text) ? "missing" : "assertion";
   }
-}
-
-export function anyOf(...patterns: RegExp[]): RegExp {
-  return new RegExp(patterns.map(({ source }) => source).join("|"));
 }

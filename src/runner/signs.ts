@@ -1,5 +1,6 @@
 import type { Outcome } from "../model/run.ts";
-import { anyOf, MISSING } from "./failure.ts";
+import { MISSING } from "./failure.ts";
+import { anyOf } from "./patterns.ts";
 
 /** A line that says why a command failed before any runner could report. It counts only when the command did fail. */
 export interface Sign {
@@ -7,7 +8,7 @@ export interface Sign {
   line: string;
 }
 
-const NOT_RUNNABLE = anyOf(
+const NOT_RUNNABLE = anyOf([
   /^\S*sh(?:\.exe)?: (?:.{0,200}: )?(?:(?:command )?not found|No such file or directory|Permission denied)$/,
   /^\S*sh: (?:\d+: |-c: line \d+: )(?:[Ss]yntax error|unexpected EOF|cannot open|cd: can't cd)/,
   /^zsh:\d+: command not found|^'.{1,200}' is not recognized as an internal or external command/,
@@ -21,16 +22,16 @@ const NOT_RUNNABLE = anyOf(
   /^no Go files in |^pattern \S+: (?:directory prefix|lstat )/,
   /^error: (?:no test target named|no such command|could not find `Cargo\.toml`|package ID spec|unexpected argument)/,
   /^\[ERROR\] (?:The goal you specified requires a project|Unknown lifecycle phase|Could not find the selected project)/,
-);
-const NO_TESTS = anyOf(
+]);
+const NO_TESTS = anyOf([
   /^Error: No test files found|^no packages to test$/,
   /^\[ERROR\] Failed to execute goal .*: No tests (?:were executed|matching pattern)/,
-);
-const DID_NOT_LOAD = anyOf(
+]);
+const DID_NOT_LOAD = anyOf([
   /^(?:E {3})?(?:SyntaxError|IndentationError|ImportError|ModuleNotFoundError)\b|^ Exception during run: \w*Error/,
   /^Error(?: \[\w+\])?: Cannot find (?:module|package) |^\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: /,
   /^\S+\.go:\d+:\d+: |^error\[E\d+\]: |^error: could not compile |^\[ERROR\] .*\.java:\[\d+,\d+\] /,
-);
+]);
 
 export function signIn(line: string): Sign | undefined {
   if (NOT_RUNNABLE.test(line)) return { outcome: "not-runnable", line };

@@ -261,7 +261,7 @@ test("secrets, machine paths and control codes never reach a committed file", ()
   const secret = "s3cr3t-value-9f8e7d6c";
   const token = `ghp_${"a1B2".repeat(9)}`;
   const scenario = shellProject().at(".", { DEPLOY_TOKEN: secret });
-  expectError(scenario.sp("quick", "Do a", "--test-cmd", `X=${secret} true`), 2, "holds a secret");
+  expectError(scenario.sp("quick", "Do a", "--test-cmd", `X=${secret} true`), 2, "contains a secret");
   scenario.must("quick", "Do a");
   scenario.must(
     "test",

@@ -5,6 +5,7 @@ import { readText, replaceFile } from "../../fs/files.ts";
 import { CONFIG } from "../../fs/layout.ts";
 import { withLock } from "../../fs/lock.ts";
 import { requireRoot } from "../../fs/root.ts";
+import { portableCommand } from "../../redaction/commands.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, sayLine } from "../output.ts";
 
@@ -12,7 +13,9 @@ export const run: Run = async ({ cwd, args: [key, value] }) => {
   const root = requireRoot(cwd);
   const read = () => readText(join(root, CONFIG)) ?? "";
   if (key !== undefined && value !== undefined) {
-    await withLock(root, async () => replaceFile(root, CONFIG, setSetting(read(), key, value)));
+    const isCommand = key === "testCommand" || key === "gate.build";
+    const stored = isCommand ? portableCommand(value, root) : value;
+    await withLock(root, async () => replaceFile(root, CONFIG, setSetting(read(), key, stored)));
   }
   const config = parseConfig(read());
   const setting = key === undefined ? config : getSetting(config, key);

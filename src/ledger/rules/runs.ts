@@ -39,7 +39,9 @@ export function counts(run: Run): boolean {
 
 /** The task's Verify command. A quick task that has none uses the last command that passed. */
 export function verifyOf(task: Task): string | null {
-  return task.verify ?? task.evidence.runs.findLast(isGreen)?.cmd ?? null;
+  // A command that was recorded with masks is not the one that ran.
+  const isRepeatable = (run: Run) => isGreen(run) && !run.cmd.includes("[redacted]");
+  return task.verify ?? task.evidence.runs.findLast(isRepeatable)?.cmd ?? null;
 }
 
 /** The latest run of the task's Verify command since the task was last opened. */

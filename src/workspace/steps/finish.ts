@@ -2,6 +2,7 @@ import { Refusal, UsageError } from "../../errors.ts";
 import { withWork } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
+import { portableCommand } from "../../redaction/commands.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { bulleted, listOf } from "../../text.ts";
 import { refuseDrift, type Session, taskOf } from "../session.ts";
@@ -33,7 +34,9 @@ export async function finishWork(
     throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS);
   }
   const suite = suiteOf(session);
-  const command = override ?? suite;
+  // The gate may run the override again.
+  const isUsual = override === undefined || override === suite;
+  const command = isUsual ? suite : portableCommand(override, project.root);
   if (command === null) {
     throw new UsageError(
       "no-suite",
@@ -42,10 +45,8 @@ export async function finishWork(
     );
   }
   const ran = await run(command, { log: `${session.work.id}-finish` });
-  const redactor = redactorFor(project.root);
-  const cmd = command === suite ? command : redactor.prose(command);
-  const reading = redactor.reading(ran.reading, { onlyMatching: [] });
-  const result = { cmd, ...resultOf(ran, reading), planCommand: suite };
+  const reading = redactorFor(project.root).reading(ran.reading, { onlyMatching: [] });
+  const result = { cmd: command, ...resultOf(ran, reading), planCommand: suite };
   const work = await record(project, session, (current) => {
     // Another process may have reopened a task while the suite ran.
     refuseOpenTasks(current);

@@ -3,6 +3,7 @@ import { verifyOf } from "../../ledger/rules/runs.ts";
 import type { Task, Work } from "../../ledger/work.ts";
 import { MAX_NAMES } from "../../model/limits.ts";
 import type { CommandResult, Reading } from "../../model/run.ts";
+import { portableCommand, portableOrMasked } from "../../redaction/commands.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { openTaskOf, type Session } from "../session.ts";
 import { record } from "../store/record.ts";
@@ -31,14 +32,7 @@ export async function runTest(
 ): Promise<{ work: Work; tree: WorkingTree }> {
   const { project, work } = session;
   const { expect, match } = request;
-  const command = request.command ?? verifyOf(task);
-  if (command === null) {
-    throw new UsageError(
-      "no-verify-command",
-      `Task ${task.id} has no Verify command`,
-      'give a command after `--`, or set one with `sp config testCommand "<command>"`',
-    );
-  }
+  const { command, cmd } = commandOf(task, request, project.root);
   const earlier = task.evidence.runs;
   // A passing run may have to print the text that an earlier failing run was asked for.
   const watchFor = [
@@ -51,14 +45,16 @@ export async function runTest(
     recorded: earlier.flatMap((other) => other.failed),
     onlyMatching: watchFor,
   });
+  const recordedMatches = new Set(earlier.map((other) => other.match));
+  const redactMatch = (text: string) => (recordedMatches.has(text) ? text : redactor.prose(text));
   const draft = {
     type: "run" as const,
     task: task.id,
-    cmd: command === task.verify ? command : redactor.prose(command),
+    cmd,
     ...resultOf(ran, reading),
     expect,
-    match: match === undefined ? null : redactor.prose(match),
-    found: ran.found.map((text) => redactor.prose(text)),
+    match: match === undefined ? null : redactMatch(match),
+    found: ran.found.map(redactMatch),
     failed: reading.failed.slice(0, MAX_NAMES).map((test) => test.name),
     passed: reading.passed.slice(0, MAX_NAMES * 2),
     namesEveryPass: reading.namesEveryPass,
@@ -70,6 +66,25 @@ export async function runTest(
     return { drafts: [draft] };
   });
   return { work: updated, tree };
+}
+
+/** The command to run, and the `cmd` that the ledger records for it. */
+function commandOf(task: Task, { command, expect }: TestRequest, root: string) {
+  const verify = verifyOf(task);
+  if (command === undefined || command === verify) {
+    if (verify !== null) return { command: verify, cmd: verify };
+    throw new UsageError(
+      "no-verify-command",
+      `Task ${task.id} has no Verify command`,
+      'give a command after `--`, or set one with `sp config testCommand "<command>"`',
+    );
+  }
+  if (task.verify !== null) return { command, cmd: redactorFor(root).command(command) };
+  // A failing run pairs with a passing run of the same command, so both are spelled alike.
+  if (expect === "fail") return { command, cmd: portableOrMasked(command, root) };
+  // If it passes, this command becomes the task's Verify command.
+  const portable = portableCommand(command, root);
+  return { command: portable, cmd: portable };
 }
 
 /** What the ledger keeps of any run. */

@@ -2,8 +2,12 @@ import { mkdtempSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { inspect } from "node:util";
 import { describe, expect, it } from "vitest";
-import { hasSecret, scrub } from "../../src/redaction/scrub.ts";
-import { readText } from "./recordings.ts";
+import { Scenario } from "../../examples/scenario.mjs";
+import { Redactor } from "../../src/redaction/redactor.ts";
+import { readText } from "../runner/recordings.ts";
+
+const prose = (text, root, variables) => new Redactor(root, variables).prose(text);
+const hasSecret = (text, variables) => new Redactor("/project", variables).hasSecret(text);
 
 const SECRET = "n0t/A+real-Secret-4711";
 const env = {
@@ -30,7 +34,7 @@ describe("secrets", () => {
     ],
     [`${BODY}\nend`, "[redacted]\nend"],
   ])("%j becomes %j", (text, expected) => {
-    expect(scrub(text, "/project", env)).toBe(expected);
+    expect(prose(text, "/project", env)).toBe(expected);
     expect(hasSecret(text, env)).toBe(true);
     expect(hasSecret(expected, env)).toBe(false);
   });
@@ -39,10 +43,18 @@ describe("secrets", () => {
     "npm test -- --token=$DEPLOY_TOKEN",
     "curl https://kim:$PASSWORD@example.com http://localhost:3000/@me",
     "rejects a missing Bearer authentication header",
-    `commit ${"0a".repeat(20)} of task-list-is-kept-in-order`,
-  ])("%j holds none", (text) => {
-    expect(scrub(text, "/project", env)).toBe(text);
+    "task-list-is-kept-in-order",
+  ])("%j contains none", (text) => {
+    expect(prose(text, "/project", env)).toBe(text);
     expect(hasSecret(text, env)).toBe(false);
+  });
+
+  it("keeps the id of a commit, but not other hex of that length", () => {
+    const repo = Scenario.create({});
+    const text = `commit ${repo.git("rev-parse", "HEAD")}`;
+    const redactor = new Redactor(repo.dir, {});
+    expect([redactor.prose(text), redactor.hasSecret(text)]).toEqual([text, false]);
+    expect(redactor.prose(`commit ${"0a3f9".repeat(8)}`)).toBe("commit [redacted]");
   });
 
   it("leaves the values of ordinary variables", () => {
@@ -51,7 +63,7 @@ describe("secrets", () => {
       TOKENIZERS_PARALLELISM: "threads",
       GIT_CONFIG_KEY_0: "core.editor",
     };
-    expect(scrub("Kim Lee threads core.editor", "/project", ordinary)).toBe(
+    expect(prose("Kim Lee threads core.editor", "/project", ordinary)).toBe(
       "Kim Lee threads core.editor",
     );
   });
@@ -78,11 +90,11 @@ describe("paths", () => {
       "GET /home/feed, /api/users, https://example.com/usr/a and 1/2",
     ],
   ])("%j becomes %j", (text, expected) => {
-    expect(scrub(text, "/work/my app", env)).toBe(expected);
+    expect(prose(text, "/work/my app", env)).toBe(expected);
   });
 
   it("makes Windows paths under the root relative, with forward slashes", () => {
-    expect(scrub("C:\\shop\\test\\a.js and C:/shop/b.js", "C:\\shop", {})).toBe(
+    expect(prose("C:\\shop\\test\\a.js and C:/shop/b.js", "C:\\shop", {})).toBe(
       "test/a.js and b.js",
     );
   });
@@ -90,12 +102,12 @@ describe("paths", () => {
   it.skipIf(process.platform === "win32")("knows the root by its real path too", () => {
     const real = mkdtempSync(join(process.env.SP_TEST_TMP, "real-"));
     symlinkSync(real, `${real}-link`);
-    expect(scrub(`${real}/src/a.js`, `${real}-link`, {})).toBe("src/a.js");
+    expect(prose(`${real}/src/a.js`, `${real}-link`, {})).toBe("src/a.js");
   });
 });
 
 it("removes colour codes and control characters", () => {
-  expect(scrub("\x1b[31ma\x1b[0m\0\x07\x1b]8;;x\x07b\r\n\u202ec", "/project", {})).toBe("ab\nc");
+  expect(prose("\x1b[31ma\x1b[0m\0\x07\x1b]8;;x\x07b\r\n\u202ec", "/project", {})).toBe("ab\nc");
 });
 
 it("gives a test the same name on the author's machine and in CI", async () => {
@@ -125,12 +137,12 @@ it("gives a test the same name on the author's machine and in CI", async () => {
 
 it("redacts a secret in a test's name", async () => {
   expect((await readText(`1..1\nok 1 - logs in with ${SECRET}\n`, 0, { env })).passed).toEqual([
-    "logs in with [redacted]",
+    "logs in with [redacted $DEPLOY_TOKEN]",
   ]);
 });
 
 it("hides a secret with quotes and a backslash, however the runner escapes it", () => {
   for (const secret of ['Xk9"pQ2\\vLm7Zr4', "Xk9'\"`pQ2\\vLm7Zr4"]) {
-    expect(scrub(inspect({ secret }), "/project", { DB_PASSWORD: secret })).not.toMatch(/Xk9|Zr4/);
+    expect(prose(inspect({ secret }), "/project", { DB_PASSWORD: secret })).not.toMatch(/Xk9|Zr4/);
   }
 });
