@@ -49,7 +49,7 @@ const TICKET = /^[A-Z]{2,10}(?:-20\d\d)?-\d{1,6}$/;
  * group is masked, unless the second is a placeholder.
  */
 const INTRODUCED = [
-  /((-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[^]*?(?:-----END [A-Z ]{1,40}-----|$)))/dg,
+  /((-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)))/dg,
   /:\/\/([^\s/:@]{0,200}:(?![$%{<*]|\[redacted)([^\s/]{1,500}))@/dg,
   /(?:passw(?:or)?d|passphrase|secret|token|api[-_]?key)(?:["']? ?[=:] ?["']|=)((\w[^\s"'&;,)]{2,500}))/dgi,
 ];

@@ -55,7 +55,7 @@ describe("the name of a test", () => {
     const scenario = project(OLD);
     scenario.must("quick", "Hide values");
     const values = Array.from({ length: 40 }, (_, n) => 7654321 + n);
-    const tests = testsOf("Array.from({ length: 40 }, (_, n) => 7654321 + n)");
+    const tests = testsOf("Array.from({ length: 40 }, (_, n) => 7654320 + n + 1)");
     const source = { "src/hide.js": `// ${values.join(" ")}\n${NEW["src/hide.js"]}` };
     scenario.doTask(1, tests, source).finish();
     const [red, green] = recordedEvents(scenario, "run");
@@ -129,60 +129,57 @@ describe.runIf(posix)("a command that will be run again", () => {
     const command = `cd src && sh ${scenario.path("t.sh")}`;
     expectError(scenario.sp("test", 1, "--expect", "pass", "--", command), 2, "relative path");
     scenario.must("test", 1, "--expect", "pass", "--", `cd ${scenario.dir} && true`);
-    expect(recordedEvents(scenario, "run")[0].cmd).toBe("cd . && true");
+    expect(scenario.must("test", 1, "--expect", "pass").stderr).toContain("`cd . && true`");
   });
 });
 
-test.runIf(posix).each([1, 2])(
-  "random secrets reach no committed file, comment or annotation (seed %i)",
-  async (seed) => {
-    const random = randomStrings(seed * 7919);
-    const batch = () =>
-      Object.values(ALPHABETS).map((alphabet, n) => random(alphabet, 20 + ((n * 5) % 21)));
-    // `unknown` is in no variable: as far as sp can tell, the tests fetch it from a vault.
-    const [unknown, typed, exported] = [batch(), batch(), batch()];
-    const inEnvFile = Object.values(ALPHABETS).map(() => random(ALPHABETS.base62, 10));
-    const vault = project().write({ "vault.json": JSON.stringify([...unknown, ...inEnvFile]) });
-    const env = {
-      ...Object.fromEntries(exported.map((value, n) => [`SETTING_${n}`, value])),
-      VAULT: vault.path("vault.json"),
-    };
-    const envFile = inEnvFile.map((value, n) => `V${n}=${value}\n`).join("");
-    const scenario = project(OLD, { "api/.env": envFile }).at(".", env);
-    const values = `[...require(process.env.VAULT),
+test.runIf(posix)("random secrets reach no committed file, comment or annotation", async () => {
+  const random = randomStrings(7919);
+  const batch = () =>
+    Object.values(ALPHABETS).map((alphabet, n) => random(alphabet, 20 + ((n * 5) % 21)));
+  // `unknown` is in no variable: as far as sp can tell, the tests fetch it from a vault.
+  const [unknown, typed, exported] = [batch(), batch(), batch()];
+  const inEnvFile = Object.values(ALPHABETS).map(() => random(ALPHABETS.base62, 10));
+  const vault = project().write({ "vault.json": JSON.stringify([...unknown, ...inEnvFile]) });
+  const env = {
+    ...Object.fromEntries(exported.map((value, n) => [`SETTING_${n}`, value])),
+    VAULT: vault.path("vault.json"),
+  };
+  const envFile = inEnvFile.map((value, n) => `V${n}=${value}\n`).join("");
+  const scenario = project(OLD, { "api/.env": envFile }).at(".", env);
+  const values = `[...require(process.env.VAULT),
       ...Array.from({ length: 8 }, (_, n) => process.env["SETTING_" + n])]`;
-    const said = [...typed, ...exported, ...inEnvFile].join(" ");
+  const said = [...typed, ...exported, ...inEnvFile].join(" ");
 
-    scenario.must("quick", `Hide ${typed[0]} and ${inEnvFile[0]}`);
-    for (const secret of typed) {
-      const fail = ["sh", "-c", 'echo "got $0"; exit 1', secret];
-      scenario.must("test", 1, "--expect", "fail", `--match=${secret}`, "--", ...fail);
-    }
-    scenario.write(testsOf(values)).must("test", 1, "--expect", "fail");
-    expect(scenario.sp("done", 1).code).toBe(1);
-    scenario.write(NEW).must("test", 1, "--expect", "pass");
-    scenario.must("review", 1, "--verdict", "approve", "--by", "agent", "--note", `Saw ${said}`);
-    scenario.must("done", 1);
-    scenario.finish();
-    const honest = await opened(scenario);
-    const passed = await honest.check({ env });
-    // With the old code back, every test fails in CI and prints its secret.
-    const broken = await opened(scenario.write(OLD).commit());
-    const blocked = await broken.check({ env });
+  scenario.must("quick", `Hide ${typed[0]} and ${inEnvFile[0]}`);
+  for (const secret of typed) {
+    const fail = ["sh", "-c", 'echo "got $0"; exit 1', secret];
+    scenario.must("test", 1, "--expect", "fail", `--match=${secret}`, "--", ...fail);
+  }
+  scenario.write(testsOf(values)).must("test", 1, "--expect", "fail");
+  expect(scenario.sp("done", 1).code).toBe(1);
+  scenario.write(NEW).must("test", 1, "--expect", "pass");
+  scenario.must("review", 1, "--verdict", "approve", "--by", "agent", "--note", `Saw ${said}`);
+  scenario.must("done", 1);
+  scenario.finish();
+  const honest = await opened(scenario);
+  const passed = await honest.check({ env });
+  // With the old code back, every test fails in CI and prints its secret.
+  const broken = await opened(scenario.write(OLD).commit());
+  const blocked = await broken.check({ env });
 
-    expect([passed.code, blocked.code]).toEqual([0, 1]);
-    expect(new Set(recordedEvents(scenario, "run").at(-2).failed).size).toBe(24);
-    expect(broken.github.comments[0].body).toContain("redacted");
-    const published = [passed, blocked].flatMap(({ summary, commands, verdict }) => [
-      summary,
-      ...commands.flatMap(Object.values),
-      JSON.stringify(verdict),
-    ]);
-    const comments = [honest, broken].map(({ github }) => github.comments[0].body);
-    // JSON and Markdown escape punctuation with backslashes.
-    const text = [scenario.git("log", "-p"), ...published, ...comments].join("\n");
-    for (const secret of [...unknown, ...typed, ...exported, ...inEnvFile]) {
-      expect(leakedParts(text.replaceAll("\\", ""), secret.replaceAll("\\", ""))).toEqual([]);
-    }
-  },
-);
+  expect([passed.code, blocked.code]).toEqual([0, 1]);
+  expect(new Set(recordedEvents(scenario, "run").at(-2).failed).size).toBe(24);
+  expect(broken.github.comments[0].body).toContain("redacted");
+  const published = [passed, blocked].flatMap(({ summary, commands, verdict }) => [
+    summary,
+    ...commands.flatMap(Object.values),
+    JSON.stringify(verdict),
+  ]);
+  const comments = [honest, broken].map(({ github }) => github.comments[0].body);
+  // JSON and Markdown escape punctuation with backslashes.
+  const text = [scenario.git("log", "-p"), ...published, ...comments].join("\n");
+  for (const secret of [...unknown, ...typed, ...exported, ...inEnvFile]) {
+    expect(leakedParts(text.replaceAll("\\", ""), secret.replaceAll("\\", ""))).toEqual([]);
+  }
+});

@@ -172,7 +172,7 @@ describe("a common shape of secret that is in no variable", () => {
     ["Telegram token", "", `${digits(10)}:${urlSafe(35)}`],
     ["Discord token", "", groups([24, 6, 27], urlSafe, ".")],
     ["JSON Web Token", "eyJ", groups([33, 60, 43], urlSafe, ".")],
-    ["Sentry DSN", "https://", `${hex(32)}@o${digits(6)}.ingest`],
+    ["Sentry DSN", "https://", `${hex(32)}@o${digits(6)}`],
     ["Django secret key", "", random(`${LOWER}${DIGITS}!@#$%^&*(-_=+)`, 50)],
     ["bcrypt hash", "$2b$12$", random(`${ALPHABETS.base62}./`, 53)],
     ["TOTP seed", "", random(`${UPPER}234567`, 16)],
