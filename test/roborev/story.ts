@@ -55,8 +55,11 @@ const PLAN = {
     "# Fees\n\nStatus: approved\n\n## Goal\n\nFees.\n\n" +
     "## Requirements\n\n- R1: Late books cost.\n\n" +
     "## Acceptance\n\n- A1 (R1): A late book costs 20.\n",
-  "docs/plan.md":
-    `# Plan: Fees\n\nStatus: approved\nSpec: spec.md\n` + `Test command: ${SUITE}\n\n${TASKS}`,
+  "docs/plan.md": [
+    "# Plan: Fees\n\nStatus: approved\nSpec: spec.md",
+    `Test command: ${SUITE}\n`,
+    TASKS,
+  ].join("\n"),
 };
 
 /** A repository, and a daemon of its own. `kind` is "quick", "plan", "no work" or "no sp". */
