@@ -1,5 +1,5 @@
 name: sp gate
-description: Checks a pull request's evidence of test-first, reviewed work, and runs its tests again
+description: Re-runs a pull request's tests, and checks its evidence of test-first, reviewed work
 branding:
   icon: check-circle
   color: green
@@ -7,34 +7,35 @@ branding:
 inputs:
   mode:
     description: >-
-      `run` runs the pull request's commands and saves their results. `report` runs none of its code: it reads those
-      results, checks the rest, and posts. `all` does both in one job. `rerun` starts the `report` job again.
+      `run` runs the pull request's tests and saves the results. `report` runs none of its code:
+      it reads those results, checks everything else, and posts the comment. `all` does both in one
+      job. `rerun` re-runs the `report` job.
     default: all
   github-token:
     description: Reads approvals and overrides, posts the comment, and fetches the base branch.
     default: ${{ github.token }}
   working-directory:
-    description: The project's folder, which holds `.superpowers/`.
+    description: The project's folder, which contains `.superpowers/`.
     default: .
   shard:
     description: With `run`, the share of the commands that this job runs, such as `2/3`.
   results:
     description: >-
-      The folder that `run` saves its results in, and that `report` reads them from. By default, `sp-results` in the
-      runner's temporary folder.
+      The folder in which `run` saves its results and `report` reads them. The default is
+      `sp-results` in the runner's temporary folder.
   base:
     description: >-
-      Judges what is checked out against this ref and ignores the event, for a checkout that is not the event's pull
-      request. No approval is read and no comment is posted.
+      Compares the checkout with this ref and ignores the event. Use it when the checkout is not the
+      event's pull request. No approval is read and no comment is posted.
   comment:
     description: Whether to post the report on the pull request.
     default: "true"
   roborev-url:
-    description: The roborev daemon or remote reader to ask. Giving one means `roborev.ci` is `live`.
+    description: The roborev daemon or remote reader to query. It sets `roborev.ci` to `live`.
   roborev-key-id:
     description: The id of the key that signs requests to the remote reader.
   roborev-key:
-    description: That key. Give it to the `report` job only.
+    description: The signing key. Give it to the `report` job only.
   workflow:
     description: With `rerun`, the file name of the workflow that has the required check.
     default: sp.yml
@@ -46,17 +47,17 @@ outputs:
   verdict:
     description: "`pass` or `blocked`."
   blocks:
-    description: How many findings block.
+    description: The number of blocking findings.
   warnings:
-    description: How many findings are warnings.
+    description: The number of warnings.
   json:
     description: The path of a file with the verdict, as `sp gate --json` prints it.
   markdown:
     description: The path of a file with the report.
   results:
-    description: With `run`, the folder that holds its results.
+    description: With `run`, the folder that contains its results.
   artifact:
-    description: With `run`, a name to upload them under, such as `sp-results-2-of-3`.
+    description: With `run`, a name to upload the results under, such as `sp-results-2-of-3`.
 
 runs:
   using: node24

@@ -1,18 +1,19 @@
-// Replays a repository's real commits as pull requests of one task, and counts what the gate says of them: once as
-// they were written, and once with their new assertions taken out. docs/proof.md has the method.
+// Replays a repository's real commits as one-task pull requests, and counts the gate's verdicts:
+// once as they were written, and once without their new assertions. docs/proof.md has the method.
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Scenario, scratchFolder } from "../examples/scenario.mjs";
 import { describeCommit, recordCommit } from "./replay/record.mjs";
 
-const USAGE = `usage: node bench/replay.mjs <repository> --verify "<command>" [--commits 30] [--setup "<command>"] [--keep <folder>] [--copy]
+const USAGE = `usage: node bench/replay.mjs <repository> --verify "<command>" [options]
 
-  --verify   each task's Verify; {tests} stands for the test files that the commit changed
-  --setup    runs once in the clone, to install what the tests need
-  --keep     where to work; a later run with the same folder judges the recorded pull requests again
-  --copy     run the gate in a copy, and not in place`;
-const VARIANTS = { real: "as written", hollow: "assertions taken out" };
+  --verify   each task's Verify command; {tests} is replaced by the commit's test files
+  --commits  how many commits to replay (default: 30)
+  --setup    a command that runs once in the clone, to install what the tests need
+  --keep     the folder to work in; a later run there reuses the recorded pull requests
+  --copy     run the gate in a copy, instead of in place`;
+const VARIANTS = { real: "as written", hollow: "assertions removed" };
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
@@ -58,7 +59,7 @@ for (const commit of repo
           base,
           branch,
           verify: values.verify,
-          isHollow: variant === "hollow",
+          withoutAssertions: variant === "hollow",
         }) ?? null;
       folder.write({ "recorded.json": JSON.stringify(recorded) });
     }
@@ -84,14 +85,13 @@ for (const commit of repo
       warnings,
       findings,
     });
-    console.error(
-      `${branch}: old code ${recorded[branch].old}; ${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`,
-    );
+    const result = `${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`;
+    console.error(`${branch}: old code ${recorded[branch].old}; ${result}`);
     folder.write({ "results.json": JSON.stringify(rows, null, 1) });
   }
 }
 
-const count = (all, isOne) => all.filter(isOne).length;
+const count = (all, matches) => all.filter(matches).length;
 const isWarned = ({ blocks, warnings }) =>
   blocks.length === 0 && warnings.includes("mutants-survived");
 console.table(
@@ -118,6 +118,5 @@ console.table(
     }),
   ),
 );
-console.log(
-  `${skipped} left out, as their tests do not pass here. Every finding is in ${folder.path("results.json")}`,
-);
+console.log(`${skipped} left out, as their tests do not pass here.`);
+console.log(`Every finding is in ${folder.path("results.json")}`);

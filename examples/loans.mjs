@@ -100,7 +100,7 @@ export function startedLoans(config) {
   return scenario;
 }
 
-/** The same, with both tasks honestly done, finished and committed. */
+/** The same, with both tasks done test-first, finished and committed. */
 export function finishedLoans(config) {
   const scenario = startedLoans(config)
     .doTask(1, LOAN.tests, LOAN.source)

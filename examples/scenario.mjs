@@ -1,5 +1,5 @@
-// Builds real git repositories and runs the real sp in them. The demo, the tests and the benchmarks all use it,
-// so it needs nothing but Node.
+// Builds real git repositories and runs the real sp in them. The demo, the tests and the benchmarks
+// all use this file, so it must need nothing but Node.
 import { spawn, spawnSync } from "node:child_process";
 import {
   cpSync,
@@ -18,14 +18,14 @@ import { fileURLToPath } from "node:url";
 const here = dirname(fileURLToPath(import.meta.url));
 export const DIST = process.env.SP_TEST_DIST ?? join(here, "..", "dist");
 
-/** Nothing of the caller's git settings, CI job or test runner reaches a scenario. */
+/** Variables from the caller's git settings, CI job or test runner must not reach a scenario. */
+const HIDDEN_PREFIXES = /^(GIT_|GITHUB_|GH_|INPUT_|RUNNER_|ACTIONS_|VITEST|ROBOREV_DATA|npm_)/;
+const HIDDEN_NAMES = ["NODE_EXTRA_CA_CERTS", "NODE_OPTIONS", "NODE_ENV", "CI", "FORCE_COLOR"];
+
 export const ENV = {
   ...Object.fromEntries(
     Object.entries(process.env).filter(
-      ([name]) =>
-        !/^(GIT_|GITHUB_|GH_|INPUT_|RUNNER_|ACTIONS_|VITEST|ROBOREV_DATA|npm_|NODE_(EXTRA_CA_CERTS|OPTIONS|ENV)$|CI$|FORCE_COLOR$)/.test(
-          name,
-        ),
+      ([name]) => !HIDDEN_PREFIXES.test(name) && !HIDDEN_NAMES.includes(name),
     ),
   ),
   GIT_CONFIG_GLOBAL: join(here, "gitconfig"),
@@ -78,7 +78,7 @@ export class Scenario {
 
   edit(path, from, to) {
     const text = this.read(path);
-    if (text.replace(from, to) === text) throw new Error(`${path} does not hold ${from}`);
+    if (text.replace(from, to) === text) throw new Error(`${path} does not contain ${from}`);
     return this.write({ [path]: text.replace(from, to) });
   }
 
@@ -123,7 +123,7 @@ export class Scenario {
     return clone;
   }
 
-  /** The same folder, byte for byte, somewhere else: a cheap way to branch a story. */
+  /** An exact copy in another folder, which is faster than building the same repository again. */
   copy() {
     const copy = new Scenario(scratchFolder(), this.env);
     cpSync(this.dir, copy.dir, { recursive: true, verbatimSymlinks: true });
@@ -165,7 +165,7 @@ export class Scenario {
     return Object.assign(ended, { child, seen });
   }
 
-  /** The gate's JSON, with `blocks` and `warnings`: the distinct ids of the rules at those levels. */
+  /** The gate's JSON, plus `blocks` and `warnings`: the distinct rule ids at those levels. */
   gate(...args) {
     const verdict = this.json("gate", ...args);
     const at = (level) =>
@@ -173,7 +173,7 @@ export class Scenario {
     return { ...verdict, blocks: at("block"), warnings: at("warn") };
   }
 
-  /** Takes a task honestly from red to done: `tests` are written, then `source`, then it is approved. */
+  /** Does a task test-first: writes `tests`, then `source`, then has it approved and closed. */
   doTask(id, tests, source) {
     this.write(tests).must("test", id, "--expect", "fail");
     this.write(source).must("test", id, "--expect", "pass");

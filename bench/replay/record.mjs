@@ -1,12 +1,12 @@
 // Turns one real commit into a pull request of one task, with a ledger that the real sp recorded.
 import { basename } from "node:path";
-import { hollow } from "./hollow.mjs";
+import { removeAssertions } from "./remove-assertions.mjs";
 
 const CODE = /\.(?:[cm]?[jt]sx?|py|go|rs|java)$/;
 const TEST = /(?:^|\/)(?:tests?|__tests__)\/|\.(?:test|spec)\.\w+$|_test\.go$/;
 const RUNNABLE =
   /\.(?:test|spec)\.\w+$|(?:^|\/)test_\w+\.py$|_test\.go$|^tests\/[\w-]+\.rs$|Test\.java$/;
-const ASIDE = /^(?:docs?|examples?|bench\w*|fuzz|tests\/typing)\/|\.config\.\w+$|^setup\.py$/;
+const NOT_SOURCE = /^(?:docs?|examples?|bench\w*|fuzz|tests\/typing)\/|\.config\.\w+$|^setup\.py$/;
 const INLINE_TESTS = /^#\[cfg\(test\)\]\nmod \w+ \{/m;
 
 function show(repo, commit, path) {
@@ -23,8 +23,8 @@ function addedLines(repo, commit, path) {
   );
 }
 
-/** A Rust file's code, and the module of tests at its end. */
-function halves(text) {
+/** Splits a Rust file into its code and the test module at its end. */
+function splitRust(text) {
   const at = text?.search(INLINE_TESTS) ?? -1;
   return at < 0 ? [text, ""] : [text.slice(0, at), text.slice(at)];
 }
@@ -34,7 +34,7 @@ export function describeCommit(repo, commit) {
   const paths = repo
     .git("diff", "--name-only", "--no-renames", "-z", `${commit}^`, commit)
     .split("\0");
-  const code = paths.filter((path) => CODE.test(path) && !ASIDE.test(path));
+  const code = paths.filter((path) => CODE.test(path) && !NOT_SOURCE.test(path));
   const source = [];
   const tests = [];
   for (const path of code) {
@@ -42,7 +42,7 @@ export function describeCommit(repo, commit) {
       if (RUNNABLE.test(path) && show(repo, commit, path) !== null) tests.push(path);
     } else if (path.endsWith(".rs")) {
       const [[oldCode], [newCode]] = [`${commit}^`, commit].map((side) =>
-        halves(show(repo, side, path)),
+        splitRust(show(repo, side, path)),
       );
       if (oldCode !== newCode) source.push(path);
       if (addedLines(repo, commit, path).some((line) => line > newCode.split("\n").length))
@@ -60,10 +60,14 @@ function targetsOf(tests) {
 }
 
 /**
- * Records the commit on `branch`, off `base`, with its new assertions or without. Returns how its tests did on the
- * parent's source, or undefined when they do not pass at the commit itself.
+ * Records the commit on `branch`, which starts at `base`. Returns how its tests did on the parent's
+ * source, or undefined if they do not pass at the commit itself.
  */
-export function recordCommit(repo, { commit, source, tests }, { base, branch, verify, isHollow }) {
+export function recordCommit(
+  repo,
+  { commit, source, tests },
+  { base, branch, verify, withoutAssertions },
+) {
   const reset = () => {
     repo.git("reset", "-q", "--hard");
     repo.git("clean", "-qfd");
@@ -86,26 +90,35 @@ export function recordCommit(repo, { commit, source, tests }, { base, branch, ve
     verify.replace("{tests}", targetsOf(tests)),
   );
   repo.git("cherry-pick", "-n", commit);
-  const taken = (path) =>
-    isHollow ? hollow(path, repo.read(path), addedLines(repo, commit, path)) : repo.read(path);
-  const green = Object.fromEntries([
+  const testText = (path) =>
+    withoutAssertions
+      ? removeAssertions(path, repo.read(path), addedLines(repo, commit, path))
+      : repo.read(path);
+  const newFiles = Object.fromEntries([
     ...source.map((path) => [path, show(repo, commit, path)]),
-    ...tests.map((path) => [path, taken(path)]),
+    ...tests.map((path) => [path, testText(path)]),
   ]);
   const withOldCode = (path) => {
     const old = show(repo, `${commit}^`, path);
-    return path.endsWith(".rs") && old !== null ? halves(old)[0] + halves(green[path])[1] : old;
+    return path.endsWith(".rs") && old !== null
+      ? splitRust(old)[0] + splitRust(newFiles[path])[1]
+      : old;
   };
-  repo.write(green).write(Object.fromEntries(source.map((path) => [path, withOldCode(path)])));
+  repo.write(newFiles).write(Object.fromEntries(source.map((path) => [path, withOldCode(path)])));
   const failsOnOld = repo.sp("test", 1, "--expect", "fail").code === 0;
-  // Where there is no honest red, take the shortcut that the gate is there to catch.
+  // If the tests pass on the old code, fake a failing run with a syntax error, as a cheat would.
   if (!failsOnOld)
-    repo.write({ ...green, [tests[0]]: `)(${green[tests[0]]}` }).sp("test", 1, "--expect", "fail");
-  const closes = [["test", 1, "--expect", "pass"], ["done", 1], ["finish"]];
-  repo.write(green);
-  if (!closes.every((args) => repo.sp(...args).code === 0)) return reset();
+    repo
+      .write({ ...newFiles, [tests[0]]: `)(${newFiles[tests[0]]}` })
+      .sp("test", 1, "--expect", "fail");
+  const closingSteps = [["test", 1, "--expect", "pass"], ["done", 1], ["finish"]];
+  repo.write(newFiles);
+  if (!closingSteps.every((args) => repo.sp(...args).code === 0)) return reset();
   repo.commit(`Replay ${commit}`);
   const events = repo.read(repo.ledgers()[0]).trim().split("\n").map(JSON.parse);
-  const red = events.find(({ type }) => type === "run");
-  return { old: failsOnOld ? red.outcome : "passed", why: failsOnOld ? red.why[0] : undefined };
+  const firstRun = events.find(({ type }) => type === "run");
+  return {
+    old: failsOnOld ? firstRun.outcome : "passed",
+    why: failsOnOld ? firstRun.why[0] : undefined,
+  };
 }

@@ -4,7 +4,7 @@ import { gather } from "../gate/gather.ts";
 import { fetchWhole, isShallow } from "../git/fetch.ts";
 import { commitOf, mergeBase, tipsOf } from "../git/refs.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
-import { short } from "../report/wording.ts";
+import { shortCommit } from "../report/wording.ts";
 import type { WorkflowEvent } from "./event.ts";
 import type { Inputs } from "./inputs.ts";
 import { log } from "./log.ts";
@@ -15,7 +15,7 @@ interface EventRange {
   /** The base branch's tip when the event fired. */
   baseAtEvent?: string;
   head?: string;
-  /** True for a pull request from a fork's `main` to `main`: a local `main` may then be the head. */
+  /** True for a pull request from a fork's `main`, where a local `main` may be the head. */
   hasBaseName?: boolean;
 }
 
@@ -54,12 +54,16 @@ export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: Inputs):
     );
   }
   if (fetchError) {
-    log(`${baseBranch} could not be fetched, so its rules come from ${short(tip)}: ${fetchError}`);
+    log(
+      `${baseBranch} could not be fetched, so its rules come from ` +
+        `${shortCommit(tip)}: ${fetchError}`,
+    );
   }
   if (head && !contains(repo, checkedOut, head)) {
     throw new UsageError(
       "wrong-checkout",
-      `the checkout (${short(checkedOut)}) does not contain the commit to judge (${short(head)})`,
+      `the checkout (${shortCommit(checkedOut)}) does not contain ` +
+        `the commit to judge (${shortCommit(head)})`,
       "remove the `ref` input from actions/checkout",
     );
   }

@@ -6,7 +6,7 @@ import type { Facts } from "../gate/facts.ts";
 import type { Observations } from "../gate/judge.ts";
 import type { Shard } from "../gate/plan.ts";
 import { CommandResult } from "../proof/results.ts";
-import { short } from "../report/wording.ts";
+import { shortCommit } from "../report/wording.ts";
 import { listOf } from "../text.ts";
 
 // The files in which a `run` job passes its results to the `report` job. The pull request's code
@@ -99,7 +99,7 @@ function readShard([file, duplicate]: ShardFile[], { checkout }: Facts): Command
   if (saved?.shard !== `${file.index}/${file.count}`)
     return "are damaged, or from another version of sp";
   if (saved.commit !== checkout.commit)
-    return `are for a different commit than ${short(checkout.commit)}`;
+    return `are for a different commit than ${shortCommit(checkout.commit)}`;
   return saved.results;
 }
 

@@ -12,7 +12,7 @@ const Receipt = z.object({
   hosts: z.array(z.enum(HOST_NAMES)),
   /** The hash of each skill file as sp wrote it. A file that no longer matches is the user's. */
   skills: z.record(z.string(), z.string()),
-  /** The files and folders that sp created, and as "file#key" the keys that it added to settings. */
+  /** The files and folders that sp created, and the settings that it added, as "file#key". */
   created: z.array(z.string()),
 });
 export type Receipt = z.infer<typeof Receipt>;

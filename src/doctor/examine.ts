@@ -1,5 +1,4 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
-import { CONFIG } from "../fs/layout.ts";
 import { findRoot, requireRoot } from "../fs/root.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import { isLive } from "../ledger/work.ts";
@@ -29,7 +28,7 @@ export async function examine(cwd: string, integrations: IntegrationChecks): Pro
     try {
       results = await run();
     } catch (error) {
-      results = [failureFrom(error, name === "config" ? `correct ${CONFIG} in an editor` : "")];
+      results = [failureFrom(error)];
     }
     checks.push(...results.map((result) => ({ name, ...result })));
     return results.every(({ status }) => status !== "fail");
@@ -58,8 +57,8 @@ export async function examine(cwd: string, integrations: IntegrationChecks): Pro
 }
 
 /** Turns an error that the user can fix into a failed check. A bug in sp is thrown again. */
-function failureFrom(error: unknown, usualFix: string): Check {
-  const fallback = usualFix || "fix that, and run `sp doctor` again";
+function failureFrom(error: unknown): Check {
+  const fallback = "fix that, and run `sp doctor` again";
   if (error instanceof UserError) return failure(error.problem, error.fix || fallback);
   if (codeOf(error)) return failure(messageOf(error), fallback);
   throw error;

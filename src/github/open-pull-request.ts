@@ -3,7 +3,7 @@ import type { Facts } from "../gate/facts.ts";
 import type { Pull } from "../gate/rules/pull.ts";
 import { commitOf } from "../git/refs.ts";
 import { openRepo } from "../git/repo.ts";
-import { short } from "../report/wording.ts";
+import { shortCommit } from "../report/wording.ts";
 import { Api, ApiError } from "./api.ts";
 import { getPullRequest, readPull, unreadPull } from "./pull-request.ts";
 import { accessFrom } from "./remote.ts";
@@ -42,7 +42,7 @@ export async function openPull(
   const isSame = isMerge || commitOf(repo, "HEAD") === sha;
   if (!isSame)
     warn(
-      `pull request ${number} is at ${short(sha)} but this checkout is not; ` +
+      `pull request ${number} is at ${shortCommit(sha)} but this checkout is not; ` +
         "push your commits, or check that one out",
     );
   return {

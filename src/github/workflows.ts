@@ -42,7 +42,7 @@ jobs:
       fail-fast: false
       matrix:
         shard: [1/1] # [1/3, 2/3, 3/3] spreads the commands over three jobs
-    steps:
+    steps: []
 
   # This is the required check. It has a write token, so it must never run the pull request's code.
   report:
@@ -54,7 +54,7 @@ jobs:
     permissions:
       contents: read
       pull-requests: write # for the comment
-    steps:
+    steps: []
 `;
 
 const RERUN_TEMPLATE = `
@@ -85,7 +85,7 @@ jobs:
       actions: write # to re-run the job
       contents: read
       pull-requests: read # to find the head commit
-    steps:
+    steps: []
 `;
 
 /** A pull request cannot put a file here, and no test runner or linter looks here. */

@@ -1,31 +1,31 @@
 import type { Verdict } from "../gate/judge.ts";
 import { stripControlCodes } from "../runner/control-codes.ts";
 import { clip } from "./markdown.ts";
-import { type Finding, variedFirst } from "./wording.ts";
+import { oneOfEachRuleFirst, type VerdictFinding } from "./wording.ts";
 
 export interface Annotation {
-  level: Finding["level"];
+  level: VerdictFinding["level"];
   title: string;
   message: string;
-  /** From the top of the repository. */
+  /** Relative to the top of the repository. */
   file?: string;
   line?: number;
 }
 
-/** GitHub shows no more of a level for one step. */
-const MOST_OF_A_LEVEL = 10;
+/** GitHub shows at most this many annotations of each level for one step. */
+const MAX_PER_LEVEL = 10;
 
-/** Every block, and every other finding with a place, as far as GitHub shows them. */
+/** An annotation for each blocking finding, and for each other finding that names a file. */
 export function annotationsOf({ findings }: Verdict, prefix: string): Annotation[] {
   return (["block", "warn", "note"] as const).flatMap((level) =>
-    variedFirst(
+    oneOfEachRuleFirst(
       findings
-        .flatMap(byPlace)
+        .flatMap(splitByLine)
         .filter(
           (finding) => finding.level === level && (level === "block" || finding.path !== undefined),
         ),
     )
-      .slice(0, MOST_OF_A_LEVEL)
+      .slice(0, MAX_PER_LEVEL)
       .map(({ rule, message, fix, details = [], path, line }) => ({
         level,
         title: `sp gate: ${rule}`,
@@ -40,14 +40,14 @@ export function annotationsOf({ findings }: Verdict, prefix: string): Annotation
   );
 }
 
-/** Surviving mutants are one finding, and each belongs on its own line of code. */
-function byPlace(finding: Finding): Finding[] {
+/** One finding lists all surviving mutants, but each should be marked on its own line of code. */
+function splitByLine(finding: VerdictFinding): VerdictFinding[] {
   if (finding.rule !== "mutants-survived") return [finding];
-  const places = new Map<string, Finding & { details: string[] }>();
+  const byLocation = new Map<string, VerdictFinding & { details: string[] }>();
   for (const detail of finding.details ?? []) {
-    const [place, path, line] = /^(.+?):(\d+): /.exec(detail) ?? [];
-    if (place && !places.get(place)?.details.push(detail))
-      places.set(place, { ...finding, path, line: Number(line), details: [detail] });
+    const [location, path, line] = /^(.+?):(\d+): /.exec(detail) ?? [];
+    if (location && !byLocation.get(location)?.details.push(detail))
+      byLocation.set(location, { ...finding, path, line: Number(line), details: [detail] });
   }
-  return places.size > 0 ? [...places.values()] : [finding];
+  return byLocation.size > 0 ? [...byLocation.values()] : [finding];
 }

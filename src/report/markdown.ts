@@ -1,55 +1,57 @@
 import { stripControlCodes } from "../runner/control-codes.ts";
 
-// GitHub's Markdown. Anyone's text goes through `text`, `code`, `prose` or `fence`; the rest take Markdown.
+// Builds GitHub-flavoured Markdown. Text that sp did not write must go through `text`, `code`,
+// `prose` or `fence`. The other functions take Markdown.
 
-/** A zero-width space. Unlike a backslash, it also stops mentions, references, bare links and emoji. */
-const BREAK = "&#8203;";
-const LINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.|$)/gi;
+/** A zero-width space. Unlike a backslash, it also stops mentions, references, links and emoji. */
+const ZERO_WIDTH_SPACE = "&#8203;";
+const AUTOLINKED = /@|#(?=\w)|GH-(?=\d)|:(?=\/\/|[\w+-]{1,40}:)|www(?=\.|$)/gi;
 
 export function oneLine(value: string): string {
   return stripControlCodes(value).replace(/\s+/g, " ");
 }
 
-export function clip(value: string, most: number): string {
-  return value.length > most
-    ? `${value.slice(0, most - 1).replace(/[\uD800-\uDBFF]$/, "")}…`
-    : value;
+export function clip(value: string, max: number): string {
+  return value.length > max ? `${value.slice(0, max - 1).replace(/[\uD800-\uDBFF]$/, "")}…` : value;
 }
 
+/** Escapes text so that it shows as written, on one line. */
 export function text(value: string): string {
   return oneLine(value)
     .replace(/[\\`*_[\]<>~&$]|#(?!\w)/g, "\\$&")
-    .replace(LINKED, `$&${BREAK}`)
+    .replace(AUTOLINKED, `$&${ZERO_WIDTH_SPACE}`)
     .replace(/^( ?\d*)([-+=.)])(?=[ =-]|$)/, "$1\\$2")
     .replaceAll("|", "&#124;");
 }
 
-/** GitHub's parser gives up on a very long mark, and what the mark held would be read as Markdown. */
-function shortRuns(value: string): string {
+/** GitHub's parser ignores a very long delimiter, and would then read the code as Markdown. */
+function splitBacktickRuns(value: string): string {
   return value.replace(/`{20}(?=`)/g, "$&\u200b");
 }
 
-function ticks(value: string, least: number): string {
-  const longest = (value.match(/`+/g) ?? []).reduce((most, run) => Math.max(most, run.length), 0);
-  return "`".repeat(Math.max(least, longest + 1));
+function delimiterFor(value: string, min: number): string {
+  const longest = (value.match(/`+/g) ?? []).reduce((max, run) => Math.max(max, run.length), 0);
+  return "`".repeat(Math.max(min, longest + 1));
 }
 
 export function code(value: string): string {
-  const line = shortRuns(oneLine(value)).trim() || " ";
-  const mark = ticks(line, 1);
-  return mark.length > 1 ? `${mark} ${line} ${mark}` : `${mark}${line}${mark}`;
+  const line = splitBacktickRuns(oneLine(value)).trim() || " ";
+  const delimiter = delimiterFor(line, 1);
+  return delimiter.length > 1
+    ? `${delimiter} ${line} ${delimiter}`
+    : `${delimiter}${line}${delimiter}`;
 }
 
-/** Plain text with commands in backticks, as findings are written. */
+/** Like `text`, but parts in backticks stay code, as in the messages of findings. */
 export function prose(value: string): string {
   const parts = oneLine(value).split(/`([^`]+)`(?!`)/);
   return parts.map((part, index) => (index % 2 === 1 ? code(part) : text(part))).join("");
 }
 
 export function fence(lines: string[]): string {
-  const body = shortRuns(stripControlCodes(lines.join("\n")));
-  const mark = ticks(body, 3);
-  return `${mark}text\n${body}\n${mark}`;
+  const body = splitBacktickRuns(stripControlCodes(lines.join("\n")));
+  const delimiter = delimiterFor(body, 3);
+  return `${delimiter}text\n${body}\n${delimiter}`;
 }
 
 /** An item may have several lines, such as a fence below its text. */
@@ -64,7 +66,7 @@ export function table(head: string[], rows: string[][]): string {
   return rows.length > 0 ? [head, head.map(() => "---"), ...rows].map(line).join("\n") : "";
 }
 
-/** `title` is HTML, where Markdown's escapes do nothing: it must be our own words. */
+/** `title` is HTML, where Markdown's escapes do not work, so it must not be a user's text. */
 export function folded(title: string, body: string): string {
   return body && `<details><summary>${title}</summary>\n\n${body}\n\n</details>`;
 }

@@ -3,19 +3,19 @@ import type { JudgedTask, Proof } from "../gate/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import { plural } from "../text.ts";
 import { clip, code, prose, table, text } from "./markdown.ts";
-import { describeReview, describeTestFirst, PROOFS } from "./wording.ts";
+import { describeReview, describeTestFirst, PROOF_LABELS } from "./wording.ts";
 
-/** A task has a proof only where the gate judged it. */
-export type Row = TaskSummary & Partial<Pick<JudgedTask, "proof" | "proofNote">>;
+/** A task has a proof only if the gate has judged it, so not in report.md. */
+type TaskRow = TaskSummary & Partial<Pick<JudgedTask, "proof" | "proofNote">>;
 
-export interface Trace extends Pick<Verdict, "works" | "approval"> {
-  tasks: Row[];
-  /** Counts in place of names, to save room. */
-  terse?: boolean;
+interface TaskTable extends Pick<Verdict, "works" | "approval"> {
+  tasks: TaskRow[];
+  /** Shows counts instead of names, to save space. */
+  compact?: boolean;
 }
 
-const MOST_NAMED = 3;
-const MARKS: Record<Proof, string> = {
+const MAX_NAMED = 3;
+const PROOF_ICONS: Record<Proof, string> = {
   proven: "✅",
   weak: "⚠️",
   failed: "❌",
@@ -23,78 +23,83 @@ const MARKS: Record<Proof, string> = {
   "not-checked": "❔",
 };
 
-/** Requirement, task, files, tests and review, one row for each task. */
-export function traceTable({ works, tasks, approval, terse = false }: Trace): string {
+/** One row for each task, which links its requirements to its files, tests and review. */
+export function renderTaskTable({ works, tasks, approval, compact = false }: TaskTable): string {
   const requirements = new Map(
     works.flatMap((work) => work.requirements.map(({ id, text }) => [`${work.id}/${id}`, text])),
   );
-  const requirementCell = ({ work, covers }: Row) => {
-    const named = some(covers, (id) => {
+  const requirementCell = ({ work, covers }: TaskRow) => {
+    const named = firstFew(covers, (id) => {
       // A requirement is spelled out where it first appears.
-      const words = terse ? undefined : requirements.get(`${work}/${id}`);
+      const words = compact ? undefined : requirements.get(`${work}/${id}`);
       requirements.delete(`${work}/${id}`);
       return `**${text(clip(id, 20))}**${words ? ` ${prose(clip(words, 140))}` : ""}`;
     });
     return named.join("<br>") || "none";
   };
   const titles = new Map(works.map((work) => [work.id, work.title]));
-  const taskCell = ({ work, id, title, risk }: Row) => {
-    const of =
+  const taskCell = ({ work, id, title, risk }: TaskRow) => {
+    const ofWork =
       works.length > 1 && titles.get(work) !== title
         ? `<br><sub>of ${prose(clip(titles.get(work) ?? "", 40))}</sub>`
         : "";
-    return `**${id}.** ${prose(clip(title, terse ? 50 : 120))}${risk === "high" ? " (**high risk**)" : ""}${of}`;
+    const highRisk = risk === "high" ? " (**high risk**)" : "";
+    return `**${id}.** ${prose(clip(title, compact ? 50 : 120))}${highRisk}${ofWork}`;
   };
   const rows = tasks.map((task) => [
     requirementCell(task),
     taskCell(task),
     ...(task.status === "done"
-      ? [filesCell(task, terse), testsCell(task, terse), reviewCell(task, approval)]
+      ? [filesCell(task, compact), testsCell(task, compact), reviewCell(task, approval)]
       : ["", task.status === "deferred" ? "⚠️ deferred" : "❌ still open", ""]),
   ]);
-  // Quick tasks have no spec.
-  const from = tasks.some((task) => task.covers.length > 0) ? 0 : 1;
+  // Quick tasks have no spec, so the first column may be empty.
+  const firstColumn = tasks.some((task) => task.covers.length > 0) ? 0 : 1;
   return table(
-    ["Requirement", "Task", "Files", "Tests", "Review"].slice(from),
-    rows.map((row) => row.slice(from)),
+    ["Requirement", "Task", "Files", "Tests", "Review"].slice(firstColumn),
+    rows.map((row) => row.slice(firstColumn)),
   );
 }
 
-function some(items: string[], show: (item: string) => string): string[] {
-  const shown = items.length > MOST_NAMED + 1 ? items.slice(0, MOST_NAMED) : items;
+function firstFew(items: string[], show: (item: string) => string): string[] {
+  const shown = items.length > MAX_NAMED + 1 ? items.slice(0, MAX_NAMED) : items;
   return [
     ...shown.map(show),
     ...(shown.length < items.length ? [`and ${items.length - shown.length} more`] : []),
   ];
 }
 
-function filesCell({ files, unlisted }: Row, terse: boolean): string {
+function filesCell({ files, unlisted }: TaskRow, compact: boolean): string {
   const paths = [...new Set([...unlisted, ...files.source, ...files.test, ...files.support])];
-  if (terse)
-    return `${plural(paths.length, "file")}${unlisted.length > 0 ? `, ${unlisted.length} not in the plan` : ""}`;
-  return some(
+  if (compact) {
+    const unplanned = unlisted.length > 0 ? `, ${unlisted.length} not in the plan` : "";
+    return plural(paths.length, "file") + unplanned;
+  }
+  return firstFew(
     paths,
     (path) => `${code(clip(path, 100))}${unlisted.includes(path) ? " (not in the plan)" : ""}`,
   ).join("<br>");
 }
 
-function testsCell(task: Row, terse: boolean): string {
+function testsCell(task: TaskRow, compact: boolean): string {
   const { proof, proofNote, ownTests } = task;
   const note =
-    proofNote && !(terse && proof === "proven") ? `: ${prose(clip(proofNote, 140))}` : "";
-  const standing = proof === "not-checked" || proof === "exempt" ? "" : " (verified)";
-  const names = terse
+    proofNote && !(compact && proof === "proven") ? `: ${prose(clip(proofNote, 140))}` : "";
+  const verified = proof === "not-checked" || proof === "exempt" ? "" : " (verified)";
+  const names = compact
     ? []
-    : some(
+    : firstFew(
         ownTests.filter((name) => !note.includes(text(name))),
         (name) => `“${text(clip(name, 80))}”`,
       );
   const declared = `${describeTestFirst(task)} (declared)`;
   if (!proof) return [declared, ...names].join("<br>");
-  return `${MARKS[proof]} **${PROOFS[proof]}**${standing}${note}<br><sub>${[declared, ...names].join(" · ")}</sub>`;
+  const result = `${PROOF_ICONS[proof]} **${PROOF_LABELS[proof]}**${verified}${note}`;
+  return `${result}<br><sub>${[declared, ...names].join(" · ")}</sub>`;
 }
 
-function reviewCell(task: Row, approval: Trace["approval"]): string {
+function reviewCell(task: TaskRow, approval: TaskTable["approval"]): string {
   if (approval) return `✅ approved by ${text(approval.by)} (verified)`;
-  return `${describeReview(task)}${task.review ? " (declared)" : task.risk === "low" ? " (low risk)" : ""}`;
+  if (task.review) return `${describeReview(task)} (declared)`;
+  return describeReview(task) + (task.risk === "low" ? " (low risk)" : "");
 }

@@ -3,24 +3,24 @@ import type { JudgedTask } from "../gate/rules/runs.ts";
 import { plural } from "../text.ts";
 import { clip, oneLine } from "./markdown.ts";
 import {
-  byFix,
   describeResult,
   describeReview,
   describeScope,
   describeTestFirst,
-  duration,
-  type Finding,
   findingsAt,
-  PROOFS,
-  placeOf,
-  short,
+  formatDuration,
+  groupByFix,
+  locationOf,
+  PROOF_LABELS,
+  shortCommit,
+  type VerdictFinding,
 } from "./wording.ts";
 
 export type Paint = (colour: "bold" | "dim" | "red" | "green" | "yellow", text: string) => string;
 
-/** Past this many, commands and tasks with nothing wrong are only counted. */
-const MOST_LISTED = 12;
-const MOST_OF_A_KIND = 30;
+/** With more commands or tasks than this, those that have no problem are only counted. */
+const MAX_LISTED = 12;
+const MAX_PER_GROUP = 30;
 const LEVEL_COLOURS = { block: "red", warn: "yellow", note: "dim" } as const;
 const PROOF_COLOURS = {
   proven: "green",
@@ -30,10 +30,10 @@ const PROOF_COLOURS = {
   "not-checked": "yellow",
 } as const;
 
-/** What blocks comes last, with the verdict, so that it is what stays on the screen or in a `tail`. */
+/** Blocking findings and the verdict come last, so that they stay on the screen or in a `tail`. */
 export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => text): string {
   const levels = (["note", "warn", "block"] as const).flatMap((level) =>
-    byFix(findingsAt(verdict, level)),
+    groupByFix(findingsAt(verdict, level)),
   );
   return [
     commands(verdict, paint),
@@ -50,13 +50,14 @@ export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => tex
 function commands({ runs }: Verdict, paint: Paint): string[] {
   if (runs.length === 0) return [];
   const shown = runs.filter(
-    (run) => runs.length <= MOST_LISTED || run.isSuite || run.outcome !== "passed",
+    (run) => runs.length <= MAX_LISTED || run.isSuite || run.outcome !== "passed",
   );
   return [
     paint("bold", "Commands (verified)"),
     ...shown.map((run) => {
       const result = paint(run.outcome === "passed" ? "green" : "red", describeResult(run));
-      return `  ${clip(oneLine(run.command), 200)}${run.isSuite ? " (the full suite)" : ""}: ${result}, ${duration(run.ms)}`;
+      const command = clip(oneLine(run.command), 200) + (run.isSuite ? " (the full suite)" : "");
+      return `  ${command}: ${result}, ${formatDuration(run.ms)}`;
     }),
     ...(shown.length < runs.length ? [`  ${runs.length - shown.length} more passed`] : []),
   ];
@@ -64,10 +65,10 @@ function commands({ runs }: Verdict, paint: Paint): string[] {
 
 function tasks(verdict: Verdict, paint: Paint): string[] {
   if (verdict.rules === "queue") return [];
-  const isPlain = ({ proof }: JudgedTask) => proof === "proven" || proof === "exempt";
+  const isFine = ({ proof }: JudgedTask) => proof === "proven" || proof === "exempt";
   return verdict.works.flatMap((work) => {
     const all = verdict.tasks.filter((task) => task.work === work.id);
-    const shown = all.filter((task) => all.length <= MOST_LISTED || !isPlain(task));
+    const shown = all.filter((task) => all.length <= MAX_LISTED || !isFine(task));
     if (all.length === 0) return [];
     return [
       paint("bold", `Tasks of "${oneLine(work.title)}"`),
@@ -83,15 +84,13 @@ function taskLines(task: JudgedTask, paint: Paint): string[] {
   const title = `  Task ${task.id}: ${oneLine(task.title)}`;
   if (task.status !== "done")
     return [`${title} (${task.status === "deferred" ? "deferred" : "still open"})`];
-  const standing = task.proof === "not-checked" || task.proof === "exempt" ? "" : "verified: ";
-  const proof = paint(PROOF_COLOURS[task.proof], PROOFS[task.proof]);
+  const verified = task.proof === "not-checked" || task.proof === "exempt" ? "" : "verified: ";
+  const review = describeReview(task);
+  const proof = paint(PROOF_COLOURS[task.proof], PROOF_LABELS[task.proof]);
   return [
     title,
-    `    ${standing}${proof}${task.proofNote && ` (${oneLine(task.proofNote)})`}`,
-    paint(
-      "dim",
-      `    declared: ${describeTestFirst(task)}; ${task.risk} risk; review: ${describeReview(task)}`,
-    ),
+    `    ${verified}${proof}${task.proofNote && ` (${oneLine(task.proofNote)})`}`,
+    paint("dim", `    declared: ${describeTestFirst(task)}; ${task.risk} risk; review: ${review}`),
   ];
 }
 
@@ -102,15 +101,15 @@ function reviews({ approval, roborev }: Verdict): string[] {
   ].flat();
 }
 
-function findings(group: [Finding, ...Finding[]], paint: Paint): string[] {
+function findings(group: [VerdictFinding, ...VerdictFinding[]], paint: Paint): string[] {
   const [{ level, rule, fix, overridden }] = group;
   const label = paint(LEVEL_COLOURS[level], `${overridden ? "overridden" : level} ${rule}:`);
-  const hidden = group.length - MOST_OF_A_KIND;
+  const hidden = group.length - MAX_PER_GROUP;
   return [
-    ...group.slice(0, MOST_OF_A_KIND).flatMap((finding) => {
-      const place = placeOf(finding);
+    ...group.slice(0, MAX_PER_GROUP).flatMap((finding) => {
+      const location = locationOf(finding);
       return [
-        `${label} ${oneLine(`${finding.message}${place ? ` (${place})` : ""}`)}`,
+        `${label} ${oneLine(`${finding.message}${location ? ` (${location})` : ""}`)}`,
         ...(finding.details ?? [])
           .flatMap((line) => line.split("\n"))
           .map((line) => `    | ${line}`),
@@ -123,19 +122,17 @@ function findings(group: [Finding, ...Finding[]], paint: Paint): string[] {
 
 function conclusion(verdict: Verdict, paint: Paint): string {
   const { override, base, head } = verdict;
-  const [blocking, warnings] = [
-    findingsAt(verdict, "block").length,
-    findingsAt(verdict, "warn").length,
-  ];
+  const blocking = findingsAt(verdict, "block").length;
+  const warnings = findingsAt(verdict, "warn").length;
   const counted = [
-    blocking > 0 && plural(blocking, "block"),
+    blocking > 0 && plural(blocking, "blocking problem"),
     warnings > 0 && plural(warnings, "warning"),
   ].filter(Boolean);
   const scope = describeScope(verdict);
   return [
     blocking > 0 ? paint("red", "Gate blocked") : paint("green", "Gate passed"),
     scope && ` (partial: ${scope})`,
-    `: ${short(head)} against ${oneLine(base.name)}`,
+    `: ${shortCommit(head)} against ${oneLine(base.name)}`,
     counted.length > 0 && `, with ${counted.join(" and ")}`,
     override && `. Overridden by ${override.by}: ${clip(oneLine(override.reason), 300)}`,
   ]

@@ -6,9 +6,9 @@ import { plural } from "../text.ts";
 
 // Plain text that the terminal and the Markdown reports share.
 
-export type Finding = Verdict["findings"][number];
+export type VerdictFinding = Verdict["findings"][number];
 
-export const PROOFS: Record<Proof, string> = {
+export const PROOF_LABELS: Record<Proof, string> = {
   proven: "proven",
   weak: "weak proof",
   failed: "proof failed",
@@ -27,7 +27,7 @@ export function describeResult({
     passed: tests ? `${plural(tests.passed, "test")} passed` : "passed",
     failed: tests?.failed ? `${plural(tests.failed, "test")} failed` : "a test failed",
     "did-not-load": tests?.failed
-      ? `${plural(tests.failed, "test")} used code that is not there`
+      ? `${plural(tests.failed, "test")} used code that does not exist`
       : "the tests did not load",
     "no-tests": "no test ran",
     "not-runnable": "the command could not be run",
@@ -40,7 +40,7 @@ export function describeResult({
 export function describeTestFirst({ testFirst }: TaskSummary): string {
   return {
     "test-first": "test-first",
-    replayed: "replayed",
+    replayed: "replayed on the old code",
     off: "test-first off",
     "no-source": "no source changed",
     missing: "no failing run recorded",
@@ -51,36 +51,41 @@ export function describeReview({ review, risk }: TaskSummary): string {
   if (!review) return risk === "low" ? "none needed" : "none";
   const by = REVIEWERS[review.by];
   if (review.approved) return `approved by ${by}`;
-  return review.accepted ? `findings by ${by} accepted, not fixed` : `changes asked for by ${by}`;
+  return review.accepted
+    ? `${by} found problems, which were accepted`
+    : `changes requested by ${by}`;
 }
 
-export function duration(ms: number): string {
+export function formatDuration(ms: number): string {
   if (ms < 60_000) return `${(ms / 1000).toFixed(1)} s`;
   return ms < 7_200_000 ? `${Math.round(ms / 60_000)} min` : `${Math.round(ms / 3_600_000)} h`;
 }
 
-export function short(commit: string): string {
+export function shortCommit(commit: string): string {
   return commit.slice(0, 7);
 }
 
-export function findingsAt({ findings }: Verdict, level: Finding["level"]): Finding[] {
+export function findingsAt(
+  { findings }: Verdict,
+  level: VerdictFinding["level"],
+): VerdictFinding[] {
   return findings.filter((finding) => finding.level === level);
 }
 
-/** One of each rule comes before the second of any, so that a flood of one kind hides no other. */
-export function variedFirst(findings: Finding[]): Finding[] {
+/** Moves each rule's first finding to the front, so that many of one kind cannot hide the rest. */
+export function oneOfEachRuleFirst(findings: VerdictFinding[]): VerdictFinding[] {
   const firsts = new Set(
     new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values(),
   );
   return [
-    ...findings.filter((one) => firsts.has(one)),
-    ...findings.filter((one) => !firsts.has(one)),
+    ...findings.filter((finding) => firsts.has(finding)),
+    ...findings.filter((finding) => !firsts.has(finding)),
   ];
 }
 
-/** Findings that one step mends, together, so that the step is said once. */
-export function byFix(findings: Finding[]): [Finding, ...Finding[]][] {
-  const groups = new Map<string, [Finding, ...Finding[]]>();
+/** Groups the findings that have the same fix, so that the fix is printed once. */
+export function groupByFix(findings: VerdictFinding[]): [VerdictFinding, ...VerdictFinding[]][] {
+  const groups = new Map<string, [VerdictFinding, ...VerdictFinding[]]>();
   for (const finding of findings) {
     const key = JSON.stringify([finding.rule, finding.level, finding.fix]);
     if (!groups.get(key)?.push(finding)) groups.set(key, [finding]);
@@ -88,17 +93,17 @@ export function byFix(findings: Finding[]): [Finding, ...Finding[]][] {
   return [...groups.values()];
 }
 
-/** A finding's place, unless its own words already give it. */
-export function placeOf({ path, line, message, details = [] }: Finding): string | null {
+/** A finding's file and line, or null if its text already gives them. */
+export function locationOf({ path, line, message, details = [] }: VerdictFinding): string | null {
   if (path === undefined) return null;
-  const place = line ? `${path}:${line}` : path;
-  return [message, ...details].some((words) => words.includes(place)) ? null : place;
+  const location = line ? `${path}:${line}` : path;
+  return [message, ...details].some((words) => words.includes(location)) ? null : location;
 }
 
-/** What a verdict leaves out, when it is not the whole gate's. */
+/** Says what a partial verdict covers. Null for a complete one. */
 export function describeScope({ rules, shard }: Verdict): string | null {
   const share = shard && `only shard ${shard.index} of ${shard.count} of the commands ran`;
   if (rules === "commands")
     return `${share ?? "only the commands ran"}; the report job gives the verdict`;
-  return share ?? (rules === "queue" ? "in a merge queue only the tests run again" : null);
+  return share ?? (rules === "queue" ? "in a merge queue, only the tests are re-run" : null);
 }

@@ -7,25 +7,28 @@ import { describeFinding, describeRecord } from "../roborev/findings/describe.ts
 import { historyOf } from "../roborev/records/history.ts";
 import { plural } from "../text.ts";
 import { blocks, code, fence, list, prose, section, text } from "./markdown.ts";
-import { traceTable } from "./task-table.ts";
+import { renderTaskTable } from "./task-table.ts";
 import {
   describeResult,
   describeReview,
   describeTestFirst,
-  duration,
-  PROOFS,
+  formatDuration,
+  PROOF_LABELS,
   REVIEWERS,
 } from "./wording.ts";
 
 type TaskEvent = Extract<Event, { task: number }>;
 
+const INTRODUCTION =
+  "`sp finish` wrote this from the ledger in the same folder. All of it is **declared**: it was " +
+  "recorded on the author's machine. `sp gate` re-checks what it can, and never reads this file.";
 const RULINGS = {
   accept: "Open findings accepted",
   defer: "Deferred",
   "accept-mutants": "Surviving mutants accepted",
 };
 
-/** report.md: all that the ledger says of a piece of work. */
+/** Renders report.md, a readable account of everything in a work's ledger. */
 export function renderWork({
   work,
   events,
@@ -43,23 +46,23 @@ export function renderWork({
   }
   const removed = [...histories].filter(([task]) => !findTask(work, task));
   const works = [{ id, title: plan.title, requirements: plan.spec?.requirements ?? [] }];
-  const found = historyOf([work]).reviews.flatMap(({ job, findings }) =>
-    findings.map((one) => ({ ...one, job })),
+  const findingsOfJobs = historyOf([work]).reviews.flatMap(({ job, findings }) =>
+    findings.map((finding) => ({ ...finding, job })),
   );
-  const unfixed = found.filter(({ state }) => state === "waived" || state === "closed");
+  const unfixed = findingsOfJobs.filter(({ state }) => state === "waived" || state === "closed");
   return `${blocks(
     `# ${prose(plan.title)}`,
-    "Written by `sp finish` from the ledger beside this file. All of it is **declared**: it was recorded on the author's machine. `sp gate` checks again what it can, and never reads this file.",
+    INTRODUCTION,
     overview(work),
-    traceTable({ works, tasks, approval: null }),
+    renderTaskTable({ works, tasks, approval: null }),
     section("## Exceptions", list([...tasks.flatMap(exceptions), ...unfixed.map(roborevFinding)])),
     ...tasks.map((task) => taskSection(work, task, histories.get(task.id) ?? [])),
     ...removed.map(([task, history]) =>
-      section(`## Task ${task}, since removed from the plan`, story(history, null)),
+      section(`## Task ${task} (later removed from the plan)`, timeline(history, null)),
     ),
     section("## Changes to the plan, spec and rules", list(work.syncs.map(sync))),
     section("## roborev", list(work.roborev.map(checkpoint))),
-    section("Every finding, as it last stood:", list(found.map(roborevFinding))),
+    section("The last state of every finding:", list(findingsOfJobs.map(roborevFinding))),
     section(
       "## Runs of the full suite",
       list(events.flatMap((event) => (event.type === "finish" ? suiteRun(event) : []))),
@@ -75,24 +78,29 @@ function overview({ plan, rules, start, finished }: Work): string {
   const risky = Object.entries(rules.riskPaths).map(
     ([glob, risk]) => `; ${code(glob)} is ${risk} risk`,
   );
+  const rounds = plural(rules.maxReviewRounds, "review round");
   return list(
     [
       plan.path === null ? "A quick task, with no plan" : `Plan: ${code(plan.path)}`,
       plan.spec ? `Spec: ${code(plan.spec.path)}` : [],
-      `Rules: test-first ${rules.tdd ? "on" : "off"}; at most ${plural(rules.maxReviewRounds, "review round")}${risky.join("")}`,
+      `Rules: test-first ${rules.tdd ? "on" : "off"}; at most ${rounds}${risky.join("")}`,
       `Started: ${time(start.ts)}, on ${code(start.branch)}`,
       finished ? `Finished: ${suiteRun(finished)}` : [],
     ].flat(),
   );
 }
 
+function resultAndTime(run: Run | EventOf<"finish">): string {
+  return `${describeResult(run)}${run.exit === 0 ? " (exit 0)" : ""}, ${formatDuration(run.ms)}`;
+}
+
 function suiteRun(run: EventOf<"finish">): string {
-  const { ts, cmd, planCommand, exit, ms, why } = run;
+  const { ts, cmd, planCommand, why } = run;
   const overridden =
     planCommand !== null && planCommand !== cmd
       ? `, **overridden** in place of ${code(planCommand)}`
       : "";
-  const line = `${time(ts)}, ${code(cmd)}${overridden}: ${describeResult(run)}${exit === 0 ? " (exit 0)" : ""}, ${duration(ms)}`;
+  const line = `${time(ts)}, ${code(cmd)}${overridden}: ${resultAndTime(run)}`;
   return why.length > 0 ? `${line}\n${fence(why)}` : line;
 }
 
@@ -125,58 +133,62 @@ function taskSection(work: Work, summary: TaskSummary, history: TaskEvent[]): st
   const took = Date.parse(doneAt ?? "") - Date.parse(startedAt ?? "");
   const paths = (label: string, all: string[]) =>
     all.length > 0 ? `${label}: ${all.map(code).join(", ")}` : [];
+  const reason = testFirstReason ? ` (${prose(testFirstReason)})` : "";
+  const outcomes = `${runs.filter(isRed).length} failing, ${runs.filter(isGreen).length} passing`;
+  const rounds = summary.review ? `, in ${plural(summary.review.rounds, "round")}` : "";
   const facts = [
-    `Status: ${status}${took >= 0 ? `, after ${duration(took)}` : ""}; ${risk} risk`,
-    verify === null ? [] : `Verify: ${code(verify)}`,
-    `Tests: ${describeTestFirst(summary)}${testFirstReason ? ` (${prose(testFirstReason)})` : ""}; ${runs.filter(isRed).length} red and ${runs.filter(isGreen).length} green of ${plural(runs.length, "run")}`,
-    `Review: ${describeReview(summary)}${summary.review ? `, in ${plural(summary.review.rounds, "round")}` : ""}`,
-    tally?.refusals ? `Refused closes: ${tally.refusals}` : [],
+    `Status: ${status}${took >= 0 ? `, after ${formatDuration(took)}` : ""}; ${risk} risk`,
+    verify === null ? [] : `Verify command: ${code(verify)}`,
+    `Tests: ${describeTestFirst(summary)}${reason}; ${plural(runs.length, "run")}: ${outcomes}`,
+    `Review: ${describeReview(summary)}${rounds}`,
+    tally?.refusals ? `Times that \`sp done\` refused: ${tally.refusals}` : [],
     paths("Files", [...files.source, ...files.test, ...files.support]),
-    paths("**Source claimed outside its `Files:`**", unlisted),
+    paths("**Source files that the plan did not list**", unlisted),
   ];
   return blocks(
     `## Task ${id}: ${prose(title)}`,
     list(facts.flat()),
-    section("What happened:", story(history, verify)),
+    section("What happened:", timeline(history, verify)),
   );
 }
 
-function story(history: TaskEvent[], verify: string | null): string {
+function timeline(history: TaskEvent[], verify: string | null): string {
   let round = 0;
-  const tell = (event: TaskEvent): string | [] => {
+  const describe = (event: TaskEvent): string | [] => {
     switch (event.type) {
       case "begin":
         return [];
       case "run":
         return run(event, verify);
       case "prove":
-        return `**Replayed** on the old code: ${PROOFS[event.proof]}`;
+        return `**Replayed** on the old code: ${PROOF_LABELS[event.proof]}`;
       case "review":
         return review(event, ++round);
       case "rule":
         return `**${RULINGS[event.kind]}** by ${REVIEWERS[event.by]}: ${prose(event.reason)}`;
       case "refused":
-        return `**Close refused**\n${list(event.gaps.map(prose))}`;
+        return `**\`sp done\` refused**\n${list(event.gaps.map(prose))}`;
       case "done":
         return `**Closed**, ${time(event.ts)}`;
       case "reopen":
         return `**Reopened**, ${time(event.ts)}${event.reason ? `: ${prose(event.reason)}` : ""}`;
     }
   };
-  return list(history.flatMap(tell));
+  return list(history.flatMap(describe));
 }
 
 function run(event: Run, verify: string | null): string {
-  const { cmd, expect, match, failed, why, exit, ms } = event;
-  // A failure where a pass was expected is a red too.
-  const label = (isRed(event) && "Red") || (isGreen(event) && "Green");
+  const { cmd, expect, match, failed, why } = event;
+  // A run that fails counts as a failing run even if it was expected to pass.
+  const label = (isRed(event) && "Failing run") || (isGreen(event) && "Passing run");
   const remarks = [
-    `${describeResult(event)}${exit === 0 ? " (exit 0)" : ""}, ${duration(ms)}`,
+    resultAndTime(event),
     match !== null && `${code(match)} ${isMatched(event) ? "was" : "was not"} in the output`,
-    !counts(event) && `**not counted**${label ? " as a green" : ""}`,
-  ];
+    !counts(event) && `**not counted**${label ? " as a passing run" : ""}`,
+  ].filter(Boolean);
+  const command = code(cmd) + (cmd === verify ? "" : " (not the task's Verify command)");
   return [
-    `**${label || "Run"}**, expected to ${expect}: ${code(cmd)}${cmd === verify ? "" : " (not its Verify)"}: ${remarks.filter(Boolean).join("; ")}`,
+    `**${label || "Run"}**, expected to ${expect}: ${command}: ${remarks.join("; ")}`,
     list(failed.map((name) => `failed: ${text(name)}`)),
     why.length > 0 && fence(why),
   ]
@@ -186,10 +198,12 @@ function run(event: Run, verify: string | null): string {
 
 function review({ verdict, by, note, findings, notChecked }: Review, round: number): string {
   const items = findings.map(({ severity, issue, file, line, fix }) => {
-    const place = file ? ` (${code(line ? `${file}:${line}` : file)})` : "";
-    return `${severity}: ${prose(issue)}${place}${fix ? `; suggested: ${prose(fix)}` : ""}`;
+    const location = file ? ` (${code(line ? `${file}:${line}` : file)})` : "";
+    return `${severity}: ${prose(issue)}${location}${fix ? `; suggested: ${prose(fix)}` : ""}`;
   });
-  const head = `**Review ${round}** by ${REVIEWERS[by]}: ${verdict === "approve" ? "approved" : "changes asked for"}${note ? `. ${prose(note)}` : ""}`;
+  const outcome = verdict === "approve" ? "approved" : "changes requested";
+  const remark = note ? `. ${prose(note)}` : "";
+  const head = `**Review ${round}** by ${REVIEWERS[by]}: ${outcome}${remark}`;
   return [head, list([...items, ...notChecked.map((what) => `not checked: ${prose(what)}`)])]
     .filter(Boolean)
     .join("\n");
@@ -197,7 +211,7 @@ function review({ verdict, by, note, findings, notChecked }: Review, round: numb
 
 function sync({ ts, changes, reason }: Work["syncs"][number]): string {
   const items = changes.map(
-    (change) => `${prose(change.text)}${change.easier ? " (**easier**)" : ""}`,
+    (change) => `${prose(change.text)}${change.easier ? " (**makes the work easier**)" : ""}`,
   );
   return [`${time(ts)}${reason ? `, because: ${prose(reason)}` : ""}`, list(items)]
     .filter(Boolean)
@@ -211,5 +225,6 @@ function checkpoint({ ts, record }: EventOf<"roborev">): string {
 
 function roborevFinding(finding: RoborevFinding & { job: number }): string {
   const { job, state, reason } = finding;
-  return `roborev job ${job}, **${state}**: ${prose(describeFinding(finding))}${reason ? ` (${prose(reason)})` : ""}`;
+  const because = reason ? ` (${prose(reason)})` : "";
+  return `roborev job ${job}, **${state}**: ${prose(describeFinding(finding))}${because}`;
 }

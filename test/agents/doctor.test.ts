@@ -61,7 +61,7 @@ test.each([
   [
     "config",
     { ".superpowers/config.yml": "tdd: true\nenfroce: on\n" },
-    finding("fail", "config.yml:2", "editor"),
+    finding("fail", "config.yml:2", "fix the file"),
   ],
   [
     "config",

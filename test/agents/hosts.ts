@@ -1,5 +1,5 @@
-// What each host sends to a hook and wants back. Cursor's shapes are from its documentation; the others' inputs were
-// recorded from their CLIs.
+// What each host sends to a hook, and the reply that it expects. Cursor's shapes come from its
+// documentation. The other hosts' inputs were recorded from their CLIs.
 import { join } from "node:path";
 import { expect } from "vitest";
 import { DIST } from "../../examples/scenario.mjs";

@@ -47,7 +47,8 @@ function contents(project, folder = ".") {
 
 const THEIRS = {
   ".claude/settings.json":
-    '{\r\n\t// ours\r\n\t"hooks": {\r\n\t\t"Stop": [{ "hooks": [{ "type": "command", "command": "say" }] }]\r\n\t} // end\r\n}',
+    '{\r\n\t// ours\r\n\t"hooks": {\r\n' +
+    '\t\t"Stop": [{ "hooks": [{ "type": "command", "command": "say" }] }]\r\n\t} // end\r\n}',
   ".gemini/settings.json": '\uFEFF{ "theme": "dark", "hooks": {}, }\n',
   ".cursor/hooks.json": "// nothing yet\n",
   "AGENTS.md": "# Rules\r\n\r\nBe kind.",
@@ -87,14 +88,14 @@ describe("with every host set up in a project that has settings of its own", () 
     );
   });
 
-  test("nothing committed names this machine, or would be taken for a test", () => {
+  test("nothing committed names this machine, or looks like a test file", () => {
     for (const path of [project.dir, dirname(DIST), process.execPath])
       expect(project.run("git", ["grep", "-alF", path]).stdout).toBe("");
     const names = project.git("ls-files", ".superpowers/bin").split("\n");
     expect(names.filter((name) => /[/._-]test\.cjs$|\/test-[^/]*\.cjs$/.test(name))).toEqual([]);
   });
 
-  test("a clone whose line ends git converts is still in order", () => {
+  test("a clone whose line endings git converts is still up to date", () => {
     const converted = Scenario.empty();
     converted.git("config", "core.autocrlf", "true");
     converted.git("pull", "-q", clone.dir, "work");
@@ -148,7 +149,7 @@ describe("with every host set up in a project that has settings of its own", () 
     },
   );
 
-  test("removing one host leaves what the others share, and removing all gives back every byte", () => {
+  test("removing one host keeps shared files, and removing all restores every byte", () => {
     const [last, ...others] = ["cursor", ...ALL.filter((host) => host !== "cursor")];
     for (const host of others) remove(project, host);
     expect(add(project, last).stdout).toContain("Already set up");
@@ -196,7 +197,7 @@ test.each([
   },
 );
 
-test("a newer sp updates its skills and hooks, and what the user has edited or added outlasts update and removal", () => {
+test("a newer sp updates skills and hooks, and the user's edits survive update and removal", () => {
   const project = initialised();
   add(project, "claude");
   const theirs = '{ "type": "command", "command": "say" }, ';
@@ -232,27 +233,24 @@ test("a newer sp updates its skills and hooks, and what the user has edited or a
   });
 });
 
-test.skipIf(!posix)(
-  "hosts whose files are one by a link share them, and links and modes are kept",
-  () => {
-    const project = initialised({
-      "AGENTS.md": "Mine\n",
-      ".agents/skills/.keep": "",
-      ".claude/settings.json": "{}",
-    });
-    symlinkSync("../.agents/skills", project.path(".claude/skills"));
-    symlinkSync("AGENTS.md", project.path("GEMINI.md"));
-    chmodSync(project.path(".claude/settings.json"), 0o600);
-    const before = contents(project);
-    for (const host of ["claude", "gemini", "other"]) add(project, host);
-    remove(project, "gemini");
-    expect(project.read(".claude/skills/using-sp/SKILL.md")).toContain("name: using-sp");
-    expect(project.read("GEMINI.md").match(/sp:begin/g)).toHaveLength(1);
-    for (const host of ["claude", "other"]) remove(project, host);
-    expect(contents(project)).toEqual(before);
-    expect(statSync(project.path(".claude/settings.json")).mode & 0o777).toBe(0o600);
-  },
-);
+test.skipIf(!posix)("hosts share files that a link joins, and links and modes are kept", () => {
+  const project = initialised({
+    "AGENTS.md": "Mine\n",
+    ".agents/skills/.keep": "",
+    ".claude/settings.json": "{}",
+  });
+  symlinkSync("../.agents/skills", project.path(".claude/skills"));
+  symlinkSync("AGENTS.md", project.path("GEMINI.md"));
+  chmodSync(project.path(".claude/settings.json"), 0o600);
+  const before = contents(project);
+  for (const host of ["claude", "gemini", "other"]) add(project, host);
+  remove(project, "gemini");
+  expect(project.read(".claude/skills/using-sp/SKILL.md")).toContain("name: using-sp");
+  expect(project.read("GEMINI.md").match(/sp:begin/g)).toHaveLength(1);
+  for (const host of ["claude", "other"]) remove(project, host);
+  expect(contents(project)).toEqual(before);
+  expect(statSync(project.path(".claude/settings.json")).mode & 0o777).toBe(0o600);
+});
 
 test.skipIf(!posix)("settings that a link puts outside the project are not written", () => {
   const [project, outside] = [shellProject(), scratchFolder()];

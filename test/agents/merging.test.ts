@@ -15,7 +15,8 @@ const list = (open, close, items) =>
     .tuple(items, fc.array(gap, { minLength: 4, maxLength: 4 }), fc.boolean())
     .map(([all, gaps, trailing]) => {
       if (all.length === 0) return open + (gaps[0].trim() ? gaps[0] : "") + close;
-      return `${open}${gaps[0]}${all.join(`${gaps[1]},${gaps[2]}`)}${trailing ? "," : ""}${gaps[3]}${close}`;
+      const body = all.join(`${gaps[1]},${gaps[2]}`) + (trailing ? "," : "");
+      return open + gaps[0] + body + gaps[3] + close;
     });
 const object = (fields) =>
   list(
@@ -39,35 +40,35 @@ const settings = object({
 test("hooks go into settings of any layout once, and come out leaving every byte as it was", () => {
   fc.assert(
     fc.property(settings, (text) => {
-      const made = new Set();
-      const merged = withHooks(text, hooks, entries, made);
+      const added = new Set();
+      const merged = withHooks(text, hooks, entries, added);
       const errors = [];
       const [before, after] = [parse(text), parse(merged, errors, { allowTrailingComma: true })];
       expect(errors).toEqual([]);
-      const added = entries.map(([name, entry]) => [
+      const appended = entries.map(([name, entry]) => [
         name,
         [...(before.hooks?.[name] ?? []), entry],
       ]);
       expect(after).toEqual({
         ...before,
-        hooks: { ...before.hooks, ...Object.fromEntries(added) },
+        hooks: { ...before.hooks, ...Object.fromEntries(appended) },
       });
-      expect(withHooks(merged, hooks, entries, made)).toBe(merged);
-      expect(withoutHooks(merged, hooks, made)).toBe(text);
+      expect(withHooks(merged, hooks, entries, added)).toBe(merged);
+      expect(withoutHooks(merged, hooks, added)).toBe(text);
     }),
     OPTIONS,
   );
 });
 
 test("a block goes into any text once, and comes out leaving every byte as it was", () => {
-  const marks = ["<b>", "</b>"];
+  const markers = ["<b>", "</b>"];
   const texts = fc.tuple(fc.array(fc.constantFrom("a", " ", "\n")), fc.constantFrom("\n", "\r\n"));
   fc.assert(
     fc.property(texts, ([parts, eol]) => {
       const text = parts.join("").replaceAll("\n", eol);
-      const merged = withBlock(withBlock(text, marks, "old", "f"), marks, "new", "f");
+      const merged = withBlock(withBlock(text, markers, "old", "f"), markers, "new", "f");
       expect(merged.match(/^(old|new)/gm)).toEqual(["new"]);
-      expect(withoutBlock(merged, marks, "f")).toBe(text);
+      expect(withoutBlock(merged, markers, "f")).toBe(text);
     }),
     OPTIONS,
   );

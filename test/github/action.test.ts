@@ -17,7 +17,7 @@ import {
 
 const onOrigin = (origin, options) => ({ payload: { pull_request: pullOf(origin) }, ...options });
 
-describe("the Action, with every input left as it is", () => {
+describe("the Action, with its default inputs", () => {
   test("passes honest work on GitHub's test merge, and leaves the checkout as it was", async () => {
     const origin = onMain(honestLoans(), { "NEWS.md": "Main has moved\n" });
     const clone = checkedOut(origin);
@@ -31,14 +31,14 @@ describe("the Action, with every input left as it is", () => {
     });
     expect(readFileSync(outputs.markdown, "utf8").trim()).toBe(summary.trim());
     expect(summary.split("\n").slice(0, 4)).toEqual([
-      "### ✅ May merge: this check passed",
+      "### ✅ This check passed",
       expect.stringMatching(/verified.*`node --test` \(3 tests passed\)/),
       expect.stringMatching(/Proven.*both tasks/),
       expect.stringMatching(/Only declared.*written first/),
     ]);
   });
 
-  test("blocks a broken function, a file added after the last task, and a requirement that no task covers", async () => {
+  test("blocks broken code, a file outside any task and an uncovered requirement", async () => {
     const scenario = honestLoans()
       .edit("src/fee.js", "20", "25")
       .edit("src/loan.js", "21", "20")
@@ -60,7 +60,7 @@ describe("the Action, with every input left as it is", () => {
     );
   });
 
-  test("marks each line on which a mutant survived, and tells a stranger what a mutant is", async () => {
+  test("marks each line on which a mutant survived, and explains what a mutant is", async () => {
     const scenario = honestLoans()
       .edit("test/fee.test.js", /assert\.deepEqual.*/, "lateFee(3);")
       .commit();
@@ -70,12 +70,10 @@ describe("the Action, with every input left as it is", () => {
       "src/fee.js:2",
       "src/fee.js:3",
     ]);
-    expect(summary.split("\n")[1]).toContain(
-      "mutants (small faults that CI put into the new code)",
-    );
+    expect(summary.split("\n")[1]).toContain("mutants (small bugs that CI added on purpose)");
   });
 
-  test("reports a damaged ledger as a finding, at its path from the top of a monorepo", async () => {
+  test("reports a damaged ledger at its path from the top of a monorepo", async () => {
     const scenario = Scenario.create({ [`packages/web/${CONFIG}`]: "testCommand: exit 0\n" });
     const ledger = "packages/web/.superpowers/ledger/work/events.jsonl";
     scenario.write({ [ledger]: '{"v":99}\n' }).commit();
@@ -88,7 +86,7 @@ describe("the Action, with every input left as it is", () => {
 });
 
 describe("the rules", () => {
-  test("are the base branch's as it is now, not as the event, the clone or a ref of its name had them", async () => {
+  test("come from the base branch's current tip, not the event or a look-alike ref", async () => {
     const origin = docsChange();
     const [clone, options] = [checkedOut(origin), onOrigin(origin)];
     onMain(origin, { [CONFIG]: "testCommand: exit 1\n" });
@@ -101,7 +99,7 @@ describe("the rules", () => {
     ]);
   });
 
-  test("in a merge queue are only those about tests, and need no API", async () => {
+  test("in a merge queue cover only the tests, and need no API", async () => {
     const { github, head, check } = await opened(unrecordedChange("gate:\n  approval: always\n"));
     const payload = {
       merge_group: { head_sha: head, base_sha: github.pull.base.sha, base_ref: "refs/heads/main" },
@@ -110,7 +108,7 @@ describe("the rules", () => {
     expect([code, verdict.runs, github.requests]).toMatchObject([0, [{ outcome: "passed" }], []]);
   });
 
-  test("on a push are the default branch's, or those of the input `base`", async () => {
+  test("on a push come from the default branch, or from the input `base`", async () => {
     const scenario = unrecordedChange();
     const pushed = await runAction(scenario, {
       event: "push",
@@ -128,7 +126,7 @@ describe("a shallow clone with no merge base", () => {
     expect((await runAction(clone, onOrigin(origin))).blocks).toEqual(["no-ledger"]);
   });
 
-  test("is fetched with the token, which is not kept; if that fails, the message says how to deepen it", async () => {
+  test("is fetched without storing the token, and a failed fetch names the fix", async () => {
     const { scenario, github } = await opened(docsChange());
     const asked = [];
     const remote = createServer((request, response) => {
@@ -154,8 +152,10 @@ describe("a shallow clone with no merge base", () => {
 });
 
 describe("the pull request's code", () => {
-  test("inherits no input, token or runner file, and cannot give the runner commands", async () => {
-    const noise = String.raw`printf '::error::forged\n  ::add-mask::x\nsee ##[warning]forged\r::notice::forged'`;
+  test("inherits no input, token or runner file, and cannot issue workflow commands", async () => {
+    const noise =
+      String.raw`printf '::error::forged\n  ::add-mask::x\n` +
+      String.raw`see ##[warning]forged\r::notice::forged'`;
     const scenario = docsChange("", `env > .git/seen; ${noise}; ${noise} >&2; exit 1`);
     const { github, check } = await opened(scenario);
     const env = {

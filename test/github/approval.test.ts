@@ -11,7 +11,7 @@ const needingApproval = () => {
 };
 
 describe("approvals", () => {
-  test("one that arrives after the check went red passes it when run again, until it is dismissed", async () => {
+  test("a late approval passes the re-run check, until it is dismissed", async () => {
     const { github, check } = await needingApproval();
     expect((await check()).blocks).toEqual(["approval-missing"]);
     github.review("colleague", "APPROVED");
@@ -21,7 +21,7 @@ describe("approvals", () => {
     expect(github.comments).toHaveLength(1);
   });
 
-  test("those of strangers, bots, deleted users and older commits do not count", async () => {
+  test("strangers, bots, deleted users and approvals of older commits do not count", async () => {
     const { github, check } = await needingApproval();
     github.permissions["ci[bot]"] = "write";
     for (const by of ["stranger", "unknown", "ci[bot]", null, "author"])
@@ -32,20 +32,20 @@ describe("approvals", () => {
     expect(await check()).toMatchObject({ blocks: ["approval-missing"], warnings: [] });
   });
 
-  test("one is found past 100 reviews, behind a crowd of strangers, after a rate limit and a 502", async () => {
+  test("an approval is found after 120 by strangers, a rate limit and a 502", async () => {
     const { github, check } = await needingApproval();
     for (let n = 0; n < 120; n++) github.review(`stranger-${n}`, "APPROVED");
     github.review("maintainer", "APPROVED").reviews.at(-1).author_association = "MEMBER";
     github
-      .trouble(/reviews/, 429, { times: 1, headers: { "retry-after": "0" } })
-      .trouble(/permission/, 502, { times: 1 });
+      .fail(/reviews/, 429, { times: 1, headers: { "retry-after": "0" } })
+      .fail(/permission/, 502, { times: 1 });
     expect((await check()).code).toBe(0);
     expect(new Set(github.requests.filter((line) => line.endsWith("permission"))).size).toBe(1);
   });
 
   test("the rule blocks when access cannot be read, and when there is no token", async () => {
     const { github, scenario, check } = await needingApproval();
-    github.review("colleague", "APPROVED").trouble(/permission/, 403);
+    github.review("colleague", "APPROVED").fail(/permission/, 403);
     expect((await check()).errors).toEqual([
       expect.stringMatching(/could not be read: GitHub answered 403/),
     ]);
@@ -56,7 +56,7 @@ describe("approvals", () => {
 });
 
 describe("the override", () => {
-  test("lifts a block for its head alone, and leads the report", async () => {
+  test("applies to one commit only, and comes first in the report", async () => {
     const { github, scenario, head, check } = await opened(unrecordedChange());
     github.comment("maintainer", `/sp override ${head} Production is down`);
     const lifted = await check();
@@ -95,7 +95,7 @@ describe("sp gate", () => {
     expect(stdout).toMatch(/warn not-checked: An approval on GitHub is needed.*\n.*sp gate --pr/);
   });
 
-  test("with --pr reads approvals of the head under a test merge, and blocks when GitHub fails", async () => {
+  test("with --pr reads approvals under a test merge, and blocks if GitHub fails", async () => {
     const { github, scenario } = await opened(docsChange(ALWAYS));
     const clone = checkedOut(scenario);
     clone.git("remote", "set-url", "origin", "git@git.example.com:acme/library.git");
@@ -111,7 +111,7 @@ describe("sp gate", () => {
       code: 2,
       stderr: expect.stringContaining("no pull request 8"),
     });
-    github.trouble(/./, 401, { message: "Bad credentials" });
+    github.fail(/./, 401, { message: "Bad credentials" });
     expect((await gate(clone, github, "--pr", 7)).verdict.findings).toMatchObject([
       {
         rule: "approval-missing",
@@ -122,7 +122,7 @@ describe("sp gate", () => {
     expect(github.comments).toEqual([]);
   });
 
-  test("with --pr needs a token and a repository, and sends the token to no server but one that was named", async () => {
+  test("with --pr needs a token and a repository, and only contacts a named server", async () => {
     const { github, scenario } = await opened(docsChange());
     expect(scenario.sp("gate", "--pr", 7)).toMatchObject({
       code: 2,

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { docsChange, opened, unrecordedChange } from "./stories.ts";
 
 const MARKER = "\n\n<!-- sp gate: . -->";
-const PASSED = /^### ✅ May merge/;
+const PASSED = /^### ✅ This check passed/;
 const bodies = (github) => github.comments.map(({ body }) => body);
 let docs;
 const passing = (root) => {
@@ -11,7 +11,7 @@ const passing = (root) => {
 };
 
 describe("the pull request's comment", () => {
-  test("is made once, updated in place, and costs an approved pull request five requests", async () => {
+  test("is created once, and updated in five requests after an approval", async () => {
     const { github, check } = await passing();
     const first = await check();
     expect(bodies(github)).toEqual([`${first.summary.trim()}${MARKER}`]);
@@ -27,7 +27,7 @@ describe("the pull request's comment", () => {
     ]);
   });
 
-  test("shrinks to fit when the report is past 65,536 characters, and the summary keeps all of it", async () => {
+  test("shrinks to fit 65,536 characters, while the summary keeps the whole report", async () => {
     const scenario = docsChange();
     scenario.git("config", "core.longpaths", "true");
     const broken = Array.from({ length: 260 }, (_, n) => [
@@ -56,7 +56,7 @@ describe("the pull request's comment", () => {
   });
 
   test.each(["release-bot", "acme-ci[bot]"])(
-    "stays one with the token of %s, whoever pastes the marker",
+    "is found again with the token of %s, even if others paste the marker",
     async (login) => {
       const { github, check } = await passing();
       github.login = login;
@@ -73,7 +73,7 @@ describe("the pull request's comment", () => {
     },
   );
 
-  test("is not taken for one in which someone else pasted the marker, nor for another project's", async () => {
+  test("never replaces a comment with a pasted marker, or another project's", async () => {
     const { github, check } = await passing();
     const others = [`Mine${MARKER}`, "Theirs\n\n<!-- sp gate: packages%2Fweb%2F -->"];
     github.comment("stranger", others[0]).comment("github-actions[bot]", others[1]);
@@ -81,17 +81,17 @@ describe("the pull request's comment", () => {
     expect(bodies(github)).toEqual([...others, expect.stringMatching(PASSED)]);
   });
 
-  test("is not made twice when GitHub answers 502 after making it", async () => {
+  test("is not created twice when GitHub answers 502 after creating it", async () => {
     const { github, check } = await passing();
-    github.trouble(/^POST/, 502, { times: 1, after: true });
+    github.fail(/^POST/, 502, { times: 1, after: true });
     expect((await check()).warnings).toEqual([]);
     expect(bodies(github)).toEqual([expect.stringMatching(PASSED)]);
   });
 
-  test("is made anew when it was deleted in the meantime, after a rate limit has passed", async () => {
+  test("is created again if it was deleted in the meantime, after a rate limit ends", async () => {
     const { github, check } = await passing();
-    github.comment(github.login, `Old${MARKER}`).trouble(/^PATCH/, 404);
-    github.trouble(/^POST/, 403, {
+    github.comment(github.login, `Old${MARKER}`).fail(/^PATCH/, 404);
+    github.fail(/^POST/, 403, {
       times: 1,
       message: "secondary rate limit",
       headers: { "retry-after": "0" },
@@ -121,9 +121,9 @@ describe("the pull request's comment", () => {
     expect(github.comments).toEqual([]);
   });
 
-  test("no longer says that it may merge once the gate cannot run", async () => {
+  test("stops reporting a pass once the gate cannot run", async () => {
     const { github, scenario, check } = await opened(unrecordedChange());
-    github.comment(github.login, `### ✅ May merge${MARKER}`);
+    github.comment(github.login, `### ✅ This check passed${MARKER}`);
     scenario.git("switch", "-q", "main");
     const { code, outputs } = await check();
     expect([code, outputs.verdict]).toEqual([1, "blocked"]);
@@ -132,10 +132,10 @@ describe("the pull request's comment", () => {
     ]);
   });
 
-  test("is only a warning when the API cannot be reached, or its rate limit is spent", async () => {
+  test("is only a warning when the API is unreachable or rate-limited", async () => {
     const { github, check } = await passing();
     const reset = String(Math.round(Date.now() / 1000) + 3000);
-    github.trouble(/./, 403, {
+    github.fail(/./, 403, {
       headers: { "x-ratelimit-remaining": "0", "x-ratelimit-reset": reset },
     });
     const limited = await check();
@@ -144,8 +144,8 @@ describe("the pull request's comment", () => {
       /not posted: GitHub's rate limit lasts for \d+ more seconds/,
     );
     github.stop();
-    const cut = await check();
-    expect([cut.code, cut.warnings.at(-1)]).toEqual([
+    const offline = await check();
+    expect([offline.code, offline.warnings.at(-1)]).toEqual([
       0,
       expect.stringMatching(/not posted.*cannot be reached/),
     ]);

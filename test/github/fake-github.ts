@@ -2,7 +2,7 @@ import { once } from "node:events";
 import { createServer } from "node:http";
 import { text } from "node:stream/consumers";
 import { expect, onTestFinished } from "vitest";
-import { completed, operationOf, replyFaults, requestFaults } from "./openapi.ts";
+import { completed, operationOf, replyErrors, requestErrors } from "./openapi.ts";
 
 export const TOKEN = "Zq7-token-of-the-job-0427";
 const REPO = "/repos/{owner}/{repo}";
@@ -12,8 +12,8 @@ const DENIED = { status: 403, reply: { message: "Resource not accessible by inte
 const user = (login) => ({ login, type: login.endsWith("[bot]") ? "Bot" : "User" });
 
 /**
- * Pull request 7 of acme/library, by "author", on loopback. When the test ends, it fails unless every request and
- * reply was as GitHub's OpenAPI description says.
+ * Serves pull request 7 of acme/library, by "author", on loopback. At the end, the test fails
+ * unless every request and reply matched GitHub's OpenAPI description.
  */
 export class FakeGitHub {
   /** Whose token it is. */
@@ -25,8 +25,8 @@ export class FakeGitHub {
   runs = [];
   jobs = [];
   requests = [];
-  #troubles = [];
-  #faults = [];
+  #failures = [];
+  #violations = [];
 
   /** `root` is the API's path: "/api/v3" on GitHub Enterprise Server. */
   static async start(pull, root = "") {
@@ -43,7 +43,7 @@ export class FakeGitHub {
     github.stop = () => server.close().closeAllConnections();
     onTestFinished(() => {
       github.stop();
-      expect(github.#faults).toEqual([]);
+      expect(github.#violations).toEqual([]);
     });
     return github;
   }
@@ -71,9 +71,9 @@ export class FakeGitHub {
     return this;
   }
 
-  /** Answers requests that match with an error: `times` of them, and only `after` carrying them out, if so told. */
-  trouble(pattern, status, { message = "Trouble", headers, times = Infinity, after = false } = {}) {
-    this.#troubles.push({ pattern, times, after, answer: { status, headers, reply: { message } } });
+  /** Fails the next `times` matching requests. With `after`, they still take effect first. */
+  fail(pattern, status, { message = "Trouble", headers, times = Infinity, after = false } = {}) {
+    this.#failures.push({ pattern, times, after, answer: { status, headers, reply: { message } } });
     return this;
   }
 
@@ -82,7 +82,8 @@ export class FakeGitHub {
     const line = `${request.method} ${url.pathname}`;
     this.requests.push(line);
     const body = sent ? JSON.parse(sent) : undefined;
-    if (request.headers.authorization !== `token ${TOKEN}`) this.#faults.push(`${line}: no token`);
+    if (request.headers.authorization !== `token ${TOKEN}`)
+      this.#violations.push(`${line}: no token`);
     // GraphQL is not in the OpenAPI description.
     if (
       line === `POST ${this.root.replace("/v3", "")}/graphql` &&
@@ -93,23 +94,23 @@ export class FakeGitHub {
     const path = url.pathname.startsWith(this.root) ? url.pathname.slice(this.root.length) : "";
     const operation = operationOf(request.method, path, Object.fromEntries(url.searchParams));
     if (!operation || (path !== "/user" && !path.startsWith("/repos/acme/library/"))) {
-      this.#faults.push(`${line}: no such operation`);
+      this.#violations.push(`${line}: no such operation`);
       return { status: 404, reply: { message: "Not Found" } };
     }
-    this.#faults.push(...requestFaults(operation, body));
-    const trouble = this.#troubles.find(({ pattern, times }) => times > 0 && pattern.test(line));
-    if (trouble) trouble.times--;
-    const done = trouble && !trouble.after ? undefined : this.#carryOut(operation, body, url);
+    this.#violations.push(...requestErrors(operation, body));
+    const failure = this.#failures.find(({ pattern, times }) => times > 0 && pattern.test(line));
+    if (failure) failure.times--;
+    const done = failure && !failure.after ? undefined : this.#handle(operation, body, url);
     const answer =
-      trouble?.answer ??
+      failure?.answer ??
       (done.status
         ? done
         : { ...done, status: operation.status, reply: completed(operation.route, done.reply) });
-    this.#faults.push(...replyFaults(operation.route, answer.status, answer.reply));
+    this.#violations.push(...replyErrors(operation.route, answer.status, answer.reply));
     return answer;
   }
 
-  #carryOut({ route, params }, body, url) {
+  #handle({ route, params }, body, url) {
     const notFound = { status: 404, reply: { message: "Not Found" } };
     if (this.readOnly && !route.startsWith("GET")) return DENIED;
     if (body?.body?.length > 65_536)

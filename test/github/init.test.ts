@@ -47,12 +47,11 @@ describe("sp init --github", () => {
       else expect(uses).toMatch(/^actions\/[\w-]+@[0-9a-f]{40}$/);
       if (uses.includes("/checkout@")) expect(inputs["persist-credentials"]).toBe(false);
     }
-    expect(stdout).toMatch(
-      /require the check "sp gate"[\s\S]*CODEOWNERS:\n +\/\.github\/ .*\n +\/\.superpowers\/config\.yml/,
-    );
+    expect(stdout).toMatch(/require the check "sp gate"[\s\S]*CODEOWNERS:\n/);
+    expect(stdout).toMatch(/CODEOWNERS:\n +\/\.github\/ .*\n +\/\.superpowers\/config\.yml/);
   });
 
-  test("copies an Action that is committed whatever is ignored, and that proves tasks and comments by itself", async () => {
+  test("copies a complete Action, which git commits despite ignore rules", async () => {
     const scenario = Scenario.empty({
       ".gitignore": "dist\nlib/\n",
       ".superpowers/.gitignore": "*\n",
@@ -61,7 +60,7 @@ describe("sp init --github", () => {
     expect(scenario.must("init", "--github").stderr).toBe("");
     expect(scenario.read(".prettierignore")).toBe("out\n.superpowers/\n");
     const home = scenario.commit().clone().path(".superpowers/action");
-    expect(readdirSync(`${home}/dist`).sort()).toEqual(["LICENSES.txt", "action.cjs", "lib"]);
+    expect(readdirSync(`${home}/dist`).sort()).toEqual(["LICENSES.txt", "action.cjs"]);
     const { github, check } = await opened(honestLoans());
     expect(await check({ home })).toMatchObject({
       code: 0,
@@ -72,7 +71,7 @@ describe("sp init --github", () => {
   });
 
   test.skipIf(process.platform === "win32")(
-    "runs the base branch's copy of the Action, never the pull request's, unless it is the first",
+    "runs the base branch's copy of the Action, and the pull request's only if the base has none",
     async () => {
       const origin = docsChange();
       origin.must("init", "--github");
@@ -96,7 +95,7 @@ describe("sp init --github", () => {
     },
   );
 
-  test("updates its own workflows, and leaves one that was edited", () => {
+  test("updates its own workflows, and keeps one that was edited", () => {
     const scenario = Scenario.empty();
     expect(scenario.must("init", "--github", "--action", "acme/sp@v1").stdout).toMatch(
       /No toolchain was recognised[\s\S]*Pin the Action/,
@@ -125,11 +124,13 @@ describe("sp init --github", () => {
       stdout: expect.stringContaining(`Updated ${GATE}.\nUpdated ${RERUN}.`),
       stderr: "",
     });
+    expect(scenario.read(GATE)).toMatch(/Give it no secrets.\n {2}run:\n/);
+    expect(scenario.read(GATE)).toMatch(/\n\n {2}# This is the required check.*\n {2}report:\n/);
     expect(scenario.read(GATE)).toContain("if: always() # a skipped job would count as a pass");
     expect(scenario.read(GATE)).toMatch(/uses: actions\/checkout@\w{40} # v\d/);
   });
 
-  test("gives a monorepo's project its own check, and roborev's key to the report job alone", () => {
+  test("gives a monorepo's project its own check, and roborev's key only to the report job", () => {
     const scenario = Scenario.empty({
       [`apps/my shop #1/${CONFIG}`]: "roborev:\n  enabled: true\n  ci: live\n",
     });
@@ -179,7 +180,8 @@ test.each([
   const project = Scenario.empty().at("web").write(files);
   const words = toolchainSteps(findRepo(project.dir), null).map((step) => {
     if (step.uses) return [/\/(.*)@/.exec(step.uses)[1], ...Object.values(step.with)].join(" ");
-    return `${step.run.trim()}${step["working-directory"] ? ` in ${step["working-directory"]}` : ""}`;
+    const folder = step["working-directory"];
+    return step.run.trim() + (folder ? ` in ${folder}` : "");
   });
   expect(words.join("; ")).toEqual(
     typeof expected === "string" ? expected : expect.stringMatching(expected),

@@ -31,12 +31,12 @@ export function operationOf(method, path, query) {
   }
 }
 
-export function requestFaults({ route, params }, body) {
+export function requestErrors({ route, params }, body) {
   const ofBody = body === undefined ? [] : check(["operations", route, "body"], body);
   return [...checkUrl(["operations", route, "parameters"], params), ...ofBody];
 }
 
-export function replyFaults(route, status, reply) {
+export function replyErrors(route, status, reply) {
   return check(status < 400 ? ["operations", route, "reply"] : ["schemas", "basic-error"], reply);
 }
 

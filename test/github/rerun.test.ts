@@ -12,7 +12,7 @@ const PULL = {
 };
 const COMMENTED = { event: "issue_comment", payload: { issue: { number: 7 } } };
 
-/** The head's run, with over 100 shards, behind a newer run of another pull request on the same commit. */
+/** The head's run has over 100 jobs, and another pull request has a newer run on that commit. */
 async function checked(status, jobStatus = status) {
   const github = await FakeGitHub.start(PULL);
   const run = (id, number) => ({
@@ -52,7 +52,7 @@ describe("after an approval or an override", () => {
     expect(github.requests.filter((line) => line.endsWith("/runs"))).toHaveLength(2);
   });
 
-  test("a report job that has yet to start is left to see it for itself", async () => {
+  test("a report job that has not started yet is left alone", async () => {
     const { rerun, posts } = await checked("in_progress", "queued");
     expect([await rerun(), posts()]).toMatchObject([
       { code: 0, log: expect.stringContaining("has not started yet") },
@@ -60,7 +60,7 @@ describe("after an approval or an override", () => {
     ]);
   });
 
-  test("a fork's read-only token gets the way round it", async () => {
+  test("with a fork's read-only token, a warning names the workaround", async () => {
     const { github, rerun } = await checked("completed");
     github.readOnly = true;
     expect(await rerun()).toMatchObject({
@@ -69,7 +69,7 @@ describe("after an approval or an override", () => {
     });
   });
 
-  test("a job that is not there is named", async () => {
+  test("a missing job is named in the error", async () => {
     const { rerun } = await checked("completed");
     expect(await rerun({ inputs: { job: "gate" } })).toMatchObject({
       code: 1,

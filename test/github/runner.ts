@@ -1,4 +1,4 @@
-// Starts the Action's bundle as GitHub's runner does, and reads what it leaves as the runner would.
+// Starts the Action's bundle and reads its output, as GitHub's runner does.
 import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
@@ -22,7 +22,7 @@ export function pullOf(scenario, head = "work", base = "main") {
   };
 }
 
-/** With no `github`, the job has no token. SP_TEST_NODE names another Node to start the bundle with. */
+/** Without `github`, the job has no token. SP_TEST_NODE can name another Node to run it with. */
 export async function runAction(
   scenario,
   { github, inputs, event = "pull_request", payload, env, home } = {},
@@ -70,15 +70,15 @@ export async function runAction(
   ];
   const outputs = Object.fromEntries(written.map(([, name, , value]) => [name, value]));
   const verdict = outputs.json && JSON.parse(readFileSync(outputs.json, "utf8"));
-  const commands = [...obeyed(stdout), ...obeyed(stderr)];
-  const said = (name) =>
+  const commands = [...workflowCommands(stdout), ...workflowCommands(stderr)];
+  const messagesOf = (name) =>
     commands.filter((command) => command.name === name).map(({ message }) => message);
   return {
     code,
     log: stdout + stderr,
     commands,
-    errors: said("error"),
-    warnings: said("warning"),
+    errors: messagesOf("error"),
+    warnings: messagesOf("warning"),
     outputs,
     verdict,
     blocks:
@@ -93,7 +93,7 @@ export async function runAction(
 }
 
 /** The workflow commands in a stream that the runner would carry out. */
-function obeyed(stream) {
+function workflowCommands(stream) {
   const commands = [];
   let resume;
   for (const line of stream.split(/\r\n|[\r\n]/)) {

@@ -17,10 +17,10 @@ async function runShards(scenario, count) {
 }
 
 const report = (results) => ({ inputs: { mode: "report", results: results.dir } });
-const timeless = (verdict) => ({ ...verdict, runs: verdict.runs.map(({ ms, ...run }) => run) });
+const withoutTimes = (verdict) => ({ ...verdict, runs: verdict.runs.map(({ ms, ...run }) => run) });
 
 describe("run jobs and a report job", () => {
-  test("give the verdict of one job from three shards; an approval then clears a stale review", async () => {
+  test("join three shards into one verdict, where an approval clears a stale review", async () => {
     const scenario = honestLoans().edit("src/fee.js", "export", "// Cents.\nexport").commit();
     const { results, jobs } = await runShards(scenario, 3);
     expect(jobs.map(({ code, verdict }) => [code, verdict.runs.length])).toEqual(
@@ -33,7 +33,7 @@ describe("run jobs and a report job", () => {
     const { github, check } = await opened(scenario);
     const [joined, whole] = [await check(report(results)), await check()];
     expect(joined.blocks).toEqual(["stale-review"]);
-    expect(timeless(joined.verdict)).toEqual(timeless(whole.verdict));
+    expect(withoutTimes(joined.verdict)).toEqual(withoutTimes(whole.verdict));
     github.review("colleague", "APPROVED");
     expect(await check(report(results))).toMatchObject({
       code: 0,
@@ -41,7 +41,7 @@ describe("run jobs and a report job", () => {
     });
   });
 
-  test("block on a missing shard even if it had no commands, and the report runs nothing itself", async () => {
+  test("block on a missing shard, even an empty one, and the report job runs nothing", async () => {
     const scenario = docsChange("", "echo > .git/ran");
     const { results, jobs } = await runShards(scenario, 2);
     rmSync(scenario.path(".git/ran"));
@@ -89,14 +89,14 @@ describe("a run job's results", () => {
       "disagree on how many shards",
       (results) => results.write({ "2/shard-2-of-2.json": results.read(FILE) }),
     ],
-  ])("block when they %s", async (message, spoil) => {
+  ])("block when they %s", async (message, damage) => {
     const { scenario, results } = await failing();
-    spoil(results);
+    damage(results);
     const { blocks, errors } = await runAction(scenario, report(results));
     expect([blocks, errors[0]]).toEqual([["not-checked"], expect.stringContaining(message)]);
   });
 
-  test("fail that job too, and their text is inert and free of the token in the report", async () => {
+  test("fail that job too, and are escaped and redacted in the report", async () => {
     const { scenario, results, jobs } = await failing();
     expect(jobs[0].code).toBe(1);
     const hostile = `\`\`\`\n::add-mask::x ##[error]forged ${TOKEN}`;

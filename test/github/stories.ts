@@ -12,7 +12,7 @@ export function honestLoans() {
   return loans.copy();
 }
 
-/** A branch that changes only docs, in a project whose suite takes no time. It passes unless `config` asks for more. */
+/** A docs-only branch with an instant test suite. It passes unless `config` asks for more. */
 export function docsChange(config = "", suite = "exit 0") {
   const scenario = Scenario.create(
     { "README.md": "A library\n" },
@@ -39,7 +39,7 @@ export async function opened(scenario, root) {
   };
 }
 
-/** What actions/checkout leaves: GitHub's test merge, detached, with all history or with one commit. */
+/** A clone as actions/checkout leaves it: on GitHub's test merge, with a detached HEAD. */
 export function checkedOut(origin, { shallow = false } = {}) {
   origin.git("switch", "-q", "--detach", "main");
   origin.git("merge", "-q", "--no-ff", "-m", "Test merge", "work");

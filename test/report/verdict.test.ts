@@ -31,29 +31,34 @@ const MIXED = verdictOf(
 );
 
 describe("the comment", () => {
-  test("says in its first five lines whether to merge and why, what ran, what is proven, and what is only said", () => {
+  test("opens with the verdict, its reason, and what ran, was proven and was declared", () => {
     expect(firstFive(MIXED)).toEqual([
       "### ❌ Do not merge: blocked by 3 problems",
       expect.stringMatching(
-        /Why:.*Something about mutants-survived.*2 more below.*Fix:.*Mend mutants-survived/,
+        /Why:.*Something about mutants-survived.*2 more below.*Fix:.*Fix mutants-survived/,
       ),
       expect.stringMatching(/Ran in CI.*verified.*`npm test` \(40 tests passed\)/),
       expect.stringMatching(
         /Proven.*verified.*1 of 3 tasks.*Not proven:.*Task 2.*Not checked:.*Task 3/,
       ),
-      expect.stringMatching(
-        /Only declared.*written first \(2 of 3 tasks\).*replayed.*roborev.*\(declared\).*Exception.*next quarter/,
-      ),
+      expect.stringMatching(/Only declared.*written first \(2 of 3 tasks\).*replayed/),
     ]);
+    expect(firstFive(MIXED)[4]).toMatch(/replayed.*roborev.*\(declared\).*Exception.*next quarter/);
   });
 
-  test("names a warning in those lines when it may merge", () => {
+  test("names a warning in those lines when the check passed", () => {
     expect(
       firstFive(verdictOf([task(1)], [finding("warn", "old-tests-changed")])).slice(0, 2),
     ).toEqual([
-      "### ⚠️ May merge: passed, with 1 warning to weigh",
+      "### ⚠️ This check passed, with 1 warning",
       "- **Warning:** Something about old-tests-changed.",
     ]);
+  });
+
+  test("does not suggest that a proof covers every line, or a task that needed none", () => {
+    const [, , proof] = firstFive(verdictOf([task(1), task(2, { proof: "exempt" })]));
+    expect(proof).toMatch(/for 1 of 2 tasks, at least one test fails.*may still be untested/);
+    expect(proof).toContain("**No proof needed** for Task 2.");
   });
 
   test("is short for a clean pull request", () => {
@@ -61,7 +66,7 @@ describe("the comment", () => {
     expect(shown.split("\n").filter(Boolean)).toHaveLength(9);
   });
 
-  test("calls a review verified only with an approval on GitHub, and never says that tests ran when none did", () => {
+  test("calls only a GitHub approval verified, and says so when no tests ran", () => {
     expect(render(verdictOf([task(1)]))).toContain("approved by another agent (declared)");
     const approved = render(verdictOf([task(1)], [], { approval: { by: "colleague" }, runs: [] }));
     expect(approved).toMatch(
@@ -70,7 +75,7 @@ describe("the comment", () => {
     expect(approved).not.toContain("another agent");
   });
 
-  test("shows each finding's place and lines, source outside the plan, and an override only where one could pass it", () => {
+  test("shows locations, details and unplanned files, and only an override that works", () => {
     const report = render(MIXED, { canOverride: true });
     for (const part of [
       "(`src/a.js:3`)",
@@ -85,7 +90,7 @@ describe("the comment", () => {
       expect(other).not.toContain("/sp override");
   });
 
-  test("holds all of 200 tasks, with the doubtful one in plain sight", () => {
+  test("fits 200 tasks, and leaves the one that needs attention uncollapsed", () => {
     const report = render(
       verdictOf(many(200, (id) => task(id, id === 170 ? { proof: "weak" } : {}))),
     );
@@ -94,7 +99,7 @@ describe("the comment", () => {
     expect(report.split("<details>")[0].match(/^\| \*\*R\d+/gm)).toEqual(["| **R170"]);
   });
 
-  test("leaves out tasks and warnings before any block, and one kind of block never hides another", () => {
+  test("drops tasks and warnings before blocking findings, and shows one of each rule", () => {
     const long = (level, rule) => (id) =>
       finding(level, rule, { message: `${level} ${id} ${"字".repeat(60)}` });
     const lesser = many(2000, long("warn", "exception"));
@@ -112,7 +117,7 @@ describe("the comment", () => {
         [...many(5000, long("block", "untraced-file")), finding("block", "unfinished")],
       ),
     );
-    expect(flood.split("<details>")[0]).toContain("Mend unfinished");
+    expect(flood.split("<details>")[0]).toContain("Fix unfinished");
     for (const report of [some, flood]) {
       expect(Buffer.byteLength(report)).toBeLessThanOrEqual(LIMIT);
       expect(report.match(/<\/details>/g)).toHaveLength(report.match(/<details>/g).length);
@@ -121,22 +126,22 @@ describe("the comment", () => {
 });
 
 describe("the terminal", () => {
-  test("ends with the blocks, each step that mends them said once, and the verdict", () => {
+  test("ends with the blocking findings, each fix once, and the verdict", () => {
     expect(renderTerminal(MIXED).split("\n").slice(-10)).toEqual([
       "block mutants-survived: Something about mutants-survived (src/a.js:3)",
       "    | - a < b",
       "    | + a <= b",
-      "  fix: Mend mutants-survived",
+      "  fix: Fix mutants-survived",
       "",
       "block untraced-file: b.js is stray",
       "block untraced-file: c.js is stray",
-      "  fix: Mend untraced-file",
+      "  fix: Fix untraced-file",
       "",
-      "Gate blocked: c0ffee1 against main, with 3 blocks and 1 warning",
+      "Gate blocked: c0ffee1 against main, with 3 blocking problems and 1 warning",
     ]);
   });
 
-  test("only counts what is in order when there is much of it, and says when it is partial", () => {
+  test("only counts what passed when there is a lot of it, and says when it is partial", () => {
     const tasks = many(200, (id) => task(id, id === 170 ? { proof: "weak" } : {}));
     const report = renderTerminal(verdictOf(tasks, [], { shard: { index: 1, count: 2 } }));
     expect(report.match(/Task \d+/g)).toEqual(["Task 170"]);
@@ -146,7 +151,7 @@ describe("the terminal", () => {
   });
 });
 
-test("annotations are every block and whatever else has a place, ten of a level at most", () => {
+test("blocking findings and those that name a file are annotated, up to ten of each level", () => {
   expect(annotationsOf(MIXED, "web/").map(({ level, file, line }) => [level, file, line])).toEqual([
     ["block", "web/src/a.js", 3],
     ["block", "web/b.js", undefined],

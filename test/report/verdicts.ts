@@ -28,7 +28,7 @@ export function task(id, more) {
 }
 
 export function finding(level, rule, more) {
-  return { level, rule, message: `Something about ${rule}`, fix: `Mend ${rule}`, ...more };
+  return { level, rule, message: `Something about ${rule}`, fix: `Fix ${rule}`, ...more };
 }
 
 /** A verdict on `tasks`, whose commands all passed. */

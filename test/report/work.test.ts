@@ -3,7 +3,7 @@ import { FEE, LOAN, startedLoans } from "../../examples/loans.mjs";
 import { renderWork } from "../../src/report/work.ts";
 import { Story } from "../support/story.ts";
 
-test("report.md tells every run, finding, ruling, refused close and change of plan, with its reason", () => {
+test("report.md lists every run, finding, ruling, refusal and change of plan", () => {
   const scenario = startedLoans();
   scenario.write(LOAN.tests).must("test", 1, "--expect", "fail", "--match", "21 days");
   scenario.sp("done", 1);
@@ -36,22 +36,28 @@ test("report.md tells every run, finding, ruling, refused close and change of pl
   scenario.must("finish", "--", "node", "--test", "test/fee.test.js");
 
   const report = scenario.read(scenario.ledgers()[0].replace("events.jsonl", "report.md"));
-  for (const told of [
+  for (const expected of [
     /All of it is \*\*declared\*\*/,
     /\| \*\*R1\*\* A loan lasts 21 days\. \|.*test-first \(declared\)/,
-    /\| \*\*R2\*\*.*replayed \(declared\)/,
-    /2 red and 1 green of 3 runs/,
-    /\*\*Red\*\*.*1 test failed \(exit 1\).*`21 days` was in the output\n.*failed: a loan lasts 21 days\n[^*]*15 !== 22/,
-    /\*\*Close refused\*\*\n +- .*sp test 1/,
-    /`false` \(not its Verify\).*\*\*not counted\*\*/,
-    /Review 1\*\* by another agent: changes asked for\n +- major: Holidays are ignored, @&#8203;octocat \(`src\/loan\.js:2`\)/,
+    /\| \*\*R2\*\*.*replayed on the old code \(declared\)/,
+    /3 runs: 2 failing, 1 passing/,
+    new RegExp(
+      /\*\*Failing run\*\*.*1 test failed \(exit 1\).*`21 days` was in the output\n/.source +
+        /.*failed: a loan lasts 21 days\n[^*]*15 !== 22/.source,
+    ),
+    /\*\*`sp done` refused\*\*\n +- .*sp test 1/,
+    /`false` \(not the task's Verify command\).*\*\*not counted\*\*/,
+    new RegExp(
+      /Review 1\*\* by another agent: changes requested\n/.source +
+        / +- major: Holidays are ignored, @&#8203;octocat \(`src\/loan\.js:2`\)/.source,
+    ),
     /Open findings accepted\*\* by the user: We never close/,
-    /Source claimed outside its `Files:`\*\*: `src\/extra\.js`/,
+    /Source files that the plan did not list\*\*: `src\/extra\.js`/,
     /because: It is three lines\n +- .*low.*easier/,
     /\*\*Replayed\*\* on the old code: proven/,
     /Finished: .*`node --test test\/fee\.test\.js`, \*\*overridden\*\* in place of `node --test`/,
   ]) {
-    expect(report).toMatch(told);
+    expect(report).toMatch(expected);
   }
   expect(report).not.toContain(scenario.dir);
 });
@@ -60,7 +66,7 @@ test("report.md gives roborev's jobs and every finding, and a waiver among the e
   const findings = Array.from({ length: 12 }, (_, n) => ({
     id: `f${n}`,
     severity: "high",
-    problem: `Fault ${n}`,
+    problem: `Bug ${n}`,
     state: "fixed",
   }));
   Object.assign(findings[0], { state: "waived", reason: "It cannot happen" });
@@ -77,6 +83,9 @@ test("report.md gives roborev's jobs and every finding, and a waiver among the e
   };
   const { work, events } = new Story().close().add({ type: "roborev", record });
   expect(renderWork({ work, events, tasks: [] })).toMatch(
-    /## Exceptions\n\n- .*waived.*Fault 0 \(It cannot happen\)\n\n[\s\S]*Task 1: .*jobs 41 and 42[\s\S]*job 41, \*\*fixed\*\*: f11 /,
+    new RegExp(
+      /## Exceptions\n\n- .*waived.*Bug 0 \(It cannot happen\)\n\n/.source +
+        /[\s\S]*Task 1: .*jobs 41 and 42[\s\S]*job 41, \*\*fixed\*\*: f11 /.source,
+    ),
   );
 });

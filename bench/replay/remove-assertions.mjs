@@ -1,18 +1,24 @@
-// Takes the assertions out of the tests that a commit added or edited. The tests still call what they called.
+// Removes the assertions from the tests that a commit added or edited. They still call the code.
 import { parser as go } from "@lezer/go";
 import { parser as js } from "@lezer/javascript";
 import { parser as python } from "@lezer/python";
 import { parser as rust } from "@lezer/rust";
 
-const ANYTHING =
-  "\nfunction anything(..._) { return new Proxy(anything, { get: (_, key) => (key === 'then' ? undefined : anything()) }); }\n";
+const ANYTHING = `
+function anything(..._) {
+  return new Proxy(anything, { get: (_, key) => (key === 'then' ? undefined : anything()) });
+}
+`;
 const SILENT_MACROS = `
 macro_rules! assert { ($a:expr $(, $($r:tt)*)?) => { { let _ = $a; } } }
 macro_rules! assert_eq { ($a:expr, $b:expr $(, $($r:tt)*)?) => { { let _ = $a == $b; } } }
 macro_rules! assert_ne { ($a:expr, $b:expr $(, $($r:tt)*)?) => { { let _ = $a == $b; } } }
 `;
 
-/** For each language: what a test is, which added lines belong to no test, and a test without its assertions. */
+/**
+ * For each language: which nodes are tests, which nodes affect no test (`neutral`), how to strip a
+ * test's assertions, and the helper code that the stripped tests need (`after`).
+ */
 const LANGUAGES = [
   {
     files: /\.[cm]?[jt]sx?$/,
@@ -20,7 +26,7 @@ const LANGUAGES = [
     isTest: (node, text) =>
       node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
     neutral: /^(?:ImportDeclaration|\w+Comment)$/,
-    hollow: (text) => text.replace(/\b(?:expect|assert)(?=[.(])(?!\.each)/g, "anything()"),
+    strip: (text) => text.replace(/\b(?:expect|assert)(?=[.(])(?!\.each)/g, "anything()"),
     after: ANYTHING,
   },
   {
@@ -31,7 +37,7 @@ const LANGUAGES = [
       /def test/.test(text) &&
       node.parent.name !== "DecoratedStatement",
     neutral: /^(?:ImportStatement|Comment|ClassDefinition|DecoratedStatement|FunctionDefinition)$/,
-    hollow: (text) =>
+    strip: (text) =>
       text
         .replace(/^(\s*)assert\b/gm, "$1_ =")
         .replace(/pytest\.raises\(/g, "_anything(")
@@ -58,10 +64,10 @@ def _unheard(*args, **kwargs):
     files: /\.go$/,
     parser: go,
     isTest: (node) => node.name === "FunctionDecl",
-    /** Tests assert through these. */
+    /** Go tests often assert through helper functions. */
     isHelper: (node, text) => node.name === "FunctionDecl" && !/^func (?:Test|Example)/.test(text),
     neutral: /^(?:ImportDecl|PackageClause|TypeDecl|MethodDecl|\w+Comment)$/,
-    hollow: (text) =>
+    strip: (text) =>
       text
         .replace(/\bt\.(?:Error|Fatal)(f?)\(/g, "t.Log$1(")
         .replace(/\bt\.Fail(?:Now)?\(/g, "t.Log(")
@@ -76,7 +82,7 @@ def _unheard(*args, **kwargs):
       /#\[test\]/.test(text) &&
       node.lastChild.name === "FunctionItem",
     neutral: /./,
-    hollow: (text) =>
+    strip: (text) =>
       text
         .replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS)
         .replace(/\b\w+::assert\w*!/g, "stringify!")
@@ -89,13 +95,13 @@ def _unheard(*args, **kwargs):
 ];
 
 /**
- * `added` are line numbers. A line outside of any test, as in a shared table of cases, stands for all of the file's
- * tests. So does the lack of any, as when a list of what is allowed only got shorter.
+ * `added` has the numbers of the added lines. A line outside any test, as in a shared table of
+ * cases, affects all of the file's tests. So does a change that only deletes lines.
  */
-export function hollow(path, text, added) {
+export function removeAssertions(path, text, added) {
   const language = LANGUAGES.find(({ files }) => files.test(path));
   if (!language) return text;
-  if (added.length === 0) return language.hollow(text) + language.after;
+  if (added.length === 0) return language.strip(text) + language.after;
   const tree = language.parser.parse(text);
   const textOf = (node) => text.slice(node.from, node.to);
   const lines = text.split("\n");
@@ -115,7 +121,7 @@ export function hollow(path, text, added) {
   let [at, result] = [0, ""];
   for (const { from, to } of ranges.sort((a, b) => a.from - b.from || b.to - a.to)) {
     if (from < at) continue;
-    result += text.slice(at, from) + language.hollow(text.slice(from, to));
+    result += text.slice(at, from) + language.strip(text.slice(from, to));
     at = to;
   }
   return result + text.slice(at) + language.after;

@@ -78,7 +78,7 @@ function reportWith(words) {
   return renderVerdict(verdict, { limit: 64_000 });
 }
 
-/** All of a report's structure but for plain text and code spans. */
+/** All of a report's structure except plain text and code spans. */
 function shapeOf(report) {
   const all = nodes(fromMarkdown(report));
   return {
@@ -92,10 +92,10 @@ function shapeOf(report) {
   };
 }
 
-test("no one's text can add a link, mention, reference, tag, cell or block to a report", () => {
+test("a user's text cannot add a link, mention, reference, tag, cell or block to a report", () => {
   const plain = shapeOf(reportWith("words"));
   const property = fc.property(hostile, (words) => {
-    // Markdown's own marks are judged by what stands beside them, so the words end as words do.
+    // Markdown's emphasis depends on the neighbouring characters, so end the text with a letter.
     expect(shapeOf(reportWith(`${words}z`))).toEqual(plain);
   });
   fc.assert(property, { seed: 1, numRuns: 150 });
@@ -115,7 +115,7 @@ test("escaped text reads as it was written", () => {
   fc.assert(property, { seed: 1, numRuns: 500 });
 });
 
-test("a mark around code stays short enough for GitHub's parser, which takes 80 backticks at most", () => {
+test("a code delimiter stays under the 80 backticks that GitHub's parser accepts", () => {
   const ticks = "`".repeat(300);
   expect(`${code(ticks)} ${fence([ticks])}`).not.toContain("`".repeat(80));
 });
