@@ -18,10 +18,10 @@ defaults:
     shell: bash
 
 jobs:
-  source:
-    name: Lint, types and dist
+  checks:
+    name: Lint, types, dist and tests
     runs-on: ubuntu-latest
-    timeout-minutes: 10
+    timeout-minutes: 60
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -29,11 +29,7 @@ jobs:
       - uses: actions/setup-node@820762786026740c76f36085b0efc47a31fe5020 # v7.0.0
         with:
           node-version: 24
-      - run: npm ci
-      - run: npm run lint
-      - run: npm run typecheck
-      - name: Check that dist/ is built from this source
-        run: npm run bundle:check
+      - run: .ci/run
 
   test:
     name: Test on ${{ matrix.os }}, Node ${{ matrix.node }}
@@ -44,6 +40,8 @@ jobs:
       matrix:
         os: [ubuntu-latest, macos-latest, windows-latest]
         node: [20, 24]
+        exclude:
+          - { os: ubuntu-latest, node: 24 } # the job above covers it
     steps:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
@@ -66,7 +64,7 @@ jobs:
       - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
         with:
           persist-credentials: false
-      - name: Record the example's feature, and a copy with a file that no task claims
+      - name: Record the example's feature, and a copy with a file outside any task
         id: example
         run: |
           node --input-type=module >> "$GITHUB_OUTPUT" <<'EOF'
