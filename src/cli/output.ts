@@ -61,7 +61,7 @@ export function sayJson(value: unknown): void {
   write(STDOUT, `${JSON.stringify(value, null, 2).replaceAll("##[", "##\\u005b")}\n`);
 }
 
-/** Prints an error, a warning or progress on stderr. Each line has a prefix, a dash or an indent. */
+/** Prints an error, a warning or progress on stderr, with a prefix on each unindented line. */
 export function warn(message: string): void {
   write(STDERR, `sp: ${sanitize(message.replace(/\n(?!- | {2}|\n)/g, "\nsp: "))}\n`);
 }

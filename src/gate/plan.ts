@@ -3,7 +3,7 @@ import type { Tree } from "../ledger/rules/closing.ts";
 import { isReplayed } from "../ledger/rules/proofs.ts";
 import { lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
-import type { Run, Task, Work } from "../ledger/work.ts";
+import type { Task, TestRun, Work } from "../ledger/work.ts";
 import { workFlag } from "../model/finding.ts";
 import type { Change } from "../workspace/snapshot.ts";
 import type { Facts } from "./facts.ts";
@@ -172,7 +172,7 @@ export function trialsOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
   });
 }
 
-function latest(runs: Run[]): Run | undefined {
+function latest(runs: TestRun[]): TestRun | undefined {
   return runs.toSorted((a, b) => a.n - b.n).at(-1);
 }
 

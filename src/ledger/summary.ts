@@ -1,10 +1,10 @@
 import { classifier } from "../languages/file-kinds.ts";
 import type { Rules } from "../model/events.ts";
 import type { Risk } from "../model/plan.ts";
-import { filesOf, lists } from "./rules/claims.ts";
+import { fileListMatcher, filesOf } from "./rules/claims.ts";
 import { isReplayed } from "./rules/proofs.ts";
 import { acceptance, approves } from "./rules/reviews.ts";
-import { assessor } from "./rules/risk.ts";
+import { riskAssessor } from "./rules/risk.ts";
 import { ownTests, pairedReds, verifyOf } from "./rules/runs.ts";
 import type { Review, Task, Work } from "./work.ts";
 
@@ -34,7 +34,7 @@ export interface TaskSummary {
 /** Returns a function that summarises a task of `works`, under these rules. */
 export function summariser(works: Work[], rules: Rules): (work: Work, task: Task) => TaskSummary {
   const kindOf = classifier(rules);
-  const assess = assessor(works, rules);
+  const assess = riskAssessor(works, rules);
   return (work, task) => {
     const files: TaskSummary["files"] = { source: [], test: [], support: [] };
     for (const path of filesOf(task)) {
@@ -42,7 +42,7 @@ export function summariser(works: Work[], rules: Rules): (work: Work, task: Task
       if (kind !== "ignored") files[kind].push(path);
     }
     const { risk } = assess(task);
-    const isListed = lists(task.files);
+    const isListed = fileListMatcher(task.files);
     const review = task.evidence.reviews.at(-1);
     return {
       work: work.id,

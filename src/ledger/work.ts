@@ -1,13 +1,13 @@
 import type { EventOf, Rules } from "../model/events.ts";
 import type { Plan, PlannedTask } from "../model/plan.ts";
 
-export type Run = EventOf<"run">;
+export type TestRun = EventOf<"run">;
 export type Review = EventOf<"review">;
 export type Ruling = EventOf<"rule">;
 export type Close = EventOf<"done">;
 
 export interface Evidence {
-  runs: Run[];
+  runs: TestRun[];
   /** The results of `sp prove`. */
   replays: EventOf<"prove">[];
   reviews: Review[];

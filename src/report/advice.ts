@@ -1,4 +1,4 @@
-import { dependencyGap, tryClose, withWork } from "../ledger/rules/closing.ts";
+import { dependencyGap, previewClose, withWork } from "../ledger/rules/closing.ts";
 import { nextTask, type Task, type Work } from "../ledger/work.ts";
 import { bulleted, escapeControls, listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
@@ -20,7 +20,7 @@ export async function advise(
 ): Promise<string> {
   const gaps = [
     dependencyGap(work, task) ?? [],
-    tryClose(work, task, withWork(tree, work)).gaps.map((gap) => gap.message),
+    previewClose(work, task, withWork(tree, work)).gaps.map((gap) => gap.message),
     await roborevGaps(project, work, tree, { at: "done", task }),
   ].flat();
   return gaps.length > 0

@@ -1,4 +1,4 @@
-import { counts, verifyOf } from "../ledger/rules/runs.ts";
+import { isCounted, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
 import type { ReviewFinding } from "../model/events.ts";
 import { describeRecord } from "../roborev/findings/describe.ts";
@@ -62,7 +62,7 @@ function evidenceOf(work: Work, { id, evidence, ruling }: Task): string[] {
   return [
     runs.length > RUNS_SHOWN ? plural(runs.length - RUNS_SHOWN, "earlier run") : [],
     runs.slice(-RUNS_SHOWN).map((run) => {
-      const result = `${describeResult(run)}${counts(run) ? "" : "; not counted"}`;
+      const result = `${describeResult(run)}${isCounted(run) ? "" : "; not counted"}`;
       return `\`${run.cmd}\`, expected to ${run.expect}: ${result}`;
     }),
     replays.slice(-1).map((replay) => `replayed on the old code: ${replay.proof}`),

@@ -1,13 +1,13 @@
-import { counts, isMatched, isPass, isRed } from "../ledger/rules/runs.ts";
-import type { Run } from "../ledger/work.ts";
+import { isCounted, isMatched, isPass, isRed } from "../ledger/rules/runs.ts";
+import type { TestRun } from "../ledger/work.ts";
 import { escapeControls } from "../text.ts";
 import type { Paint } from "./terminal.ts";
 import { describeResult } from "./wording.ts";
 
 /** What `sp test` says about the run that it has just recorded. */
-export function renderTestRun(run: Run, paint: Paint): string {
+export function renderTestRun(run: TestRun, paint: Paint): string {
   const heading = (label: string) => `Task ${run.task}: ${label}: ${describeResult(run)}.`;
-  if (!counts(run)) return `${heading(paint("yellow", "not counted"))} ${whyNotCounted(run)}`;
+  if (!isCounted(run)) return `${heading(paint("yellow", "not counted"))} ${whyNotCounted(run)}`;
   if (run.expect === "pass") return heading(paint("green", "green"));
   const reminder = isMatched(run)
     ? ""
@@ -16,11 +16,11 @@ export function renderTestRun(run: Run, paint: Paint): string {
   return `${heading(paint("red", "red"))}${reminder}\n${next}`;
 }
 
-function matchOf({ match }: Run): string {
+function matchOf({ match }: TestRun): string {
   return `"${escapeControls(match ?? "")}"`;
 }
 
-function whyNotCounted(run: Run): string {
+function whyNotCounted(run: TestRun): string {
   if (run.outcome === "no-tests") {
     return "Check the command's filter, and that the test is not skipped.";
   }

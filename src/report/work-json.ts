@@ -1,5 +1,5 @@
-import { counts, isMatched } from "../ledger/rules/runs.ts";
-import { plannedOf, type Run, type Task, type Work } from "../ledger/work.ts";
+import { isCounted, isMatched } from "../ledger/rules/runs.ts";
+import { plannedOf, type Task, type TestRun, type Work } from "../ledger/work.ts";
 
 // The shapes that --json prints. Other programs rely on them, so they are built key by key and do
 // not follow changes to the internal state.
@@ -23,13 +23,13 @@ export function taskJson(task: Task) {
   };
 }
 
-function runJson(run: Run) {
+function runJson(run: TestRun) {
   return {
     ts: run.ts,
     cmd: run.cmd,
     expect: run.expect,
     exit: run.exit,
-    ok: counts(run),
+    ok: isCounted(run),
     match: run.match,
     matched: run.match === null ? null : isMatched(run),
     tail: run.why.join("\n"),

@@ -1,6 +1,6 @@
-import { counts, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
+import { isCounted, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
-import { findTask, type Review, type Run, type Work } from "../ledger/work.ts";
+import { findTask, type Review, type TestRun, type Work } from "../ledger/work.ts";
 import type { Event, EventOf } from "../model/events.ts";
 import type { RoborevFinding } from "../model/roborev.ts";
 import { describeFinding, describeRecord } from "../roborev/findings/describe.ts";
@@ -90,7 +90,7 @@ function overview({ plan, rules, start, finished }: Work): string {
   );
 }
 
-function resultAndTime(run: Run | EventOf<"finish">): string {
+function resultAndTime(run: TestRun | EventOf<"finish">): string {
   return `${describeResult(run)}${run.exit === 0 ? " (exit 0)" : ""}, ${formatDuration(run.ms)}`;
 }
 
@@ -177,14 +177,14 @@ function timeline(history: TaskEvent[], verify: string | null): string {
   return list(history.flatMap(describe));
 }
 
-function run(event: Run, verify: string | null): string {
+function run(event: TestRun, verify: string | null): string {
   const { cmd, expect, match, failed, why } = event;
   // A run that fails counts as a failing run even if it was expected to pass.
   const label = (isRed(event) && "Failing run") || (isGreen(event) && "Passing run");
   const remarks = [
     resultAndTime(event),
     match !== null && `${code(match)} ${isMatched(event) ? "was" : "was not"} in the output`,
-    !counts(event) && `**not counted**${label ? " as a passing run" : ""}`,
+    !isCounted(event) && `**not counted**${label ? " as a passing run" : ""}`,
   ].filter(Boolean);
   const command = code(cmd) + (cmd === verify ? "" : " (not the task's Verify command)");
   return [

@@ -3,7 +3,7 @@ import type { Version } from "../git/changes.ts";
 import { blobsAt, findObjects } from "../git/objects.ts";
 import { diffTrees, treeOf, withLocalObjects } from "../git/scratch.ts";
 import { closesOf } from "../ledger/rules/claims.ts";
-import { tryClose } from "../ledger/rules/closing.ts";
+import { previewClose } from "../ledger/rules/closing.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
 import { AS_BASE, blobOf, DELETED, type Fingerprint } from "../model/fingerprint.ts";
 import type { Project } from "./project.ts";
@@ -14,7 +14,7 @@ import type { WorkingTree } from "./tree.ts";
  * and ends as this task leaves it.
  */
 export function taskDiff(project: Project, work: Work, task: Task, tree: WorkingTree): Buffer {
-  const pending = isOpen(task) ? tryClose(work, task, tree).claims : [];
+  const pending = isOpen(task) ? previewClose(work, task, tree).claims : [];
   const after = new Map([...task.closes.flatMap((close) => close.claims), ...pending]);
   const paths = [...after.keys()];
   const local = localFolder(project.root);

@@ -1,6 +1,6 @@
 import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
-import { compareClaims, standingClaims } from "../ledger/rules/claims.ts";
+import { compareClaims, latestClaims } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import type { Work } from "../ledger/work.ts";
 import type { Content } from "../model/fingerprint.ts";
@@ -10,7 +10,7 @@ import { addedWorks } from "./store/find.ts";
 
 /** Compares the files that a branch changes with those that its closed tasks have claimed. */
 export function compareTree(repo: Repo, base: string, changes: Change[], works: Work[]): Tree {
-  const claims = standingClaims(works);
+  const claims = latestClaims(works);
   // Reverting the changes of abandoned work does not need a task.
   const paths = new Set(changes.map(({ path }) => path));
   for (const [path, { work }] of claims)

@@ -51,7 +51,7 @@ test("a preset is only values, and a second init keeps what was set", () => {
   );
 });
 
-test("init takes over a config.json, leaves every other file, and lets only ours be committed", () => {
+test("init copies config.json's settings, keeps other files, and commits only its own", () => {
   const theirs = {
     ".superpowers/config.json":
       '{"version":1,"enforce":"on","tdd":false,"maxReviewRounds":0,"docsDir":"papers"}',
@@ -75,7 +75,7 @@ test("init takes over a config.json, leaves every other file, and lets only ours
   ]);
 });
 
-test("init's advice on an ignore rule mends it", () => {
+test("following init's advice fixes an ignore rule", () => {
   const scenario = Scenario.empty({ ".gitignore": "dist\n.superpowers/\n" });
   const { stderr } = scenario.must("init");
   expect(stderr).toContain(".gitignore:2:.superpowers/");
@@ -83,7 +83,7 @@ test("init's advice on an ignore rule mends it", () => {
   expect(scenario.must("init").stderr).toBe("");
 });
 
-test("setting a value keeps the comments, and prints bare", () => {
+test("setting a value keeps the comments, and reading one prints it without quotes", () => {
   const scenario = withConfig("# ours\ntdd: true # since May\ngate:\n");
   scenario.must("config", "tdd", "false");
   scenario.must("config", "gate.jobs", "2");
@@ -107,12 +107,12 @@ test.each([
   expect(scenario.read(CONFIG)).toBe("tdd: true\n");
 });
 
-test("a config of comments alone, or with old Mac line ends, or with a branch like a number, is read", () => {
+test("a config may have only comments, CR line endings, or a numeric branch name", () => {
   expect(parseConfig("# nothing yet\n").tdd).toBe(true);
   expect(parseConfig("# ours\rbaseBranch: 7.10\r").baseBranch).toBe("7.10");
 });
 
-test("a config as people type it reads like a clean one", () => {
+test("a loosely typed config is read like a clean one", () => {
   const typed =
     '\uFEFFenforce: true\r\ntdd: No\r\ngate:\r\n\u00a0\u00a0jobs: "2"\r\npaths:\r\n  tests: ' +
     "it/**\r\nriskPaths:\r\nroborev:\r\n  blocking: [Important]\r\n";
@@ -136,7 +136,7 @@ test.each([
   expectError(withConfig(text).sp("status"), 1, message);
 });
 
-test("any text is a config or a refusal, and any command that is set reads back", () => {
+test("any text is parsed or refused, and any testCommand is read back as it was set", () => {
   const piece = fc.oneof(
     fc.constantFrom(
       "gate:",

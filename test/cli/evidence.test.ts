@@ -20,7 +20,7 @@ const green = shared(() => redGreen(planned(), 1, "a"));
 const changes = (scenario, id = 1, ...more) =>
   scenario.sp("review", id, "--verdict", "changes", "--note", "no", ...more);
 
-test("next hands out tasks in order, with a brief that stands alone", () => {
+test("next hands out tasks in order, with a self-contained brief", () => {
   const scenario = loans();
   expect(scenario.json("next", "--peek").task.status).toBe("pending");
   const { task, brief } = scenario.json("next");
@@ -65,7 +65,7 @@ test("a run is recorded with how it failed, says where it ran, and leaves the tr
   expect(scenario.git("status", "--porcelain")).toBe("");
 });
 
-test("done lists everything that is missing, and the refusal is tallied", () => {
+test("done lists everything that is missing, and the refusal is counted", () => {
   const scenario = implement(planned(), "a");
   expectError(scenario.sp("done", 1), 1, "no failing run", "no passing run", "no review");
   expectError(scenario.sp("done", 2), 1, "depends on Task 1");
@@ -81,14 +81,14 @@ test.each([
     ["--match", "wanted", "--", "false"],
     'does not contain "wanted"',
   ],
-])("%s is recorded, and is no red", (_, args, message) => {
+])("%s is recorded, but does not count as a failing run", (_, args, message) => {
   const scenario = planned();
   const ran = scenario.sp("test", 1, "--expect", "fail", ...args);
   expect([ran.code, ran.stdout]).toEqual([1, expect.stringContaining(message)]);
   expect(scenario.json("show", 1).task.runs).toMatchObject([{ ok: false }]);
 });
 
-test("red by one command and green by another do not close a task", () => {
+test("a failure of one command and a pass of another do not close a task", () => {
   const scenario = planned();
   scenario.must("test", 1, "--expect", "fail", "--match", "a works", "--", "echo a works; false");
   implement(scenario.write(testFor("a")), "a").must("test", 1, "--expect", "pass", "--", "true");
@@ -97,7 +97,7 @@ test("red by one command and green by another do not close a task", () => {
   expectError(scenario.sp("done", 1), 1, "no matching passing run");
 });
 
-test("a red of a narrower command pairs with a green that passes its test", () => {
+test("a narrower command's failure pairs with a later pass of the same test", () => {
   const scenario = loans().write(LOAN.tests);
   scenario.must(
     "test",
@@ -114,7 +114,7 @@ test("a red of a narrower command pairs with a green that passes its test", () =
   expect(scenario.must("done", 1).stdout).toContain("src/loan.js and test/loan.test.js");
 });
 
-test("a red that did not load leaves --match to the green", () => {
+test("if the tests did not load, the passing run must satisfy --match", () => {
   const closes = (text) => {
     const scenario = loans().write(FEE.tests);
     scenario.must("test", 2, "--expect", "fail", "--match", text);
@@ -124,7 +124,7 @@ test("a red that did not load leaves --match to the green", () => {
   expect([closes("a late book"), closes("no such test")]).toEqual([true, false]);
 });
 
-test("a pass in which no test ran is no green", () => {
+test("a run in which no test ran does not count as a pass", () => {
   const scenario = loans().write(LOAN.tests).edit("test/loan.test.js", 'test("', 'test.skip("');
   expect(scenario.sp("test", 1, "--expect", "pass")).toMatchObject({
     code: 1,
@@ -132,7 +132,7 @@ test("a pass in which no test ran is no green", () => {
   });
 });
 
-test("an edit after the green, or after the approval, needs another; one to the docs does not", () => {
+test("a source edit makes the passing run and the approval stale; a docs edit does not", () => {
   const scenario = approve(green(), 1).edit("src/b.txt", "line 1\n", "line one\n");
   expectError(scenario.sp("done", 1), 1, "src/b.txt changed after the last passing run");
   scenario.must("test", 1, "--expect", "pass");
@@ -141,7 +141,7 @@ test("an edit after the green, or after the approval, needs another; one to the 
   expectError(scenario.sp("test", 1, "--expect", "pass"), 2, "sp reopen 1");
 });
 
-test("a green that leaned on a file which was then put back does not count", () => {
+test("a pass does not count once a change that it saw is reverted", () => {
   const scenario = planned().edit("src/b.txt", "line 1\n", "hack\n");
   redGreen(scenario, 1, "a").git("checkout", "src/b.txt");
   expectError(
@@ -159,7 +159,7 @@ test("a review recorded before any work approves nothing", () => {
   );
 });
 
-test("findings are read as reviewers write them, and a low-risk task cannot close over a blocker", () => {
+test("loosely written findings are read, and a blocker stops even a low-risk task", () => {
   const scenario = shellProject();
   scenario.must("quick", "Do", "a");
   const finding = {
@@ -167,15 +167,16 @@ test("findings are read as reviewers write them, and a low-risk task cannot clos
     issue: "Wrong",
     file: "src/a.txt",
     line: null,
-    fix: "Mend it",
+    fix: "Fix it",
     extra: 1,
   };
+  const json = JSON.stringify({ verdict: "changes", findings: [finding] });
   redGreen(scenario, 1, "a").write({
-    "docs/f.json": `\`\`\`json\n${JSON.stringify({ verdict: "changes", findings: [finding] })}\n\`\`\`\n`,
+    "docs/f.json": `\`\`\`json\n${json}\n\`\`\`\n`,
   });
   scenario.must("review", 1, "--findings", "docs/f.json");
   expect(scenario.json("show", 1).task.reviews).toMatchObject([
-    { round: 1, by: "self", findings: [{ severity: "blocker", fix: "Mend it" }] },
+    { round: 1, by: "self", findings: [{ severity: "blocker", fix: "Fix it" }] },
   ]);
   expectError(scenario.sp("done", 1), 1, "asks for changes");
 });
@@ -261,7 +262,11 @@ test("secrets, machine paths and control codes never reach a committed file", ()
   const secret = "s3cr3t-value-9f8e7d6c";
   const token = `ghp_${"a1B2".repeat(9)}`;
   const scenario = shellProject().at(".", { DEPLOY_TOKEN: secret });
-  expectError(scenario.sp("quick", "Do a", "--test-cmd", `X=${secret} true`), 2, "contains a secret");
+  expectError(
+    scenario.sp("quick", "Do a", "--test-cmd", `X=${secret} true`),
+    2,
+    "contains a secret",
+  );
   scenario.must("quick", "Do a");
   scenario.must(
     "test",

@@ -58,7 +58,7 @@ test("status --json has the whole state", () => {
   });
 });
 
-test("work set aside is over, is reported, and its closed tasks keep their claims", () => {
+test("abandoned work is reported, and its closed tasks keep their claims", () => {
   const scenario = half();
   expectError(scenario.sp("quick", "Do b"), 1, "not finished");
   scenario.must("quick", "Do b", "--force", "--reason", "the plan was wrong");
@@ -172,7 +172,7 @@ test("finish needs every task closed and a passing suite, and then writes the re
   expect(scenario.commit().must("status").stdout).toContain("finished and committed");
 });
 
-test("a late fix reopens a task after finish, also in earlier work, and needs fresh evidence", () => {
+test("a late fix reopens a task of earlier, finished work, and needs new evidence", () => {
   const scenario = closeTask(half(), 2, "b").finish();
   const work = scenario.json("status").state.id;
   scenario.must("quick", "Do c");
@@ -189,6 +189,14 @@ test("a late fix reopens a task after finish, also in earlier work, and needs fr
   expectPass(closeAgain(scenario, 1).finish());
 });
 
+test("a ruling on earlier work leaves the branch on the work that is in progress", () => {
+  const scenario = closeTask(half(), 2, "b").finish();
+  const earlier = scenario.json("status").state.id;
+  scenario.must("quick", "Do c");
+  scenario.must("rule", 1, "--accept-mutants", "only logging", "--work", earlier);
+  expect(scenario.json("status").state.plan.title).toBe("Do c");
+});
+
 test("a plan that git ignores is pointed out at the start", () => {
   const scenario = replan(shellProject(), { name: "a" }).write({ ".gitignore": "docs\n" });
   expect(scenario.must("start", "docs/plan.md").stderr).toContain("git add -f docs/plan.md");
@@ -199,7 +207,7 @@ test("next tells someone who comes back to a task what it still lacks", () => {
   expect(scenario.must("next").stdout).toContain("src/b.txt changed after the last passing run");
 });
 
-test("new work sweeps out old logs and copies, and keeps every journal", () => {
+test("new work deletes old logs and copies, and keeps every journal", () => {
   const scenario = closeTask(half(), 2, "b").finish();
   const files = (folder) =>
     readdirSync(scenario.path(".superpowers/local", folder), { recursive: true });

@@ -3,7 +3,8 @@ import { expect, test } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 import { Event } from "../../src/model/events.ts";
 
-// The fixture was written by sp, and stands for the ledgers and configs in users' repositories. Never regenerate it.
+// The fixture was written by a released sp, and represents the ledgers and configs in users'
+// repositories. Never regenerate it.
 function formatOne() {
   const scenario = Scenario.empty();
   cpSync("test/fixtures/format-1/base", scenario.dir, { recursive: true });
@@ -45,7 +46,7 @@ test("every event of a format 1 ledger opens with nothing left out", () => {
   });
 });
 
-test("the gate passes the branch that it records, with the same fingerprints and exceptions", () => {
+test("the gate passes the recorded branch, with the same fingerprints and exceptions", () => {
   const { findings, tasks, roborev } = formatOne().gate();
   expect(findings.map(({ rule, level }) => `${level} ${rule}`)).toEqual(
     Array(4).fill("warn exception"),

@@ -123,7 +123,7 @@ test.each([
     "## Overview\n\nRisk: the API may change\nDependencies: none\n\n- Task 1: " +
       "dates\n\n```\n## Task 9: X\nStatus: draft\n```\n\n## Task 1",
   ]),
-])("%j reads as the clean form does", (to, from) => {
+])("%j is read like the clean form", (to, from) => {
   expect(plan(edited(PLAN, from, to))).toEqual(clean);
 });
 
@@ -270,7 +270,7 @@ test("the spec beside the plan wins over one at the root", () => {
   expect(checkPlan("docs/plan.md", PLAN, () => SPEC).plan.spec.path).toBe("docs/spec.md");
 });
 
-test("no Test command, much code and many words are warnings, and far too much code is an error", () => {
+test("no Test command and a long task are warnings, and over 40 lines of code is an error", () => {
   const code = (lines) => `\n\`\`\`\n${"x\n".repeat(lines)}\`\`\`\n`;
   expect(plan(PLAN + code(12)).warnings).toEqual([]);
   const long = plan(edited(PLAN, "Test command: `npm test`", "") + code(40) + "word ".repeat(300));

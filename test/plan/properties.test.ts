@@ -76,7 +76,7 @@ test("any two layouts of a plan read alike, and as it was meant", () => {
   );
 });
 
-test("a damaged document never throws, and gives either a result or errors with their lines", () => {
+test("a damaged document gives a result or errors with line numbers, and never throws", () => {
   const scraps = oneOf(
     ..."\n\n\t *_`[]()<>|#-:\\",
     "```\n",

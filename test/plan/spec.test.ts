@@ -48,11 +48,11 @@ test.each([
   ["(R2 and R3)", "(R2, R3)"],
   ["(R2–R3)", "(R2, R3)"],
   ["## 3. Acceptance criteria", "## Acceptance"],
-])("%j reads as the clean form does", (to, from) => {
+])("%j is read like the clean form", (to, from) => {
   expect(spec(edited(SPEC, from, to))).toEqual(clean);
 });
 
-test("R2.1 is its own id, and a range takes it in", () => {
+test("R2.1 is its own id, and a range includes it", () => {
   const text = edited(
     edited(SPEC, R3, `  - R2.1: Not when reserved\n${R3}`),
     "(R2, R3)",

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { classifier } from "../../src/languages/file-kinds.ts";
-import { compareClaims, lists, standingClaims } from "../../src/ledger/rules/claims.ts";
-import { assessor } from "../../src/ledger/rules/risk.ts";
+import { compareClaims, fileListMatcher, latestClaims } from "../../src/ledger/rules/claims.ts";
+import { riskAssessor } from "../../src/ledger/rules/risk.ts";
 import { summariser } from "../../src/ledger/summary.ts";
 import { AS_BASE, DELETED, differences, matches } from "../../src/model/fingerprint.ts";
 import { BOTH, RULES, Story, TEST } from "../support/story.ts";
@@ -18,7 +18,7 @@ test.each([
   expect(matches(one, other)).toBe(result);
 });
 
-test("two contents differ in what either lacks", () => {
+test("two file lists differ in every file that either one lacks", () => {
   expect(
     differences(
       Object.entries({ a: "1", b: "1", c: "1" }),
@@ -67,7 +67,7 @@ test.each([
   expect([...found.moved]).toEqual(atBase.b && !atBase.a ? [["a", "b"]] : []);
 });
 
-test("the last close to claim a file stands, across works, and a deferral takes claims back", () => {
+test("the latest claim on a file wins across works, and a deferral withdraws claims", () => {
   const early = new Story([{}, {}]).on(2).close({ a: "1", b: "1" }).on(1).close({ a: "2", c: "1" });
   const late = new Story([{}, {}], { id: "late", clock: 50 })
     .close({ b: "2" })
@@ -75,7 +75,7 @@ test("the last close to claim a file stands, across works, and a deferral takes 
     .close({ c: "2" })
     .reopen()
     .rule("defer");
-  const claims = [...standingClaims([late.work, early.work])].map(([path, claim]) => [
+  const claims = [...latestClaims([late.work, early.work])].map(([path, claim]) => [
     path,
     claim.fingerprint,
     claim.work.id,
@@ -89,7 +89,14 @@ test("the last close to claim a file stands, across works, and a deferral takes 
 });
 
 test("Files: takes paths as typed, folders and globs", () => {
-  const isListed = lists(["./src/a.js", "lib/", "app/[id].ts", "test/*.js", "../up", "x/./y"]);
+  const isListed = fileListMatcher([
+    "./src/a.js",
+    "lib/",
+    "app/[id].ts",
+    "test/*.js",
+    "../up",
+    "x/./y",
+  ]);
   const yes = ["src/a.js", "lib/deep/b.js", "app/[id].ts", "test/c.js", "../up", "x/./y"];
   expect([...yes, "src/b.js", "library/b.js", "app/i.ts"].filter(isListed)).toEqual(yes);
 });
@@ -109,7 +116,7 @@ test("risk only rises: by riskPaths, and by a file that a high-risk task claimed
     .on(3)
     .close({ shared: "3", other: "1" });
   const { work } = story;
-  const assess = assessor([work], {
+  const assess = riskAssessor([work], {
     ...RULES,
     riskPaths: { auth: "high", "db/**": "normal", "**": "low" },
   });
@@ -132,7 +139,7 @@ test("a file stays high risk after its task is deferred, for the tasks that clos
     .on(2)
     .close({ a: "2" });
   const { work } = story.reopen().rule("defer").on(3).close({ a: "3" });
-  expect(work.tasks.map((task) => assessor([work], RULES)(task).risk)).toEqual([
+  expect(work.tasks.map((task) => riskAssessor([work], RULES)(task).risk)).toEqual([
     "low",
     "high",
     "high",

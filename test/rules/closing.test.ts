@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { gapsAtClose, tryClose } from "../../src/ledger/rules/closing.ts";
+import { gapsAtClose, previewClose } from "../../src/ledger/rules/closing.ts";
 import { acceptProblem, isCapped } from "../../src/ledger/rules/reviews.ts";
 import { BOTH, RULES, Story, TEST, treeOf } from "../support/story.ts";
 
@@ -12,7 +12,7 @@ const PROVE = "if the code is already written, run `sp prove 1`";
 
 function closing(story, open = BOTH) {
   const { work } = story;
-  return tryClose(work, work.tasks[story.task - 1], treeOf([work], open));
+  return previewClose(work, work.tasks[story.task - 1], treeOf([work], open));
 }
 const gaps = (story, open) =>
   Object.fromEntries(closing(story, open).gaps.map(({ kind, message }) => [kind, message]));
@@ -77,11 +77,11 @@ test.each([
   ],
   [(s) => s.green(), TEST, `src/a.js changed after the last passing run; ${GREEN}`],
   [(s) => s.green().green(BOTH, { cmd: "lint" }), BOTH, undefined],
-])("the green that closes a task is its own Verify, on this content (%#)", (tell, open, gap) => {
+])("closing needs a pass of the task's Verify on the current files (%#)", (tell, open, gap) => {
   expect(gaps(tell(new Story()), open).green).toBe(gap);
 });
 
-test("a red is needed only for source, under test-first, and a replay stands in for it", () => {
+test("a failing run is needed only for source under test-first, or else a proof", () => {
   const red = (story, open = BOTH) => gaps(story.green(open), open).red;
   expect(red(new Story(), TEST)).toBeUndefined();
   expect(red(new Story([{ testFirst: false }]))).toBeUndefined();
@@ -111,7 +111,7 @@ test("a later close does not hide source that an earlier one claimed without a p
   expect(redGap(reopened().prove("proven", {}).done({}))).toBeUndefined();
 });
 
-test("a red that no green answers is explained, once there is a later green", () => {
+test("a failing run with no matching pass is explained once a later run passes", () => {
   const unpaired = (needs) =>
     "its failing run, `false`, has no matching passing run: after a file changes, " +
     `the same command or one of the tests that failed must pass${needs}; ${PROVE}`;
@@ -126,8 +126,8 @@ test("a red that no green answers is explained, once there is a later green", ()
 
 test("what a review must be depends on the risk", () => {
   const review = (story, open) => gaps(story, open).review;
-  const changes =
-    "its latest review asks for changes; " + `make them, then record another with ${RECORD}`;
+  const asks = "its latest review asks for changes";
+  const changes = `${asks}; make them, then record another with ${RECORD}`;
   const findings = (...severities) => ({
     findings: severities.map((severity) => ({ severity, issue: "x" })),
   });
@@ -192,7 +192,7 @@ test("who may accept findings", () => {
   );
 });
 
-test("an acceptance stands for the content that it saw, until another review, and only if it was allowed", () => {
+test("an allowed acceptance applies to the content that it saw, until another review", () => {
   const accepted = (task) => rounds(passing(task), 3).rule("accept");
   expect(gaps(accepted())).toEqual({});
   expect(gaps(accepted(), EDITED).review).toBe(
@@ -224,7 +224,7 @@ test("another active task's files are not this one's, unless it lists them too",
   expect(closing(new Story([{}, { files: ["src/b.js"] }]), open).claims).toHaveLength(3);
 });
 
-test("a file that another task has claimed since the green does not spoil it, unless it changed again", () => {
+test("another task's later claim leaves a pass valid, unless the file changes again", () => {
   const saw = { ...BOTH, "src/b.js": "b1" };
   const later = () => new Story([{}, {}]).red().green(saw).on(2).close({ "src/b.js": "b2" }).on(1);
   expect(gaps(later()).green).toBeUndefined();

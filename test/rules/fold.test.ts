@@ -67,13 +67,13 @@ test.each([
     new Story([{}, { id: 3 }]).events,
     'the ledger of "Plan" is damaged: its tasks are not numbered 1, 2, 3',
   ],
-])("events that make no work are refused (%#)", (events, message) => {
+])("an invalid sequence of events is refused (%#)", (events, message) => {
   expect(() => fold("w", events)).toThrow(
     new Refusal("ledger-damaged", message, "restore it from git"),
   );
 });
 
-test("a task's life", () => {
+test("a task's state follows its events", () => {
   const story = new Story().add({ type: "refused", gaps: [] });
   expect(story.first).toMatchObject({ status: "pending", tally: { refusals: 1 } });
   expect(story.add({ type: "begin" }).prove("weak").close().first).toMatchObject({
@@ -109,7 +109,7 @@ test("a task's life", () => {
   expect(story.on(9).red().work.clock).toBe(19);
 });
 
-test("work is live until it finishes or is set aside, and again once a task reopens", () => {
+test("work is in progress until it is finished or abandoned, and again after a reopen", () => {
   const story = new Story().close();
   const steps = [
     (s) => s.finish({ exit: 1 }),
@@ -206,7 +206,7 @@ test("a sync from another worktree brings in only what it changed", () => {
 
 test.each([
   ["deferred", (s) => s.reopen().rule("defer")],
-  ["set aside while open", (s) => s.reopen().add({ type: "abandon", reason: "x" })],
+  ["abandoned while open", (s) => s.reopen().add({ type: "abandon", reason: "x" })],
   ["retitled", (s) => s.sync([{ title: "Other" }])],
 ])("a task that is %s claims nothing, and its files stay high risk if they were", (_, end) => {
   const after = (risk) => end(new Story([{ risk }]).close()).work;
@@ -216,7 +216,7 @@ test.each([
   ]);
 });
 
-test("a closed task keeps its claims through a sync, and when its work is set aside", () => {
+test("a closed task keeps its claims through a sync, and when its work is abandoned", () => {
   const { work } = new Story([{ risk: "high" }])
     .close()
     .sync([{ risk: "high" }])
@@ -267,7 +267,7 @@ test("two worktrees' events fold to one state, in any order and with any repeats
   );
 });
 
-test("a ledger cut anywhere keeps its whole lines, and one changed anywhere is read or refused", () => {
+test("a truncated ledger keeps its whole lines, and a corrupted one is read or refused", () => {
   const text = textOf(new Story().close().finish().events);
   fc.assert(
     fc.property(fc.nat(text.length), fc.string({ maxLength: 3 }), (at, noise) => {

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { isReplayed } from "../../src/ledger/rules/proofs.ts";
 import {
-  counts,
+  isCounted,
   isGreen,
   isRed,
   lastVerify,
@@ -34,7 +34,7 @@ test.each([
   "a run expected to %s that exits %s as %s (matched: %s)",
   (expected, exit, outcome, matched, result) => {
     const run = { expect: expected, exit, outcome, match: "x", found: matched ? ["x"] : ["y"] };
-    expect([isRed(run), isGreen(run), counts(run)]).toEqual(result);
+    expect([isRed(run), isGreen(run), isCounted(run)]).toEqual(result);
   },
 );
 
@@ -76,17 +76,17 @@ test.each([
     (s) => s.red(TEST, { outcome: "did-not-load", match: "a" }).green(),
     0,
   ],
-])("reds that pair, with %s", (_, tell, pairs) => {
+])("which failing runs pair with a pass, given %s", (_, tell, pairs) => {
   expect(pairedReds(tell(new Story()).first)).toHaveLength(pairs);
 });
 
-test("a red and a green from two worktrees, with one counter, are in no order", () => {
+test("runs from two worktrees with the same counter do not pair", () => {
   const story = new Story().red();
   story.clock--;
   expect(pairedReds(story.green().first)).toEqual([]);
 });
 
-test("a task with no Verify takes its last green's command", () => {
+test("a task with no Verify uses the command that last passed", () => {
   const story = new Story([{ verify: null }]);
   expect(verifyOf(story.first)).toBeNull();
   expect(verifyOf(story.green(BOTH, { cmd: "a" }).green(BOTH, { cmd: "b" }).red().first)).toBe("b");
@@ -99,7 +99,7 @@ test("a run from before a task was reopened, or from the same moment, is not its
   expect(lastVerify(story.green().green(BOTH, { cmd: "other" }).first).n).toBe(7);
 });
 
-test("the latest replay decides, and must have shown something", () => {
+test("only the latest proof counts, and only if it succeeded", () => {
   const after = (...proofs) =>
     isReplayed(proofs.reduce((story, proof) => story.prove(proof), new Story()).first, RULES);
   expect([after("proven"), after("weak"), after("exempt")]).toEqual([true, true, true]);

@@ -1,7 +1,7 @@
 import { expect, test } from "vitest";
 import { DOCUMENTS } from "../../examples/loans.mjs";
 import { parseConfig } from "../../src/config/parse.ts";
-import { compareTerms, looserThan, rulesOf, tightened } from "../../src/ledger/rules/sync.ts";
+import { compareTerms, looserThan, rulesOf, stricterRules } from "../../src/ledger/rules/sync.ts";
 import { plannedOf } from "../../src/ledger/work.ts";
 import { checkPlan } from "../../src/plan/check.ts";
 import { driftOf } from "../../src/workspace/plan-drift.ts";
@@ -54,7 +54,7 @@ test.each([(s) => s.red(), (s) => s.review(), (s) => s.rule("defer")])(
   },
 );
 
-test("tasks that come and go", () => {
+test("added and removed tasks are reported", () => {
   expect(changes(new Story(), planOf([{}, {}]))).toEqual(['Task 2 "Do it" added']);
   expect(changes(new Story([{}, {}]), planOf())).toEqual(['easier: Task 2 "Do it" removed']);
 });
@@ -98,7 +98,7 @@ test.each([
   expect(changes(new Story([{}], { plan: before }), planOf([{}], after))).toEqual(expected);
 });
 
-test("frozen rules take in only what is stricter", () => {
+test("frozen rules adopt only stricter settings", () => {
   expect(rulesOf(parseConfig(""))).toEqual(RULES);
   const frozen = { ...RULES, riskPaths: { a: "high", b: "low" } };
   const config = {
@@ -108,13 +108,13 @@ test("frozen rules take in only what is stricter", () => {
     docsDir: "papers",
     riskPaths: { a: "low", b: "normal", c: "high", d: "low" },
   };
-  expect(tightened(frozen, config)).toEqual({
+  expect(stricterRules(frozen, config)).toEqual({
     ...RULES,
     docsDir: "papers",
     riskPaths: { a: "high", b: "normal", c: "high" },
   });
-  expect(tightened(config, RULES)).toMatchObject({ tdd: true, maxReviewRounds: 3 });
-  expect(tightened(config, config).tdd).toBe(false);
+  expect(stricterRules(config, RULES)).toMatchObject({ tdd: true, maxReviewRounds: 3 });
+  expect(stricterRules(config, config).tdd).toBe(false);
   expect([
     looserThan(config, RULES),
     looserThan(RULES, config),

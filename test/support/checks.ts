@@ -16,8 +16,8 @@ export function expectPass(scenario, ...args) {
   return verdict;
 }
 
-// A project whose tests are shell scripts, for stories that are about sp and git and not about a test runner.
-// tests/<name>.sh passes when src/<name>.txt has the line that it looks for.
+// A project whose tests are shell scripts, for tests that do not depend on a test runner.
+// tests/<name>.sh passes when src/<name>.txt contains "<name> works".
 
 export const SUITE = 'for t in tests/*.sh; do sh "$t" || exit 1; done';
 export const filler = (name) =>
@@ -32,7 +32,9 @@ export function shellProject(config = "", files = {}) {
   return Scenario.create({ ...base, ...files }, `testCommand: '${SUITE}'\n${config}`);
 }
 
-/** A plan with one task for each entry. A task's `name` gives its test, and its other keys are fields. */
+/**
+ * A plan with one task per entry. `name` selects the task's test, and the other keys are fields.
+ */
 export function planText(...tasks) {
   const sections = tasks.map(({ name, title = `Do ${name}`, ...fields }, index) => {
     const all = {
@@ -103,7 +105,7 @@ export function onMain(scenario, change) {
   return scenario;
 }
 
-/** Builds a story once, and hands out copies of it. */
+/** Builds a scenario once, and returns a new copy of it on each call. */
 export function shared(build) {
   let original;
   return () => {

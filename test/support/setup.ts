@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { bundle } from "../../scripts/bundle.mjs";
 
-/** Tests run a fresh build, laid out as the package is, so they never depend on dist/ being current. */
+/** Builds a package for the tests to run, so that they never depend on dist/ being current. */
 export default async function setup() {
   const scratch = realpathSync(mkdtempSync(join(tmpdir(), "sp-test-")));
   const home = join(scratch, "package");

@@ -1,7 +1,7 @@
 // Ledgers made in memory, for the tests of the pure rules.
 
 import { fold } from "../../src/ledger/fold.ts";
-import { standingClaims } from "../../src/ledger/rules/claims.ts";
+import { latestClaims } from "../../src/ledger/rules/claims.ts";
 import { Event } from "../../src/model/events.ts";
 
 export const RULES = {
@@ -38,7 +38,10 @@ export function planOf(tasks = [{}], more = {}) {
   };
 }
 
-/** Each step adds an event for the task that `on` last named, at first task 1. Content is given as {path: fingerprint}. */
+/**
+ * Builds a ledger. Each method adds an event for the task that `on` last selected, which starts as
+ * task 1. File content is given as {path: fingerprint}.
+ */
 export class Story {
   events = [];
   task = 1;
@@ -167,5 +170,5 @@ export class Story {
 }
 
 export function treeOf(works, open = {}) {
-  return { works, claims: standingClaims(works), open: Object.entries(open), moved: new Map() };
+  return { works, claims: latestClaims(works), open: Object.entries(open), moved: new Map() };
 }

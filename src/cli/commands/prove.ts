@@ -1,16 +1,16 @@
 import { UsageError } from "../../errors.ts";
 import { localFolder } from "../../fs/files.ts";
 import { commandEnvironment } from "../../gate/environment.ts";
-import { execute } from "../../proof/prove.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";
 import { withLocalObjects } from "../../git/scratch.ts";
-import { standingClaims } from "../../ledger/rules/claims.ts";
-import { tryClose, withWork } from "../../ledger/rules/closing.ts";
+import { latestClaims } from "../../ledger/rules/claims.ts";
+import { previewClose, withWork } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
 import { summariser } from "../../ledger/summary.ts";
 import { type Close, isOpen, type Task, type Work } from "../../ledger/work.ts";
 import type { Finding } from "../../model/finding.ts";
+import { execute } from "../../proof/prove.ts";
 import { advise } from "../../report/advice.ts";
 import { openResumable, openTaskOf, taskOf } from "../../workspace/session.ts";
 import { record } from "../../workspace/store/record.ts";
@@ -68,7 +68,7 @@ function trialOf(work: Work, task: Task, tree: WorkingTree): Trial {
 }
 
 function withClosed(work: Work, task: Task, tree: WorkingTree): WorkingTree {
-  const { claims } = tryClose(work, task, tree);
+  const { claims } = previewClose(work, task, tree);
   const close: Close = {
     v: 1,
     id: "",
@@ -80,7 +80,7 @@ function withClosed(work: Work, task: Task, tree: WorkingTree): WorkingTree {
   };
   const closed: Task = { ...task, status: "done", closes: [...task.closes, close] };
   const { works } = withWork(tree, { ...work, tasks: work.tasks.with(task.id - 1, closed) });
-  return { ...tree, works, claims: standingClaims(works), open: [] };
+  return { ...tree, works, claims: latestClaims(works), open: [] };
 }
 
 function describe({ rule, message, details = [], fix }: Finding): string {

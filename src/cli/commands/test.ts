@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.ts";
-import { counts } from "../../ledger/rules/runs.ts";
+import { isCounted } from "../../ledger/rules/runs.ts";
 import { advise } from "../../report/advice.ts";
 import { renderTestRun } from "../../report/test-run.ts";
 import { openLive, openTaskOf } from "../../workspace/session.ts";
@@ -28,7 +28,7 @@ export const run: Run = async (call) => {
   const recorded = updated.evidence.runs.at(-1);
   if (!recorded) throw new Error("the run was not recorded");
   say(renderTestRun(recorded, paint));
-  if (!counts(recorded)) return 1;
+  if (!isCounted(recorded)) return 1;
   if (expect === "pass") say(await advise(project, work, updated, tree));
   return 0;
 };

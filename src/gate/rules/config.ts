@@ -1,6 +1,6 @@
 import { CONFIG } from "../../fs/layout.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
-import { assessor, isLower } from "../../ledger/rules/risk.ts";
+import { isLower, riskAssessor } from "../../ledger/rules/risk.ts";
 import { looserThan } from "../../ledger/rules/sync.ts";
 import type { Work } from "../../ledger/work.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
@@ -52,7 +52,7 @@ function weakenedRules(work: Work, { base, config, tree }: Given): Finding[] {
     return { rule: "rules-weakened", level: "block", message, fix, work: work.id, task };
   };
   const looser = closed.length > 0 ? looserThan(work.rules, config) : [];
-  const [held, demanded] = [assessor(tree.works, work.rules), assessor(tree.works, config)];
+  const [held, demanded] = [riskAssessor(tree.works, work.rules), riskAssessor(tree.works, config)];
   const [ownGaps, baseGaps] = [gapsAtClose([work], work.rules), gapsAtClose(tree.works, config)];
   return [
     ...(looser.length > 0

@@ -1,5 +1,5 @@
 import { classifier } from "../../languages/file-kinds.ts";
-import { assessor } from "../../ledger/rules/risk.ts";
+import { riskAssessor } from "../../ledger/rules/risk.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
 import { AS_BASE } from "../../model/fingerprint.ts";
 import type { Facts } from "../facts.ts";
@@ -13,7 +13,7 @@ export function judgeFiles({
   // With no ledger, or one that cannot be read, every file would be untraced, and that is said once elsewhere.
   if (tree.works.length === 0 || damaged.length > 0) return [];
   const kindOf = classifier(config);
-  const assess = assessor(tree.works, config);
+  const assess = riskAssessor(tree.works, config);
   return tree.open.flatMap(([path, fingerprint]): Finding[] => {
     const kind = kindOf(path);
     const claim = tree.claims.get(path);

@@ -29,7 +29,7 @@ export function closesOf(works: Work[]): { work: Work; task: Task; close: Close 
 }
 
 /** For each file, the last task that claimed it, and the content that it had then. */
-export function standingClaims(works: Work[]): Map<string, Claim> {
+export function latestClaims(works: Work[]): Map<string, Claim> {
   const claims = new Map<string, Claim>();
   for (const { work, task, close } of closesOf(works)) {
     for (const [path, fingerprint] of close.claims)
@@ -89,11 +89,11 @@ export function compareClaims(
 }
 
 /** Tests whether another active task lists a file under `Files:` and this task does not. */
-export function isAnothers(work: Work, task: Task): (path: string) => boolean {
+export function belongsToOtherTask(work: Work, task: Task): (path: string) => boolean {
   const others = work.tasks.filter((other) => other !== task && other.status === "active");
   if (others.length === 0) return () => false;
-  const theirs = lists(others.flatMap((other) => other.files));
-  const ours = lists(task.files);
+  const theirs = fileListMatcher(others.flatMap((other) => other.files));
+  const ours = fileListMatcher(task.files);
   return (path) => theirs(path) && !ours(path);
 }
 
@@ -101,7 +101,7 @@ export function isAnothers(work: Work, task: Task): (path: string) => boolean {
  * Tests a path against `Files:` entries. Each entry is also compared literally, because real paths
  * such as app/[id].ts look like globs.
  */
-export function lists(entries: string[]): (path: string) => boolean {
+export function fileListMatcher(entries: string[]): (path: string) => boolean {
   const literal = new Set(entries.map((entry) => entry.replace(/^\.\/|\/$/g, "")));
   const isMatch = matcher(
     entries.filter((entry) => /[*?{]/.test(entry) && entry.length <= MAX_GLOB),

@@ -3,10 +3,10 @@ import type { EventOf, Rules } from "../../model/events.ts";
 import { type Content, differences, unseen } from "../../model/fingerprint.ts";
 import { listOf } from "../../text.ts";
 import { type Close, openDependencies, type Task, type Work } from "../work.ts";
-import { type Claim, filesOf, isAnothers } from "./claims.ts";
+import { belongsToOtherTask, type Claim, filesOf } from "./claims.ts";
 import { latestProof, unprovenSource } from "./proofs.ts";
 import { acceptance, approves, isCapped, mayReview, rulingAdvice } from "./reviews.ts";
-import { type Assessment, assessor } from "./risk.ts";
+import { type Assessment, riskAssessor } from "./risk.ts";
 import { isGreen, isMatched, isRed, lastVerify, pairedReds, verifyOf } from "./runs.ts";
 
 /** Evidence that a task lacks. The message ends with the command that supplies it. */
@@ -48,15 +48,15 @@ export function dependencyGap(work: Work, task: Task): string | undefined {
 }
 
 /** What a task would claim if it closed now, at what risk, and the evidence that it lacks. */
-export function tryClose(
+export function previewClose(
   work: Work,
   task: Task,
   tree: Tree,
 ): Assessment & { claims: Content; gaps: Gap[] } {
-  const isOtherTasks = isAnothers(work, task);
+  const isOtherTasks = belongsToOtherTask(work, task);
   const claims = tree.open.filter(([path]) => !isOtherTasks(path));
   const paths = new Set(claims.map(([path]) => path));
-  const assessment = assessor(tree.works, work.rules)(task, [...paths]);
+  const assessment = riskAssessor(tree.works, work.rules)(task, [...paths]);
   const gaps = findGaps({
     ...assessment,
     task,
@@ -74,7 +74,7 @@ export function tryClose(
 
 /** The evidence that a done task lacked under these rules when it last closed. */
 export function gapsAtClose(works: Work[], rules: Rules): (task: Task) => Gap[] {
-  const assess = assessor(works, rules);
+  const assess = riskAssessor(works, rules);
   return (task) => {
     const { n, claims } = task.closes.at(-1) as Close;
     const changedSince = ({ seen }: { seen: Content }) => unseen(seen, claims);

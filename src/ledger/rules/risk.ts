@@ -21,7 +21,10 @@ export interface Assessment {
  * `riskPaths` for its files, and high if it changes a file that a high-risk task claimed earlier.
  * `more` are the files that the task is about to claim.
  */
-export function assessor(works: Work[], rules: Rules): (task: Task, more?: string[]) => Assessment {
+export function riskAssessor(
+  works: Work[],
+  rules: Rules,
+): (task: Task, more?: string[]) => Assessment {
   const minimums = Object.entries(rules.riskPaths).map(([glob, risk]) => ({
     glob,
     risk,

@@ -1,7 +1,7 @@
 import { differences } from "../../model/fingerprint.ts";
-import type { Run, Task } from "../work.ts";
+import type { Task, TestRun } from "../work.ts";
 
-type RunOutcome = Pick<Run, "exit" | "outcome">;
+type RunOutcome = Pick<TestRun, "exit" | "outcome">;
 
 /** Exit code 0 is not enough: the output must not show a failed test, or that no test ran. */
 export function isPass({ exit, outcome }: RunOutcome): boolean {
@@ -16,7 +16,7 @@ function isFailure({ exit, outcome }: RunOutcome): boolean {
   );
 }
 
-export function isMatched(run: Run): boolean {
+export function isMatched(run: TestRun): boolean {
   return run.match === null || run.found.includes(run.match);
 }
 
@@ -24,38 +24,38 @@ export function isMatched(run: Run): boolean {
  * Whether it is a valid failing run. Tests that did not load print no test names, so the passing
  * run may satisfy `--match` instead.
  */
-export function isRed(run: Run): boolean {
+export function isRed(run: TestRun): boolean {
   return isFailure(run) && (isMatched(run) || run.outcome === "did-not-load");
 }
 
-export function isGreen(run: Run): boolean {
+export function isGreen(run: TestRun): boolean {
   return run.expect === "pass" && isPass(run) && isMatched(run);
 }
 
 /** Whether a run had the result that `--expect` asked for. */
-export function counts(run: Run): boolean {
+export function isCounted(run: TestRun): boolean {
   return run.expect === "pass" ? isGreen(run) : isRed(run);
 }
 
 /** The task's Verify command. A quick task that has none uses the last command that passed. */
 export function verifyOf(task: Task): string | null {
   // A command that was recorded with masks is not the one that ran.
-  const isRepeatable = (run: Run) => isGreen(run) && !run.cmd.includes("[redacted]");
+  const isRepeatable = (run: TestRun) => isGreen(run) && !run.cmd.includes("[redacted]");
   return task.verify ?? task.evidence.runs.findLast(isRepeatable)?.cmd ?? null;
 }
 
 /** The latest run of the task's Verify command since the task was last opened. */
-export function lastVerify(task: Task): Run | undefined {
+export function lastVerify(task: Task): TestRun | undefined {
   const verify = verifyOf(task);
   return task.evidence.runs.findLast((run) => run.cmd === verify && run.n > task.reopenedAt);
 }
 
 /** Most runners name only failures. With those, every test counts as passed in a passing run. */
-function passes(green: Run, test: string): boolean {
+function passes(green: TestRun, test: string): boolean {
   return green.passed.includes(test) || (!green.namesEveryPass && green.counts !== null);
 }
 
-function isPair(red: Run, green: Run): boolean {
+function isPair(red: TestRun, green: TestRun): boolean {
   return (
     red.n < green.n &&
     (red.cmd === green.cmd || red.failed.some((test) => passes(green, test))) &&
@@ -65,9 +65,9 @@ function isPair(red: Run, green: Run): boolean {
 }
 
 /** The failing runs that were followed by a change and a matching passing run. */
-export function pairedReds(task: Task): Run[] {
+export function pairedReds(task: Task): TestRun[] {
   // A task may repeat one passing run a thousand times, and only the last repeat matters.
-  const signature = ({ cmd, seen, found, passed, counts }: Run) =>
+  const signature = ({ cmd, seen, found, passed, counts }: TestRun) =>
     JSON.stringify([cmd, seen, found, passed, counts]);
   const greens = [
     ...new Map(

@@ -9,7 +9,7 @@ export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Con
 }
 
 /** The frozen rules, plus whatever the config has made stricter. File kinds follow the config. */
-export function tightened(frozen: Rules, config: Rules): Rules {
+export function stricterRules(frozen: Rules, config: Rules): Rules {
   const raised = Object.entries(config.riskPaths).filter(([glob, risk]) =>
     isLower(frozen.riskPaths[glob] ?? "low", risk),
   );

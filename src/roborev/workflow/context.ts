@@ -5,7 +5,7 @@ import { formerCommits, mainCheckout } from "../../git/commits.ts";
 import { commitOf, defaultBranch, emptyTree, formerNames, mergeBase } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readStatus } from "../../git/status.ts";
-import { isAnothers } from "../../ledger/rules/claims.ts";
+import { belongsToOtherTask } from "../../ledger/rules/claims.ts";
 import type { Task, Work } from "../../ledger/work.ts";
 import type { Config } from "../../model/config.ts";
 import { needsReview } from "../content.ts";
@@ -33,7 +33,7 @@ export interface CurrentWork {
 
 /** The files that must be committed before a checkpoint. Those of other tasks may wait. */
 export function uncommittedFiles({ repo }: LocalCheckout, current?: CurrentWork, task?: Task) {
-  const isOtherTasks = current && task ? isAnothers(current.work, task) : () => false;
+  const isOtherTasks = current && task ? belongsToOtherTask(current.work, task) : () => false;
   return (current?.tree.snapshot.status ?? readStatus(repo)).uncommitted
     .map((path) => path.slice(repo.prefix.length))
     .filter((path) => needsReview(path) && !isOtherTasks(path));

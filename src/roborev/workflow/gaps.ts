@@ -1,4 +1,4 @@
-import { isAnothers } from "../../ledger/rules/claims.ts";
+import { belongsToOtherTask } from "../../ledger/rules/claims.ts";
 import type { Task, Work } from "../../ledger/work.ts";
 import type { Config } from "../../model/config.ts";
 import type { RecordedReview } from "../../model/roborev.ts";
@@ -38,7 +38,7 @@ export async function checkpointGaps(
   const { base, changes } = tree.snapshot;
   const history = historyOf([...tree.works.filter(({ id }) => id !== work.id), work]);
   const task = step.at === "done" ? step.task : undefined;
-  const isOtherTasks = task ? isAnothers(work, task) : () => false;
+  const isOtherTasks = task ? belongsToOtherTask(work, task) : () => false;
   const content = reviewableContent(changes);
   const changedSince = (earlier: ReviewedContent) =>
     unreviewedFiles(checkout.repo, base, earlier, content).filter((path) => !isOtherTasks(path));

@@ -1,5 +1,5 @@
 import { Refusal } from "../../errors.ts";
-import { tryClose, withWork } from "../../ledger/rules/closing.ts";
+import { previewClose, withWork } from "../../ledger/rules/closing.ts";
 import { acceptProblem, mayReview, rulingAdvice } from "../../ledger/rules/reviews.ts";
 import type { Ruling, Task, Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
@@ -22,7 +22,7 @@ export async function recordReview(
         "review-limit",
         `Task ${id} has used its ${current.rules.maxReviewRounds} review rounds, ` +
           "so only the user may review it again",
-        rulingAdvice(task, tryClose(current, task, withWork(tree, current)).risk),
+        rulingAdvice(task, previewClose(current, task, withWork(tree, current)).risk),
       );
     }
     return { drafts: [{ type: "review", task: id, ...review, seen: tree.open }] };
@@ -41,7 +41,7 @@ export async function recordRuling(
   const work = await record(project, session, (current) => {
     const task = kind === "accept-mutants" ? taskOf(current, id) : openTaskOf(current, id);
     if (kind === "accept") {
-      const { risk } = tryClose(current, task, withWork(tree, current));
+      const { risk } = previewClose(current, task, withWork(tree, current));
       const obstacle = acceptProblem(task, risk, current.rules, { by, n: current.clock + 1 });
       if (obstacle) {
         const problem = `Task ${id}'s findings cannot be accepted: ${obstacle.problem}`;

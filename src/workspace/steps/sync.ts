@@ -1,5 +1,5 @@
 import { Refusal, UsageError } from "../../errors.ts";
-import { compareTerms, rulesOf, tightened } from "../../ledger/rules/sync.ts";
+import { compareTerms, rulesOf, stricterRules } from "../../ledger/rules/sync.ts";
 import { type PlanChange, plannedOf, type Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { bulleted } from "../../text.ts";
@@ -26,7 +26,7 @@ export async function syncWork(
   const source = currentPlan(session, options);
   let isRecorded = false;
   const work = await record(project, session, (current) => {
-    const terms = { ...source, rules: tightened(current.rules, rulesOf(project.config)) };
+    const terms = { ...source, rules: stricterRules(current.rules, rulesOf(project.config)) };
     const changes = compareTerms(current, terms);
     const easier = changes.filter((change) => change.easier).map((change) => change.text);
     if (easier.length > 0 && reason === null) {

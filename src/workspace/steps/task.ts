@@ -1,6 +1,6 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import { isMerging } from "../../git/refs.ts";
-import { dependencyGap, tryClose } from "../../ledger/rules/closing.ts";
+import { dependencyGap, previewClose } from "../../ledger/rules/closing.ts";
 import { isOpen, nextTask, type Task, type Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { bulleted } from "../../text.ts";
@@ -61,7 +61,7 @@ export async function closeTask(
     const closing = openTaskOf(current, id);
     // The tree is read under the lock, so that two tasks that close at once cannot claim one file.
     const tree = await readTree(project, current);
-    const { claims, gaps: missing } = tryClose(current, closing, tree);
+    const { claims, gaps: missing } = previewClose(current, closing, tree);
     gaps = [
       ...missing.map((gap) => gap.message),
       ...(await checkpoints(project, current, tree, { at: "done", task: closing })),
