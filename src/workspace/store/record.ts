@@ -5,7 +5,7 @@ import { isLive, isOpen, type Work } from "../../ledger/work.ts";
 import type { Draft, Event } from "../../model/events.ts";
 import { Inputs } from "../cache.ts";
 import type { Project } from "../project.ts";
-import { bind } from "./bindings.ts";
+import { bind, readBindings } from "./bindings.ts";
 import type { Found } from "./find.ts";
 import { appendToJournal, completeJournal } from "./journal.ts";
 import { cacheState, eventFiles, loadState, type WorkState } from "./state.ts";
@@ -32,9 +32,12 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   const { drafts, after = [] } = await decide(work);
   const events = toEvents(drafts, [work, ...after]);
   if (events.length === 0) return work;
-  bind(root, project.branch, work.id, found.formerBranch);
   const [wasLive, wereOpen] = [isLive(work), work.tasks.map(isOpen)];
   for (const event of events) apply(work, event);
+  // A late event for finished work must not take the branch away from the work that followed it.
+  if (wasLive || isLive(work) || !readBindings(root).has(project.branch)) {
+    bind(root, project.branch, work.id, found.formerBranch);
+  }
   // The committed ledger changes only when a task closes or reopens, or when the work is over and
   // no later close will update it. So a test run leaves the working tree clean.
   const publish =
