@@ -69,16 +69,18 @@ const effects: EffectRules = {
   dangerousCalls: [
     /\bFiles\.(?:delete|write\w*|move|copy|new(?:BufferedWriter|OutputStream|ByteChannel))$/,
     /\bFiles\.(?:create\w*Link|set\w+)$|\bFileUtils\.(?:force|write|move|copy|clean)\w*$/,
-    /\b(?:FileWriter|FileOutputStream|RandomAccessFile|FileChannel\.open)$/,
-    /\bFile(?:\(\))?\.delete$|\.renameTo$/,
-    /\bProcessBuilder(?:\(\)\..*)?$|\b(?:getRuntime|Runtime)\(\)\.exec$/,
+    /\bFile(?:\(\))?\.delete$|\bFileChannel\.open$|\.renameTo$/,
+    /\bProcessBuilder\(\)\.\w+$|\b(?:getRuntime|Runtime)\(\)\.exec$/,
     /\b(?:Process\w*|start)\(\)\.destroy$/,
-    /\b(?:Datagram)?Socket$|\.open(?:Connection|Stream)$|\bHttpRequest\.newBuilder\b/,
+    /\.open(?:Connection|Stream)$|\bHttpRequest\.newBuilder\b/,
     /\.(?:prepare(?:Statement|Call)|(?:post|get)For(?:Object|Entity))$/,
   ],
-  // These open a file when they are given its name.
+  // These are constructors. Without arguments, such a name is only a type.
   hasDangerousArguments: (name, args) =>
-    /\bPrint(?:Writer|Stream)$/.test(name) && /^\("|file|path/i.test(args),
+    /\bPrint(?:Writer|Stream)$/.test(name)
+      ? /^\("|file|path/i.test(args)
+      : args !== "" &&
+        /\b(?:File(?:Writer|OutputStream)|RandomAccessFile|ProcessBuilder|Socket)$/.test(name),
   importedNames(file, node) {
     if (node.name !== "ImportDeclaration") return [];
     const [, owner = "", name = ""] = /([\w.]+)\.(\w+|\*)\s*;/.exec(textOf(file, node)) ?? [];

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { ParsedFile, TextRange } from "./language.ts";
-import { ancestorsOf, MUTANT_TEXT, partsOf, textOf } from "./tree.ts";
+import { ancestorsOf, MUTANT_TEXT, partsOf, startsWith, textOf } from "./tree.ts";
 
 /** From the likeliest to be killed by a test that checks the code, to the least likely. */
 export const EDIT_KINDS = ["result", "condition", "store", "operator", "value", "text"] as const;
@@ -58,7 +58,7 @@ const negateCondition: Mutator = (file, node) => {
   // A comparison has its operator reversed instead, and a pattern match cannot be negated.
   return syntax
     .conditionsOf(file, node)
-    .filter((test) => !test.getChild("CompareOp") && !test.name.endsWith("Declaration"))
+    .filter((test) => !test.getChild("CompareOp") && !startsWith(file, test, /^let\b/))
     .flatMap((test) => replace(test, `${mutation.not}(${textOf(file, test)})`, "condition"));
 };
 

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
 import { languageOf } from "./index.ts";
-import type { ParsedFile } from "./language.ts";
+import type { ParsedFile, TextRange } from "./language.ts";
 import { childrenOf, isComment, textOf } from "./tree.ts";
 
 /** Larger files are almost always generated, and are not parsed. */
@@ -28,8 +28,12 @@ export function isInert(file: ParsedFile, node: SyntaxNode): boolean {
  */
 export function normalizedSource(file: ParsedFile): string {
   const { syntax } = file.language;
-  const errors: number[] = [];
-  file.top.cursor().iterate(({ type, from }) => void (type.isError && errors.push(from)));
+  const errors: TextRange[] = [];
+  file.top.cursor().iterate(({ type, from, to }) => {
+    if (type.isError) errors.push({ from, to });
+  });
+  // After a quote that the parser did not understand, a string may look like a comment.
+  if (errors.some(({ from, to }) => /["'`]/.test(file.text.slice(from, to)))) return file.text;
 
   const tokensIn = (parent: SyntaxNode, from: number, to: number) =>
     (file.text.slice(from, to).match(/\S+/g) ?? [])
@@ -37,10 +41,10 @@ export function normalizedSource(file: ParsedFile): string {
       .map((token) => JSON.stringify(token));
 
   const normalize = (node: SyntaxNode): string[] => {
-    // Where the parser failed, the tree cannot be trusted to say what is a comment or layout.
+    // The grammars have gaps. Where the parser failed, the tree cannot say which layout matters.
     const isMisread =
-      node.parent?.type.isTop && errors.some((at) => at >= node.from && at <= node.to);
-    if (isMisread) return [JSON.stringify(textOf(file, node))];
+      node.parent?.type.isTop && errors.some(({ from }) => from >= node.from && from <= node.to);
+    if (isMisread) return [JSON.stringify(withoutComments(file, node))];
     if (isInert(file, node)) return breaksLine(file, node) ? ["newline"] : [];
     if (isComment(node) || syntax.verbatim.test(node.name)) {
       return [JSON.stringify(textOf(file, node))];
@@ -57,7 +61,20 @@ export function normalizedSource(file: ParsedFile): string {
     // With its type taken away, `value as Type` is just `value`.
     return parts.length > 1 ? [`${node.name}(${parts.join(" ")})`] : parts;
   };
-  return file.top.getChild("⚠") ? file.text : normalize(file.top).join("");
+  return normalize(file.top).join("");
+}
+
+/** A node's exact text, except for the comments that end a line. */
+function withoutComments(file: ParsedFile, outer: SyntaxNode): string {
+  let [text, end] = ["", outer.from];
+  outer.cursor().iterate(({ node }) => {
+    const endsLine = /^\r?\n/.test(file.text.slice(node.to, node.to + 2));
+    if (!isComment(node) || !endsLine || !isInert(file, node) || node.to > outer.to) return true;
+    text += file.text.slice(end, node.from).trimEnd();
+    end = node.to;
+    return false;
+  });
+  return text + file.text.slice(end, outer.to);
 }
 
 /** A comment that spans lines in the middle of code can end a statement, as a line break does. */

@@ -256,7 +256,7 @@ const effects: EffectRules = {
     /^os\.(?:system|startfile|fork\w*|exec[lv]\w*|(?:posix_)?spawn\w*)$/,
     /^shutil\.(?:move|copy\w*|chown|\w+_archive)$|\.(?:write_(?:text|bytes)|extractall)$/,
     /\.(?:rename|symlink_to|to_(?:csv|sql|parquet|pickle|excel))$|\bPath\(\)\.(?:.*\.)?replace$/,
-    /^subprocess\.(?:run|call|check_\w+|get\w*output)$|\.(?:communicate|send_signal)$/,
+    /^subprocess\.(?:run|call|check_\w+|get\w*output)$|\.(?:communicate|spawn)$/,
     /^(?:pty|pexpect|sh)\.\w+$|^multiprocessing\.Process$|create_subprocess_\w+$/,
     /^(?:requests|httpx|aiohttp|urllib3)\.(?:\w+\(\)\.)?(?:get|head|post|put|patch|delete|request)$/,
     /(?:^|\.)(?:urlopen|urlretrieve|(?:create|open)_connection|HTTPS?Connection)$/,

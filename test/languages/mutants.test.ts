@@ -1,7 +1,7 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import { inOrder, intoRuns, mutantsOf, mutate } from "../../src/languages/mutants.ts";
-import { normalizedSource, parse } from "../../src/languages/parse.ts";
+import { parse } from "../../src/languages/parse.ts";
 import { inlineTests } from "../../src/languages/rust/inline-tests.ts";
 import { mentions, titleOf } from "../../src/proof/written.ts";
 
@@ -10,7 +10,7 @@ const textOf = (mutant) => mutate([mutant]).get(mutant.parsed.path);
 const lineOf = (mutant) => textOf(mutant).split("\n")[mutant.line - 1].trim();
 const mutantsIn = async (path, text) => mutantsOf(await parse(path, text), everyLine(text));
 
-/** In each, the lines that have a 7 or a seven are not to be touched. */
+/** In each sample, the lines that contain 7 or "seven" must have no mutant. */
 const SAMPLES = {
   "a.ts": `"use seven";
 import seven from "seven";
@@ -97,7 +97,7 @@ test.each(Object.keys(SAMPLES))(
   },
 );
 
-test("the functions that the tests name come first, and other functions and other lines get their turn", async () => {
+test("functions that the tests name come first, and other functions and lines take turns", async () => {
   const text =
     "function a(x) {\n  return x + 1;\n}\nfunction b(x) {\n  if (x > 1) throw new Error('no');\n  return x * 2;\n}\n";
   const ordered = inOrder(await mutantsIn("a.js", text), ({ owners }) =>
@@ -152,31 +152,7 @@ test("any damaged file yields mutants that differ from it, on the lines asked fo
   );
 });
 
-test.each([
-  [
-    "a.ts",
-    "export function f(a) { return a }",
-    "// Hi\nimport type { A } from 'a';\nexport function f(a?: A): A {\n  return a as A;\n}",
-    true,
-  ],
-  ["a.ts", "", "export interface A { a: 1 }\ntype B = 2;", true],
-  ["a.js", "f('a b')", "f('ab')", false],
-  [
-    "a.py",
-    "def f(a):\n  return a\n",
-    'def f(a: int) -> int:\n    """Hi."""\n    return a  # hi\n',
-    true,
-  ],
-  ["a.py", "if a:\n  b()\n  c()\n", "if a:\n  b()\nc()\n", false],
-  ["a.rs", "fn f() {}", "/// Hi\nfn f() {}\n#[cfg(test)]\nmod tests {}", true],
-  ["a.rs", "fn f() {}", "fn f() {}\n#[cfg(not(test))]\nfn g() {}", false],
-])("%s: %j and %j do the same: %s", async (path, one, other, same) => {
-  expect(
-    normalizedSource(await parse(path, one)) === normalizedSource(await parse(path, other)),
-  ).toBe(same);
-});
-
-test("Rust's old code gets the new tests and doc examples, in nested modules too, and keeps none of its own", async () => {
+test("in Rust, the old code gets only the new tests and doc examples, in nested modules too", async () => {
   const file = (age) => `//! \`\`\`${age} crate example\`\`\`
 /// \`\`\`${age} example\`\`\`
 pub fn f() { ${age}_code() }

@@ -43,16 +43,21 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
   const rules = file.language.effects;
   const use = (node: SyntaxNode, written: string[], args: string): FunctionUse => {
     const names = meaningsOf(file, symbols, written, node);
-    const functions = names.flatMap((name) => symbols.functionsCalled(name, node));
     const isDangerous = names.some((name) => {
+      const isInFile = symbols.functionsCalled(name, node).length > 0;
       const dotted = name.join(".");
-      return (
+      const isListed =
         rules.dangerousCalls.some((pattern) => pattern.test(dotted)) ||
-        rules.hasDangerousArguments?.(dotted, args) ||
-        // A name that is not being called here may well be a variable's.
-        ((args !== "" || name.length > 1) && soundsDangerous(name, args, functions.length > 0))
-      );
+        rules.hasDangerousArguments?.(dotted, args);
+      // This file's own function may have the same name as a library's.
+      if (isListed && !(isInFile && /^(?:(?:this|self)\.)?\w+$/.test(dotted))) return true;
+      // Less is guessed about a name that is not called here, which may well be a value's, and
+      // about a function in this file, whose code can be read.
+      return args === ""
+        ? written.length > 1 && soundsDangerous(name, args, true)
+        : soundsDangerous(name, args, isInFile);
     });
+    const functions = names.flatMap((name) => symbols.functionsCalled(name, node));
     return { node, isDangerous, functions };
   };
   const calls = symbols.calls.map((call) =>

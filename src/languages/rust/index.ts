@@ -132,7 +132,7 @@ function usedNames(tree: string): [local: string, dotted: string][] {
 
 const effects: EffectRules = {
   dangerousCalls: [
-    /\bfs\.(?:write|rename|copy|hard_link|symlink|set_permissions)$|\.set_len$/,
+    /\bfs\.(?:write|rename|copy|hard_link|symlink|set_permissions)$|\b[Ff]ile\b.*\.set_len$/,
     /\bFile\.(?:create\w*|options\b.*)$|\bOpenOptions\b.*\.\w+$/,
     /\bCommand\.new$|\bCommand(?:\.new)?\(\)\.(?:.*\.)?(?:args?|env\w*|current_dir)$/,
     /\bCommand(?:\.new)?\(\)\.(?:.*\.)?(?:spawn|output|status|exec)$|^(?:duct\.)?cmd$/,
@@ -140,6 +140,8 @@ const effects: EffectRules = {
     /^(?:reqwest|ureq)\.(?:.*\.)?(?:get|head|post|put|patch|delete|request)$/,
     /^diesel\.(?:delete|update)$/,
   ],
+  // A thread or task is spawned with a closure, and a process without one.
+  hasDangerousArguments: (name, args) => name.endsWith(".spawn") && args === "()",
   importedNames: (file, node) =>
     node.name === "UseDeclaration"
       ? usedNames(textOf(file, node).replace(/\/\/.*|^.*?\buse\s+|;$/g, ""))
