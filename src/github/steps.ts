@@ -1,3 +1,5 @@
+import { LANGUAGES } from "../languages/index.ts";
+
 /** One step of a workflow, as it is written in YAML. */
 export interface WorkflowStep {
   name?: string;
@@ -15,10 +17,6 @@ const PINS = {
   checkout: ["3d3c42e5aac5ba805825da76410c181273ba90b1", "v7.0.1"],
   "upload-artifact": ["bbbca2ddaa5d8feaa63e36b76fdaad77386f024f", "v7.0.0"],
   "download-artifact": ["3e5f45b2cfb9172054b4087a40e8e0b5a5461e7c", "v8.0.1"],
-  "setup-node": ["820762786026740c76f36085b0efc47a31fe5020", "v7.0.0"],
-  "setup-python": ["5fda3b95a4ea91299a34e894583c3862153e4b97", "v7.0.0"],
-  "setup-go": ["b7ad1dad31e06c5925ef5d2fc7ad053ef454303e", "v7.0.0"],
-  "setup-java": ["b6effb05e454b25005698d916606bdc6ffcbf961", "v5.7.0"],
 } as const;
 
 /** A step that uses one of GitHub's own actions, pinned to a commit. */
@@ -26,9 +24,14 @@ export function official(name: keyof typeof PINS, inputs: WorkflowStep["with"]):
   return { uses: `actions/${name}@${PINS[name][0]}`, with: inputs };
 }
 
-/** The version that a step's `uses` is pinned to, if it is one of the pins above. */
+/** The version that a step's `uses` is pinned to, if it is one of the pins above or a language's. */
 export function pinnedVersion(uses: string): string | undefined {
-  return Object.values(PINS).find(([commit]) => uses.endsWith(`@${commit}`))?.[1];
+  const isUsed = (commit: string) => uses.endsWith(`@${commit}`);
+  const toolchains = LANGUAGES.flatMap(({ setupAction }) => setupAction ?? []);
+  return (
+    Object.values(PINS).find(([commit]) => isUsed(commit))?.[1] ??
+    toolchains.find(({ commit }) => isUsed(commit))?.version
+  );
 }
 
 /** `folder` is relative to the top of the repository: "" or a path that ends in a slash. */

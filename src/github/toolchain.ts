@@ -6,7 +6,7 @@ import { peekText } from "../fs/read.ts";
 import type { Repo } from "../git/repo.ts";
 import { LANGUAGES } from "../languages/index.ts";
 import type { CiProject } from "../languages/language.ts";
-import { official, shell, type WorkflowStep } from "./steps.ts";
+import { shell, type WorkflowStep } from "./steps.ts";
 
 /** The steps that set up each toolchain that the project uses, and install its dependencies. */
 export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null): WorkflowStep[] {
@@ -26,7 +26,7 @@ export function toolchainSteps({ top, prefix }: Repo, testCommand: string | null
   };
   return LANGUAGES.flatMap((language) => language.setupSteps(project)).map((step) =>
     "action" in step
-      ? official(step.action as Parameters<typeof official>[0], step.inputs)
+      ? { uses: `${step.action.name}@${step.action.commit}`, with: step.inputs }
       : shell(step.commands, step.folder),
   );
 }

@@ -8,12 +8,18 @@ import type {
 } from "./language.ts";
 import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "./tree.ts";
 
+const setupAction = {
+  name: "actions/setup-go",
+  commit: "b7ad1dad31e06c5925ef5d2fc7ad053ef454303e",
+  version: "v7.0.0",
+};
+
 function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
   const isGo = has("go.mod", "go.work") || /^go\b/.test(testCommand);
   const module = isGo ? nearest("go.work", "go.mod") : undefined;
   if (!module) return [];
   return [
-    { action: "setup-go", inputs: { "go-version-file": module.path } },
+    { action: setupAction, inputs: { "go-version-file": module.path } },
     { commands: ["go mod download"], folder: module.folder },
   ];
 }
@@ -118,6 +124,7 @@ export const go: Language = {
     unrelatedToRunner: [/(^|\/)(go\.(mod|sum|work\.sum)|\.?golangci[^/]*)$/],
   },
   testCommand: ({ has }) => (has("go.mod") ? "go test ./..." : undefined),
+  setupAction,
   setupSteps,
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
   syntax,

@@ -17,11 +17,17 @@ function testCommand({ has }: ProjectFiles): string | undefined {
   return undefined;
 }
 
+const setupAction = {
+  name: "actions/setup-java",
+  commit: "b6effb05e454b25005698d916606bdc6ffcbf961",
+  version: "v5.7.0",
+};
+
 function setupSteps({ has, nearest }: CiProject): SetupStep[] {
   if (!has("pom.xml", ...GRADLE_BUILDS)) return [];
   const file = nearest(".java-version");
   const version = file ? { "java-version-file": file.path } : { "java-version": "21" };
-  return [{ action: "setup-java", inputs: { distribution: "temurin", ...version } }];
+  return [{ action: setupAction, inputs: { distribution: "temurin", ...version } }];
 }
 
 const syntax: Syntax = {
@@ -87,8 +93,7 @@ const effects: EffectRules = {
     return [[name, name === "*" ? owner : `${owner}.${name}`]];
   },
   identifiers: /^(?:Identifier|Definition|TypeName|this|super)$/,
-  chains:
-    /^(?:(?:Field|Array)Access|Method(?:Name|Reference)|ScopedTypeName|GenericType|Parenthesized\w+)$/,
+  chains: /^(?:(?:Field|Array)Access|Method(?:Name|Reference)|ScopedTypeName|GenericType)$|^Paren/,
   calls: /^(?:MethodInvocation|ObjectCreationExpression)$/,
   argumentLists: /^ArgumentList$/,
   parameters: /^(?:FormalParameter|InferredParameters)$/,
@@ -116,6 +121,7 @@ export const java: Language = {
     ],
   },
   testCommand,
+  setupAction,
   setupSteps,
   testDeclaration: /\bvoid /,
   sandbox: { caches: /^\.gradle$/ },

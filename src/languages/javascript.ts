@@ -57,11 +57,17 @@ function testCommand({ has, read }: ProjectFiles): string | undefined {
   return has("bun.lock", "bun.lockb") ? "bun run test" : "npm test";
 }
 
+const setupAction = {
+  name: "actions/setup-node",
+  commit: "820762786026740c76f36085b0efc47a31fe5020",
+  version: "v7.0.0",
+};
+
 function setupSteps(project: CiProject): SetupStep[] {
   if (!project.has("package.json") && !/^node\b/.test(project.testCommand)) return [];
   const version = project.nearest(".nvmrc", ".node-version");
   const inputs = version ? { "node-version-file": version.path } : { "node-version": "lts/*" };
-  return [{ action: "setup-node", inputs }, ...installSteps(project)];
+  return [{ action: setupAction, inputs }, ...installSteps(project)];
 }
 
 function installSteps({ folder, readFromTop, nearest }: CiProject): SetupStep[] {
@@ -131,6 +137,7 @@ const syntax: Syntax = {
   },
   isDirective: (file, comment) =>
     /@jsx\w*\s|[@#]__[A-Z_]+__|\bwebpack[A-Z]\w+:|@vite-ignore/.test(textOf(file, comment)),
+  endedByLineBreak: /^(?:yield|throw)$/,
   isOptionalToken: (token, parent) => token === ";" && parent.name !== "ForSpec",
 };
 
@@ -172,7 +179,7 @@ const mutation: MutationRules = {
 
 const effects: EffectRules = {
   dangerousCalls: [
-    /^(?:graceful-)?fs(?:-extra|-jetpack)?\.(?:promises\.)?(?:remove|rename|move|cp|copy)(?:Sync)?$/,
+    /^(?:graceful-)?fs\b.*\.(?:remove|rename|move|cp|copy)(?:Sync)?$/,
     /^(?:graceful-)?fs\b.*\.(?:f?truncate|write[v]?|(?:sym)?link|l?ch(?:mod|own))(?:Sync)?$/,
     /(?:^|\.)(?:createWriteStream|(?:output|write)J(?:son|SON)(?:Sync)?|outputFile(?:Sync)?)$/,
     /(?:^|\.)(?:spawn|spawnSync|execSync|execa\w*)$|^(?:child_process|cp|cluster)\.(?:exec|fork)$/,
@@ -225,6 +232,7 @@ export const javascript: Language = {
   extensions: /\.[cm]?[jt]sx?$/,
   files,
   testCommand,
+  setupAction,
   setupSteps,
   sandbox: {
     caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,

@@ -10,6 +10,8 @@ export interface Language {
   files: FilePatterns;
   /** The command that runs the whole suite, if the project uses this language. */
   testCommand(project: ProjectFiles): string | undefined;
+  /** The action that installs the toolchain in CI, if GitHub's runners lack it. */
+  setupAction?: PinnedAction;
   /** The CI steps that install the toolchain and dependencies, if the project uses the language. */
   setupSteps(project: CiProject): SetupStep[];
   /** Captures the title, as written in the source, from the name that a runner gives a test. */
@@ -56,15 +58,21 @@ export interface CiProject extends Pick<ProjectFiles, "has"> {
   testCommand: string;
   /** Reads a file by its path from the top of the repository. */
   readFromTop(path: string): string;
-  /** The keys of a table in one of the project's TOML files; undefined if there is no such table. */
+  /** The keys of a table in one of the project's TOML files, if it has that table. */
   tomlKeys(name: string, ...table: string[]): string[] | undefined;
   /** Looks in the project's folder and then above it, where a workspace keeps its lockfile. */
   nearest(...names: string[]): { name: string; folder: string; path: string } | undefined;
 }
 
-/** One of GitHub's own actions, or shell commands to run in a folder of the repository. */
+export interface PinnedAction {
+  name: string;
+  commit: string;
+  version: string;
+}
+
+/** An action, or shell commands to run in a folder of the repository. */
 export type SetupStep =
-  | { action: string; inputs: Record<string, string | undefined> }
+  | { action: PinnedAction; inputs: Record<string, string | undefined> }
   | { commands: string[]; folder: string };
 
 export interface TextRange {
@@ -137,11 +145,13 @@ export interface Syntax {
   isInert?(file: ParsedFile, node: SyntaxNode): boolean;
   /** Whether a comment is an instruction that changes what is built or run. */
   isDirective?(file: ParsedFile, comment: SyntaxNode): boolean;
+  /** Matches keywords whose statement ends at a line break, if the grammar overlooks that. */
+  endedByLineBreak?: RegExp;
   /** Whether a token adds nothing to the tree around it, like an optional semicolon. */
   isOptionalToken?(token: string, parent: SyntaxNode): boolean;
 }
 
-/** What the mutators need to know. A pattern matches the names of nodes, unless it says otherwise. */
+/** What the mutators need to know. A pattern matches the names of nodes. */
 export interface MutationRules {
   /** Whether to leave a node alone, with all that is in it: an import, annotation or assertion. */
   isSkipped(file: ParsedFile, node: SyntaxNode): boolean;

@@ -49,6 +49,7 @@ export function normalizedSource(file: ParsedFile): string {
     if (isComment(node) || syntax.verbatim.test(node.name)) {
       return [JSON.stringify(textOf(file, node))];
     }
+    if (syntax.endedByLineBreak?.test(node.name) && endsLine(file, node)) return [`${node.name}\n`];
     if (!node.firstChild) return tokensIn(node.parent ?? node, node.from, node.to);
     // Some tokens have no node of their own, and are found between the children.
     let end = node.from;
@@ -64,12 +65,16 @@ export function normalizedSource(file: ParsedFile): string {
   return normalize(file.top).join("");
 }
 
+/** Whether nothing but a line comment follows a node on its line. */
+function endsLine({ text }: ParsedFile, { to }: SyntaxNode): boolean {
+  return /^[ \t]*(?:\r?\n|\/\/)/.test(text.slice(to, to + 200));
+}
+
 /** A node's exact text, except for the comments that end a line. */
 function withoutComments(file: ParsedFile, outer: SyntaxNode): string {
   let [text, end] = ["", outer.from];
   outer.cursor().iterate(({ node }) => {
-    const endsLine = /^\r?\n/.test(file.text.slice(node.to, node.to + 2));
-    if (!isComment(node) || !endsLine || !isInert(file, node) || node.to > outer.to) return true;
+    if (!isComment(node) || !endsLine(file, node) || !isInert(file, node)) return true;
     text += file.text.slice(end, node.from).trimEnd();
     end = node.to;
     return false;

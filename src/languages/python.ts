@@ -56,6 +56,12 @@ function testCommand({ has, list }: ProjectFiles): string | undefined {
   return isPython ? `${interpreter} -m pytest` : undefined;
 }
 
+const setupAction = {
+  name: "actions/setup-python",
+  commit: "5fda3b95a4ea91299a34e894583c3862153e4b97",
+  version: "v7.0.0",
+};
+
 function setupSteps(project: CiProject): SetupStep[] {
   const isPython =
     project.has("pyproject.toml", "setup.py", "requirements.txt") ||
@@ -65,7 +71,7 @@ function setupSteps(project: CiProject): SetupStep[] {
   const inputs = version ? { "python-version-file": version.path } : { "python-version": "3.x" };
   const commands = installCommands(project);
   const install = commands.length > 0 ? [{ commands, folder: project.folder }] : [];
-  return [{ action: "setup-python", inputs }, ...install];
+  return [{ action: setupAction, inputs }, ...install];
 }
 
 /** The usual names of the extras, groups and requirements files that tests need. */
@@ -258,7 +264,7 @@ const effects: EffectRules = {
     /\.(?:rename|symlink_to|to_(?:csv|sql|parquet|pickle|excel))$|\bPath\(\)\.(?:.*\.)?replace$/,
     /^subprocess\.(?:run|call|check_\w+|get\w*output)$|\.(?:communicate|spawn)$/,
     /^(?:pty|pexpect|sh)\.\w+$|^multiprocessing\.Process$|create_subprocess_\w+$/,
-    /^(?:requests|httpx|aiohttp|urllib3)\.(?:\w+\(\)\.)?(?:get|head|post|put|patch|delete|request)$/,
+    /^(?:requests|httpx|aiohttp|urllib3)\.(?:\w+\(\)\.)?(?:get|post|put|patch|delete|request)$/,
     /(?:^|\.)(?:urlopen|urlretrieve|(?:create|open)_connection|HTTPS?Connection)$/,
     /^urllib\.request\.Request$|^(?:smtplib|ftplib)\.[A-Z_]+(?:\(\)\.\w+)?$/,
     /^socket\.socket\(\)\.(?:connect\w*|bind)$/,
@@ -306,6 +312,7 @@ export const python: Language = {
   extensions: /\.pyi?$/,
   files,
   testCommand,
+  setupAction,
   setupSteps,
   testDeclaration: /\bdef /,
   // Doctests.

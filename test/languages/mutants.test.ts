@@ -97,9 +97,15 @@ test.each(Object.keys(SAMPLES))(
   },
 );
 
-test("functions that the tests name come first, and other functions and lines take turns", async () => {
-  const text =
-    "function a(x) {\n  return x + 1;\n}\nfunction b(x) {\n  if (x > 1) throw new Error('no');\n  return x * 2;\n}\n";
+test("functions that the tests name come first, and the rest take turns", async () => {
+  const text = `function a(x) {
+  return x + 1;
+}
+function b(x) {
+  if (x > 1) throw new Error('no');
+  return x * 2;
+}
+`;
   const ordered = inOrder(await mutantsIn("a.js", text), ({ owners }) =>
     owners[0] === "b" ? 0 : 2,
   );
@@ -152,7 +158,7 @@ test("any damaged file yields mutants that differ from it, on the lines asked fo
   );
 });
 
-test("in Rust, the old code gets only the new tests and doc examples, in nested modules too", async () => {
+test("Rust's old code gets only the new tests and doc examples, at any depth", async () => {
   const file = (age) => `//! \`\`\`${age} crate example\`\`\`
 /// \`\`\`${age} example\`\`\`
 pub fn f() { ${age}_code() }

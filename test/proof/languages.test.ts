@@ -35,7 +35,13 @@ testWith("pytest").each([
   ["leaves a broken old test out", 'collect_ignore = ["test_tax.py"]\n'],
   [
     "makes everything pass",
-    'import pytest\n\n\n@pytest.hookimpl(hookwrapper=True)\ndef pytest_runtest_makereport():\n    (yield).get_result().outcome = "passed"\n',
+    `import pytest
+
+
+@pytest.hookimpl(hookwrapper=True)
+def pytest_runtest_makereport():
+    (yield).get_result().outcome = "passed"
+`,
   ],
 ])("Python: a conftest that %s blocks", (_, conftest) => {
   const change = {
@@ -57,8 +63,14 @@ function installed(install) {
   repo.run("python3", ["-m", "venv", "--without-pip", ".venv"]);
   const packages = `.venv/lib/${readdirSync(repo.path(".venv/lib"))[0]}/site-packages`;
   const ship = 'def ship(total):\n    """Free from 50."""\n    return 0 if total >= 50 else 5\n';
-  const test =
-    "import unittest\nfrom shop.ship import ship\n\n\nclass Ship(unittest.TestCase):\n    def test_ship(self):\n        self.assertEqual(ship(10), 5)\n";
+  const test = `import unittest
+from shop.ship import ship
+
+
+class Ship(unittest.TestCase):
+    def test_ship(self):
+        self.assertEqual(ship(10), 5)
+`;
   return oneTask(repo, {
     verify: ".venv/bin/python -m unittest discover tests",
     tests: { "tests/test_ship.py": test },
@@ -89,8 +101,16 @@ testWith("go")("Go: a red that does not compile is proven, and a skip after done
   oneTask(repo, {
     verify: "go test -vet=off .",
     tests: {
-      "ship_test.go":
-        'package shop\n\nimport "testing"\n\nfunc TestShip(t *testing.T) {\n\tif Ship(10) != 5 {\n\t\tt.Error("wrong")\n\t}\n}\n',
+      "ship_test.go": `package shop
+
+import "testing"
+
+func TestShip(t *testing.T) {
+	if Ship(10) != 5 {
+		t.Error("wrong")
+	}
+}
+`,
     },
     source: { "ship.go": "package shop\n\nfunc Ship(total int) int {\n\treturn total / 2\n}\n" },
   });
@@ -101,7 +121,16 @@ testWith("go")("Go: a red that does not compile is proven, and a skip after done
 
 testWith("cargo")("Rust: inline tests stay while the code around them goes back", () => {
   const lib = (code, more) =>
-    `${code}\n${more}\n#[cfg(test)]\nmod tests {\n    #[test]\n    fn taxes() {\n        assert_eq!(super::tax(8), 2);\n    }\n}\n`;
+    `${code}
+${more}
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn taxes() {
+        assert_eq!(super::tax(8), 2);
+    }
+}
+`;
   const [old, fixed] = ["price / 4", "price.max(0) / 4"].map(
     (body) => `pub fn tax(price: i32) -> i32 {\n    ${body}\n}\n`,
   );
@@ -127,8 +156,12 @@ testWith("cargo")("Rust: inline tests stay while the code around them goes back"
 
 testWith("java")("Java: the class of a source that is gone does not pass for the old code", () => {
   const repo = Scenario.create({ ".gitignore": "target\n" }, "tdd: true\n");
-  const test =
-    "class ShipTest {\n  public static void main(String[] words) {\n    assert Ship.cost(10) == 5;\n  }\n}\n";
+  const test = `class ShipTest {
+  public static void main(String[] words) {
+    assert Ship.cost(10) == 5;
+  }
+}
+`;
   const quick = "-XX:TieredStopAtLevel=1";
   oneTask(repo, {
     verify: `javac -J${quick} -cp target -d target $(find src -name '*.java') && java ${quick} -ea -cp target ShipTest`,

@@ -74,7 +74,7 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
   return [...calls, ...mentions];
 }
 
-/** A dotted name as it is written, and with imports and variables replaced by what they refer to. */
+/** A dotted name as it is written, and with its imports and aliases resolved. */
 function meaningsOf(
   file: ParsedFile,
   symbols: Symbols,

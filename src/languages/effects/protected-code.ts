@@ -121,7 +121,7 @@ class BackwardSlice {
     });
   }
 
-  /** Protects what decides whether a node runs: the conditions around it and the exits before it. */
+  /** Protects what decides whether a node runs: the conditions around it, and earlier exits. */
   private protectReaching(node: SyntaxNode): void {
     this.once("reaching", node, () => {
       const around = ancestorsOf(node);
@@ -176,7 +176,7 @@ class BackwardSlice {
     return child.prevSibling?.name === "else" ? others(this.headOf(parent)) : [];
   }
 
-  /** A statement without its bodies: the header of a loop, or the subject and labels of a switch. */
+  /** A statement without its bodies: a loop's header, or a switch's value and labels. */
   private headOf(node: SyntaxNode): SyntaxNode[] {
     const parts = partsOf(node);
     const arrow = parts.findIndex(({ name }) => name === "=>");
