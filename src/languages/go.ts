@@ -84,10 +84,12 @@ const effects: EffectRules = {
   dangerousCalls: [
     /^(?:os|syscall|unix|afero)\.(?:Remove|RemoveAll|Rename|Create|OpenFile|Truncate|CopyFS)$/,
     /^(?:os|syscall|unix)\.(?:Symlink|Link|L?[Cc]h(?:mod|own)|(?:Fork)?Exec|Unlinkat)$/,
-    /^exec\.(?:Command\w*|Cmd)(?:\(\)\.(?:Run|Start|Output|CombinedOutput))?$|\.Process\.Signal$/,
+    /^exec\.Command\w*$|\.Process\.Signal$/,
     /^http\.(?:PostForm|NewRequest\w*)$|^(?:net|tls|smtp|rpc|grpc)\.Dial\w*(?:\(\)\.Write)?$/,
     /\.Exec(?:Context)?$/,
   ],
+  hasDangerousArguments: (name, args) =>
+    args === "()" && /\.(?:Run|Start|(?:Combined)?Output)$/.test(name),
   importedNames(file, node) {
     if (node.name !== "ImportSpec") return [];
     const name = /([^/"]+?)(?:\/v\d+)?"$/.exec(textOf(file, node))?.[1] ?? "";

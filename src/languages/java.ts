@@ -30,8 +30,17 @@ function setupSteps({ has, nearest }: CiProject): SetupStep[] {
   return [{ action: setupAction, inputs: { distribution: "temurin", ...version } }];
 }
 
+/** The grammar reads the end of `Map<K, List<V>>` as a shift, so it is shown `Map<K, List   >`. */
+function hideNestedTypeArguments(text: string): string {
+  const hidden = text.replace(/(?<=\w)<[A-Z?][\w.,? [\]]*>(?= *>)/g, (list) =>
+    " ".repeat(list.length),
+  );
+  return hidden === text ? text : hideNestedTypeArguments(hidden);
+}
+
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/java")).parser,
+  beforeParsing: hideNestedTypeArguments,
   isFunction: ({ name }) => /^(?:(?:Method|Constructor)Declaration|LambdaExpression)$/.test(name),
   calls: /^MethodInvocation$/,
   conditionals: /^(?:IfStatement|TernaryExpression)$/,

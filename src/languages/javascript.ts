@@ -218,6 +218,7 @@ const effects: EffectRules = {
   declares: (_, { name, parent }) =>
     name === "VariableDefinition" ||
     (name.endsWith("Definition") && /Declaration$/.test(parent?.name ?? "")),
+  declaresField: ({ prevSibling }) => /^(?:Privacy|readonly)$/.test(prevSibling?.name ?? ""),
   declaredType: ({ nextSibling }) => (nextSibling?.name === "TypeAnnotation" ? nextSibling : null),
   loops: /^(?:For|While|Do)Statement$/,
   switches: /^SwitchStatement$/,

@@ -131,6 +131,8 @@ export interface ParsedFile {
 /** How to read the language's syntax tree. A pattern matches the names of nodes in its grammar. */
 export interface Syntax {
   loadParser(path: string): Promise<Parser>;
+  /** Blanks out what the grammar misreads. The result must have the same length. */
+  beforeParsing?(text: string): string;
   isFunction(node: SyntaxNode): boolean;
   calls: RegExp;
   /** `if` statements and conditional expressions. */
@@ -227,6 +229,8 @@ export interface EffectRules {
   constructorName?: string;
   /** Whether an identifier introduces a variable. */
   declares(file: ParsedFile, identifier: SyntaxNode): boolean;
+  /** Whether a parameter also declares a field of the same name. */
+  declaresField?(identifier: SyntaxNode): boolean;
   /** The type that is written for the variable that an identifier declares. */
   declaredType(identifier: SyntaxNode): SyntaxNode | null | undefined;
   /** What a method calls its receiver, if that is not `this` or `self`. */

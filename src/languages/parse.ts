@@ -12,7 +12,9 @@ export async function parse(path: string, text: string): Promise<ParsedFile | un
   if (!language || text.length > MAX_CHARACTERS) return undefined;
   const parser = await language.syntax.loadParser(path);
   // The grammars do not treat a byte order mark as white space.
-  return { path, language, text, top: parser.parse(text.replace(/^\uFEFF/, " ")).topNode };
+  const spaced = text.replace(/^\uFEFF/, " ");
+  const { topNode } = parser.parse(language.syntax.beforeParsing?.(spaced) ?? spaced);
+  return { path, language, text, top: topNode };
 }
 
 /** Whether a node has no effect at run time: a comment, docstring, type or inline test. */

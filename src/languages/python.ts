@@ -273,9 +273,9 @@ const effects: EffectRules = {
     // Unlike a string's `replace`, a path's takes one argument.
     if (name.endsWith(".replace")) return /^\([^,=*]+\)$/.test(args);
     if (!/(?:^|\.)(?:f?d?open|ZipFile)$/.test(name)) return false;
-    return /["'][rbt]*[wax+][bt+]*(?:[:|]\w*)?["']|\bmode\b(?!=["'])|O_(?:WR|RDWR|TRUNC)/.test(
-      args,
-    );
+    const mayWrite = /["'][rbt]*[wax+][bt+]*(?:[:|]\w*)?["']|O_(?:WR|RDWR|TRUNC)/;
+    const hasUnknownMode = /\bmode\b(?!=["'])|^\([^,(]+,\s*[\w.]+\s*[,)]/;
+    return mayWrite.test(args) || hasUnknownMode.test(args);
   },
   importedNames(file, node) {
     if (node.name !== "ImportStatement") return [];

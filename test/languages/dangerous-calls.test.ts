@@ -88,6 +88,20 @@ function forget(db, id) {
 }`,
   ],
   [
+    "lookup tables, filled objects and parameter properties",
+    "a.ts",
+    `const actions = { wipe: (path) => fs["rmSync"](path), keep() {} };
+class Job {
+  constructor(private dryRun = true) {}
+  run(path) {
+    const options = {};
+    Object.assign(options, { limit: 3 });
+    if (path.length > options.limit) actions[this.dryRun ? "keep" : "wipe"](path);
+    return path.length + 1; // mutable
+  }
+}`,
+  ],
+  [
     "ordinary code",
     "a.js",
     `function tidy(map, list, text, res) {
@@ -125,6 +139,9 @@ def save(path, text):
     target = path + ".txt"
     with open(target, "w") as out:
         out.write(text)
+def touch(path, dry_run):
+    how = "r" if dry_run else "w"
+    open(path, how)
 def deploy(env):
     args = ["deploy"]
     if env != "prod":
@@ -176,6 +193,14 @@ func push(force bool) {
 		cmd.Args = append(cmd.Args, "--force")
 	}
 	cmd.Run()
+}
+func later(c Runner, n int) {
+	queue := make(chan string, 1)
+	if n > 1 {
+		queue <- "old"
+		c.Run()
+	}
+	sys.Remove(<-queue)
 }
 func tidy(m map[string]int, sb *strings.Builder) {
 	if len(m) > 1 { // mutable
@@ -236,6 +261,8 @@ class A {
   }
   void all(List<File> files) {
     files.stream().filter(file -> file.length() > 0).forEach(File::delete);
+    Map<String, List<Path>> groups = group(1);
+    Files.deleteIfExists(groups.get("old").get(0));
     if (root.length() > 1) new ProcessBuilder("rm", root).start();
   }
   void tidy(List<Integer> list, StringBuilder sb) {

@@ -47,6 +47,7 @@ test.each([
   ["a.rs", "fn f() { g() }", "fn f() { g(); }"],
   ["a.rs", "fn f() { a & &b; }", "fn f() { a && b; }"],
   ["a.rs", "fn f() {}", "fn f() {}\n#[cfg(not(test))]\nfn g() {}"],
+  ["A.java", "class A { B<C<D>> x; }", "class A { B<C<E>> x; }"],
   ["A.java", "class A { int x = a - -b; }", "class A { int x = a-- - b; }"],
   ["A.java", "class A { void f() { if (a); g(); } }", "class A { void f() { if (a) g(); } }"],
 ])("in %s, %j and %j differ in behaviour", async (path, one, other) => {
@@ -66,7 +67,7 @@ test.each([
   ["a.go", go("a(); b()"), go("\t// Hi\n\ta()\n\n\tb()")],
   ["a.rs", "fn f() {}", "/// Hi\nfn f() {}\n#[cfg(test)]\nmod tests {}"],
   ["A.java", "class A { int x = 1; }", "/** Hi */\nclass A {\n  int x=1; // one\n}"],
-  // The grammars report errors in these, though they are valid.
+  // The grammars have trouble with these, though they are valid.
   ["a.go", go("\tok := true\n\tif ok {}"), go("\tok := true // yes\n\t// Hi\n\tif ok {}")],
   ["A.java", "class A {\n  B<C<D>> x;\n}", "class A {\n  /** Hi */\n  B<C<D>> x;\n}"],
 ])("in %s, %j and %j behave the same", async (path, one, other) => {

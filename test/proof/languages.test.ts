@@ -163,8 +163,9 @@ testWith("java")("Java: the class of a source that is gone does not pass for the
 }
 `;
   const quick = "-XX:TieredStopAtLevel=1";
+  const compile = `javac -J${quick} -cp target -d target $(find src -name '*.java')`;
   oneTask(repo, {
-    verify: `javac -J${quick} -cp target -d target $(find src -name '*.java') && java ${quick} -ea -cp target ShipTest`,
+    verify: `${compile} && java ${quick} -ea -cp target ShipTest`,
     tests: { "src/test/java/ShipTest.java": test },
     source: {
       "src/main/java/Ship.java":

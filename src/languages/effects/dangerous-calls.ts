@@ -30,6 +30,10 @@ export function findDangerousCalls(file: ParsedFile, symbols: Symbols): CallGrap
   for (const { node, functions } of uses)
     for (const fn of functions) append(callers, fn.from, node);
   const dangerous = new Set(uses.filter((use) => use.isDangerous).map(({ node }) => node));
+  // A function that is looked up in a table, as in `actions[name](path)`, may be any of these.
+  for (const call of dangerous.size > 0 ? symbols.calls : []) {
+    if (file.text[(symbols.argumentsOf(call)?.from ?? 0) - 1] === "]") dangerous.add(call);
+  }
   // The set grows as it is read, until the callers of all callers are in it.
   for (const call of dangerous) {
     for (let fn = symbols.functionAround(call); fn; fn = symbols.functionAround(fn)) {

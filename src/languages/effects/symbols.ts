@@ -24,7 +24,8 @@ export interface Write {
   parameterOf?: SyntaxNode | undefined;
 }
 
-export const ASSIGNMENT_OPERATOR = /^(?:[-+*/%&|^:?]*|<<|>>>?)=$/;
+export const ASSIGNMENT_OPERATOR = /^(?:[-+*/%&|^:?]*|<<|>>>?)=$|^<-$/;
+const FILLS_ARGUMENT = /^(?:assign|addAll|copy|merge|fill|sort|setattr|heappush)$/i;
 const SELF = /^(?:this|self|Self|cls|super)$/;
 /** The scope of top-level variables. Fields share it, since we cannot tell whose field is meant. */
 const FILE_SCOPE = -1;
@@ -68,6 +69,9 @@ export class Symbols {
   calleeName(node: SyntaxNode): string[] {
     const name: string[] = [];
     for (const child of childrenOf(node)) {
+      const key =
+        child.name === "[" && /^["'](\w+)["']$/.exec(textOf(this.file, child.nextSibling));
+      if (key) name.push(key[1] as string);
       if (child.name === "[" || this.rules.argumentLists.test(child.name)) break;
       if (child.name === "." && name.length === 0) name.push("?");
       name.push(...this.dottedName(child));
@@ -166,7 +170,8 @@ export class Symbols {
     } else if (rules.declares(file, node)) {
       if (this.isOwnName(node)) return;
       const isParameter = rules.parameters.test(source.name) || this.isFunction(source);
-      record({ source, parameterOf: isParameter ? this.functionAround(node) : undefined });
+      const parameterOf = isParameter ? this.functionAround(node) : undefined;
+      record({ source, parameterOf }, rules.declaresField?.(node) ? [name] : []);
     } else if (rules.mutableReference && startsWith(file, source, rules.mutableReference)) {
       record({ source: source.parent?.parent ?? source }, this.dottedName(chain).slice(1));
     } else if (this.isAssigned(chain, source)) {
@@ -180,10 +185,12 @@ export class Symbols {
         record({ source: chain, field: fields[0] }, fields);
       }
     } else if (rules.argumentLists.test(source.name) && source.parent) {
-      // The same goes for a function in this file, and its arguments.
+      // The same goes for the arguments of a function in this file, and of `assign` and its like.
       const call = source.parent;
-      const isLocalCall = this.functionsCalled(this.calleeName(call), call).length > 0;
-      if (isLocalCall && this.isCalledForEffect(call) && chain === node) record({ source: call });
+      const callee = this.calleeName(call);
+      const mayFill =
+        FILLS_ARGUMENT.test(callee.at(-1) ?? "") || this.functionsCalled(callee, call).length > 0;
+      if (mayFill && this.isCalledForEffect(call) && chain === node) record({ source: call });
     }
   }
 
