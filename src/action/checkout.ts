@@ -6,7 +6,7 @@ import { commitOf, mergeBase, tipsOf } from "../git/refs.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
 import { shortCommit } from "../report/wording.ts";
 import type { WorkflowEvent } from "./event.ts";
-import type { Inputs } from "./inputs.ts";
+import type { ActionInputs } from "./inputs.ts";
 import { log } from "./log.ts";
 
 /** The commits that an event is about. */
@@ -20,7 +20,7 @@ interface EventRange {
 }
 
 /** Gathers the facts about the event's commits, compared with the base branch as it is now. */
-export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: Inputs): Facts {
+export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: ActionInputs): Facts {
   const repo = findRepo(cwd);
   if (!repo) {
     throw new UsageError(

@@ -2,7 +2,7 @@ import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
 import type { Api } from "../github/api.ts";
 import { CommitId, PullRequest } from "../github/schemas.ts";
-import type { Inputs } from "./inputs.ts";
+import type { ActionInputs } from "./inputs.ts";
 
 /** These get the repository's write token and secrets, whoever wrote the pull request. */
 const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "issue_comment"];
@@ -22,7 +22,7 @@ export interface WorkflowEvent extends z.infer<typeof Payload> {
   openApi: () => Promise<Api | undefined>;
 }
 
-export async function readEvent({ mode, token, base }: Inputs): Promise<WorkflowEvent> {
+export async function readEvent({ mode, token, base }: ActionInputs): Promise<WorkflowEvent> {
   // This module reads the event's file while it loads, so importing it can fail.
   const { context, defaults } = await import("@actions/github/lib/utils").catch((error) => {
     throw new UsageError(

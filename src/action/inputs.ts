@@ -10,7 +10,7 @@ import type { RequiredCheck } from "../github/rerun.ts";
 
 const MODES = ["all", "run", "report", "rerun"] as const;
 
-export interface Inputs {
+export interface ActionInputs {
   mode: (typeof MODES)[number];
   token: string | undefined;
   cwd: string;
@@ -26,7 +26,7 @@ export function runnerTemp(): string {
   return process.env.RUNNER_TEMP || tmpdir();
 }
 
-export function readInputs(): Inputs {
+export function readInputs(): ActionInputs {
   const input = (name: string) => getInput(name) || undefined;
   const choice = <Value extends string>(
     name: string,

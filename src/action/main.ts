@@ -8,7 +8,7 @@ import { findRepo } from "../git/repo.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { gatherEvent } from "./checkout.ts";
 import { readEvent, type WorkflowEvent } from "./event.ts";
-import { type Inputs, readInputs } from "./inputs.ts";
+import { type ActionInputs, readInputs } from "./inputs.ts";
 import { log, warn, withStepLogs } from "./log.ts";
 import { type Destination, publishFailure, publishVerdict } from "./publish.ts";
 import { collectResults, saveResults } from "./results.ts";
@@ -34,7 +34,7 @@ export async function main(): Promise<0 | 1> {
 }
 
 async function gate(
-  inputs: Inputs,
+  inputs: ActionInputs,
   event: WorkflowEvent,
   destination: Destination,
 ): Promise<0 | 1> {
@@ -69,7 +69,7 @@ async function gate(
 
 function commandRunner(
   facts: Facts,
-  { mode, shard = { index: 1, count: 1 }, results: folder }: Inputs,
+  { mode, shard = { index: 1, count: 1 }, results: folder }: ActionInputs,
 ): Sources["run"] {
   return async (plan) => {
     const { execute } = await import("../proof/prove.ts");
@@ -86,7 +86,7 @@ function commandRunner(
   };
 }
 
-async function rerun({ check }: Inputs, event: WorkflowEvent): Promise<0> {
+async function rerun({ check }: ActionInputs, event: WorkflowEvent): Promise<0> {
   const number = (event.pull_request ?? event.issue)?.number;
   if (number === undefined)
     throw new UsageError(

@@ -36,7 +36,7 @@ function settingsOf(root: string, name: HostName): string {
 function checkHost(root: string, name: HostName): Check {
   const { hooks } = hostOf(name);
   const reinstall = `run \`sp init --agent ${name}\``;
-  if (hooks && !isCopyComplete(root)) {
+  if (hooks && isCopyBroken(root)) {
     return failure(`files are missing from ${COPY}, so the hooks cannot run`, reinstall);
   }
   const changes = new PendingChanges(root);
@@ -57,11 +57,11 @@ function checkHost(root: string, name: HostName): Check {
     : ok(`set up, with hooks in ${hooks.file}`);
 }
 
-function isCopyComplete(root: string): boolean {
-  try {
-    return bundleFiles(ENTRIES, join(root, COPY)).size > 0;
-  } catch (error) {
-    if (error instanceof Refusal) return false;
-    throw error;
-  }
+/** Another version of sp has other libraries, so in its copy only the entry files are expected. */
+function isCopyBroken(root: string): boolean {
+  const files = [...bundleFiles(ENTRIES)].map(([name, own]) => {
+    return { name, own, copied: peekText(join(root, COPY, name)) };
+  });
+  const isThisVersion = files.every(({ own, copied }) => copied === undefined || copied === own);
+  return files.some(({ name, copied }) => !copied && (isThisVersion || ENTRIES.includes(name)));
 }

@@ -16,7 +16,7 @@ export function ownSkills(): FileTexts {
     .find((path) => existsSync(path));
   if (!folder)
     throw new Refusal(
-      "incomplete-package",
+      "bundle-incomplete",
       `there is no skills folder beside ${BUNDLE}`,
       "use a complete clone or package of sp",
     );

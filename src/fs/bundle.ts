@@ -27,13 +27,13 @@ const BANNER = [
 const FOOTER = "/* eslint no-empty: 2 */ {}";
 
 /** These entry files, their libraries and the licences, ready to be copied into a project. */
-export function bundleFiles(entries: string[], folder = BUNDLE): Map<string, string> {
+export function bundleFiles(entries: string[]): Map<string, string> {
   const read = (path: string) => {
-    const text = readText(join(folder, path));
+    const text = readText(join(BUNDLE, path));
     if (text !== undefined) return text;
     throw new Refusal(
       "bundle-incomplete",
-      `${join(folder, path)} is missing`,
+      `${join(BUNDLE, path)} is missing`,
       "use a whole clone or package of sp",
     );
   };

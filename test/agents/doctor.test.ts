@@ -137,3 +137,11 @@ test("broken hooks and a missing Action are found, and the named commands fix th
   project.edit(".claude/settings.json", "{", "{{");
   expect(examine(project, "hooks")).toMatchObject([finding("fail", "not valid JSON", "fix")]);
 });
+
+test("a copy from another version of sp, with other files, is only a warning", () => {
+  const project = healthy().edit(".superpowers/bin/hook.cjs", /$/, "// Older.\n");
+  project.write({ ".superpowers/bin/lib": null });
+  expect(examine(project, "hooks")).toMatchObject([
+    finding("warn", "another version", "`sp init --agent claude`"),
+  ]);
+});
