@@ -172,3 +172,23 @@ test("the base's config decides, and a docs change needs no checkpoint", async (
   ).toBeNull();
   expect(story.daemon.requests).toEqual([]);
 });
+
+test("redaction removes secrets from answers, but keeps their finding ids", async (context) => {
+  const story = await begin(context, { kind: "no sp" });
+  story.commit({ "src/fee.js": flawed("high").repeat(40) });
+  const { findings } = await story.checkpoint();
+  const token = `ghp_${"a1B2".repeat(9)}`;
+  for (const { id } of findings) {
+    const comment = `Finding ${id} is waived (commit ${"0a".repeat(20)}): ${token} is revoked`;
+    await story.api("comment", { job_id: 1, commenter: "sp", comment });
+  }
+  const { code, resolved } = await story.checkpoint();
+  expect(code).toBe(0);
+  expect(resolved.map(({ reason }) => reason)).toEqual(Array(40).fill("[redacted] is revoked"));
+});
+
+test("a checkpoint prints a finding's suggested fix on its own line", async (context) => {
+  const story = await begin(context, { kind: "no sp" });
+  story.commit({ "src/fee.js": flawed("high") });
+  expect((await story.sp("checkpoint")).stdout).toContain("(job 1)\n  Suggested: Fix it.\n");
+});

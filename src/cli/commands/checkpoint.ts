@@ -6,7 +6,7 @@ import {
 } from "../../roborev/findings/describe.ts";
 import type { ListedFinding } from "../../roborev/findings/policy.ts";
 import { runCheckpoint, skipCheckpoint } from "../../roborev/workflow/checkpoint.ts";
-import { bulleted, plural } from "../../text.ts";
+import { bulleted, escapeControls, plural } from "../../text.ts";
 import { taskOf } from "../../workspace/session.ts";
 import type { Run } from "../call.ts";
 import { openCheckpointContext } from "../checkpointing.ts";
@@ -37,8 +37,8 @@ export const run: Run = async (call) => {
   const parts = [
     `The checkpoint at ${shortId(commit)} ${outcome}: ${reviewed}${jobList}.`,
     problems.length > 0 && bulleted("Not finished:", problems),
-    first && bulleted("Blocking findings:", blockers.map(describeInFull)),
-    notes.length > 0 && bulleted("Notes, which do not block:", notes.map(describeInFull)),
+    first && listFindings("Blocking findings:", blockers),
+    notes.length > 0 && listFindings("Notes, which do not block:", notes),
     first && `For each blocking finding, ${howToRespond(blockers.length > 1 ? "<id>" : first.id)}.`,
     ok && (await context.whatNext?.(task?.id)),
   ];
@@ -46,8 +46,11 @@ export const run: Run = async (call) => {
   return ok ? 0 : 1;
 };
 
-function describeInFull(finding: ListedFinding): string {
-  const { job, reason, fix } = finding;
-  const suggestion = fix ? `\n  Suggested: ${fix}` : "";
-  return `${describeFinding(finding)} (job ${job}${reason ? `; ${reason}` : ""})${suggestion}`;
+function listFindings(heading: string, findings: ListedFinding[]): string {
+  const lines = findings.flatMap((finding) => {
+    const { job, reason, fix } = finding;
+    const item = `- ${describeFinding(finding)} (job ${job}${reason ? `; ${reason}` : ""})`;
+    return fix ? [item, `  Suggested: ${fix}`] : item;
+  });
+  return [heading, ...lines].map(escapeControls).join("\n");
 }

@@ -2,17 +2,9 @@
 // finding's state from that flag and the review's comments, so this also works without a ledger.
 import type { RoborevFinding } from "../../model/roborev.ts";
 import type { JobComment } from "../daemon/schemas.ts";
+import { type FindingAnswer, parseAnswer } from "../reviews/answers.ts";
 import type { ReportedFinding } from "../reviews/parse.ts";
 import { parseLocation } from "./policy.ts";
-
-/** What `sp respond` said about a finding. It is stored as a comment on the review. */
-interface FindingAnswer {
-  id: string;
-  state: "fixed" | "waived";
-  /** The reason for a waiver, or the file that a fix changed. */
-  text: string;
-  closesReview: boolean;
-}
 
 /** Everything that decides whether a review's findings are resolved. */
 interface ReviewContext {
@@ -38,27 +30,10 @@ export type ResolvedFinding = RoborevFinding & ReportedFinding;
 type Resolution = Pick<RoborevFinding, "state" | "reason">;
 
 export const FIX_REVERTED = "its fix is no longer on the branch";
-// Daemons keep comments in this wording, so a change to it would reopen answered findings.
-const CLOSES = ", which closes the review";
-const ANSWER = new RegExp(
-  `^Finding (f-[0-9a-f]+) is (fixed|waived)(${CLOSES})? \\([^)]*\\): (\\S[^]*)`,
-);
-
-export function formatAnswer(answer: FindingAnswer, task: number | undefined, commit: string) {
-  const { id, state, text, closesReview } = answer;
-  const where = `${task ? `Task ${task}, ` : ""}commit ${commit}`;
-  return `Finding ${id} is ${state}${closesReview ? CLOSES : ""} (${where}): ${text}`;
-}
-
-function parseAnswer({ response }: JobComment): FindingAnswer | undefined {
-  const [, id, state, closes, text] = ANSWER.exec(response) ?? [];
-  if (!id || !text) return undefined;
-  return { id, state: state as FindingAnswer["state"], text, closesReview: closes !== undefined };
-}
 
 export function resolveFindings(review: ReviewContext): ResolvedFinding[] {
   const all = review.comments
-    .flatMap((comment) => parseAnswer(comment) ?? [])
+    .flatMap((comment) => parseAnswer(comment.response) ?? [])
     .filter(({ id }) => review.findings.some((finding) => finding.id === id));
   // Reopening a review rejects the answers that closed it.
   const answers = review.closed ? all : all.slice(all.findLastIndex((one) => one.closesReview) + 1);
@@ -89,7 +64,7 @@ function unanswered(finding: ReportedFinding, review: ReviewContext): Resolution
   if (compact?.blocks) return { state: "moved", reason: `into compact job ${compact.job}` };
   const predatesReview = (time?: string | null) => Date.parse(time ?? "") < Date.parse(at ?? "");
   const comment = review.comments.findLast(
-    (one) => !parseAnswer(one) && one.response.trim() && !predatesReview(one.created_at),
+    (one) => !parseAnswer(one.response) && one.response.trim() && !predatesReview(one.created_at),
   );
   const waiver: Resolution | undefined = comment && {
     state: "waived",

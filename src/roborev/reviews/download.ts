@@ -1,5 +1,6 @@
 import type { Daemon } from "../daemon/client.ts";
 import { isCompact, type Job, type JobComment } from "../daemon/schemas.ts";
+import { redactComment } from "./answers.ts";
 import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
 import { type ParsedReview, parseReview } from "./parse.ts";
 
@@ -31,7 +32,7 @@ export async function downloadReviews(
     const raw = review.findings.length > 0 ? await daemon.comments(job.id) : [];
     const comments = raw.map(({ responder, response, created_at }) => ({
       responder: redact(responder).slice(0, 100),
-      response: redact(response.slice(0, 20 * MAX_COMMENT)).slice(0, MAX_COMMENT),
+      response: redactComment(response.slice(0, 20 * MAX_COMMENT), redact).slice(0, MAX_COMMENT),
       created_at,
     }));
     return [[job, { ...review, comments }]];
