@@ -50,11 +50,14 @@ export class ValueFinder {
   find(text: string): ValueMatch[] {
     const matches = this.literal.flatMap((secret) => literalMatches(text, secret));
     const { text: letters, positions } = lettersAndDigits(text);
+    // Without this, repetitive text would match at every position.
+    const matchedUpTo = new Map<string, number>();
     for (let from = 0; from + SEED <= letters.length; from++) {
       for (const entry of this.entries.get(letters.slice(from, from + SEED)) ?? []) {
         const { secret, spelling, offset } = entry;
         // A match that starts further left already covers this one.
         if (offset > 0 && letters[from - 1] === spelling[offset - 1]) continue;
+        if (from < (matchedUpTo.get(spelling) ?? 0)) continue;
         let length = SEED;
         while (
           offset + length < spelling.length &&
@@ -64,6 +67,7 @@ export class ValueFinder {
         }
         const span = { start: positions[from] ?? 0, end: (positions[from + length - 1] ?? 0) + 1 };
         if (isRecognisable(text, span, entry, length)) {
+          matchedUpTo.set(spelling, from + length);
           matches.push({
             ...widened(text, span, secret.value),
             secret,
