@@ -37,6 +37,12 @@ const hookAnswers = {
     id === "./compute-answer.ts" ? { id: "./lib/hooks.cjs", external: true } : null,
 };
 
+/** Keeps the word list in a file of its own, which redaction loads at first use. */
+const wordList = {
+  name: "word-list",
+  resolveId: (id) => (id === "./english-words.cjs" ? { id, external: true } : null),
+};
+
 /** Builds CommonJS, because starting Node's ES module loader would slow every command. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
@@ -55,7 +61,9 @@ export async function bundle(dir) {
       dir,
       { sp: "src/cli/bin.ts", "lib/hooks": "src/hooks/compute-answer.ts" },
       { groups },
+      [wordList],
     ),
+    await buildEntry(dir, { "lib/english-words": "src/redaction/english-words.cjs" }, false),
     await buildEntry(dir, { action: "src/action/bin.ts" }, false),
     await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, [hookAnswers]),
   ];
@@ -117,7 +125,7 @@ function licences(moduleIds) {
     if (found) packages.set(found[0], found[1]);
   }
   const notices = [...packages].map(([folder, name]) => {
-    const file = readdirSync(folder).find((entry) => /^licen[cs]e/i.test(entry));
+    const file = readdirSync(folder).find((entry) => /^(licen[cs]e|copyright)/i.test(entry));
     const text = readFileSync(join(folder, file ?? "package.json"), "utf8");
     return `${name}\n\n${file ? text.replaceAll("\r", "").trim() : JSON.parse(text).license}\n`;
   });

@@ -8,7 +8,6 @@ import { isShallow } from "../git/fetch.ts";
 import { peekTextAt, readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
-import { keepHeapSmall } from "../heap.ts";
 import { classifier } from "../languages/file-kinds.ts";
 import { filesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
@@ -28,7 +27,6 @@ export interface Subject {
 }
 
 export function gather(subject: Subject): Facts {
-  keepHeapSmall();
   // A change that deletes the config is still judged by the base's.
   const root = findRoot(subject.cwd) ?? subject.cwd;
   const repo = openRepo(root);

@@ -1,11 +1,12 @@
 import type { Outcome, RawReading, RunText } from "../model/run.ts";
-import { outcomeOfExit } from "./exit.ts";
 import type { Failure } from "./failure.ts";
 import { type Counts, MAX_NAMES, type Report } from "./report.ts";
 import { MAX_WHY, type Seen } from "./transcript.ts";
 
 /** Formats that a runner may print beside its own report, and that a test may well print as data. */
 const FORMATS = ["tap", "junit"];
+/** A shell's "not executable" and "not found", and cmd.exe's "not recognized". */
+const NOT_RUNNABLE_EXITS = [126, 127, 9009];
 const BY_WEIGHT = ["not-runnable", "did-not-load", "no-tests"] as const;
 
 /** Weighs what the output said against the exit code. `whole` is false when part of the output went unread. */
@@ -71,7 +72,7 @@ function judge(
 
   const ranNothing = counts?.passed === 0;
   if (exit === 0) return ranNothing ? because("no-tests") : { outcome: "passed", why: [] };
-  if (outcomeOfExit(exit) === "not-runnable") return because("not-runnable");
+  if (NOT_RUNNABLE_EXITS.includes(exit)) return because("not-runnable");
   // Tests passed, so a later step failed, and any sign may be text that a test printed.
   if (reports.length > 0 && !ranNothing) return because("unknown");
   const signed = signs.filter(({ outcome }) => reports.length === 0 || outcome !== "did-not-load");

@@ -1,5 +1,4 @@
 import { StringDecoder } from "node:string_decoder";
-import { keepHeapSmall } from "../heap.ts";
 import type { CommandResult, RunOptions } from "../model/run.ts";
 import { conclude } from "./conclude.ts";
 import { Transcript } from "./transcript.ts";
@@ -8,7 +7,6 @@ import { Watcher } from "./watcher.ts";
 /** Of longer output only the start and the end are read for tests, so that time stays bounded along with memory. */
 const HEAD = { bytes: 32 * 2 ** 20, lines: 500_000 };
 const END_BYTES = 2 ** 20;
-const LARGE_BYTES = 2 ** 18;
 
 type Options = Pick<RunOptions, "cwd" | "watchFor" | "tailLines">;
 
@@ -32,8 +30,6 @@ export class Output {
   async write(chunk: Buffer): Promise<void> {
     this.watcher.write(chunk);
     if (this.headBytes < HEAD.bytes && this.transcript.lineCount < HEAD.lines) {
-      if (this.headBytes < LARGE_BYTES && this.headBytes + chunk.length >= LARGE_BYTES)
-        keepHeapSmall();
       this.headBytes += chunk.length;
       return this.transcript.write(this.decoder.write(chunk));
     }

@@ -1,105 +1,96 @@
-import { type ChildProcess, spawn, spawnSync } from "node:child_process";
 import { closeSync, readdirSync, readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
+import { execa, execaSync, type ResultPromise } from "execa";
+import type { RunOptions } from "../model/run.ts";
 import { openPipe } from "./pipe.ts";
 import { findShell, isCmd } from "./shell.ts";
 
-/** A command's shell, and all that it starts. */
+/** A command's shell and its descendants. Execa itself can end only the shell. */
 export interface ProcessTree {
-  shell: ChildProcess;
+  shell: ResultPromise;
   outputs: Readable[];
   kill(): void;
   memoryMb(): number;
 }
 
+const EXECA_OPTIONS = { extendEnv: false, buffer: false, reject: false } as const;
+
 /**
- * Becomes the user's shell, with no input, and with both outputs in one stream so that they keep their order.
- * It leaves behind a watcher on the old stdin, which closes when we die: so even our SIGKILL ends the command.
+ * Replaces itself with the user's shell, with no input and with stderr merged into stdout, so that
+ * the two keep their order. It leaves a process reading the old stdin, which closes when sp dies,
+ * and that process then kills the group. So the command ends even if sp gets SIGKILL.
  */
-const LAUNCH =
+const LAUNCH_SCRIPT =
   'exec 3<&0 </dev/null 2>&1; ( (read _ <&3; kill -9 0) >/dev/null 2>&1 & ); exec "$@" 3<&-';
 
-let started = 0;
+let treesStarted = 0;
 
-export function startTree(
-  command: string,
-  cwd: string,
-  outerEnv: NodeJS.ProcessEnv,
-  launcher: string[] = [],
-): ProcessTree {
-  // Under NODE_TEST_CONTEXT, `node --test` takes itself for a nested call, runs nothing and exits 0.
-  const { NODE_TEST_CONTEXT: _, ...env } = outerEnv;
-  return (process.platform === "win32" ? startOnWindows : startOnPosix)(
-    command,
-    cwd,
-    env,
-    launcher,
-  );
+export function startTree(options: RunOptions): ProcessTree {
+  // With NODE_TEST_CONTEXT set, `node --test` assumes that it is nested, runs nothing and exits 0.
+  const { NODE_TEST_CONTEXT: _, ...env } = options.env ?? process.env;
+  return process.platform === "win32" ? startOnWindows(options, env) : startOnPosix(options, env);
 }
 
-function startOnWindows(command: string, cwd: string, env: NodeJS.ProcessEnv): ProcessTree {
+function startOnWindows({ command, cwd }: RunOptions, env: NodeJS.ProcessEnv): ProcessTree {
   const program = findShell(env);
+  const options = { ...EXECA_OPTIONS, cwd, env, stdin: "ignore" } as const;
   const shell = isCmd(program)
-    ? spawn(command, { cwd, env, shell: program, windowsHide: true })
-    : spawn(program, ["-c", command], { cwd, env, windowsHide: true });
-  shell.stdin?.end();
-  const kill = () => {
-    if (shell.exitCode === null)
-      spawnSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { windowsHide: true });
+    ? execa(command, { ...options, shell: program })
+    : execa(program, ["-c", command], options);
+  return {
+    shell,
+    outputs: [shell.stdout, shell.stderr],
+    kill() {
+      if (shell.exitCode !== null) return;
+      execaSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { reject: false });
+    },
+    memoryMb: () => 0,
   };
-  return { shell, outputs: [shell.stdout, shell.stderr], kill, memoryMb: () => 0 };
 }
 
-function startOnPosix(
-  command: string,
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-  launcher: string[],
-): ProcessTree {
-  // A process can leave our group, but it keeps its environment.
-  const mark = `SP_RUN_${process.pid}_${++started}`;
-  const args = ["-c", LAUNCH, "sh", ...launcher, findShell(env), "-c", command];
-  const { shell, outputs } = launch(args, cwd, { ...env, [mark]: "1" });
-  const since = Date.now();
-  const marked = () => {
+function startOnPosix(options: RunOptions, env: NodeJS.ProcessEnv): ProcessTree {
+  const { command, cwd, launcher = [] } = options;
+  // A process can leave the process group, but as a rule it keeps its environment.
+  const marker = `SP_RUN_${process.pid}_${++treesStarted}`;
+  const args = ["-c", LAUNCH_SCRIPT, "sh", ...launcher, findShell(env), "-c", command];
+  const { shell, output } = launch(args, cwd, { ...env, [marker]: "1" });
+  const startedAt = Date.now();
+  const markedProcesses = () => {
     if (process.platform !== "linux") return [];
-    // Ids rise until they wrap around, so after a short run there is no need to look at the older ones.
-    const least = Date.now() - since < 1000 ? (shell.pid ?? 0) : 0;
+    // Process ids rise until they wrap around, so a short run need not look at older processes.
+    const lowest = Date.now() - startedAt < 1000 ? (shell.pid ?? 0) : 0;
     return readdirSync("/proc")
       .map(Number)
-      .filter((pid) => pid >= least && readProc(pid, "environ").includes(`${mark}=`));
+      .filter((pid) => pid >= lowest && readProc(pid, "environ").includes(`${marker}=`));
   };
   return {
     shell,
-    outputs,
+    outputs: output ? [output] : [],
     kill() {
       if (shell.pid === undefined) return;
       killQuietly(-shell.pid);
-      marked().forEach(killQuietly);
+      markedProcesses().forEach(killQuietly);
     },
     memoryMb() {
       const sizes =
-        process.platform === "linux" ? marked().map(residentKb) : residentKbOfGroup(shell.pid);
+        process.platform === "linux" ? markedProcesses().map(residentKb) : groupKb(shell.pid);
       return sizes.reduce((sum, kb) => sum + kb, 0) / 1024;
     },
   };
 }
 
-function launch(
-  args: string[],
-  cwd: string,
-  env: NodeJS.ProcessEnv,
-): Pick<ProcessTree, "shell" | "outputs"> {
+function launch(args: string[], cwd: string, env: NodeJS.ProcessEnv) {
   const pipe = openPipe();
   try {
-    const shell = spawn("/bin/sh", args, {
+    const shell: ResultPromise = execa("/bin/sh", args, {
+      ...EXECA_OPTIONS,
       cwd,
       env,
       detached: true,
-      stdio: ["pipe", pipe?.writer ?? "pipe", "ignore"],
+      // Execa takes any file descriptor, though its types list only the first ten.
+      stdio: ["pipe", (pipe?.writer as 9 | undefined) ?? "pipe", "ignore"],
     });
-    const output = pipe?.reader ?? shell.stdout;
-    return { shell, outputs: output ? [output] : [] };
+    return { shell, output: pipe?.reader ?? shell.stdout };
   } finally {
     if (pipe) closeSync(pipe.writer);
   }
@@ -109,10 +100,8 @@ function residentKb(pid: number): number {
   return Number(/^VmRSS:\s*(\d+)/m.exec(readProc(pid, "status"))?.[1] ?? 0);
 }
 
-function residentKbOfGroup(group: number | undefined): number[] {
-  const { stdout } = spawnSync("/bin/ps", ["-o", "rss=", "-g", String(group)], {
-    encoding: "utf8",
-  });
+function groupKb(group: number | undefined): number[] {
+  const { stdout } = execaSync("/bin/ps", ["-o", "rss=", "-g", String(group)], { reject: false });
   return (stdout?.match(/\d+/g) ?? []).map(Number);
 }
 
@@ -120,7 +109,7 @@ function readProc(pid: number, file: string): string {
   try {
     return readFileSync(`/proc/${pid}/${file}`, "latin1");
   } catch {
-    return ""; // It has ended, or is another user's.
+    return ""; // The process has ended, or belongs to another user.
   }
 }
 
@@ -128,6 +117,6 @@ function killQuietly(pid: number): void {
   try {
     process.kill(pid, "SIGKILL");
   } catch {
-    // It has ended, or is another user's.
+    // The process has ended, or belongs to another user.
   }
 }

@@ -1,40 +1,36 @@
 import type { Readable } from "node:stream";
-import { messageOf, UsageError } from "../errors.ts";
+import { UsageError } from "../errors.ts";
 import type { CommandResult, RunOptions } from "../model/run.ts";
-import { readExit } from "./exit.ts";
 import { exitCodeFor, Interrupted } from "./interrupted.ts";
 import { openLog } from "./log-file.ts";
-import type { Output } from "./output.ts";
+import { Output } from "./output.ts";
 import { type ProcessTree, startTree } from "./process-tree.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MEMORY_POLL_MS = 200;
 const DRAIN_MS = 100;
-/** Node takes a longer delay than this for 1 ms. */
+/** Node treats a longer delay as 1 ms. */
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a shell line to its end, leaves none of its processes behind, and reads what it printed. */
 export async function runCommand(options: RunOptions): Promise<CommandResult> {
-  const since = Date.now();
+  const startedAt = Date.now();
   const log = options.logFile ? openLog(options.logFile) : undefined;
+  const output = new Output(options);
   let tail: string[] = [];
   try {
-    // Loaded at the first byte, so that a silent command does not pay for the readers.
-    let output: Promise<Output> | undefined;
+    // A write can wait for the XML parser to load, and later writes must not overtake it.
+    let written = Promise.resolve();
     const exit = await supervise(options, (chunk) => {
       options.onOutput?.(chunk);
       log?.write(chunk);
-      output ??= import("./output.ts").then(({ Output }) => new Output(options));
-      output = output.then((reader) => reader.write(chunk).then(() => reader));
+      written = written.then(() => output.write(chunk));
     });
-    const ms = Date.now() - since;
-    const read = (await (await output)?.end(exit)) ?? {
-      found: [],
-      tail,
-      reading: readExit(exit, options.cwd),
-    };
-    tail = read.tail;
-    return { exit, ms, ...read };
+    const ms = Date.now() - startedAt;
+    await written;
+    const result = await output.end(exit);
+    tail = result.tail;
+    return { exit, ms, ...result };
   } finally {
     log?.close(tail);
   }
@@ -45,32 +41,32 @@ async function supervise(
   options: RunOptions,
   onChunk: (chunk: Buffer) => void,
 ): Promise<number | null> {
-  const tree = start(options);
+  if (options.command.includes("\0")) throw cannotStart(options, "the command has a NUL byte");
+  const tree = startTree(options);
   let failure: unknown;
-  let overLimit = false;
+  let isOverLimit = false;
   const abort = (error: unknown) => {
     failure ??= error;
     tree.kill();
   };
   const stopListening = onSignal((signal) => abort(new Interrupted(signal)));
   const timers = watchLimits(options, tree, () => {
-    overLimit = true;
+    isOverLimit = true;
     tree.kill();
   });
   const closed = Promise.all(tree.outputs.map((output) => forward(output, onChunk, abort)));
-  const exit = await new Promise<number | null>((resolve) => {
-    tree.shell.on("exit", (code, signal) => resolve(signal ? exitCodeFor(signal) : code));
-    tree.shell.on("error", (error) => {
-      abort(cannotStart(options, error));
-      resolve(null);
-    });
-  });
+  // Execa's promise also waits for the output to end, and a surviving child can keep that open.
+  await Promise.race([tree.shell, new Promise((resolve) => tree.shell.once("exit", resolve))]);
   timers.forEach(clearTimeout);
   tree.kill();
   await drain(tree.outputs, closed);
+  const { exitCode, signal, originalMessage } = await tree.shell;
   stopListening();
   if (failure) throw failure;
-  return overLimit ? null : exit;
+  if (isOverLimit) return null;
+  const exit = signal ? exitCodeFor(signal) : exitCode;
+  if (exit === undefined) throw cannotStart(options, originalMessage?.split("\n")[0]);
+  return exit;
 }
 
 function forward(
@@ -89,8 +85,8 @@ function forward(
 }
 
 /**
- * A process that we could not find may hold the pipe open. All that the command wrote is in the pipe by now, and an
- * immediate runs only after the pipe has been read once more, so hanging up loses nothing.
+ * A process that sp could not find may keep the pipe open. Everything that the command wrote is in
+ * the pipe by now, and an immediate runs only after one more read, so closing it loses nothing.
  */
 async function drain(outputs: Readable[], closed: Promise<unknown>): Promise<void> {
   const timer = setTimeout(
@@ -101,42 +97,39 @@ async function drain(outputs: Readable[], closed: Promise<unknown>): Promise<voi
   clearTimeout(timer);
 }
 
-function start(options: RunOptions): ProcessTree {
-  try {
-    return startTree(options.command, options.cwd, options.env ?? process.env, options.launcher);
-  } catch (error) {
-    throw error instanceof UsageError ? error : cannotStart(options, error);
-  }
-}
-
-function cannotStart({ cwd }: RunOptions, error: unknown): UsageError {
+function cannotStart({ cwd }: RunOptions, reason = "no reason given"): UsageError {
   return new UsageError(
-    `cannot start a shell in ${cwd} (${messageOf(error)}); check the folder and the command`,
+    "cannot-start-shell",
+    `cannot start a shell in ${cwd} (${reason})`,
+    "check the folder and the command",
   );
 }
 
+/** Execa's own timeout would kill the shell first, and Windows then cannot find its children. */
 function watchLimits(options: RunOptions, tree: ProcessTree, onOver: () => void): NodeJS.Timeout[] {
   const { timeoutSeconds, memoryLimitMb } = options;
   const timers = [];
-  if (timeoutSeconds)
+  if (timeoutSeconds) {
     timers.push(setTimeout(onOver, Math.min(timeoutSeconds * 1000, MAX_TIMER_MS)));
-  if (memoryLimitMb)
+  }
+  if (memoryLimitMb) {
     timers.push(setInterval(() => tree.memoryMb() > memoryLimitMb && onOver(), MEMORY_POLL_MS));
+  }
   return timers;
 }
 
-const inFlight = new Set<(signal: NodeJS.Signals) => void>();
+const signalListeners = new Set<(signal: NodeJS.Signals) => void>();
 
-function tellAll(signal: NodeJS.Signals): void {
-  for (const listener of inFlight) listener(signal);
+function notifyAll(signal: NodeJS.Signals): void {
+  for (const listener of signalListeners) listener(signal);
 }
 
-/** All runs share one handler, since Node warns past ten. Returns the function that stops listening. */
+/** All runs share one handler, because Node warns about more than ten. Returns a way to stop. */
 function onSignal(listener: (signal: NodeJS.Signals) => void): () => void {
-  if (inFlight.size === 0) for (const signal of SIGNALS) process.on(signal, tellAll);
-  inFlight.add(listener);
+  if (signalListeners.size === 0) for (const signal of SIGNALS) process.on(signal, notifyAll);
+  signalListeners.add(listener);
   return () => {
-    inFlight.delete(listener);
-    if (inFlight.size === 0) for (const signal of SIGNALS) process.off(signal, tellAll);
+    signalListeners.delete(listener);
+    if (signalListeners.size === 0) for (const signal of SIGNALS) process.off(signal, notifyAll);
   };
 }
