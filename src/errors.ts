@@ -1,3 +1,5 @@
+import { bulleted } from "./text.ts";
+
 /**
  * A problem that the user can fix. Other code goes by `code`, never by the text.
  * The message is the problem followed by the fix.
@@ -6,14 +8,16 @@ export abstract class UserError extends Error {
   abstract readonly exitCode: 1 | 2;
   /** A stable name for this kind of problem, such as "ledger-damaged". */
   readonly code: string;
+  /** One line, followed by one line for each detail. Line breaks in users' text are escaped. */
   readonly problem: string;
   /** What to do about it: as a rule, the command to run. */
   readonly fix: string;
 
-  constructor(code: string, problem = code, fix = "") {
-    super([problem, fix].filter(Boolean).join(problem.includes("\n") ? "\n" : "; "));
+  constructor(code: string, problem = code, fix = "", details: string[] = []) {
+    const text = bulleted(problem, details);
+    super([text, fix].filter(Boolean).join(details.length > 0 ? "\n" : "; "));
     this.code = code;
-    this.problem = problem;
+    this.problem = text;
     this.fix = fix;
   }
 }

@@ -54,7 +54,7 @@ test("the manual lists every command, setting and rule, and no other", () => {
       .filter((name) => !["team", "solo", "strict"].includes(name))
       .sort(),
   ).toEqual([...KEYS.keys()].sort());
-  const rules = /type RuleId =(.*?);/s.exec(read("src/gate/finding.ts"))[1].match(/[a-z-]+/g);
+  const rules = /type RuleId =(.*?);/s.exec(read("src/model/finding.ts"))[1].match(/[a-z-]+/g);
   expect(read("docs/gate.md").match(/(?<=^\| `)[a-z-]+(?=` \| (block|warn|note))/gm)).toEqual(
     rules,
   );

@@ -49,7 +49,7 @@ function overview(): string {
 }
 
 export function usageOf({ name, args, flags, takesCommand }: CommandSpec): string {
-  return ["Usage: sp", name, args, flags.length > 0 && "[options]", takesCommand && "[-- command]"]
+  return ["sp", name, args, flags.length > 0 && "[options]", takesCommand && "[-- command]"]
     .filter(Boolean)
     .join(" ");
 }
@@ -59,7 +59,7 @@ function helpOf(entry: CommandSpec): string {
     const { usage, help, choices } = FLAGS[name];
     return [choices ? usage.replace(/<.*>/, choices.join("|")) : usage, help];
   });
-  return [usageOf(entry), entry.help, rows.length > 0 && `Options:\n${columns(rows)}`]
+  return [`Usage: ${usageOf(entry)}`, entry.help, rows.length > 0 && `Options:\n${columns(rows)}`]
     .filter(Boolean)
     .join("\n\n");
 }

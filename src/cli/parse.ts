@@ -46,7 +46,10 @@ export async function parseArguments(
   }
   const args = positionals.slice(entry.name.split(" ").length);
   const problem = argumentProblem(entry, args, command);
-  if (problem) throw new UsageError("wrong-arguments", problem, (await loadHelp()).usageOf(entry));
+  if (problem) {
+    const usage = (await loadHelp()).usageOf(entry);
+    throw new UsageError("wrong-arguments", problem, `the usage is \`${usage}\``);
+  }
   return { entry, call: { ...call, args, flags, workId: flags.work } };
 }
 

@@ -10,7 +10,6 @@ import {
 import { messageOf, Refusal } from "../errors.ts";
 import { CONFIG } from "../fs/layout.ts";
 import { Config } from "../model/config.ts";
-import { bulleted } from "../text.ts";
 import { KEYS, type SettingError, unknownKey, wrongValue } from "./keys.ts";
 
 const MAX_LENGTH = 1_000_000;
@@ -34,7 +33,7 @@ export function parseConfig(text: string, where = CONFIG): Config {
     const line = lines.linePos(offsetOf(document, path)).line;
     return `${where}:${line}: ${problem}; ${fix}`;
   });
-  throw new Refusal("config-invalid", bulleted(`${where} has errors:`, located), FIX_THE_FILE);
+  throw new Refusal("config-invalid", `${where} has errors:`, FIX_THE_FILE, located);
 }
 
 export function readYaml(text: string, where: string, lineCounter = new LineCounter()): Document {

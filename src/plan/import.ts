@@ -1,6 +1,5 @@
 import { posix } from "node:path";
 import { Refusal } from "../errors.ts";
-import { bulleted } from "../text.ts";
 import { listsFiles, pathsIn } from "./fields/files.ts";
 import { blocksUnder, splitFields } from "./fields/split.ts";
 import { type Block, readBlocks } from "./markdown/blocks.ts";
@@ -39,8 +38,8 @@ export function importPlan(
   const blocks = readBlocks(text, problems) ?? [];
   const errors = problems.list("error");
   if (errors.length > 0) {
-    const problem = bulleted(`${path} cannot be imported:`, errors);
-    throw new Refusal("plan-invalid", problem, "fix the file, and run the command again");
+    const problem = `${path} cannot be imported:`;
+    throw new Refusal("plan-invalid", problem, "fix the file, and run the command again", errors);
   }
   const tasks = findTasks(blocks);
   if (tasks.length === 0) {
@@ -69,8 +68,8 @@ export function importPlan(
     todo: [
       "Test command: give the command that runs the whole suite",
       ...drafts.flatMap((draft) => draft.todo),
-      "Every task is normal risk and test-first: set Risk, " +
-        "Test-first and Depends where that is wrong",
+      "Every task is normal risk and test-first: " +
+        "set Risk, Test-first and Depends where that is wrong",
       "To trace requirements, link a spec under Spec and name its ids under each Covers",
     ],
   };

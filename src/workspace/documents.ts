@@ -4,7 +4,6 @@ import { Refusal } from "../errors.ts";
 import { readText } from "../fs/read.ts";
 import type { EventOf } from "../model/events.ts";
 import { checkPlan, type ReadFile } from "../plan/check.ts";
-import { bulleted } from "../text.ts";
 import type { Project } from "./project.ts";
 
 /** A plan as the ledger records it, with the hashes of the documents that it came from. */
@@ -21,8 +20,9 @@ export function approvedPlan({ root, warn }: Project, path: string, text: string
   if (!plan) {
     throw new Refusal(
       "plan-invalid",
-      bulleted(`${path} has errors:`, errors),
+      `${path} has errors:`,
       "fix them, and run the command again",
+      errors,
     );
   }
   if (!approved) {

@@ -1,7 +1,6 @@
 import { Refusal, UsageError } from "../errors.ts";
 import { LEDGERS } from "../fs/layout.ts";
 import { findTask, isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
-import { bulleted } from "../text.ts";
 import { readDrift } from "./drift.ts";
 import { openProject, type Project } from "./project.ts";
 import { type Found, findWork, loadWork } from "./store/find.ts";
@@ -102,7 +101,8 @@ export async function refuseDrift({ root }: Project, work: Work): Promise<void> 
   if (drift.length === 0) return;
   throw new Refusal(
     "plan-drift",
-    bulleted("the plan or its spec has changed:", drift),
+    "the plan or its spec has changed:",
     "run `sp sync`, or undo the edit",
+    drift,
   );
 }

@@ -3,11 +3,11 @@ import { closeTask, planText, redGreen, shellProject } from "../support/checks.t
 
 // GitHub Actions reads a log line that starts with `::`, or that contains `##[`, as a command.
 const WORKFLOW_COMMAND = /^\s*::|##\[/m;
-const INJECTION = "x\n::error::one\nFORGED ##[error]two";
+const INJECTION = "x\n::error::one\nFORGED ##[error]two\n- FORGED";
 
 function expectHarmless({ output }) {
   expect(output).not.toMatch(WORKFLOW_COMMAND);
-  expect(output).not.toMatch(/^\s*FORGED/m);
+  expect(output).not.toMatch(/^(sp:|-)?\s*FORGED/m);
 }
 
 test.runIf(process.platform !== "win32")("a line break in a file name is shown escaped", () => {

@@ -1,16 +1,12 @@
 import { Refusal } from "../../errors.ts";
-import { replaceFile } from "../../fs/files.ts";
 import { reportPath } from "../../fs/layout.ts";
-import { summariser } from "../../ledger/summary.ts";
-import type { Work } from "../../ledger/work.ts";
 import { roborevGaps, unclaimedChanges } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
-import { renderWork } from "../../report/work.ts";
+import { writeReport } from "../../report/work-file.ts";
 import { listOf } from "../../text.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import { openResumable } from "../../workspace/session.ts";
 import { finishWork, suiteOf } from "../../workspace/steps/finish.ts";
-import { readEvents } from "../../workspace/store/read-events.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say, sayLine, warn } from "../output.ts";
@@ -29,7 +25,7 @@ export const run: Run = async (call) => {
       "run `sp reopen <task>`, fix the failure, then run `sp finish` again",
     );
   }
-  writeReport(root, work, tree.works);
+  writeReport(session.project, work, tree.works);
 
   sayLine(`"${work.plan.title}" is ${paint("green", "finished")}: ${describeResult(result)}.`);
   say(`Report: ${reportPath(work.id)}`);
@@ -46,10 +42,3 @@ export const run: Run = async (call) => {
   say("Next: commit everything, including .superpowers, then run `sp gate`.");
   return 0;
 };
-
-function writeReport(root: string, work: Work, works: Work[]): void {
-  const summarise = summariser(works, work.rules);
-  const tasks = work.tasks.map((task) => summarise(work, task));
-  const events = readEvents(root, work.id, warn).lines.map((line) => line.event);
-  replaceFile(root, reportPath(work.id), renderWork({ work, events, tasks }));
-}

@@ -40,6 +40,7 @@ function planAndSave(changes: PendingChanges, flags: Flags): AfterSave[] {
     return parts;
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
-    throw new Refusal(error.code, error.problem, `${error.fix}\nNo file was changed.`.trim());
+    error.message += "\nNo file was changed.";
+    throw error;
   }
 }

@@ -1,7 +1,7 @@
 import { Refusal, UsageError } from "../../errors.ts";
 import { findTask } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
-import { bulleted, listOf } from "../../text.ts";
+import { listOf } from "../../text.ts";
 import { Daemon } from "../daemon/client.ts";
 import { type BranchReviews, fetchReviews, type ReviewQuery } from "../fetch-reviews.ts";
 import { describeUncommitted, parenthesize } from "../findings/describe.ts";
@@ -77,8 +77,8 @@ async function waitForFixReview(
   const found = await waitForReviews(daemon, query, checkout);
   const unfinished = whyUnfinished(found, checkout.root);
   if (unfinished) {
-    const problem = bulleted(`${id} cannot be marked fixed yet:`, unfinished.problems);
-    throw new Refusal("fix-not-reviewed", problem, unfinished.fix);
+    const problem = `${id} cannot be marked fixed yet:`;
+    throw new Refusal("fix-not-reviewed", problem, unfinished.fix, unfinished.problems);
   }
   const match = findFinding(found, id);
   const { live, at } = match.review;

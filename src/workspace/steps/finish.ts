@@ -4,7 +4,7 @@ import { verifyOf } from "../../ledger/rules/runs.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
 import { portableCommand } from "../../redaction/commands.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
-import { bulleted, listOf } from "../../text.ts";
+import { listOf } from "../../text.ts";
 import { refuseDrift, type Session, taskOf } from "../session.ts";
 import { record } from "../store/record.ts";
 import { readTree } from "../tree.ts";
@@ -30,8 +30,8 @@ export async function finishWork(
   const tree = await readTree(project, session.work);
   const gaps = await checkpoints(project, session.work, tree, { at: "finish" });
   if (gaps.length > 0) {
-    const problem = bulleted("the work cannot be finished yet:", gaps);
-    throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS);
+    const problem = "the work cannot be finished yet:";
+    throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS, gaps);
   }
   const suite = suiteOf(session);
   // The gate may run the override again.

@@ -2,7 +2,6 @@ import { Refusal, UsageError } from "../../errors.ts";
 import { compareTerms, rulesOf, stricterRules } from "../../ledger/rules/sync.ts";
 import { type PlanChange, plannedOf, type Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
-import { bulleted } from "../../text.ts";
 import { approvedPlan, type PlanSource, readerOf } from "../documents.ts";
 import { type Session, taskOf } from "../session.ts";
 import { record } from "../store/record.ts";
@@ -32,8 +31,9 @@ export async function syncWork(
     if (easier.length > 0 && reason === null) {
       throw new Refusal(
         "reason-missing",
-        bulleted("these changes make the work easier:", easier),
+        "these changes make the work easier:",
         'run the command again with `--reason "<why>"`',
+        easier,
       );
     }
     if (changes.length === 0 && current.plan.path === null) {

@@ -3,7 +3,6 @@ import { isMerging } from "../../git/refs.ts";
 import { dependencyGap, previewClose } from "../../ledger/rules/closing.ts";
 import { isOpen, nextTask, type Task, type Work } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
-import { bulleted } from "../../text.ts";
 import type { Project } from "../project.ts";
 import { openTaskOf, refuseDrift, type Session, taskOf } from "../session.ts";
 import { record } from "../store/record.ts";
@@ -27,8 +26,8 @@ export async function beginNextTask(session: Session, checkpoints: CheckpointGap
     ? await checkpoints(project, work, await readTree(project, work), { at: "next" })
     : [];
   if (gaps.length > 0) {
-    const problem = bulleted("the next task cannot start yet:", gaps);
-    throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS);
+    const problem = "the next task cannot start yet:";
+    throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS, gaps);
   }
   return record(project, session, (current) => {
     const task = nextTask(current);
@@ -45,7 +44,7 @@ export async function closeTask(
   const { project } = session;
   const { id } = task;
   const refusal = (code: string, gaps: string[]) =>
-    new Refusal(code, bulleted(`Task ${id} cannot be marked done yet:`, gaps), FIX_THE_GAPS);
+    new Refusal(code, `Task ${id} cannot be marked done yet:`, FIX_THE_GAPS, gaps);
   await refuseDrift(project, session.work);
   // Until a merge is committed, the changes that it brings in would look like this task's own.
   if (isMerging(project.repo)) {
