@@ -38,7 +38,8 @@ const TIMEOUT_MS = 10_000;
 /** The retry plugin counts its delays in this unit. */
 const BACKOFF_MS = 250;
 const RATE_LIMIT_WAIT_MS = { usual: 5_000, essential: 150_000 };
-const MAX_ITEMS = 10_000;
+const PAGE_SIZE = 100;
+const MAX_PAGES = 100;
 
 /**
  * The retry plugin handles server errors and lost connections, but it does not know how long a
@@ -112,15 +113,19 @@ export class Api {
 
   /** Reads every page of a list. */
   async list<Item>(route: string, params: object, schema: z.ZodMiniType<Item>): Promise<Item[]> {
-    const items: Item[] = [];
-    const query = { ...this.#repository, ...params, per_page: 100 };
-    for await (const { data } of this.#octokit.paginate.iterator(route, query)) {
-      items.push(...parse(route, z.array(schema), data));
-      if (items.length > MAX_ITEMS) {
-        throw new ApiError("other", `${route} lists more than the limit of ${MAX_ITEMS} items`);
+    const pages: Item[][] = [];
+    const query = { ...this.#repository, ...params, per_page: PAGE_SIZE };
+    try {
+      for await (const { data } of this.#octokit.paginate.iterator(route, query)) {
+        if (pages.push(parse(route, z.array(schema), data)) > MAX_PAGES) {
+          throw new ApiError("other", `${route} is over the limit of ${MAX_PAGES} pages`);
+        }
       }
+    } catch (error) {
+      // The plugin throws a TypeError on a reply that is not JSON, such as a proxy's login page.
+      throw error instanceof TypeError ? unexpectedReply(route) : error;
     }
-    return items;
+    return pages.flat();
   }
 
   /** Pass `request: { retries: 0 }` if repeating the request after a server error is unsafe. */
@@ -133,7 +138,11 @@ export class Api {
 function parse<Reply>(route: string, schema: z.ZodMiniType<Reply>, data: unknown): Reply {
   const parsed = schema.safeParse(data);
   if (parsed.success) return parsed.data;
-  throw new ApiError("other", `the reply to ${route} is not GitHub's; check GITHUB_API_URL`);
+  throw unexpectedReply(route);
+}
+
+function unexpectedReply(route: string): ApiError {
+  return new ApiError("other", `the reply to ${route} is not GitHub's; check GITHUB_API_URL`);
 }
 
 const ErrorResponse = z.object({
