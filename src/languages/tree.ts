@@ -37,6 +37,15 @@ export function ancestorsOf(node: SyntaxNode): SyntaxNode[] {
   return all;
 }
 
+/** The nearest node around this one that passes a test. */
+export function closest(
+  node: SyntaxNode,
+  passes: (ancestor: SyntaxNode) => boolean,
+): SyntaxNode | undefined {
+  for (let one = node.parent; one; one = one.parent) if (passes(one)) return one;
+  return undefined;
+}
+
 export const isComment = ({ name }: SyntaxNode): boolean => name.endsWith("Comment");
 
 export const isTopLevel = (node: SyntaxNode): boolean => !node.parent?.parent;

@@ -2,7 +2,15 @@
 // So sp does not mutate the code that decides whether, or on what, a dangerous call acts.
 import type { SyntaxNode } from "@lezer/common";
 import type { EffectRules, ParsedFile, TextRange } from "../language.ts";
-import { ancestorsOf, childrenOf, firstIndex, partsOf, startsWith, textOf } from "../tree.ts";
+import {
+  ancestorsOf,
+  childrenOf,
+  closest,
+  firstIndex,
+  partsOf,
+  startsWith,
+  textOf,
+} from "../tree.ts";
 import { findDangerousCalls } from "./dangerous-calls.ts";
 import { append, type Identifier, Symbols, type Write } from "./symbols.ts";
 
@@ -23,10 +31,12 @@ class BackwardSlice {
   private readonly rules: EffectRules;
   private readonly symbols: Symbols;
   private readonly callers: Map<number, SyntaxNode[]>;
-  /** The places where each function may be left early, by its offset. */
+  /** The early exits of each function that are not yet protected, by the function's offset. */
   private readonly exits = new Map<number | undefined, SyntaxNode[]>();
   /** The steps to take, each once. A queue, since a long file would overflow the stack. */
   private readonly steps = new Map<string, () => void>();
+
+  private readonly protectedWrites = new Set<Write>();
 
   constructor(file: ParsedFile) {
     this.file = file;
@@ -94,6 +104,7 @@ class BackwardSlice {
       const isMethod = dotted.length === 2 && this.rules.calls.test(chain.name);
       const field = isMember || isMethod ? undefined : dotted[1];
       for (const write of this.symbols.writesTo(name, isMember ? undefined : identifier.node)) {
+        if (this.protectedWrites.has(write)) continue;
         const isOtherField = field && write.field && field !== write.field;
         if (isOtherField || contains(node, write.source)) continue;
         if (this.mayPrecede(write.target.node, identifier.node)) this.protectWrite(write);
@@ -101,7 +112,9 @@ class BackwardSlice {
     }
   }
 
-  private protectWrite({ target, source, parameterOf }: Write): void {
+  private protectWrite(write: Write): void {
+    const { target, source, parameterOf } = write;
+    this.protectedWrites.add(write);
     // A function that is assigned to a variable is protected only where its result is used.
     const { isFunction } = this.file.language.syntax;
     this.once("write", target.node, () => {
@@ -132,9 +145,12 @@ class BackwardSlice {
       const { isFunction } = this.file.language.syntax;
       const scopes = around.slice(1).filter(isFunction);
       for (const scope of scopes.length > 0 ? scopes : [undefined]) {
-        for (const exit of this.exits.get(scope?.from) ?? []) {
-          if (this.maySkip(exit, node)) this.protectExit(exit);
-        }
+        const unprotected = (this.exits.get(scope?.from) ?? []).filter((exit) => {
+          if (!this.maySkip(exit, node)) return true;
+          this.protectExit(exit);
+          return false;
+        });
+        this.exits.set(scope?.from, unprotected);
       }
     });
   }
@@ -190,17 +206,19 @@ class BackwardSlice {
     if (contains(exit, node) || !this.mayPrecede(exit, node)) return false;
     // Without a label, these only skip the rest of their own loop.
     if (!/^(?:break|continue)\s*;?$/.test(textOf(this.file, exit))) return true;
-    const loop = ancestorsOf(exit).find(({ name }) => this.rules.loops.test(name));
+    const loop = closest(exit, ({ name }) => this.rules.loops.test(name));
     return loop ? contains(loop, node) : contains(exit.parent?.parent?.parent ?? exit, node);
   }
 
   /** False only if `first` is further down in the same function, and no loop goes around both. */
   private mayPrecede(first: SyntaxNode, second: SyntaxNode): boolean {
     if (first.from <= second.from) return true;
-    const [one, other] = [first, second].map((node) => this.symbols.functionAround(node));
+    const { isFunction } = this.file.language.syntax;
+    const isSharedLoop = (node: SyntaxNode) =>
+      contains(node, second) && this.rules.loops.test(node.name);
     return (
-      one?.from !== other?.from ||
-      ancestorsOf(first).some((node) => this.rules.loops.test(node.name) && contains(node, second))
+      closest(first, isFunction)?.from !== closest(second, isFunction)?.from ||
+      closest(first, isSharedLoop) !== undefined
     );
   }
 

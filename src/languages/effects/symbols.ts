@@ -1,7 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { EffectRules, ParsedFile } from "../language.ts";
 import { isInert } from "../parse.ts";
-import { ancestorsOf, childrenOf, partsOf, startsWith, textOf } from "../tree.ts";
+import { ancestorsOf, childrenOf, closest, partsOf, startsWith, textOf } from "../tree.ts";
 
 /** One occurrence of an identifier. */
 export interface Identifier {
@@ -84,8 +84,7 @@ export class Symbols {
   }
 
   functionAround(node: SyntaxNode): SyntaxNode | undefined {
-    const { isFunction } = this.file.language.syntax;
-    return ancestorsOf(node).find((one, index) => index > 0 && isFunction(one));
+    return closest(node, this.file.language.syntax.isFunction);
   }
 
   /** The name by which a function is called: its own, its class's, or that of its variable. */
@@ -156,9 +155,7 @@ export class Symbols {
   private collectWrite(target: Identifier): void {
     const { file, rules } = this;
     const { node, name, chain } = target;
-    const source = ancestorsOf(chain).find(
-      (one, index) => index > 0 && !rules.destructuring.test(one.name),
-    );
+    const source = closest(chain, (one) => !rules.destructuring.test(one.name));
     if (!source) return;
     const record = (write: Omit<Write, "target">, fields: string[] = []) => {
       const keys = fields.map((field) => `${FILE_SCOPE} ${field}`);
