@@ -1,7 +1,9 @@
-// Times every command, hook and gate mode as a whole process. Usage: npm run bench -- [commands | gate] [row pattern]
-import { timeCommands } from "./speed/commands.mjs";
+// Times every command, hook, cache and gate mode as a whole process.
+// Usage: npm run bench -- [commands | caches | gate] [row pattern | goals]
+import { timeCaches, timeCommands } from "./speed/commands.mjs";
 import { timeGate } from "./speed/gate.mjs";
 
 const [part, pattern = ""] = process.argv.slice(2);
-if (part !== "gate") timeCommands(new RegExp(pattern));
-if (part !== "commands") timeGate(new RegExp(pattern));
+if (!part || part === "commands") timeCommands(pattern);
+if (!part || part === "caches") timeCaches();
+if (!part || part === "gate") timeGate(new RegExp(pattern));

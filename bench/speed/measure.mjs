@@ -14,7 +14,7 @@ export function time(scenario, [program, args], options) {
   return ms;
 }
 
-/** Runs the contenders in turn, so that they share the machine's moods, and returns the median of each. */
+/** Runs the contenders in turn, so that load affects them alike, and returns each one's median. */
 export function race(rounds, ...contenders) {
   const times = contenders.map(() => []);
   for (let round = 0; round <= rounds; round++) {
@@ -26,10 +26,11 @@ export function race(rounds, ...contenders) {
   return times.map((all) => all.sort((a, b) => a - b)[all.length >> 1]);
 }
 
-/** The most memory that a Node process held, in MB. */
+/** The most memory that a Node process used, in MB. */
 export function peakMb(scenario, [program, args], options) {
   const report =
-    "data:text/javascript,process.on('exit',()=>console.log('peak',process.resourceUsage().maxRSS))";
+    "data:text/javascript," +
+    "process.on('exit',()=>console.log('peak',process.resourceUsage().maxRSS))";
   return (
     Number(
       /peak (\d+)/.exec(scenario.run(program, ["--import", report, ...args], options).stdout)[1],
