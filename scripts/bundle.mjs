@@ -9,74 +9,63 @@ import { build } from "rolldown";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
-/** The commands and hooks that an agent runs every minute. They are in lib/core.cjs. */
-const CORE = /src.(cli.(main|commands.(status|next))|hooks.compute-answer)\.ts$/;
+const commands = (...names) => names.map((name) => `src/cli/commands/${name}.ts`);
 
 /**
- * The other libraries are loaded on demand, so that a command parses little more code than it
- * needs. A module goes, with all that it imports, into the first library that takes it.
+ * The files in dist/lib, each with the modules that it starts from. A module goes, with all that it
+ * imports, into the first library that names it, so a command parses little more than it needs.
  */
 const LIBRARIES = {
-  // Fingerprints changed files, after an edit or a commit.
-  diff: (id) => id.endsWith("src/workspace/changes.ts"),
-  // Runs a user's command, and reads and redacts its output.
-  runner: (id, uses) =>
-    /src\/(cli\/commands\/test\.ts$|runner\/|redaction\/)/.test(id) && !uses(/htmlparser2/),
-  // Every other command.
-  main: (_, uses) => !uses(/@lezer|@octokit/),
-  // The grammars that proof parses source code with.
-  parsers: (_, uses) => !uses(/@octokit/),
-  // The client for `sp gate --pr`.
-  github: () => true,
-};
-
-/** Makes hook.cjs load the rest of sp from lib/, so that a cached answer needs one small file. */
-const hookAnswers = {
-  name: "hook-answers",
-  resolveId: (id) =>
-    id === "./compute-answer.ts" ? { id: "./lib/hooks.cjs", external: true } : null,
-};
-
-/** Keeps the word list in a file of its own, which redaction loads at first use. */
-const wordList = {
-  name: "word-list",
-  resolveId: (id) => (id === "./english-words.cjs" ? { id, external: true } : null),
+  core: ["src/cli/main.ts", "src/hooks/", ...commands("status", "next", "show", "ready")],
+  diff: ["src/workspace/changes.ts"],
+  tasks: ["src/redaction/", ...commands("done", "diff")],
+  runner: ["src/runner/output.ts", ...commands("test")],
+  schemas: ["src/workspace/store/read-events.ts", ...commands("review", "rule", "reopen")],
+  documents: [
+    ...["src/config/parse.ts", "src/workspace/plan-drift.ts"],
+    ...commands("config", "check", "start", "quick", "sync"),
+  ],
+  parsers: ["node_modules/@lezer/"],
+  main: [""],
 };
 
 /** Builds CommonJS, because starting Node's ES module loader would slow every command. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
-  const groups = Object.entries(LIBRARIES).map(([name, takes], index, all) => ({
-    debugName: name,
+  const groups = Object.entries(LIBRARIES).map(([name, paths], index, all) => ({
+    name,
     priority: all.length - index,
-    name(id, graph) {
+    test(id) {
       const path = id.replaceAll("\\", "/");
-      const uses = (pattern) => importsAny(graph, id, pattern);
-      return !path.endsWith("src/cli/bin.ts") && takes(path, uses) ? name : null;
+      return !path.endsWith("/bin.ts") && paths.some((part) => path.includes(part));
     },
   }));
-  groups.push({ name: "core", priority: groups.length + 1, test: CORE });
+  const cli = { sp: "src/cli/bin.ts", "lib/hooks": "src/hooks/compute-answer.ts" };
+  // The source loads these with `require` on first use, which rolldown cannot split off by itself.
+  const onFirstUse = { picomatch: "./globs.cjs", "./english-words.cjs": "./words.cjs" };
   const builds = [
-    await buildEntry(
-      dir,
-      { sp: "src/cli/bin.ts", "lib/hooks": "src/hooks/compute-answer.ts" },
-      { groups },
-      [wordList],
-    ),
-    await buildEntry(dir, { "lib/english-words": "src/redaction/english-words.cjs" }, false),
-    await buildEntry(dir, { action: "src/action/bin.ts" }, false),
-    await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, [hookAnswers]),
+    await buildEntry(dir, cli, { groups }, onFirstUse),
+    await buildEntry(dir, { "lib/globs": "picomatch" }),
+    await buildEntry(dir, { "lib/words": "src/redaction/english-words.cjs" }),
+    // The hook is built apart, so that a cached answer needs only one small file.
+    await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, {
+      "./compute-answer.ts": "./lib/hooks.cjs",
+    }),
+    await buildEntry(dir, { action: "src/action/bin.ts" }),
   ];
   chmodSync(join(dir, "sp.cjs"), 0o755);
   const moduleIds = builds.flatMap(({ output }) => output.flatMap((file) => file.moduleIds ?? []));
   writeFileSync(join(dir, "LICENSES.txt"), licences(moduleIds));
 }
 
-function buildEntry(dir, input, codeSplitting, plugins = []) {
+/** `externals` maps an import to the built file that is loaded in its place. */
+function buildEntry(dir, input, codeSplitting = false, externals = {}) {
+  const resolveId = (id) =>
+    Object.hasOwn(externals, id) ? { id: externals[id], external: true } : null;
   return build({
     cwd: root,
     input,
-    plugins,
+    plugins: [{ name: "externals", resolveId }],
     platform: "node",
     checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },
@@ -96,16 +85,6 @@ function buildEntry(dir, input, codeSplitting, plugins = []) {
       chunkFileNames: "lib/[name].cjs",
     },
   });
-}
-
-/** Whether a module, or one that it imports statically at any depth, matches the pattern. */
-function importsAny(graph, id, pattern) {
-  const reached = new Set([id]);
-  for (const module of reached) {
-    if (pattern.test(module.replace(root, ""))) return true;
-    for (const imported of graph.getModuleInfo(module)?.importedIds ?? []) reached.add(imported);
-  }
-  return false;
 }
 
 function sourceHash() {

@@ -1,4 +1,4 @@
-import { cpSync } from "node:fs";
+import { cpSync, readdirSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -37,3 +37,26 @@ test.runIf(process.platform !== "win32").each(["npm pack", "a git URL"])(
     expect([gate(loans()), gate(loans().edit("src/fee.js", "20", "30").commit())]).toEqual([0, 1]);
   },
 );
+
+test("init copies every bundle that a copy can load, and removes those of version 0.1.0", () => {
+  const chunk = [
+    "/* eslint-disable */",
+    "// @ts-nocheck",
+    ...["lint", "assist", "format"].map((tool) => `// biome-ignore-all ${tool}: generated`),
+    "exports.a = 1;",
+  ].join("\n");
+  const project = Scenario.create({
+    ".superpowers/bin/lib/dist8.part.cjs": chunk,
+    ".superpowers/action/dist/lib/dist8.part.cjs": chunk,
+  });
+  project.must("init", "--agent", "claude", "--github");
+  const scriptsIn = (folder) =>
+    readdirSync(folder, { recursive: true })
+      .filter((name) => name.endsWith(".cjs"))
+      .sort();
+  const built = scriptsIn(DIST);
+  expect(scriptsIn(project.path(".superpowers/action/dist"))).toEqual(["action.cjs"]);
+  expect(["action.cjs", ...scriptsIn(project.path(".superpowers/bin"))]).toEqual(built);
+  // `node --test` runs files with "test" in their names, and a digit marks an unplanned chunk.
+  expect(built.filter((name) => /test|\d/.test(name))).toEqual([]);
+});

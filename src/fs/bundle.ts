@@ -7,14 +7,8 @@ export const BUNDLE = dirname(import.meta.dirname);
 
 /** What sp.cjs and hook.cjs load on demand. test/package.test.ts checks this against the build. */
 const LIBRARIES = [
-  "core",
-  "hooks",
-  "diff",
-  "runner",
-  "main",
-  "parsers",
-  "github",
-  "rolldown-runtime",
+  ...["core", "hooks", "diff", "tasks", "runner", "schemas", "documents", "main"],
+  ...["parsers", "globs", "words", "rolldown-runtime"],
 ].map((name) => `lib/${name}.cjs`);
 
 /** Keeps the user's linters and formatters away from a copy in their repository. */

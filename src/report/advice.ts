@@ -2,7 +2,7 @@ import { dependencyGap, previewClose, withWork } from "../ledger/rules/closing.t
 import { nextTask, type Task, type Work } from "../ledger/work.ts";
 import { bulleted, escapeControls, listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
-import type { CheckpointGaps } from "../workspace/steps/task.ts";
+import type { CheckpointGaps } from "../workspace/steps/next.ts";
 import type { WorkingTree } from "../workspace/tree.ts";
 
 /** What roborev still requires before a step. Its code loads only when roborev is enabled. */

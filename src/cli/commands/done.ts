@@ -7,7 +7,7 @@ import type { Run } from "../call.ts";
 import { paint, say } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const session = await openLive(call);
+  const session = await openLive({ ...call, omitClosedEvidence: true });
   const work = await closeTask(session, openTaskOf(session.work, call.args[0]), roborevGaps);
   const { id, closes } = taskOf(work, call.args[0]);
   const files = listOf(closes.at(-1)?.claims.map(([path]) => path) ?? [], 6) || "no file";

@@ -4,7 +4,7 @@ import { briefOf } from "../../report/brief.ts";
 import { taskJson } from "../../report/work-json.ts";
 import { readDrift } from "../../workspace/drift.ts";
 import { openLive } from "../../workspace/session.ts";
-import { beginNextTask } from "../../workspace/steps/task.ts";
+import { beginNextTask } from "../../workspace/steps/next.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";

@@ -5,7 +5,7 @@ import type { Run } from "../call.ts";
 import { say, sayJson, sayLine } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const { work } = await openLive(call);
+  const { work } = await openLive({ ...call, omitClosedEvidence: true });
   const ready = readyTasks(work);
   if (call.flags.json) {
     sayJson(ready.map(({ id, title, status, risk }) => ({ id, title, status, risk })));

@@ -9,7 +9,7 @@ import type { Run } from "../call.ts";
 import { say } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const session = await openLive(call);
+  const session = await openLive({ ...call, omitClosedEvidence: true });
   const { project } = session;
   const reviewed = openTaskOf(session.work, call.args[0]);
   const { findings } = call.flags;

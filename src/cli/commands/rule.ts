@@ -15,7 +15,8 @@ const KINDS = [
 export const run: Run = async (call) => {
   const ruling = readRuling(call.flags);
   // Surviving mutants are found by the gate, and by then the work is finished.
-  const session = await (ruling.kind === "accept-mutants" ? openSession : openLive)(call);
+  const open = ruling.kind === "accept-mutants" ? openSession : openLive;
+  const session = await open({ ...call, omitClosedEvidence: true });
   const { work, tree } = await recordRuling(session, taskOf(session.work, call.args[0]), ruling);
   const task = taskOf(work, call.args[0]);
   say(`Task ${task.id}: ${ruling.outcome}. The gate will show the reason.`);

@@ -8,8 +8,8 @@ import { listOf } from "../../text.ts";
 import { refuseDrift, type Session, taskOf } from "../session.ts";
 import { record } from "../store/record.ts";
 import { readTree } from "../tree.ts";
+import { type CheckpointGaps, FIX_THE_GAPS } from "./next.ts";
 import { type RunVisibly, resultOf } from "./run-test.ts";
-import { type CheckpointGaps, FIX_THE_GAPS } from "./task.ts";
 
 /** The command that runs the full suite, or null if none is set. */
 export function suiteOf({ project, work }: Session): string | null {
