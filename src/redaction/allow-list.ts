@@ -44,24 +44,30 @@ const ALWAYS_ALLOWED = anyOf(
 );
 /** An issue tracker's key, such as SHOP-1234. */
 const TICKET = /^[A-Z]{2,10}(?:-20\d\d)?-\d{1,6}$/;
+const SECRET_KEYS = "passw(?:or)?d|passphrase|secret|token|api[-_]?key";
 /**
  * Secrets that are recognised by what comes before them, even if they look like words. The first
  * group is masked, unless the second is a placeholder.
  */
 const INTRODUCED = [
-  /((-----BEGIN [A-Z ]{0,20}PRIVATE KEY[A-Z ]{0,10}-----[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)))/dg,
+  /((-----BEGIN [A-Z ]{0,20}PRIVATE KEY[\s\S]*?(?:-----END [A-Z ]{1,40}-----|$)))/dg,
   /:\/\/([^\s/:@]{0,200}:(?![$%{<*]|\[redacted)([^\s/]{1,500}))@/dg,
-  /(?:passw(?:or)?d|passphrase|secret|token|api[-_]?key)(?:["']? ?[=:] ?["']|=)((\w[^\s"'&;,)]{2,500}))/dgi,
+  new RegExp(String.raw`(?:${SECRET_KEYS})(?:["']? ?[=:] ?["']|=)((\w[^\s"'&;,)]{2,500}))`, "dgi"),
 ];
 /** A line that is drawn with punctuation, as in a table. */
-const RULE = /^[-=_|+*^~.]*$/;
+const DRAWN_LINE = /^[-=_|+*^~.]*$/;
 const OPENING = /^["'`([{<]{0,4}/;
 const CLOSING = /["'`)\]}>,.:;!?…]{0,5}$/;
 const PIECE = /[\p{L}\p{M}\p{N}]+/gu;
 /** Splits camelCase, and letters from digits. */
 const PART = /\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{N}+|[\p{L}\p{M}]+/gu;
-const SHORT_WORD =
-  /^(?:a|an|as|at|be|by|do|go|id|if|in|is|it|my|no|of|ok|on|or|to|up|db|eq|fn|io|js|ts|py|rs|md|sh)$/i;
+const SHORT_WORD = anyOf(
+  [
+    /^(?:a|an|as|at|be|by|do|go|id|if|in|is|it|my|no|of|ok|on|or|to|up)$/,
+    /^(?:db|eq|fn|io|js|md|py|rs|sh|ts)$/,
+  ],
+  "i",
+);
 /** Bytes and card numbers are printed as several short tokens in a row. */
 const SERIES = /(?<![\p{L}\p{N}.:-])(?:0x)?[0-9a-f]{1,4}(?:,? (?:0x)?[0-9a-f]{1,4}\b){3,}/giu;
 const MAX_SERIES_DIGITS = 14;
@@ -86,15 +92,15 @@ export function findDisallowed(text: string, strictness: Strictness, isPublic: I
 }
 
 function isAllowed(token: string, strictness: Strictness, isPublic: IsPublic): boolean {
-  if (RULE.test(token) || isOrdinary(token, strictness, () => false)) return true;
+  if (DRAWN_LINE.test(token) || isOrdinary(token, strictness, () => false)) return true;
   if (strictness.guessWords && TICKET.test(token)) return true;
   if (token.length > MAX_LOOKUP) return false;
   return isPublic(token) || isOrdinary(token, strictness, isPublic);
 }
 
 /**
- * The token is judged as a whole. Each of the short pieces into which punctuation cuts a random
- * secret would pass by itself.
+ * The token is judged as a whole. Punctuation cuts a random secret into short pieces, and each
+ * of those would pass by itself.
  */
 function isOrdinary(token: string, strictness: Strictness, isPublic: IsPublic): boolean {
   const { maxNoise, maxDigits, guessWords } = strictness;
@@ -137,7 +143,7 @@ function isLongWord(part: string, guess: boolean): boolean {
   return part.length >= 5 && wordLikeness(part) > (isMidLength ? MIN_WORD_LIKENESS : 0);
 }
 
-/** Zeros and repeats add nothing to a secret, so 1000000 and 0.30000000000000004 are short. */
+/** Repeated digits add nothing to a secret, so 1000000 and 0.30000000000000004 are short. */
 function significantDigits(digits: string): number {
   return digits.replace(/(.)\1{3,}|0{3,}/g, "0").length;
 }

@@ -14,7 +14,7 @@ function dictionary(): Set<string> {
   return words;
 }
 
-/** Whether these letters are an English or technical word, alone, with an affix, or joined to another. */
+/** Whether these letters are a known word: alone, with an affix, or joined to another. */
 export function isWord(letters: string): boolean {
   const word = letters.toLowerCase();
   const known = dictionary();

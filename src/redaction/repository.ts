@@ -10,6 +10,7 @@ import {
 } from "../git/file-lists.ts";
 import { findObjects } from "../git/objects.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
+import { anyOf } from "../runner/patterns.ts";
 
 /** Past these limits a text counts as absent, so a huge repository only gets more masks. */
 const MAX_FILES = 2_000;
@@ -25,8 +26,10 @@ const DEPENDENCIES = /(?:^|\/)(?:node_modules|site-packages|\.git)\/$/;
 const LOCKFILE = /[-.]lock(?:\.\w+)?$|\.sum$|\.min\.\w+$/;
 const TEST_PATH = /test|spec/i;
 /** Any other untracked file, such as a log, may be a copy of the very output that is redacted. */
-const SOURCE_FILE =
-  /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|java|kts?|scala|rb|php|cs|swift|[ch](?:pp)?|cc|exs?|dart|lua|pl|sh|bats|feature)$/;
+const SOURCE_FILE = anyOf([
+  /\.(?:[cm]?[jt]sx?|vue|svelte|py|go|rs|java|kts?|scala|rb|php|cs|swift)$/,
+  /\.(?:[ch](?:pp)?|cc|exs?|dart|lua|pl|sh|bats|feature)$/,
+]);
 
 /** What redaction needs to know about a repository. Each part is read when it is first needed. */
 export class Repository {

@@ -1,4 +1,4 @@
-// biome-ignore-all lint/suspicious/noControlCharactersInRegex: control characters are what this file removes
+// biome-ignore-all lint/suspicious/noControlCharactersInRegex: this file removes them
 
 const ESCAPES =
   /\x1b(?:\[[0-?]{0,64}[ -/]{0,4}[@-~]|\][^\x07\x1b\n]{0,512}(?:\x07|\x1b\\)|\([0-B])/g;
@@ -11,7 +11,7 @@ export function stripColour(text: string): string {
   return text.includes("\x1b") ? text.replace(ESCAPES, "") : text;
 }
 
-/** Leaves nothing that a terminal would act on, but tabs and line feeds. */
+/** Removes everything that a terminal would act on, except tabs and line feeds. */
 export function stripControlCodes(text: string): string {
   return stripColour(text).replace(CONTROLS, "");
 }

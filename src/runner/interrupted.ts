@@ -5,7 +5,7 @@ export function exitCodeFor(signal: NodeJS.Signals): number {
   return 128 + constants.signals[signal];
 }
 
-/** This process was told to stop while a command ran. The command has been ended, and its run says nothing. */
+/** sp received a signal while a command ran. The command was ended, and has no result. */
 export class Interrupted extends Error {
   readonly exitCode: number;
 

@@ -1,7 +1,7 @@
-/** The rest of a longer line is dropped. It also bounds what any pattern in a reader can cost. */
+/** The rest of a longer line is dropped. This also bounds the cost of the readers' patterns. */
 const MAX_LINE = 4096;
 
-/** Cuts text into lines, wherever its pieces happen to end. */
+/** Splits a stream of text into lines. */
 export class Lines {
   private partial = "";
   private readonly onLine: (line: string) => void;
@@ -31,7 +31,7 @@ export class Lines {
   private flush(): void {
     const line = this.partial;
     this.partial = "";
-    // The cut may fall inside a secret, whose first half would no longer be recognised.
+    // If the cut is inside a secret, the ellipsis lets redaction recognise the first part.
     this.onLine(line.length < MAX_LINE ? line : `${line}…`);
   }
 }

@@ -8,7 +8,10 @@ export interface LogFile {
   close(tail: string[]): void;
 }
 
-/** Keeps the start of the output and its last lines. The log is a convenience: a full disk must not cost the run. */
+/**
+ * Saves the start of the output and its last lines. Write errors are ignored, because a full disk
+ * must not lose the result of the run.
+ */
 export function openLog(path: string): LogFile {
   let room = MAX_LOG_MB * 2 ** 20;
   let file: number | undefined;

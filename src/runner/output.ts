@@ -1,34 +1,34 @@
 import { StringDecoder } from "node:string_decoder";
 import type { CommandResult, RunOptions } from "../model/run.ts";
-import { conclude } from "./conclude.ts";
+import { classify } from "./classify.ts";
+import { TextSearch } from "./text-search.ts";
 import { Transcript } from "./transcript.ts";
-import { Watcher } from "./watcher.ts";
 
-/** Of longer output only the start and the end are read for tests, so that time stays bounded along with memory. */
+/** Only the start and the end of longer output are parsed, which bounds time and memory. */
 const HEAD = { bytes: 32 * 2 ** 20, lines: 500_000 };
 const END_BYTES = 2 ** 20;
 
-type Options = Pick<RunOptions, "cwd" | "watchFor" | "tailLines">;
+type OutputOptions = Pick<RunOptions, "cwd" | "watchFor" | "tailLines">;
 
-/** Takes a command's output piece by piece, and keeps only what `CommandResult` needs. */
+/** Receives a command's output in chunks, and keeps only what `CommandResult` needs. */
 export class Output {
-  private readonly options: Options;
+  private readonly options: OutputOptions;
   private readonly decoder = new StringDecoder();
   private readonly transcript: Transcript;
-  private readonly watcher: Watcher;
+  private readonly search: TextSearch;
   private headBytes = 0;
   private readonly ending: Buffer[] = [];
   private endingBytes = 0;
-  private whole = true;
+  private isComplete = true;
 
-  constructor(options: Options) {
+  constructor(options: OutputOptions) {
     this.options = options;
     this.transcript = new Transcript(options.tailLines ?? 40);
-    this.watcher = new Watcher(options.watchFor ?? []);
+    this.search = new TextSearch(options.watchFor ?? []);
   }
 
   async write(chunk: Buffer): Promise<void> {
-    this.watcher.write(chunk);
+    this.search.write(chunk);
     if (this.headBytes < HEAD.bytes && this.transcript.lineCount < HEAD.lines) {
       this.headBytes += chunk.length;
       return this.transcript.write(this.decoder.write(chunk));
@@ -37,20 +37,20 @@ export class Output {
     this.endingBytes += chunk.length;
     while (this.endingBytes - (this.ending[0]?.length ?? 0) >= END_BYTES) {
       this.endingBytes -= this.ending.shift()?.length ?? 0;
-      this.whole = false;
+      this.isComplete = false;
     }
   }
 
   async end(exit: number | null): Promise<Pick<CommandResult, "found" | "tail" | "reading">> {
-    // The gap may cut a secret in two, and a piece of one is recognised only beside an ellipsis.
+    // The gap may cut a secret in two. The ellipses let redaction recognise the parts.
     await this.transcript.write(
-      (this.whole ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)),
+      (this.isComplete ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)),
     );
-    const { tail, ...seen } = this.transcript.end();
+    const { tail, ...parsed } = this.transcript.end();
     return {
-      found: this.watcher.end(),
+      found: this.search.end(),
       tail,
-      reading: conclude({ ...seen, whole: this.whole }, exit, this.options.cwd),
+      reading: classify({ ...parsed, isComplete: this.isComplete }, exit, this.options.cwd),
     };
   }
 }

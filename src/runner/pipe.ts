@@ -1,6 +1,8 @@
 import { spawnSync } from "node:child_process";
 import { constants, openSync, unlinkSync } from "node:fs";
 import { Socket } from "node:net";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
 
 export interface Pipe {
   reader: Socket;
@@ -9,12 +11,12 @@ export interface Pipe {
 }
 
 /**
- * What Node calls a pipe is a socket, and Linux cannot open a socket by name. Commands that work in a terminal, such
- * as `tee /dev/stderr` or `--junitxml=/dev/stdout`, need a real one. Undefined where none is needed or can be made.
+ * Opens a real pipe. Node's "pipes" are sockets, which Linux cannot open by name, so commands such
+ * as `tee /dev/stderr` would fail. Returns undefined where no pipe is needed or none can be made.
  */
 export function openPipe(): Pipe | undefined {
   if (process.platform !== "linux") return undefined;
-  const path = `${process.env.TMPDIR || "/tmp"}/sp-pipe-${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const path = join(tmpdir(), `sp-pipe-${process.pid}-${Math.random().toString(36).slice(2)}`);
   if (spawnSync("mkfifo", ["-m", "600", "--", path], { stdio: "ignore" }).status !== 0)
     return undefined;
   const fd = openSync(path, constants.O_RDONLY | constants.O_NONBLOCK);

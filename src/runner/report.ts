@@ -4,17 +4,18 @@ import { Failure } from "./failure.ts";
 export type Counts = NonNullable<Reading["counts"]>;
 
 /**
- * A reader gets a fresh report for each run of its runner, and returns the function that takes the lines.
- * Lines come without colour or trailing space, and the last one is `END`.
+ * Parses one runner's output. It is called with a new report for each run of that runner, and
+ * returns a function that receives the lines. Lines have no colour codes or trailing spaces, and
+ * the last one is `END`.
  */
 export type Reader = (report: Report) => (line: string) => void;
 
-/** No output holds this line, since control characters are removed. */
+/** No real output contains this line, because control characters are removed. */
 export const END = "\0";
 export const MAX_NAMES = 50_000;
 export const NO_TESTS: Counts = { passed: 0, failed: 0, skipped: 0 };
 
-/** What one run of one runner has said, from its first line to its summary. */
+/** The results of one run of one runner, from its first line to its summary. */
 export class Report {
   readonly runner: string;
   begun = false;
@@ -25,14 +26,17 @@ export class Report {
   readonly skipped: string[] = [];
   readonly failed = new Map<string, Failure>();
   readonly loadErrors: Failure[] = [];
-  /** Takes the lines after the summary, for a runner that explains its failures there. */
-  afterwards: ((line: string) => void) | undefined;
+  /** Receives the lines after the summary, for a runner that explains its failures there. */
+  afterSummary: ((line: string) => void) | undefined;
 
   constructor(runner: string) {
     this.runner = runner;
   }
 
-  /** For a line that only this runner prints: from here to its summary, any other runner's output is a test's text. */
+  /**
+   * Call this at a line that only this runner prints. From there to the summary, anything that
+   * looks like another runner's output is treated as text printed by a test.
+   */
   begin(): void {
     this.begun = true;
   }
@@ -45,7 +49,7 @@ export class Report {
     if (this.skipped.length < MAX_NAMES) this.skipped.push(name);
   }
 
-  /** Runners name a failed test several times; the first failure under a name stands. */
+  /** Runners name a failed test several times. Only the first failure of each name is kept. */
   fail(name: string, failure = new Failure()): Failure {
     if (!this.failed.has(name) && this.failed.size < MAX_NAMES) this.failed.set(name, failure);
     return failure;
@@ -67,7 +71,7 @@ export class Report {
   }
 }
 
-/** Adds up the numbers that stand before `words` in a summary such as "1 failed, 2 passed". */
+/** Adds up the numbers in front of `words` in a summary such as "1 failed, 2 passed". */
 export function countOf(summary: string, ...words: string[]): number {
   const parts = [...summary.matchAll(/\b(\d{1,9}) ([a-z]+)/g)];
   return parts.reduce(

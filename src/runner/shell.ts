@@ -10,7 +10,9 @@ export function findShell(env: NodeJS.ProcessEnv): string {
     const shell = candidates(env.SP_SHELL, env).find(isProgram);
     if (shell) return shell;
     throw new UsageError(
-      `SP_SHELL is "${env.SP_SHELL}", which cannot be run; set it to a shell's path, or unset it`,
+      "shell-not-found",
+      `SP_SHELL is "${env.SP_SHELL}", which cannot be run`,
+      "set it to the path of a shell, or unset it",
     );
   }
   if (!WINDOWS) return "/bin/sh";
@@ -30,7 +32,7 @@ export function isCmd(shell: string): boolean {
   return /(^|[\\/])cmd(\.exe)?$/i.test(shell);
 }
 
-/** One word is a shell line as it stands; several are a program and its arguments. */
+/** A single word is already a shell line. Several words are a program and its arguments. */
 export function shellLine(words: string[]): string {
   if (words.length === 1) return words.join("");
   return words.map(isCmd(findShell(process.env)) ? quoteForCmd : quoteForSh).join(" ");

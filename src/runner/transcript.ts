@@ -1,26 +1,26 @@
 import { stripControlCodes } from "./control-codes.ts";
+import { type EarlyError, earlyErrorIn } from "./early-errors.ts";
 import { Lines } from "./lines.ts";
 import type { JUnit } from "./readers/junit.ts";
 import type { Report } from "./report.ts";
-import { Reports } from "./reports.ts";
-import { type Sign, signIn } from "./signs.ts";
+import { ReportCollector } from "./report-collector.ts";
 
 export const MAX_WHY = 6;
 const XML_START = "<testsuite";
 
-/** What the output held, before the exit code is taken into account. */
-export interface Seen {
+/** What the output contained, before the exit code is taken into account. */
+export interface ParsedOutput {
   reports: Report[];
-  signs: Sign[];
+  earlyErrors: EarlyError[];
   lastLines: string[];
 }
 
-/** Hands the text of the output to all that reads it. */
+/** Passes the text of the output to each of its parsers. */
 export class Transcript {
   lineCount = 0;
   private readonly lines = new Lines((line) => this.onLine(line));
-  private readonly reports = new Reports();
-  private readonly signs: Sign[] = [];
+  private readonly reports = new ReportCollector();
+  private readonly earlyErrors: EarlyError[] = [];
   private readonly lastLines: string[] = [];
   private readonly tailLines: number;
   private tail: string[] = [];
@@ -42,11 +42,11 @@ export class Transcript {
     this.junit.write(joined.slice(start));
   }
 
-  end(): Seen & { tail: string[] } {
+  end(): ParsedOutput & { tail: string[] } {
     this.lines.end();
     const reports = [...this.reports.end(), ...(this.junit?.reports ?? [])];
     const tail = this.tail.slice(Math.max(0, this.tail.length - this.tailLines));
-    return { reports, signs: this.signs, lastLines: this.lastLines, tail };
+    return { reports, earlyErrors: this.earlyErrors, lastLines: this.lastLines, tail };
   }
 
   private onLine(printed: string): void {
@@ -58,10 +58,10 @@ export class Transcript {
     this.reports.read(line);
     if (!line) return;
     if (this.lastLines.push(line) > MAX_WHY) this.lastLines.shift();
-    const sign = signIn(line);
-    if (!sign) return;
-    const alike = this.signs.filter(({ outcome }) => outcome === sign.outcome);
-    if (alike.length < MAX_WHY && !alike.some((known) => known.line === line))
-      this.signs.push(sign);
+    const error = earlyErrorIn(line);
+    if (!error) return;
+    const sameOutcome = this.earlyErrors.filter(({ outcome }) => outcome === error.outcome);
+    if (sameOutcome.length < MAX_WHY && !sameOutcome.some((other) => other.line === line))
+      this.earlyErrors.push(error);
   }
 }

@@ -25,7 +25,7 @@ it("reads the same wherever the output is cut into chunks", async () => {
   );
 });
 
-it("makes an inert reading of any mix of random bytes and pieces of real output", async () => {
+it("reads any mix of random bytes and real output, and keeps no control code", async () => {
   const piece = fc
     .tuple(fc.constantFrom(...runs), fc.nat(), fc.nat(3000))
     .map(([{ text }, start, length]) => {

@@ -2,13 +2,13 @@ import { describe, expect, it } from "vitest";
 import { readRecording, readText, recordings } from "./recordings.ts";
 
 const OUTCOMES = {
-  passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip pytest/report-all tap/tape-pass
-    junit/beside-report`,
-  "did-not-load": `*/load */syntax */missing */mixed */suite cargo/doc-load go/exits mocha/hook vitest/hook unittest/hook
-    pytest/conftest pytest/load-id junit/pytest-load shell/node-load`,
-  "no-tests": `*/skip */skip-* */empty */no-match */no-match-* */no-id */no-file-allowed go/none go/here-no-match
-    go/no-subtest-v jest/no-file vitest/no-file mocha/no-file pytest/no-file unittest/no-file maven/no-method
-    pytest/collect-only`,
+  passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip
+    pytest/report-all tap/tape-pass junit/beside-report`,
+  "did-not-load": `*/load */syntax */missing */mixed */suite cargo/doc-load go/exits mocha/hook
+    vitest/hook unittest/hook pytest/conftest pytest/load-id junit/pytest-load shell/node-load`,
+  "no-tests": `*/skip */skip-* */empty */no-match */no-match-* */no-id */no-file-allowed
+    go/none go/here-no-match go/no-subtest-v jest/no-file vitest/no-file mocha/no-file
+    pytest/no-file unittest/no-file maven/no-method pytest/collect-only`,
   "not-runnable": "*/no-file */*-no-* */*-not-found shell/no-pytest pytest/bad-flag",
   unknown: "cargo/aborts shell/make-later-step vitest/coverage vitest/unhandled",
   failed: "*/*",
@@ -22,7 +22,7 @@ function expectedOutcome(name) {
 const names = ({ failed }) => failed.map(({ name }) => name);
 const causes = ({ failed }) => failed.map(({ cause }) => cause[0]).join("");
 
-describe("the class of a real run", () => {
+describe("the outcome of a real run", () => {
   it.each([...recordings.keys()].map((name) => [name, expectedOutcome(name)]))(
     "%s is %s",
     async (name, outcome) => {

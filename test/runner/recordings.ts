@@ -4,7 +4,10 @@ import { Output } from "../../src/runner/output.ts";
 
 const folder = new URL("../fixtures/runner/", import.meta.url);
 
-/** Real runs, as "runner/name". A fixture holds several, each under a line `#### name (exit N): command`. */
+/**
+ * Real runs, by "runner/name". A fixture file has several, each under a line `#### name (exit N):
+ * command`.
+ */
 export const recordings = new Map(
   readdirSync(folder).flatMap((file) => {
     const runs = readFileSync(new URL(file, folder), "utf8")

@@ -79,6 +79,17 @@ describe.skipIf(process.platform === "win32")("a command", () => {
     expect((await run("x y", { env: { SP_SHELL: shell } })).tail).toEqual(["asked: x y"]);
   });
 
+  it("is started by the launcher, if there is one", async () => {
+    const { tail } = await run("echo $MODE", { launcher: ["env", "MODE=confined"] });
+    expect(tail).toEqual(["confined"]);
+  });
+
+  it("is refused when the system cannot pass it to a shell", async () => {
+    for (const command of ["echo \0", `echo ${"x".repeat(3e6)}`]) {
+      await expect(run(command)).rejects.toMatchObject({ code: "cannot-start-shell" });
+    }
+  });
+
   it("keeps the order of its two outputs, and may open them by name", async () => {
     const { tail } = await run("echo 0; echo 1; echo 2 >&2; echo 3 >/dev/stderr; printf 4", {
       tailLines: 4,
@@ -86,7 +97,7 @@ describe.skipIf(process.platform === "win32")("a command", () => {
     expect(tail).toEqual(["1", "2", "3", "4"]);
   });
 
-  it("is heard while it still runs", async () => {
+  it("has its output passed on while it still runs", async () => {
     const cwd = scratch();
     const onOutput = () => writeFileSync(join(cwd, "heard"), "");
     expect(
@@ -103,7 +114,7 @@ describe.skipIf(process.platform === "win32")("a command", () => {
     expect((await run("echo hello", { logFile: scratch() })).tail).toEqual(["hello"]);
   });
 
-  it("takes its children with it when it exits", async () => {
+  it("has its children killed when it exits", async () => {
     const { exit, tail } = await run("sleep 600 & echo $!");
     expect(exit).toBe(0);
     await expectEnded(tail[0]);
@@ -123,14 +134,15 @@ describe.skipIf(process.platform === "win32")("a command", () => {
   });
 
   const leaveChild = (options) =>
-    node(`const child = require("child_process").spawn("/bin/sleep", ["600"], { detached: true, stdio: "inherit", ${options} });
+    node(`const options = { detached: true, stdio: "inherit", ${options} };
+      const child = require("child_process").spawn("/bin/sleep", ["600"], options);
       child.unref(); console.log("x".repeat(300000) + "\\n" + child.pid)`);
 
-  it.runIf(process.platform === "linux")("takes along a child in a new session", async () => {
+  it.runIf(process.platform === "linux")("has a child in a new session killed", async () => {
     await expectEnded((await run(leaveChild(""))).tail[1]);
   });
 
-  it("returns with all its output though a child that cannot be found holds the pipe", async () => {
+  it("returns all its output even if an untraceable child keeps the pipe open", async () => {
     const { exit, tail } = await run(leaveChild("env: {}"));
     expect([exit, tail.length]).toEqual([0, 2]);
     process.kill(Number(tail[1]));
@@ -167,7 +179,8 @@ describe.skipIf(process.platform === "win32")("the process that runs a command",
   ])("leaves nothing running after %s, and exits %s", async (signal, exit) => {
     const parent = spawn(
       process.execPath,
-      script(`runCommand({ command: "sleep 600 & echo $!; wait", cwd: ".", onOutput: (chunk) => process.stdout.write(chunk) })
+      script(`const onOutput = (chunk) => process.stdout.write(chunk);
+        runCommand({ command: "sleep 600 & echo $!; wait", cwd: ".", onOutput })
         .catch((error) => process.exit(error.exitCode))`),
     );
     const [pid] = await once(parent.stdout, "data");
@@ -182,7 +195,7 @@ describe.skipIf(process.platform === "win32")("the process that runs a command",
       "yes 'a line of about the length that a noisy test might print, over and over again'",
     ],
     ["one line", "cat /dev/zero"],
-  ])("holds under 150 MB for a gigabyte of %s", (_, source) => {
+  ])("uses under 150 MB for a gigabyte of %s", (_, source) => {
     const logFile = join(scratch(), "log");
     const options = {
       command: `${source} | head -c 1073741824; echo; echo needle`,

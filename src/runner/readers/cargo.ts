@@ -1,10 +1,14 @@
 import { type Cause, Failure } from "../failure.ts";
+import { anyOf } from "../patterns.ts";
 import { countsIn, type Reader } from "../report.ts";
 
 const PANIC = /^thread '(.+?)'(?: \(\d+\))? panicked at (.*)/;
-/** What the language and its library panic with; `expect` adds the error after a colon. */
-const CRASH =
-  /^(?:called `|index out of bounds|attempt to |not (?:yet )?implemented|internal error|range (?:start|end)|byte index|slice index|explicit panic)|: [A-Z]\w+(?: \{|\(|$)/;
+/** Panic messages of Rust and its standard library. `expect` adds the error after a colon. */
+const CRASH = anyOf([
+  /^(?:called `|index out of bounds|attempt to |not (?:yet )?implemented|internal error)/,
+  /^(?:range (?:start|end)|byte index|slice index|explicit panic)/,
+  /: [A-Z]\w+(?: \{|\(|$)/,
+]);
 
 /** One report for each target: the library, each file of tests, and the doctests. */
 export const cargo: Reader = (report) => {
@@ -30,22 +34,22 @@ export const cargo: Reader = (report) => {
       section &&
       /^(?:note: test did not panic|Error: |error(?:\[E\d+\])?: (?!aborting))/.test(line)
     ) {
-      restart(section).explain(line);
+      restart(section).addLine(line);
       if (failure)
-        failure.known = line.startsWith("note")
+        failure.knownCause = line.startsWith("note")
           ? "assertion"
           : line.startsWith("error")
             ? "missing"
             : "crash";
     } else if (/^(?:note: run with|stack backtrace:|FAILED$|$)/.test(line)) failure = undefined;
     else if (failure) {
-      if (place) failure.known = causeOf(line, place);
+      if (place) failure.knownCause = causeOf(line, place);
       place = undefined;
-      failure.explain(line);
+      failure.addLine(line);
     }
     const wrongPanic =
       line.startsWith("note: panic did not contain") && section && failures.get(section);
-    if (wrongPanic) wrongPanic.known = "assertion";
+    if (wrongPanic) wrongPanic.knownCause = "assertion";
   };
 
   return (line) => {
@@ -61,17 +65,21 @@ export const cargo: Reader = (report) => {
       [section, failure, listing] = [heading, undefined, !heading];
     else if (listing && line.startsWith("    ")) {
       const listed = report.fail(nameOf(line.trim()), failures.get(line.trim()));
-      if (line.includes(" (line ") && listed.known !== "missing") listed.known = "assertion";
+      if (line.includes(" (line ") && listed.knownCause !== "missing")
+        listed.knownCause = "assertion";
     } else explain(line);
   };
 };
 
-/** A doctest's name holds its line, which moves with every edit above it. */
+/** A doctest's name includes its line number, which changes with every edit above it. */
 function nameOf(test: string): string {
   return test.replace(/ \(line \d+\).*| - should panic$/, "");
 }
 
-/** `assert!` with a message of its own prints only that, so any unfamiliar panic in a file of tests is taken for one. */
+/**
+ * `assert!` with a custom message prints only that message, so any unfamiliar panic in a test file
+ * counts as an assertion.
+ */
 function causeOf(message: string, place: string): Cause {
   if (/^\/rustc\/|[\\/]library[\\/](?:core|std|alloc)[\\/]/.test(place)) return "crash";
   if (/^(?:snapshot )?assertion\b/.test(message)) return "assertion";

@@ -4,7 +4,10 @@ import { NO_TESTS, type Reader } from "../report.ts";
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
 const NOISE = /^(?:FAIL$|exit status |=== |\s+(?:Error Trace|Test):)/;
 
-/** One report for each package. Its name comes last, and goes in front of the names of its tests. */
+/**
+ * One report for each package. The package's name is printed last, and prefixes the names of its
+ * tests.
+ */
 export const go: Reader = (report) => {
   const results = new Map<string, string>();
   const logs = new Map<string, Failure>();
@@ -13,18 +16,18 @@ export const go: Reader = (report) => {
   let verbose = false;
   let ranNothing = false;
   let panicked = false;
-  let suspects: string[] = [];
+  let runningAtPanic: string[] = [];
 
   const logOf = (name: string) => {
-    const log = logs.get(name) ?? Object.assign(new Failure(), { known: "assertion" });
+    const log = logs.get(name) ?? Object.assign(new Failure(), { knownCause: "assertion" });
     logs.set(name, log);
     return log;
   };
 
   /** A test may print the word "panic"; only a dump of goroutines shows that one happened. */
-  const blameSuspects = () => {
+  const failPanickedTests = () => {
     panicked = true;
-    for (const name of suspects) {
+    for (const name of runningAtPanic) {
       results.set(name, "FAIL");
       logs.set(name, panic);
     }
@@ -71,12 +74,12 @@ export const go: Reader = (report) => {
     } else if (panicked) return;
     else if (/^(?:panic|fatal error): /.test(line)) {
       panic.restart();
-      panic.explain(line);
-      suspects = test && (line.includes(" [recovered") || !results.has(test)) ? [test] : [];
-    } else if (line === "\trunning tests:") suspects = [];
+      panic.addLine(line);
+      runningAtPanic = test && (line.includes(" [recovered") || !results.has(test)) ? [test] : [];
+    } else if (line === "\trunning tests:") runningAtPanic = [];
     else if (panic.lines.length > 0 && /^\t\t\S+ \(\d\w*s\)$/.test(line))
-      suspects.push(line.trim().replace(/ .*/, ""));
-    else if (/^goroutine \d+ /.test(line) && panic.lines.length > 0) blameSuspects();
-    else if (test && !NOISE.test(line)) logOf(test).explain(line);
+      runningAtPanic.push(line.trim().replace(/ .*/, ""));
+    else if (/^goroutine \d+ /.test(line) && panic.lines.length > 0) failPanickedTests();
+    else if (test && !NOISE.test(line)) logOf(test).addLine(line);
   };
 };

@@ -27,7 +27,7 @@ export const jest: Reader = (report) => {
     // A syntax error comes after a page of general advice.
     if (/^ {4}SyntaxError: /.test(line)) current.restart();
     if (/^ {4}> +\d+ \|/.test(line)) current.thrownAt(line);
-    current.explain(line);
+    current.addLine(line);
   };
 
   return (line) => {

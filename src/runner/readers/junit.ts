@@ -2,7 +2,7 @@ import { Parser } from "htmlparser2";
 import { Failure } from "../failure.ts";
 import { Report } from "../report.ts";
 
-/** Other output follows the XML, and the parser slows down when what looks like tags is never closed. */
+/** The parser slows down when later output looks like tags that are never closed. */
 const MAX_DEPTH = 200;
 const MAX_TEXT = 8192;
 const SUITE = /^testsuites?$/;
@@ -62,7 +62,7 @@ export class JUnit {
         attributes.message === "collection failure" ||
         (classname === name && /\.[cm]?[jt]sx?$/.test(name));
       const failure = failureOf(attributes, text);
-      if (tag === "failure") failure.otherwise = "assertion";
+      if (tag === "failure") failure.defaultCause = "assertion";
       if (isFile) this.report.didNotLoad(failure);
       else this.report.fail(whole, failure);
     }
@@ -79,6 +79,6 @@ function failureOf({ type = "", message = "" }: Attributes, text: string): Failu
       ? `${type}: ${message}`
       : message;
   const failure = new Failure();
-  for (const line of (inner?.[1] ?? (typed || text)).split("\n")) failure.explain(line);
+  for (const line of (inner?.[1] ?? (typed || text)).split("\n")) failure.addLine(line);
   return failure;
 }

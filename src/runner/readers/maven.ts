@@ -17,7 +17,7 @@ export const maven: Reader = (report) => {
     const name =
       owner === testClass ? `${owner}.${method}` : whole ? heading : `${testClass}.${heading}`;
     failure = name === testClass ? report.didNotLoad() : report.fail(name);
-    if (kind === "FAILURE") failure.known = "assertion";
+    if (kind === "FAILURE") failure.knownCause = "assertion";
   };
 
   return (printed) => {
@@ -41,6 +41,6 @@ export const maven: Reader = (report) => {
       (/^Running (\S+)$/.exec(line) ?? /^Tests run: .* --? in (\S+)$/.exec(line))?.[1] ?? testClass;
     const [, heading, kind] = line.includes(" <<< ") ? (FAILED.exec(line) ?? []) : [];
     if (heading) open(heading, kind);
-    else failure?.explain(line);
+    else failure?.addLine(line);
   };
 };

@@ -18,7 +18,7 @@ export const mocha: Reader = (report) => {
     return isHook ? report.didNotLoad() : report.fail(path.join(" > ").replace(/:$/, ""));
   };
 
-  report.afterwards = (line) => {
+  report.afterSummary = (line) => {
     const [, count, word] = /^ {2}(\d+) (pending|failing)$/.exec(line) ?? [];
     if (word === "pending" && listed === 0) counts.skipped ||= Number(count);
     if (word === "failing" && listed === 0) counts.failed = failing = Number(count);
@@ -31,11 +31,14 @@ export const mocha: Reader = (report) => {
     else {
       if (heading) failure = record(heading);
       heading = undefined;
-      failure?.explain(line);
+      failure?.addLine(line);
     }
   };
 
-  /** Tests print into the tree of titles. Indented text after a line of theirs may or may not be a title. */
+  /**
+   * A test's own output is mixed into the tree of titles, so indented text after such a line may or
+   * may not be a title.
+   */
   let previous: "blank" | "printed" | "tree" = "blank";
   let titlesInDoubt = false;
 

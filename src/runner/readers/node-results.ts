@@ -1,7 +1,10 @@
 import { Failure } from "../failure.ts";
 import { NO_TESTS, type Report } from "../report.ts";
 
-/** Node reports a file as a test when it has none, or fails outside of any: by its full path before Node 22. */
+/**
+ * Node reports a file as a test when the file has no tests, or fails outside of them. Before Node
+ * 22 it prints the full path.
+ */
 const FILE =
   /^(?:\/|[A-Z]:\\).*\.[cm]?[jt]sx?$|^(?=.*(?:test|spec))(?:\S+|[^\s\\/]+[\\/].*)\.[cm]?[jt]sx?$/;
 const CANCELLED = "test did not finish before its parent";
@@ -23,14 +26,14 @@ export class NodeResults {
     return [...this.titles.slice(0, depth), title].map((part) => part.split("\\n")[0]).join(" > ");
   }
 
-  /** Takes a line that a test file printed, which is all there is to say why it did not load. */
+  /** Reads a line that a test file printed. Nothing else says why a file did not load. */
   printed(line: string): void {
     if (!/^\w*Error(?: \[\w+\])?: /.test(line)) return;
     this.printedError = new Failure();
-    this.printedError.explain(line);
+    this.printedError.addLine(line);
   }
 
-  /** Records a top-level result that stands for a file. False if it is a test's. */
+  /** Records a top-level result if it is for a whole file. Returns false if it is for a test. */
   isFile(title: string, ok: boolean): boolean {
     if (!FILE.test(title)) return false;
     if (!ok) this.report.didNotLoad(this.printedError);
@@ -38,7 +41,10 @@ export class NodeResults {
     return true;
   }
 
-  /** Takes a line of the summary without its mark, as in "pass 3". Returns the passes when the summary is over. */
+  /**
+   * Reads a summary line without its prefix, such as "pass 3". After the last one, returns the
+   * number of tests that passed.
+   */
   summary(line: string): number | undefined {
     const [, word, count] =
       /^(pass|fail|cancelled|skipped|todo|duration_ms) (\d+)[.\d]*$/.exec(line) ?? [];
@@ -51,7 +57,10 @@ export class NodeResults {
   }
 }
 
-/** When a hook fails, its tests are only called cancelled. They take the error of the suite around them. */
-export function blameParent(children: Failure[], parent: Failure): void {
+/**
+ * When a hook fails, Node only says that its tests were cancelled. This gives them the error of
+ * their suite.
+ */
+export function inheritParentError(children: Failure[], parent: Failure): void {
   for (const child of children) if (child.lines[0]?.includes(CANCELLED)) child.lines = parent.lines;
 }

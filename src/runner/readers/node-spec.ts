@@ -1,6 +1,6 @@
 import { Failure } from "../failure.ts";
 import type { Reader } from "../report.ts";
-import { blameParent, NodeResults } from "./node-results.ts";
+import { inheritParentError, NodeResults } from "./node-results.ts";
 
 /** What a test prints without a line feed ends up in front of the next result. */
 const RESULT = /^(?:[^▶✔✖﹣⚠]*[^▶✔✖﹣⚠ ])?( *)([▶✔✖﹣⚠]) (.*?)(?:( \([\d.]+ms\))( # .*)?)?$/;
@@ -53,7 +53,7 @@ export const nodeSpec: Reader = (report) => {
     else if (mark === "▶") results.titles.splice(depth, results.titles.length, title);
   };
 
-  /** Of a title of several lines, the first has the mark and the last has the duration. */
+  /** When a title has several lines, the first has the mark and the last has the duration. */
   let firstLine = "";
   const joined = (line: string) => {
     const duration = line.endsWith("ms)") ? (/ \([\d.]+ms\)$/.exec(line)?.[0] ?? "") : "";
@@ -63,11 +63,11 @@ export const nodeSpec: Reader = (report) => {
     return whole;
   };
 
-  report.afterwards = (printed) => {
+  report.afterSummary = (printed) => {
     const line = joined(printed);
-    if (line.startsWith(" ")) return current?.failure.explain(line.replace(/^ {2}'(.*)'$/, "$1"));
+    if (line.startsWith(" ")) return current?.failure.addLine(line.replace(/^ {2}'(.*)'$/, "$1"));
     if (line === "") return;
-    if (current) blameParent(current.children, current.failure);
+    if (current) inheritParentError(current.children, current.failure);
     current = listed.get(line)?.shift();
     if (!current || current.children.length > 0) return;
     // No count includes a suite that threw while it declared its tests.

@@ -1,8 +1,8 @@
 import { Failure } from "../failure.ts";
 import type { Reader } from "../report.ts";
-import { blameParent, NodeResults } from "./node-results.ts";
+import { inheritParentError, NodeResults } from "./node-results.ts";
 
-interface Point {
+interface TestPoint {
   title: string;
   depth: number;
   ok: boolean;
@@ -15,10 +15,10 @@ interface Point {
 export const nodeTap: Reader = (report) => {
   const results = new NodeResults(report);
   const failedAt: Failure[][] = [];
-  let point: Point | undefined;
+  let point: TestPoint | undefined;
   let field: string[] = [];
 
-  const record = ({ title, depth, ok, skipped, fields }: Point) => {
+  const record = ({ title, depth, ok, skipped, fields }: TestPoint) => {
     const value = (key: string) => fields.get(key)?.[0];
     const name = results.nameOf(title, depth);
     const children = failedAt.splice(depth + 1).flat();
@@ -28,8 +28,8 @@ export const nodeTap: Reader = (report) => {
     if (skipped) return report.skip(name);
     if (ok) return isSuite ? undefined : report.pass(name);
     const failure = failureOf(value("name"), fields.get("error") ?? []);
-    for (const frame of fields.get("stack")?.toReversed() ?? []) failure.passesThrough(frame);
-    blameParent(children, failure);
+    for (const frame of fields.get("stack")?.toReversed() ?? []) failure.addFrame(frame);
+    inheritParentError(children, failure);
     failedAt[depth] ??= [];
     for (const each of [failure, ...children]) failedAt[depth].push(each);
     if (value("failureType") === "subtestsFailed") return;
@@ -79,6 +79,6 @@ export const nodeTap: Reader = (report) => {
 
 function failureOf(type: string | undefined, [first = "", ...rest]: string[]): Failure {
   const failure = new Failure();
-  for (const line of [type ? `${type}: ${first.trim()}` : first, ...rest]) failure.explain(line);
+  for (const line of [type ? `${type}: ${first.trim()}` : first, ...rest]) failure.addLine(line);
   return failure;
 }

@@ -1,7 +1,10 @@
 import { Failure } from "../failure.ts";
 import type { Report } from "../report.ts";
 
-/** The sections under pytest's FAILURES and ERRORS. Their titles lack the file, so the summary's ids claim them. */
+/**
+ * The sections under pytest's FAILURES and ERRORS. Their titles have no file name, so they are
+ * matched with the test ids in the summary.
+ */
 export class Tracebacks {
   private readonly byTitle = new Map<string, Failure[]>();
   private current: Failure | undefined;
@@ -15,13 +18,13 @@ export class Tracebacks {
     else if (this.current) this.explain(this.current, line);
   }
 
-  /** The failure of the test with this id; failing that, one made of the summary's message. */
+  /** The failure of the test with this id, or else one made from the summary's message. */
   take(id: string, message: string): Failure {
     const title = id
       .slice(id.indexOf("::") + 2)
       .replace(/^[^[]*/, (path) => path.replaceAll("::", "."));
     const failure = this.byTitle.get(title)?.shift() ?? new Failure();
-    if (failure.lines.length === 0) failure.explain(message);
+    if (failure.lines.length === 0) failure.addLine(message);
     return failure;
   }
 
@@ -36,7 +39,7 @@ export class Tracebacks {
       return;
     }
     this.current = new Failure();
-    if (heading.startsWith("[doctest] ")) this.current.known = "assertion";
+    if (heading.startsWith("[doctest] ")) this.current.knownCause = "assertion";
     const title = heading.replace(/^(?:ERROR at \w+ of|\[doctest\]) /, "");
     const same = this.byTitle.get(title) ?? [];
     same.push(this.current);
@@ -47,11 +50,11 @@ export class Tracebacks {
     this.native ||= line.startsWith("Traceback (most");
     const marked = /^E(?: {3}|$)/.test(line);
     const isError = marked || (this.native && /^(?!Traceback \()\S/.test(line));
-    if (/^(?:\S+\.py:\d+:| {2}File ")/.test(line)) failure.passesThrough(line);
+    if (/^(?:\S+\.py:\d+:| {2}File ")/.test(line)) failure.addFrame(line);
     if (isError && !this.inError) failure.restart();
     this.inError = isError;
-    if (isError) failure.explain(marked ? line.slice(1) : line);
-    else if (failure.known && /^(?!\d{3}\b).*[^:]$|^(?:Expected|Got):$/.test(line))
-      failure.explain(line);
+    if (isError) failure.addLine(marked ? line.slice(1) : line);
+    else if (failure.knownCause && /^(?!\d{3}\b).*[^:]$|^(?:Expected|Got):$/.test(line))
+      failure.addLine(line);
   }
 }

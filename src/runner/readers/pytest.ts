@@ -8,16 +8,27 @@ const WORD_FIRST = new RegExp(
   String.raw`^(?:\[gw\d+\] (?:\[.{4}\] )?|SUB)?${WORD}(?:[([].{0,200}?[)\]])? ${ID}(?: - (.*))?$`,
 );
 const WORD_ALONE = new RegExp(`^${WORD}(?: \\(.*\\))?$`);
-const SUMMARY =
-  /^(?:=+ )?((?:\d+(?:\/\d+)? [a-z][a-z ]{0,20}(?:, | \(\d+ deselected\))?){1,9}|no tests (?:ran|collected)) in [\d.]+(?:s| seconds)\b/;
+const COUNT = String.raw`\d+(?:/\d+)? [a-z][a-z ]{0,20}(?:, | \(\d+ deselected\))?`;
+const SUMMARY = new RegExp(
+  String.raw`^(?:=+ )?((?:${COUNT}){1,9}|no tests (?:ran|collected)) in [\d.]+(?:s| seconds)\b`,
+);
+const SECTIONS = [
+  "test session starts",
+  "FAILURES",
+  "ERRORS",
+  "PASSES",
+  "XFAILURES",
+  "warnings summary",
+  "short test summary info",
+];
 
 export const pytest: Reader = (report) => {
   const tracebacks = new Tracebacks();
   let section = "";
   let running: string | undefined;
-  /** Sessions that tests of pytest plugins start and print. */
+  /** The depth of nested sessions, which the tests of pytest plugins start and print. */
   let nested = 0;
-  /** The failed tests, each with its message in the summary, which is cut to the terminal's width. */
+  /** Each failed test with its message from the summary, which pytest cuts to the screen. */
   const failed = new Map<string, string>();
 
   const record = (word: string, id: string, message = "") => {
@@ -56,12 +67,7 @@ export const pytest: Reader = (report) => {
       const counts = countsIn(summary);
       const errors = countOf(summary, "error", "errors") - report.loadErrors.length;
       report.end({ ...counts, failed: counts.failed + Math.max(0, errors) });
-    } else if (
-      banner &&
-      /^(?:test session starts|FAILURES|ERRORS|PASSES|XFAILURES|warnings summary|short test summary info)$/.test(
-        banner,
-      )
-    ) {
+    } else if (banner && SECTIONS.includes(banner)) {
       report.begin();
       section = banner;
     } else if (line === END) conclude();

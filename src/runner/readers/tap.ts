@@ -3,7 +3,10 @@ import type { Reader } from "../report.ts";
 
 const POINT = /^( *)(not )?ok\b(?: (\d+))?(?: -)?(?: (.*))?$/;
 
-/** The Test Anything Protocol, as tape, bats and many reporters print it. A run is whole when it has met its plan. */
+/**
+ * The Test Anything Protocol, as printed by tape, bats and many reporters. A run is complete when
+ * it has as many results as its plan announced.
+ */
 export const tap: Reader = (report) => {
   let plan: number | undefined;
   let points = 0;
@@ -19,7 +22,7 @@ export const tap: Reader = (report) => {
     if (isParent) return;
     if (/^(?:skip|todo)/i.test(directive)) report.skip(name);
     else if (ok) report.pass(name);
-    else failure = report.fail(name, Object.assign(new Failure(), { otherwise: "assertion" }));
+    else failure = report.fail(name, Object.assign(new Failure(), { defaultCause: "assertion" }));
   };
 
   const explain = (current: Failure, line: string) => {
@@ -30,8 +33,8 @@ export const tap: Reader = (report) => {
     if (text.startsWith("stack:") || text === "...") failure = undefined;
     else if (/^\w+Error\b/.test(text)) {
       current.restart();
-      current.explain(text);
-    } else if (!/^(?:---|error:|at: .*)$/.test(text)) current.explain(text);
+      current.addLine(text);
+    } else if (!/^(?:---|error:|at: .*)$/.test(text)) current.addLine(text);
   };
 
   return (line) => {

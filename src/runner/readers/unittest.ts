@@ -9,7 +9,10 @@ export const unittest: Reader = (report) => {
   let running: string | undefined;
   let failure: Failure | undefined;
   let inTraceback = false;
-  /** What the loader could not import. Unless its traceback enters some file, the name was simply wrong. */
+  /**
+   * An import that failed. If its traceback enters none of the project's files, the name on the
+   * command line was wrong.
+   */
   let unloaded: Failure | undefined;
   let notTests = 0;
   let ran: number | undefined;
@@ -18,7 +21,7 @@ export const unittest: Reader = (report) => {
     report.begin();
     failure = new Failure();
     unloaded = undefined;
-    if (kind === "FAIL") failure.known = "assertion";
+    if (kind === "FAIL") failure.knownCause = "assertion";
     if (heading.includes("unittest.loader._FailedTest")) {
       notTests++;
       unloaded = failure;
@@ -36,8 +39,8 @@ export const unittest: Reader = (report) => {
       report.didNotLoad(unloaded);
       unloaded = undefined;
     }
-    if (inTraceback && line.startsWith("  File ")) current.passesThrough(line);
-    if (!inTraceback && !/^-{70}$/.test(line)) current.explain(line);
+    if (inTraceback && line.startsWith("  File ")) current.addFrame(line);
+    if (!inTraceback && !/^-{70}$/.test(line)) current.addLine(line);
   };
 
   const conclude = (total: number, verdict: string) => {

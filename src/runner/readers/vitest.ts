@@ -15,7 +15,7 @@ export const vitest: Reader = (report) => {
   const explain = (current: Failure, line: string) => {
     if (/^ +\| +\^$/.test(line)) current.thrownAt(previous);
     if (/^Error: No test (?:suite )?found in /.test(line)) report.loadErrors.pop();
-    current.explain(line);
+    current.addLine(line);
   };
 
   const take = (line: string) => {

@@ -1,10 +1,10 @@
 import { MAX_ESCAPE, stripColour } from "./control-codes.ts";
 
 /**
- * Looks for texts in the whole output, also where a piece ends in the middle of one, or of a colour code.
- * It compares bytes, held as Latin-1 strings, since decoding a gigabyte would cost more than all else.
+ * Searches the whole output for texts, even when a chunk ends in the middle of a text or a colour
+ * code. It compares bytes, as Latin-1 strings, because decoding a gigabyte would be slow.
  */
-export class Watcher {
+export class TextSearch {
   private readonly texts: string[];
   /** The bytes of each text that has not been seen yet. */
   private readonly missing: Map<string, string>;

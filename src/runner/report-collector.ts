@@ -7,7 +7,7 @@ const MAX_PREFIXES = 500;
 const ANNOUNCEMENT = /^(\S+ [\w:-]+)\$ |^(\S+:[\w:-]+): cache (?:miss|hit|bypass)/;
 
 /** Finds the reports in a command's output, where the lines of several packages may be mixed. */
-export class Reports {
+export class ReportCollector {
   private readonly plain = new Stream();
   private readonly prefixed = new Map<string, Stream>();
 
@@ -27,7 +27,7 @@ export class Reports {
   }
 }
 
-interface Attempt {
+interface ActiveReader {
   reader: Reader;
   report: Report;
   take: (line: string) => void;
@@ -35,19 +35,22 @@ interface Attempt {
   from: number;
 }
 
-/** Shows every line to every reader, since one command may start several runners, each several times. */
+/**
+ * Gives every line to every reader, because one command may start several runners, and each of them
+ * several times.
+ */
 class Stream {
-  private readonly open = READERS.map(([runner, reader]) => attempt(runner, reader));
-  private readonly ended: Pick<Attempt, "report" | "from">[] = [];
-  private at = 0;
+  private readonly open = READERS.map(([runner, reader]) => startReader(runner, reader));
+  private readonly ended: Pick<ActiveReader, "report" | "from">[] = [];
+  private lineNumber = 0;
 
   read(line: string): void {
-    this.at++;
-    this.ended.at(-1)?.report.afterwards?.(line);
+    this.lineNumber++;
+    this.ended.at(-1)?.report.afterSummary?.(line);
     for (const current of this.open) {
       current.take(line);
       if (current.report.begun || current.report.ended)
-        current.from = Math.min(current.from, this.at);
+        current.from = Math.min(current.from, this.lineNumber);
       if (current.report.ended) this.close(current);
     }
   }
@@ -59,20 +62,20 @@ class Stream {
     );
   }
 
-  /** What other readers made of the lines inside this report was only text that its tests printed. */
-  private close(done: Attempt): void {
+  /** Discards what other readers found inside this report, because its tests printed that. */
+  private close(done: ActiveReader): void {
     while ((this.ended.at(-1)?.from ?? 0) > done.from) this.ended.pop();
     // Past the limit each report takes the place of the last, so the counts no longer add up.
     if (this.ended.length >= MAX_REPORTS && this.ended.pop()) done.report.counts = null;
     this.ended.push({ report: done.report, from: done.from });
     this.open.forEach((other, index) => {
-      const outside = other !== done && (other.from < done.from || other.from === this.at);
-      if (!outside) this.open[index] = attempt(other.report.runner, other.reader);
+      const outside = other !== done && (other.from < done.from || other.from === this.lineNumber);
+      if (!outside) this.open[index] = startReader(other.report.runner, other.reader);
     });
   }
 }
 
-function attempt(runner: string, reader: Reader): Attempt {
+function startReader(runner: string, reader: Reader): ActiveReader {
   const report = new Report(runner);
   return { reader, report, take: reader(report), from: Number.POSITIVE_INFINITY };
 }
