@@ -17,8 +17,8 @@ const commands = (...names) => names.map((name) => `src/cli/commands/${name}.ts`
  */
 const LIBRARIES = {
   core: ["src/cli/main.ts", "src/hooks/", ...commands("status", "next", "show", "ready")],
-  diff: ["src/workspace/changes.ts"],
-  tasks: ["src/redaction/", ...commands("done", "diff")],
+  diff: ["src/workspace/changes.ts", ...commands("diff")],
+  tasks: ["src/redaction/", ...commands("done")],
   runner: ["src/runner/output.ts", ...commands("test")],
   schemas: ["src/workspace/store/read-events.ts", ...commands("review", "rule", "reopen")],
   documents: [

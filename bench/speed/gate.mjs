@@ -45,7 +45,7 @@ function action(scenario, folder, mode) {
   return [scenario.at(".", env), entry("action")];
 }
 
-/** The tasks share one Verify that takes no time, so all that is measured is the gate's own work. */
+/** The tasks share one Verify command that takes no time, so only the gate's work is measured. */
 function timeOverhead() {
   const rows = new Map();
   for (const [label, size] of Object.entries(SIZES)) {
@@ -72,7 +72,8 @@ function timeOverhead() {
         () => time(scenario, [NODE, ["-e", "0"]]),
         () => time(...call),
       );
-      const cell = `${(ms / 1000).toFixed(2)} s (${Math.round(ms / node)}x), ${Math.round(peakMb(...call))} MB`;
+      const peak = Math.round(peakMb(...call));
+      const cell = `${(ms / 1000).toFixed(2)} s (${Math.round(ms / node)}x), ${peak} MB`;
       rows.set(name, [...(rows.get(name) ?? [name]), cell]);
     }
     for (const made of [original, scenario]) made.write({ ".": null });

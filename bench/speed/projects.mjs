@@ -15,20 +15,27 @@ const moduleText = (n) =>
 
 function documents(tasks, verifyOf, suite) {
   const ids = range(tasks);
-  const spec = `# Spec\n\nStatus: approved\n\n## Goal\n\nMany things.\n\n## Requirements\n\n${ids.map((id) => `- R${id}: Part ${id} of the system works as its users expect.\n`).join("")}\n## Acceptance\n\n${ids.map((id) => `- A${id} (R${id}): Part ${id} gives the right value.\n`).join("")}`;
-  const sections = ids.map(
-    (id) =>
-      `\n## Task ${id}: Build part ${id} of the system\n\nCovers: R${id}\nFiles: src/part${id}\nVerify: ${verifyOf(id)}\nDone when: part ${id} gives the right value\n\nKeep to the style of the parts around it, and leave their behaviour as it is.\n`,
-  );
-  return {
-    "docs/spec.md": spec,
-    "docs/plan.md": `# Plan: Many parts\n\nStatus: approved\nSpec: spec.md\nTest command: ${suite}\n${sections.join("")}`,
-  };
+  const spec = [
+    "# Spec\n\nStatus: approved\n\n## Goal\n\nMany things.\n\n## Requirements\n",
+    ...ids.map((id) => `- R${id}: Part ${id} of the system works as its users expect.`),
+    "\n## Acceptance\n",
+    ...ids.map((id) => `- A${id} (R${id}): Part ${id} gives the right value.`),
+  ];
+  const plan = [
+    `# Plan: Many parts\n\nStatus: approved\nSpec: spec.md\nTest command: ${suite}`,
+    ...ids.flatMap((id) => [
+      `\n## Task ${id}: Build part ${id} of the system\n`,
+      `Covers: R${id}\nFiles: src/part${id}\nVerify: ${verifyOf(id)}`,
+      `Done when: part ${id} gives the right value\n`,
+      "Keep to the style of the parts around it, and leave their behaviour as it is.",
+    ]),
+  ];
+  return { "docs/spec.md": `${spec.join("\n")}\n`, "docs/plan.md": `${plan.join("\n")}\n` };
 }
 
 /**
- * Closes tasks with events like those that sp writes, ten runs to a task: recording 5,000 runs one process at a time
- * would take minutes. `filesOf` gives each task's new files.
+ * Closes tasks by writing events like those of sp, with ten runs for each task. Recording 5,000
+ * runs with one process each would take minutes. `filesOf` gives each task's new files.
  */
 function closeTasks(scenario, ids, verifyOf, filesOf, failedOf = () => []) {
   const journal = `.superpowers/local/journal/${scenario.json("status").state.id}.jsonl`;
@@ -112,7 +119,7 @@ function finishedLedgers(count) {
   return Object.fromEntries(copies);
 }
 
-/** Work with every task closed but the last, whose Verify is `true`. With `finished`, that one is closed too. */
+/** Work with every task closed except the last. With `finished`, that one is closed too. */
 export function project({ tasks, files, ledgers = 0, filesPerTask = 1, finished = false }) {
   const modules = Object.fromEntries(
     range(files).map((n) => [`src/lib${Math.floor(n / 100)}/module${n}.js`, moduleText(n)]),
@@ -163,7 +170,9 @@ export function slowTests({ tasks, perCommand, jobs }) {
         `part ${id}`,
         "assert.equal(part, 1);",
       ).replace("../", "../../"),
-      [`${folder}/all.test.js`]: `${parts.map((part) => `import "./part${part}.js";\n`).join("")}await new Promise((done) => setTimeout(done, 500));\n`,
+      [`${folder}/all.test.js`]:
+        parts.map((part) => `import "./part${part}.js";\n`).join("") +
+        "await new Promise((done) => setTimeout(done, 500));\n",
     };
     scenario.doTask(id, tests, { [`src/part${id}.js`]: "export const part = 1;\n" });
   }

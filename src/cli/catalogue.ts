@@ -8,8 +8,6 @@ export interface CommandSpec {
   flags: (keyof Flags)[];
   /** Whether it takes a command after `--`. */
   takesCommand?: true;
-  /** Whether it always reads the working tree, so that git can start while its code loads. */
-  readsTree?: true;
   load: () => Promise<{ run: Run }>;
 }
 
@@ -72,14 +70,12 @@ export const CATALOGUE: CommandSpec[] = [
     name: "status",
     help: "show the progress of the work, and the next step",
     flags: ["json", "work"],
-    readsTree: true,
     load: () => import("./commands/status.ts"),
   },
   {
     name: "next",
     help: "start the next task, and print its brief",
     flags: ["peek", "json", "work"],
-    readsTree: true,
     load: () => import("./commands/next.ts"),
   },
   {
@@ -101,7 +97,6 @@ export const CATALOGUE: CommandSpec[] = [
     help: "run a task's Verify command, or another one, and record the result",
     flags: ["expect", "match", "tail", "timeout", "work"],
     takesCommand: true,
-    readsTree: true,
     load: () => import("./commands/test.ts"),
   },
   {
@@ -116,7 +111,6 @@ export const CATALOGUE: CommandSpec[] = [
     args: "<task>",
     help: "print the changes that a task's reviewer should read",
     flags: ["work"],
-    readsTree: true,
     load: () => import("./commands/diff.ts"),
   },
   {
@@ -124,7 +118,6 @@ export const CATALOGUE: CommandSpec[] = [
     args: "<task>",
     help: "record a review of the task as it is now",
     flags: ["verdict", "by", "note", "findings", "work"],
-    readsTree: true,
     load: () => import("./commands/review.ts"),
   },
   {
@@ -132,7 +125,6 @@ export const CATALOGUE: CommandSpec[] = [
     args: "<task>",
     help: "accept a task's findings or mutants, or defer it, with a reason",
     flags: ["accept", "acceptMutants", "defer", "by", "work"],
-    readsTree: true,
     load: () => import("./commands/rule.ts"),
   },
   {
@@ -161,7 +153,6 @@ export const CATALOGUE: CommandSpec[] = [
     args: "<task>",
     help: "open a closed task for a late fix",
     flags: ["reason", "work"],
-    readsTree: true,
     load: () => import("./commands/reopen.ts"),
   },
   {

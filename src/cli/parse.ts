@@ -19,7 +19,7 @@ const loadHelp = () => import("./help.ts");
 export async function parseArguments(
   argv: string[],
   cwd: string,
-): Promise<{ entry: Pick<CommandSpec, "load" | "readsTree">; call: Call }> {
+): Promise<{ entry: Pick<CommandSpec, "load">; call: Call }> {
   const dashes = argv.indexOf("--");
   const command = dashes < 0 ? null : argv.slice(dashes + 1);
   const { positionals, options } = tokenize(dashes < 0 ? argv : argv.slice(0, dashes));

@@ -1,7 +1,7 @@
 import { mkdirSync, readdirSync, renameSync, rmdirSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { codeOf, UsageError } from "../errors.ts";
-import { localFolder, PROCESS_TAG } from "./files.ts";
+import { localFolder, PROCESS_TAG } from "./local.ts";
 
 // The lock is a folder that holds one entry, named after its owner. It is taken by renaming a full folder into place,
 // which fails while another is there, and broken by removing that one owner's entry. So two processes that both find a

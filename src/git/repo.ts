@@ -40,7 +40,7 @@ export function openRepo(root: string): Repo {
   );
 }
 
-/** The repository's untracked files of settings, which can change how git hashes or diffs a file. */
+/** The settings files under .git that can change how git hashes or diffs a file. */
 export function settingsFiles({ gitDir, commonDir }: Repo): string[] {
   return [
     join(commonDir, "config"),

@@ -18,7 +18,7 @@ export interface HookInput {
 type Fields = Record<string, unknown>;
 
 const EDIT_TOOL =
-  /^(write|write_file|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
+  /^(write(_file)?|create|(multi|notebook)?edit|(str_?)?replace(_editor)?|delete|apply_?patch)$/i;
 const PATCHED_FILE = /^[ \t]*\*\*\* (?:(?:Add|Update|Delete) File|Move to): (.+)$/gm;
 
 export function readInput(host: string, stdin: Buffer): HookInput {

@@ -4,7 +4,8 @@ import { PRIMER } from "../agents/primer.ts";
 import { answer } from "./answer.ts";
 
 const UNUSED =
-  "sp is installed, but this project does not use it. If the user asks for it, start with `sp init`.";
+  "sp is installed, but this project does not use it. " +
+  "If the user asks for it, start with `sp init`.";
 
 /** What an agent is told at the start of a session, and after it has lost its context. */
 export async function startText(root: string | undefined, bundle: string): Promise<string> {

@@ -1,5 +1,5 @@
-import { replaceFile } from "../fs/files.ts";
 import { reportPath } from "../fs/layout.ts";
+import { replaceFile } from "../fs/write.ts";
 import { summariser } from "../ledger/summary.ts";
 import type { Work } from "../ledger/work.ts";
 import type { Project } from "../workspace/project.ts";

@@ -20,7 +20,7 @@ describe.each(Object.entries(HOSTS))("%s", (name, host) => {
   // The hook's own folder must not matter when the input names one.
   const call = (event, input) => hook(project.at(".."), name, event, input);
 
-  test("is told where the work stands", () => {
+  test("is told the state of the work", () => {
     expect(call("start", host.start(dir))).toEqual(
       host.context(saying('Task 1 "Mend the fee": no run yet')),
     );
@@ -32,14 +32,14 @@ describe.each(Object.entries(HOSTS))("%s", (name, host) => {
     expect(call("edit", host.edit(dir, project.path(LEDGER)))).toEqual(host.denied(GUARD));
   });
 
-  test("is held once over a task that is not passing", () => {
+  test("is sent back once when a task is not passing", () => {
     expect(call("stop", host.stop(dir, false))).toEqual(
       host.held(saying("`sp test 1 --expect pass`")),
     );
     expect(call("stop", host.stop(dir, true))).toBeUndefined();
   });
 
-  test("may go on when its input is corrupt", () => {
+  test("may continue when its input is corrupt", () => {
     for (const input of [
       '{"tool_name": "Wri',
       { tool_name: "Write", toolName: 1, tool_input: { file_path: [] }, cwd: 7 },
@@ -48,7 +48,7 @@ describe.each(Object.entries(HOSTS))("%s", (name, host) => {
   });
 });
 
-test("input that is no object reads as an empty one, and a byte order mark is passed over", () => {
+test("input that is not an object counts as empty, and a byte order mark is skipped", () => {
   for (const input of ["", "null", "\0\u00ff"])
     expect(hook(project, "claude", "start", input)).toEqual(
       HOSTS.claude.context(saying("Mend the fee")),
@@ -57,7 +57,7 @@ test("input that is no object reads as an empty one, and a byte order mark is pa
   expect(hook(project, "cursor", "edit", marked)).toEqual(HOSTS.cursor.denied(GUARD));
 });
 
-test("an unknown host or event gets silence, and SUPERPOWERS_DEBUG says why", () => {
+test("an unknown host or event gets no reply, and SUPERPOWERS_DEBUG says why", () => {
   expect(hook(project, "constructor", "start", {})).toBeUndefined();
   const debugged = project.at(".", { SUPERPOWERS_DEBUG: "1" });
   const ran = debugged.run(process.execPath, [join(DIST, "hook.cjs"), "claude", "begin"], {
@@ -70,7 +70,7 @@ test("an unknown host or event gets silence, and SUPERPOWERS_DEBUG says why", ()
   });
 });
 
-test("every file of a patch is looked at, and lines that only quote a header are not", () => {
+test("every file of a patch is checked, and lines that only quote a header are not", () => {
   const codex = (command) =>
     hook(project, "codex", "edit", { cwd: dir, tool_name: "apply_patch", tool_input: { command } });
   for (const line of ["Update File", "Delete File", "Move to"]) {
@@ -90,7 +90,7 @@ test("Copilot's arguments are read as an object, as JSON text and as a bare patc
     );
 });
 
-test("Cursor and Copilot get their own replies from Claude Code's hooks, and Cursor's loop guard holds there", () => {
+test("Claude Code's hooks give Cursor and Copilot their own replies, with Cursor's loop guard", () => {
   const { cursor, copilot, claude } = HOSTS;
   expect(hook(project, "claude", "edit", cursor.edit(dir, LEDGER))).toEqual(cursor.denied(GUARD));
   expect(hook(project, "claude", "stop", cursor.stop(dir, true))).toBeUndefined();
@@ -104,13 +104,13 @@ test("Cursor and Copilot get their own replies from Claude Code's hooks, and Cur
   );
 });
 
-test("a turn that the user cancelled is not held", () => {
+test("a turn that the user cancelled is allowed to end", () => {
   expect(
     hook(project, "cursor", "stop", { ...HOSTS.cursor.stop(dir, false), status: "aborted" }),
   ).toBeUndefined();
 });
 
-test("a ready answer needs only hook.cjs, and without the rest a stale one fails open", () => {
+test("a cached answer needs only hook.cjs, and without the rest of sp a hook fails open", () => {
   const alone = scratchFolder();
   cpSync(join(DIST, "hook.cjs"), join(alone, "hook.cjs"));
   const input = HOSTS.claude.stop(dir, false);

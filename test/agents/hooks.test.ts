@@ -54,7 +54,7 @@ describe("the edit hook", () => {
     },
   );
 
-  test("goes by the project that holds the file, wherever the agent is", () => {
+  test("uses the project that contains the file, wherever the agent is", () => {
     const [strict, other] = [enforced(), relaxed()];
     expect(refusal(other, strict.path("src/new/c.txt"))).toMatch(NO_TASK);
     expect(refusal(strict, other.path("src/a.txt"))).toBeUndefined();
@@ -78,7 +78,7 @@ describe("the edit hook", () => {
     );
   });
 
-  test("follows the work as it starts, changes branch, finishes and reopens, and the config as it changes", () => {
+  test("follows a start, a branch switch, a finish, a reopen and a config change", () => {
     const project = enforced();
     const mayEdit = () => refusal(project, "src/a.txt") === undefined;
     expect(mayEdit()).toBe(false);
@@ -147,7 +147,7 @@ describe("the start and stop hooks", () => {
     expect(project.git("status", "--porcelain", ".superpowers")).toBe("");
   });
 
-  test("with enforce off, nothing holds a stop", () => {
+  test("with enforce off, the agent may always stop", () => {
     const project = relaxed();
     project.must("quick", "Do a");
     expect(stopReason(project)).toBeUndefined();
@@ -202,7 +202,7 @@ describe("hooks fail open", () => {
   test.each([
     ["ledger", (project) => project.edit(journalOf(project), /^/, "not an event\n")],
     ["config", (project) => project.write({ ".superpowers/config.yml": "enforce: [on\n" })],
-  ])("over a damaged %s, which the start text mentions and the guard outlasts", (_, damage) => {
+  ])("with a damaged %s, which the start text mentions; the ledger stays guarded", (_, damage) => {
     const project = planned();
     project.must("next");
     expect(stopReason(project)).toContain("Task 1");
@@ -219,7 +219,7 @@ describe("hooks fail open", () => {
     expect(startText(project)).toContain("git was not found");
   });
 
-  test("a damaged ready answer is worked out again", () => {
+  test("a damaged cached answer is computed again", () => {
     const project = enforced().write({ ".superpowers/local/cache/hook-edit": '{"key":' });
     expect(refusal(project, "src/a.txt")).toMatch(NO_TASK);
   });

@@ -29,13 +29,14 @@ test("32 parallel writers lose nothing", async () => {
   );
   expect(ended.filter(({ code }) => code !== 0)).toEqual([]);
   expect(commands(scenario).sort()).toEqual(sent.sort());
+  for (const id of [1, 2]) expect(scenario.json("show", id).task.runs).toHaveLength(16);
   expect(commands(scenario.write({ ".superpowers/local/cache": null })).sort()).toEqual(sent);
 });
 
-test("after 200 kills at random moments no acknowledged event is lost, no lock is stuck, and the ledger opens", async () => {
+test("200 kills at random moments lose no acknowledged event, and leave no lock stuck", async () => {
   const scenario = planned();
   const acknowledged = [];
-  // The window follows how long a run takes here, so that kills land all through it and some runs get to the end.
+  // The window adapts to how long a run takes, so kills land throughout it and some runs finish.
   let window = 100;
   let kills = 0;
   for (const [index, moment] of fc
@@ -54,6 +55,7 @@ test("after 200 kills at random moments no acknowledged event is lost, no lock i
   expect(kills).toBe(200);
   expect(acknowledged.length).toBeGreaterThan(10);
   expect(commands(scenario)).toEqual(expect.arrayContaining(acknowledged));
+  expect(scenario.json("show", 1).task.runs.map((run) => run.cmd)).toEqual(commands(scenario));
   expectPass(closeTask(closeTask(scenario, 1, "a"), 2, "b").finish());
 });
 
@@ -66,7 +68,7 @@ test("a lock whose owner is dead is taken over", () => {
 });
 
 test.each(["journal", "ledger"])(
-  "a half-written last line in the %s is named, and costs no earlier event",
+  "a half-written last line in the %s is reported, and loses no earlier event",
   (copy) => {
     const scenario = closeTask(planned(), 1, "a");
     appendFileSync(
@@ -79,7 +81,7 @@ test.each(["journal", "ledger"])(
   },
 );
 
-test("damage in the middle is refused with its line, and nothing is written over", () => {
+test("damage in the middle is refused with its line, and nothing is overwritten", () => {
   const scenario = closeTask(planned(), 1, "a");
   const [ledger] = scenario.ledgers();
   const damaged = scenario.edit(ledger, '"type":"review"', "???").read(ledger);
@@ -87,18 +89,19 @@ test("damage in the middle is refused with its line, and nothing is written over
   expect(scenario.read(ledger)).toBe(damaged);
 });
 
-test("either copy alone holds the closed work, and a damaged cache costs nothing", () => {
+test("the journal or the ledger alone is enough, and a damaged cache loses nothing", () => {
   const closed = shared(() => closeTask(planned(), 1, "a"));
   for (const lost of [".superpowers/local", ".superpowers/ledger"])
     expect(commands(closed().write({ [lost]: null }))).toHaveLength(2);
   const scenario = closed();
   for (const name of readdirSync(scenario.path(".superpowers/local/cache")))
     scenario.write({ [`.superpowers/local/cache/${name}`]: "{" });
+  expect(scenario.must("status").stdout).toContain("1/2 tasks closed");
   expect(commands(scenario)).toHaveLength(2);
 });
 
 test.runIf(posix)(
-  "a disk that fills in the middle of an event gets a clear message, and costs no earlier event",
+  "a disk that fills during a write gets a clear message, and loses no earlier event",
   () => {
     const scenario = planned();
     scenario.must(...pass("true"));
@@ -162,11 +165,13 @@ test.runIf(posix)("1 GB of output is recorded in under 150 MB of memory", () => 
   expect(Number(/peak (\d+)/.exec(stdout)[1]) / 1024).toBeLessThan(150);
 });
 
-// At this size a pattern that is quadratic in a run of spaces would take hours, so no clock is needed to catch one.
+// At this size, a pattern that takes quadratic time on spaces would run for hours and time out.
 test.each([200_000, 20_000_000])(
   "a command that prints %i spaces is recorded like any other",
   (count) => {
-    const print = `process.stdout.write("before" + " ".repeat(${count}) + "after\\n"); process.exitCode = 1;`;
+    const print =
+      `process.stdout.write("before" + " ".repeat(${count}) + "after\\n");` +
+      "process.exitCode = 1;";
     const scenario = planned().write({ "docs/print.cjs": print });
     scenario.must(
       "test",

@@ -1,10 +1,11 @@
 import { join } from "node:path";
 import { getSetting, setSetting } from "../../config/edit.ts";
 import { parseConfig } from "../../config/parse.ts";
-import { readText, replaceFile } from "../../fs/files.ts";
 import { CONFIG } from "../../fs/layout.ts";
 import { withLock } from "../../fs/lock.ts";
+import { readText } from "../../fs/read.ts";
 import { requireRoot } from "../../fs/root.ts";
+import { replaceFile } from "../../fs/write.ts";
 import { portableCommand } from "../../redaction/commands.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, sayLine } from "../output.ts";

@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.ts";
-import { localFolder } from "../../fs/files.ts";
+import { localFolder } from "../../fs/local.ts";
 import { commandEnvironment } from "../../gate/environment.ts";
 import { type Trial, trialsOf } from "../../gate/plan.ts";
 import { judgeTrial } from "../../gate/rules/proof.ts";

@@ -1,5 +1,5 @@
 import { Refusal, UsageError } from "../../errors.ts";
-import { sweep } from "../../fs/files.ts";
+import { sweep } from "../../fs/local.ts";
 import { withLock } from "../../fs/lock.ts";
 import { commitOf, ignoreRule, tipsOf } from "../../git/refs.ts";
 import { rulesOf } from "../../ledger/rules/sync.ts";

@@ -13,7 +13,7 @@ import { loadState, type WorkState } from "./state.ts";
 /** A work, and where it was found. */
 export interface Found {
   work: Work;
-  /** The project root that has its events. It is another worktree's until an event is added here. */
+  /** The project root that has its events. It may be another worktree's. */
   home: string;
   /** The branch that the work moves away from once an event is recorded here. */
   formerBranch?: string;
