@@ -24,7 +24,7 @@ export function official(name: keyof typeof PINS, inputs: WorkflowStep["with"]):
   return { uses: `actions/${name}@${PINS[name][0]}`, with: inputs };
 }
 
-/** The version that a step's `uses` is pinned to, if it is one of the pins above or a language's. */
+/** The version that a step's `uses` is pinned to, if sp pinned it. */
 export function pinnedVersion(uses: string): string | undefined {
   const isUsed = (commit: string) => uses.endsWith(`@${commit}`);
   const toolchains = LANGUAGES.flatMap(({ setupAction }) => setupAction ?? []);

@@ -98,6 +98,11 @@ test.each([".claude", ".claude/skills", ".github"])(
   },
 );
 
+test("an invalid config is refused with one line for each error", () => {
+  const project = Scenario.empty({ ".superpowers/config.yml": "tdd: maybe\nenfroce: on\n" });
+  expectRefusal(project, INIT_ALL, /config\.yml:1.*\n.*config\.yml:2/);
+});
+
 test("appending a line keeps a file's byte order mark and line endings", () => {
   const project = Scenario.empty({ ".prettierignore": "\uFEFFout\r\n" });
   project.must("init", "--github");
