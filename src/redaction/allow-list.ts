@@ -85,8 +85,10 @@ export function findDisallowed(text: string, strictness: Strictness, isPublic: I
     const closing = CLOSING.exec(token.slice(opening).slice(-5))?.[0].length ?? 0;
     const core = token.slice(opening, token.length - closing);
     if (isAllowed(core, strictness, isPublic)) continue;
-    const { start, end } = withoutOuterWords(core, strictness);
-    spans.push({ start: index + opening + start, end: index + opening + end });
+    const qualifier = qualifierLength(core, strictness);
+    const { start, end } = withoutOuterWords(core.slice(qualifier), strictness);
+    const offset = index + opening + qualifier;
+    spans.push({ start: offset + start, end: offset + end });
   }
   return spans;
 }
@@ -146,6 +148,18 @@ function isLongWord(part: string, guess: boolean): boolean {
 /** Repeated digits add nothing to a secret, so 1000000 and 0.30000000000000004 are short. */
 function significantDigits(digits: string): number {
   return digits.replace(/(.)\1{3,}|0{3,}/g, "0").length;
+}
+
+/** The length of an ordinary start that leads up to a word, as "v2.T." does in `v2.T.test_f3a9`. */
+function qualifierLength(token: string, strictness: Strictness): number {
+  const words = [
+    ...token.slice(0, MAX_LOOKUP).matchAll(/(?<=[./:>])[A-Za-z]{4,}(?=[^\p{L}\p{N}])/gu),
+  ];
+  const last = words.findLast(
+    ({ 0: word, index }) =>
+      isWord(word) && isOrdinary(token.slice(0, index + word.length), strictness, () => false),
+  );
+  return last?.index ?? 0;
 }
 
 /** Keeps the words at both ends of a token, so that `session=f3a9c2e1` still says what it was. */

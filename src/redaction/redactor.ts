@@ -97,7 +97,8 @@ export class Redactor {
     const masked = maskSpans(text, this.findValues(text, isOutput ? "output" : "prose"));
     const isPublic = (token: string) =>
       (!isOutput && this.repository.isCommitId(token)) || this.isPublic(token);
-    return maskSpans(masked, findDisallowed(masked, strictness, isPublic));
+    const spans = findDisallowed(masked, strictness, isPublic);
+    return maskSpans(masked, spans).replace(/(\[redacted\])\1+/g, "$1");
   }
 
   private readonly isPublic = (text: string) => this.repository.contains(text);

@@ -41,6 +41,10 @@ describe("a failure stays readable", () => {
     );
   });
 
+  it("with the module and class in front of a masked name", () => {
+    expect(stranger.output("test_v.T.test_9dd4e461268c")).toBe("test_v.T.test_[redacted]");
+  });
+
   it("whatever harmless variables are set", () => {
     const env = { CI: "true", NODE_ENV: "test", USER: "root", LOG_LEVEL: "error", PORT: "3000" };
     const line = "test of root: error, expected true to equal 3000";
