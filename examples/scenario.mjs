@@ -32,6 +32,18 @@ export const ENV = {
   GIT_CONFIG_NOSYSTEM: "1",
 };
 
+/** Whether sp can confine mutants here: on Linux, where this user may mount an overlay. */
+export const CAN_CONFINE =
+  process.platform === "linux" &&
+  spawnSync("unshare", ["-rm", "mount", "-t", "overlay", "-o", "lowerdir=/etc:/usr", "sp", "/etc"])
+    .status === 0;
+
+/** Scenarios mutate only our own harmless examples, so they do that on any machine. */
+function spArguments(args) {
+  const unconfined = !CAN_CONFINE && ["gate", "prove"].includes(args[0]) ? ["--unconfined"] : [];
+  return [join(DIST, "sp.cjs"), ...args.map(String), ...unconfined];
+}
+
 export function scratchFolder() {
   return realpathSync(mkdtempSync(join(process.env.SP_TEST_TMP ?? tmpdir(), "sp-")));
 }
@@ -132,7 +144,7 @@ export class Scenario {
 
   /** Runs sp, whatever its exit code. */
   sp(...args) {
-    return this.run(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)]);
+    return this.run(process.execPath, spArguments(args));
   }
 
   /** Runs sp, and throws unless it exits 0. */
@@ -149,7 +161,7 @@ export class Scenario {
   /** Starts sp without waiting, for parallel runs and for servers in the caller's own process. */
   start(...args) {
     const env = { ...ENV, ...this.env };
-    const child = spawn(process.execPath, [join(DIST, "sp.cjs"), ...args.map(String)], {
+    const child = spawn(process.execPath, spArguments(args), {
       cwd: this.dir,
       env,
     });

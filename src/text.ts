@@ -27,3 +27,9 @@ export function listOf(items: readonly (string | number)[], most = 3): string {
 export function bulleted(heading: string, items: string[]): string {
   return [heading, ...items.map((item) => `- ${item}`)].map(escapeControls).join("\n");
 }
+
+/** The same as `listOf`, with each item in quotes. */
+export function quotedList(items: string[], most?: number): string {
+  const quoted = items.map((item) => `"${item}"`);
+  return listOf(quoted, most);
+}

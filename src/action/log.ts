@@ -1,6 +1,6 @@
 import { randomUUID } from "node:crypto";
 import * as core from "@actions/core";
-import type { Execution } from "../proof/prove.ts";
+import type { Execution } from "../gate/execute.ts";
 import type { Annotation } from "../report/annotations.ts";
 import { clip, oneLine } from "../report/markdown.ts";
 import { stripControlCodes } from "../runner/control-codes.ts";

@@ -1,7 +1,7 @@
 import { setOutput } from "@actions/core";
 import { messageOf, Refusal, UsageError, UserError } from "../errors.ts";
 import { findRoot } from "../fs/root.ts";
-import { commandEnvironment, withoutSecrets } from "../gate/environment.ts";
+import { withoutSecrets } from "../gate/environment.ts";
 import type { Facts } from "../gate/facts.ts";
 import { runGate, type Sources } from "../gate/gate.ts";
 import { findRepo } from "../git/repo.ts";
@@ -72,10 +72,11 @@ function commandRunner(
   { mode, shard = { index: 1, count: 1 }, results: folder }: ActionInputs,
 ): Sources["run"] {
   return async (plan) => {
-    const { execute } = await import("../proof/prove.ts");
-    const env = commandEnvironment(process.env);
+    const { execute } = await import("../gate/execute.ts");
+    // The runner is thrown away after the job, so mutants need no confinement.
+    const execution = { inPlace: true, unconfined: true, onNotice: log };
     const results = await withStepLogs((hooks) =>
-      execute(facts, plan, { inPlace: true, env, ...hooks }),
+      execute(facts.checkout, facts.config, plan, { ...execution, ...hooks }),
     );
     if (mode === "run") {
       saveResults(folder, facts, shard, results);

@@ -5,7 +5,7 @@ import { codeOf } from "../errors.ts";
 import type { Facts } from "../gate/facts.ts";
 import type { Observations } from "../gate/judge.ts";
 import type { Shard } from "../gate/plan.ts";
-import { CommandResult } from "../proof/results.ts";
+import { CommandReport } from "../proof/results.ts";
 import { shortCommit } from "../report/wording.ts";
 import { listOf } from "../text.ts";
 
@@ -20,14 +20,14 @@ const SavedShard = z.object({
   version: z.literal(1),
   commit: z.string(),
   shard: z.string(),
-  results: z.array(CommandResult),
+  results: z.array(CommandReport),
 });
 
 export function saveResults(
   folder: string,
   facts: Facts,
   { index, count }: Shard,
-  results: CommandResult[],
+  results: CommandReport[],
 ): void {
   const saved: z.infer<typeof SavedShard> = {
     version: 1,
@@ -54,7 +54,7 @@ export function collectResults(
   if (files.reduce((sum, file) => sum + file.size, 0) > MAX_TOTAL_MB * 2 ** 20) {
     return allLost(`The test results are over the limit of ${MAX_TOTAL_MB} MB`);
   }
-  const results: CommandResult[][] = [];
+  const results: CommandReport[][] = [];
   const unusable = new Map<string, number[]>();
   for (let index = 1; index <= count; index++) {
     const ofShard = files.filter((file) => file.index === index);
@@ -91,7 +91,7 @@ function findShardFiles(folder: string): ShardFile[] {
 }
 
 /** Returns the results, or else the end of a sentence that says what is wrong with them. */
-function readShard([file, duplicate]: ShardFile[], { checkout }: Facts): CommandResult[] | string {
+function readShard([file, duplicate]: ShardFile[], { checkout }: Facts): CommandReport[] | string {
   if (!file) return "are missing";
   if (duplicate) return "were uploaded twice";
   if (file.size > MAX_FILE_MB * 2 ** 20) return `are over the limit of ${MAX_FILE_MB} MB`;

@@ -35,6 +35,7 @@ export interface Flags {
   tdd?: string;
   testCmd?: string;
   timeout?: number;
+  unconfined?: true;
   verdict?: "approve" | "changes";
   waive?: string;
   work?: string;

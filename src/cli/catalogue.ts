@@ -103,7 +103,7 @@ export const CATALOGUE: CommandSpec[] = [
     name: "prove",
     args: "<task>",
     help: "show that a task's tests fail without its code, in a sandbox",
-    flags: ["json", "work"],
+    flags: ["json", "unconfined", "work"],
     load: () => import("./commands/prove.ts"),
   },
   {
@@ -172,7 +172,7 @@ export const CATALOGUE: CommandSpec[] = [
   {
     name: "gate",
     help: "check this branch's commits, as the pull request check does",
-    flags: ["base", "json", "inPlace", "shard", "pr"],
+    flags: ["base", "json", "inPlace", "unconfined", "shard", "pr"],
     load: () => import("./commands/gate.ts"),
   },
   {

@@ -96,6 +96,10 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     help: "stop the command after this long",
     number: "positive",
   },
+  unconfined: {
+    usage: "--unconfined",
+    help: "run mutants with no confinement, so that they can write anywhere that you can",
+  },
   verdict: {
     usage: "--verdict <verdict>",
     help: "the review's result",

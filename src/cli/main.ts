@@ -1,4 +1,6 @@
 import { codeOf, messageOf, UserError } from "../errors.ts";
+import { findRoot } from "../fs/root.ts";
+import { cleanUpLeftovers } from "../proof/sandbox/leftovers.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { warn } from "./output.ts";
 import { parseArguments } from "./parse.ts";
@@ -18,6 +20,7 @@ const SYSTEM_ERRORS = new Map([
 export async function main(argv: string[], cwd: string): Promise<number> {
   try {
     const { entry, call } = await parseArguments(argv, cwd);
+    await cleanUpLeftovers(findRoot(cwd), warn);
     return await (await entry.load()).run(call);
   } catch (error) {
     return report(error);

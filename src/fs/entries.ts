@@ -1,66 +1,129 @@
+// Copying, moving and removing directory entries. A link is handled as a link, and never followed.
+
 import {
+  chmodSync,
   constants,
   copyFileSync,
   lstatSync,
+  lutimesSync,
   mkdirSync,
   readdirSync,
   readlinkSync,
+  renameSync,
   rmdirSync,
   rmSync,
+  type Stats,
   symlinkSync,
-  utimesSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
+import { codeOf } from "../errors.ts";
 
-/** Copies a file with its times, or a link as it is, over whatever is there. */
+/** Copies a file, link or folder to a free path, and keeps the times of files. */
 export function copyEntry(from: string, to: string): void {
   const stat = lstatSync(from);
-  mkdirSync(dirname(to), { recursive: true });
-  rmSync(to, { force: true, recursive: true });
+  mkdirSync(stat.isDirectory() ? to : dirname(to), { recursive: true });
+  if (stat.isDirectory()) {
+    for (const name of readdirSync(from)) copyEntry(join(from, name), join(to, name));
+    return;
+  }
   if (stat.isSymbolicLink()) symlinkSync(readlinkSync(from), to);
-  else {
-    copyFileSync(from, to, constants.COPYFILE_FICLONE);
-    utimesSync(to, stat.atimeMs / 1000, stat.mtimeMs / 1000);
-  }
+  else copyFileSync(from, to, constants.COPYFILE_FICLONE);
+  lutimesSync(to, stat.atimeMs / 1000, stat.mtimeMs / 1000);
 }
 
-/** Removes a file, and the folders below `top` that this leaves empty, unless they were made before `since`. */
-export function removeEntry(top: string, path: string, since = 0): void {
-  if (!statOf(join(top, path))) return;
-  rmSync(join(top, path), { force: true, recursive: true });
-  for (
-    let dir = dirname(path);
-    dir !== "." && isEmptyFolder(join(top, dir), since);
-    dir = dirname(dir)
-  ) {
-    rmdirSync(join(top, dir));
-  }
-}
-
-function isEmptyFolder(folder: string, since: number): boolean {
-  const stat = statOf(folder);
-  return (
-    stat?.isDirectory() === true && stat.birthtimeMs >= since && readdirSync(folder).length === 0
-  );
-}
-
-/** Undefined when nothing is there, also where a file stands in place of a folder on the way. */
-export function statOf(file: string) {
+/** Moves an entry to a free path. A kill leaves it whole in at least one of the two places. */
+export function moveEntry(from: string, to: string): void {
+  mkdirSync(dirname(to), { recursive: true });
   try {
-    return lstatSync(file, { throwIfNoEntry: false });
+    renameSync(from, to);
+  } catch (error) {
+    if (codeOf(error) === "EACCES") {
+      // A test may leave a read-only folder behind.
+      for (const folder of [dirname(from), dirname(to)]) makeWritable(folder);
+      renameSync(from, to);
+    } else if (codeOf(error) === "EXDEV") {
+      const draft = `${to}.sp-draft`;
+      removeTree(draft);
+      copyEntry(from, draft);
+      renameSync(draft, to);
+      removeTree(from);
+    } else throw error;
+  }
+}
+
+/** Removes an entry with all that is in it, also where a test has made a folder read-only. */
+export function removeTree(path: string): void {
+  const remove = () => rmSync(path, { recursive: true, force: true, maxRetries: 3 });
+  const unlock = (folder: string) => {
+    if (!statOf(folder)?.isDirectory()) return;
+    makeWritable(folder);
+    for (const entry of readdirSync(folder, { withFileTypes: true })) {
+      if (entry.isDirectory()) unlock(join(folder, entry.name));
+    }
+  };
+  try {
+    remove();
+  } catch {
+    unlock(path);
+    remove();
+  }
+}
+
+function makeWritable(folder: string): void {
+  unlessDenied(() => chmodSync(folder, lstatSync(folder).mode | 0o700));
+}
+
+/** Removes those folders of these paths that are empty, unless they were made before `since`. */
+export function removeEmptyFolders(top: string, paths: string[], since = 0): void {
+  const folders = new Set([...new Set(paths.map(dirname))].flatMap((one) => selfAndParents(one)));
+  folders.delete(".");
+  for (const folder of [...folders].sort((one, other) => other.length - one.length)) {
+    const stat = statOf(join(top, folder));
+    try {
+      if (stat?.isDirectory() && stat.birthtimeMs >= since) rmdirSync(join(top, folder));
+    } catch {
+      // It is not empty.
+    }
+  }
+}
+
+/** Undefined when nothing is there, also where a file is in the place of a parent folder. */
+export function statOf(path: string): Stats | undefined {
+  try {
+    return lstatSync(path, { throwIfNoEntry: false });
   } catch {
     return undefined;
   }
 }
 
-/** The path from `top` to `file`, with slashes; undefined when the file is not inside. */
-export function within(top: string, file: string): string | undefined {
-  const path = relative(top, file).split(sep).join("/");
-  return path === ".." || path.startsWith("../") || isAbsolute(path) ? undefined : path;
+/** Tells two versions of a file apart, and survives a move. It is null when there is no file. */
+export function versionStamp(path: string): string | null {
+  const stat = statOf(path);
+  return stat ? `${stat.size} ${Math.round(stat.mtimeMs)}` : null;
 }
 
-/** The folders that hold a path, nearest first, down to ".". */
+/** The path from `top` to `path`, with slashes: "" for `top` itself, and undefined outside it. */
+export function within(top: string, path: string): string | undefined {
+  const steps = relative(top, path).split(sep).join("/");
+  return steps === ".." || steps.startsWith("../") || isAbsolute(steps) ? undefined : steps;
+}
+
+/** The folders that contain a path, nearest first. A relative path's last one is ".". */
 export function foldersOf(path: string): string[] {
   const folder = dirname(path);
   return folder === dirname(folder) ? [folder] : [folder, ...foldersOf(folder)];
+}
+
+export function selfAndParents(path: string): string[] {
+  return [path, ...foldersOf(path)];
+}
+
+/** A git-ignored folder may belong to another user, as a database container's does. */
+export function unlessDenied<Result>(act: () => Result): Result | undefined {
+  try {
+    return act();
+  } catch (error) {
+    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return undefined;
+    throw error;
+  }
 }

@@ -4,13 +4,11 @@ import type { TaskSummary } from "../ledger/summary.ts";
 import type { Work } from "../ledger/work.ts";
 import type { Config } from "../model/config.ts";
 import type { Event } from "../model/events.ts";
-import type { Change } from "../workspace/snapshot.ts";
+import type { Checkout } from "../proof/request.ts";
 
 /** A commit, and how it differs from its merge base with the base branch. */
-export interface Range {
+export interface Range extends Checkout {
   commit: string;
-  mergeBase: string;
-  changes: Change[];
 }
 
 /** A ledger that the pull request adds to. */
@@ -33,16 +31,22 @@ export interface Facts {
   head: Range;
   /** What commands run on: the head, or a test merge of it. */
   checkout: Range;
-  /** The rules: the config at the base's tip, or the pull request's own if it is the first to add one. */
+  /** The config at the base's tip, or the pull request's own if it is the first to add one. */
   config: Config;
   isFirstConfig: boolean;
-  /** The config as the pull request would leave it, or why it cannot be read; null if it leaves it alone. */
+  /**
+   * The config as the pull request would leave it, or why it cannot be read; null if it leaves it
+   * alone.
+   */
   proposed: Config | { problem: string } | null;
   /** Oldest first. */
   ledgers: Ledger[];
   /** `isMerged` says that the base has that ledger too. */
   damaged: { path: string; message: string; isMerged: boolean }[];
   tree: Tree;
-  /** The tasks of those ledgers but for the ones closed before this pull request, under the base's rules. */
+  /**
+   * The tasks of those ledgers under the base's rules, except those closed before this pull
+   * request.
+   */
   tasks: TaskSummary[];
 }

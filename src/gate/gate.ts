@@ -13,11 +13,14 @@ export interface Sources extends Scope, Pick<Observations, "commandsOnly"> {
   /** Runs the plan, or collects what other jobs saw when they ran it. */
   run: (plan: RunPlan) => Promise<Pick<Observations, "results" | "lost">>;
   roborev: RoborevSource;
-  /** `isNeeded` says that the verdict hangs on an approval, so that it is worth waiting for GitHub. */
+  /**
+   * `isNeeded` says that the verdict depends on an approval, so that it is worth waiting for
+   * GitHub.
+   */
   readPull?: (isNeeded: boolean) => Promise<Pull>;
 }
 
-/** The one gate, behind both `sp gate` and the Action. */
+/** Runs the gate. Both `sp gate` and the Action call this. */
 export async function runGate(facts: Facts, sources: Sources): Promise<Verdict> {
   const { shard, queue, commandsOnly } = sources;
   const isWhole = !queue && !commandsOnly;
@@ -25,14 +28,14 @@ export async function runGate(facts: Facts, sources: Sources): Promise<Verdict> 
   const ran = await sources.run(plan);
   // Reviews are read last, so that one given or withdrawn while the tests ran is seen.
   const roborev = isWhole ? await checkRoborev(facts, sources.roborev) : null;
-  const seen = { shard, queue, commandsOnly, plan, ...ran, roborev };
-  const alone = judge(facts, seen);
-  if (!isWhole || !sources.readPull) return withoutSecrets(alone, process.env);
-  const isStale = alone.findings.some(
+  const observed = { shard, queue, commandsOnly, plan, ...ran, roborev };
+  const withoutPull = judge(facts, observed);
+  if (!isWhole || !sources.readPull) return withoutSecrets(withoutPull, process.env);
+  const isStale = withoutPull.findings.some(
     ({ rule, level }) => rule === "stale-review" && level === "block",
   );
   const pull = await sources.readPull(isStale || approvalDemand(facts) !== null);
-  return withoutSecrets(judge(facts, { ...seen, pull }), process.env);
+  return withoutSecrets(judge(facts, { ...observed, pull }), process.env);
 }
 
 export function parseShard(text: string): Shard {
@@ -40,7 +43,9 @@ export function parseShard(text: string): Shard {
     /^\s*(\d+)\s*\/\s*(\d+)\s*$/.exec(text)?.slice(1).map(Number) ?? [];
   if (index < 1 || index > count || count > MAX_SHARDS) {
     throw new UsageError(
-      `a shard is written i/n, such as 2/3, with i from 1 to n and n up to ${MAX_SHARDS}; not "${text}"`,
+      "bad-shard",
+      `"${text}" is not a shard`,
+      `write it as i/n, such as 2/3, with i from 1 to n and n up to ${MAX_SHARDS}`,
     );
   }
   return { index, count };

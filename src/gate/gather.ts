@@ -18,7 +18,7 @@ import { compareTree } from "../workspace/tree.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
 import { readLedgers } from "./ledgers.ts";
 
-export interface Subject {
+export interface GateTarget {
   cwd: string;
   /** A branch or commit. Default: the team's base branch. */
   base?: string;
@@ -26,28 +26,36 @@ export interface Subject {
   head?: string;
 }
 
-export function gather(subject: Subject): Facts {
+export function gather(named: GateTarget): Facts {
   // A change that deletes the config is still judged by the base's.
-  const root = findRoot(subject.cwd) ?? subject.cwd;
+  const root = findRoot(named.cwd) ?? named.cwd;
   const repo = openRepo(root);
   const checkedOut = commitOf(repo, "HEAD");
   if (!checkedOut)
     throw new UsageError(
-      "the gate judges commits, and this branch has none; commit your work first",
+      "no-commit",
+      "the gate judges commits, and this branch has none",
+      "commit your work first",
     );
-  const headCommit = subject.head === undefined ? checkedOut : commitOf(repo, subject.head);
+  const headCommit = named.head === undefined ? checkedOut : commitOf(repo, named.head);
   if (!headCommit)
-    throw new UsageError(`this clone does not have commit ${subject.head}; fetch it`);
-  const base = resolveBase(root, repo, headCommit, subject.base);
+    throw new UsageError(
+      "unknown-commit",
+      `this clone does not have commit ${named.head}`,
+      "fetch it",
+    );
+  const base = resolveBase(root, repo, headCommit, named.base);
   const baseText = peekTextAt(repo, base.commit, CONFIG);
   const text = baseText ?? readTextAt(repo, headCommit, CONFIG);
   if (text === undefined) {
     throw new UsageError(
-      `neither ${base.name} nor this branch has ${CONFIG} committed; run \`sp init\`, and commit it`,
+      "no-config",
+      `neither ${base.name} nor this branch has ${CONFIG} committed`,
+      "run `sp init`, and commit it",
     );
   }
   const config = parseConfig(text, baseText === undefined ? CONFIG : `${base.name}:${CONFIG}`);
-  const head = rangeOf(repo, headCommit, base, config);
+  const head = rangeOf({ root, repo }, headCommit, base, config);
   const { ledgers, damaged } = readLedgers(repo, head);
   const works = ledgers.map((ledger) => ledger.work);
   const summarise = summariser(works, config);
@@ -57,7 +65,7 @@ export function gather(subject: Subject): Facts {
     repo,
     base,
     head,
-    checkout: checkedOut === headCommit ? head : rangeOf(repo, checkedOut, base, config),
+    checkout: checkedOut === headCommit ? head : rangeOf({ root, repo }, checkedOut, base, config),
     config,
     isFirstConfig: baseText === undefined,
     proposed:
@@ -76,27 +84,39 @@ export function gather(subject: Subject): Facts {
 function tasksToJudge({ work, merged }: Ledger, { claims }: Tree): Task[] {
   return work.tasks.filter((task) => {
     if (task.ruling?.kind === "defer") return !merged.has(task.ruling.id);
-    // Work that was set aside cannot be reopened, so its tasks answer only for files that nobody has undone or redone.
+    // Abandoned work cannot be reopened, so its tasks are judged only while they still claim a
+    // file.
     if (work.abandoned) return filesOf(task).some((path) => claims.get(path)?.task === task);
     return isOpen(task) || task.closes.length > 0;
   });
 }
 
-function rangeOf(repo: Repo, commit: string, base: Facts["base"], config: Config): Range {
+function rangeOf(
+  { root, repo }: Pick<Facts, "root" | "repo">,
+  commit: string,
+  base: Facts["base"],
+  config: Config,
+): Range {
   const shared = mergeBase(repo, commit, [base.commit]);
   if (!shared) {
-    throw new UsageError(
-      isShallow(repo)
-        ? `this clone is too shallow to show where the branch left ${base.name}; run \`git fetch --unshallow\` (for actions/checkout, set \`fetch-depth: 0\`)`
-        : `this branch has no commit in common with ${base.name}; pass \`--base <ref>\``,
-    );
+    throw isShallow(repo)
+      ? new UsageError(
+          "shallow-clone",
+          `this clone is too shallow to show where the branch left ${base.name}`,
+          "run `git fetch --unshallow` (for actions/checkout, set `fetch-depth: 0`)",
+        )
+      : new UsageError(
+          "no-merge-base",
+          `this branch has no commit in common with ${base.name}`,
+          "pass `--base <ref>`",
+        );
   }
   const kindOf = classifier(config);
   const changes = changedFiles(repo, shared, commit).map((file) => ({
     ...file,
     kind: kindOf(file.path),
   }));
-  return { commit, mergeBase: shared, changes };
+  return { root, repo, commit, mergeBase: shared, changes };
 }
 
 function proposedConfig(repo: Repo, commit: string): Facts["proposed"] {

@@ -1,5 +1,5 @@
 import type { Finding } from "../model/finding.ts";
-import type { CommandResult } from "../proof/results.ts";
+import type { CommandReport } from "../proof/results.ts";
 import type { Facts } from "./facts.ts";
 import type { RunPlan, Scope, Shard } from "./plan.ts";
 import type { RoborevVerdict } from "./roborev-check.ts";
@@ -16,7 +16,9 @@ export interface Verdict extends PullVerdict {
   verdict: "pass" | "blocked";
   base: Facts["base"];
   head: string;
-  /** Which rules were applied: all, or only those about commands, in a `run` job or a merge queue. */
+  /**
+   * Which rules were applied: all, or only those about commands, in a `run` job or a merge queue.
+   */
   rules: "all" | "commands" | "queue";
   /** Set when only this share of the commands ran. */
   shard: Shard | null;
@@ -28,7 +30,7 @@ export interface Verdict extends PullVerdict {
 
 export interface Observations extends Scope {
   plan: RunPlan;
-  results: CommandResult[];
+  results: CommandReport[];
   /** Why results that other jobs should have handed over are not among them. */
   lost?: string[];
   /** Leaves the ledger, roborev and approvals to another job. */
@@ -40,9 +42,9 @@ export interface Observations extends Scope {
 const LEVELS: Finding["level"][] = ["block", "warn", "note"];
 const LEDGER_RULES = [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions];
 
-export function judge(facts: Facts, seen: Observations): Verdict {
-  const { plan, results, lost = [], roborev, pull = null } = seen;
-  const rules = seen.queue ? "queue" : seen.commandsOnly ? "commands" : "all";
+export function judge(facts: Facts, observed: Observations): Verdict {
+  const { plan, results, lost = [], roborev, pull = null } = observed;
+  const rules = observed.queue ? "queue" : observed.commandsOnly ? "commands" : "all";
   const { findings: ofRuns, tasks, runs } = judgeRuns(facts, plan, results);
   const ofCommands = [...lost.map(lostResults), ...ofRuns];
   const { findings, approval, override } =
@@ -59,7 +61,7 @@ export function judge(facts: Facts, seen: Observations): Verdict {
     base: facts.base,
     head: facts.head.commit,
     rules,
-    shard: seen.shard ?? null,
+    shard: observed.shard ?? null,
     findings: LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level)),
     approval,
     override,
@@ -76,6 +78,6 @@ export function judge(facts: Facts, seen: Observations): Verdict {
 
 function lostResults(message: string): Finding {
   const fix =
-    "Read the log of the job that runs the commands, mend what stopped it, and re-run all jobs";
+    "Read the log of the job that runs the commands, fix what stopped it, and re-run all jobs";
   return { rule: "not-checked", level: "block", message, fix };
 }

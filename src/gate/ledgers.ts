@@ -1,5 +1,6 @@
 import { Refusal } from "../errors.ts";
 import { workOfPath } from "../fs/layout.ts";
+import type { Change } from "../git/changes.ts";
 import { findObjects, readObjects, readTextAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { fold } from "../ledger/fold.ts";
@@ -7,10 +8,9 @@ import { checkSize, isSameEvent, type Line, parseLines, union } from "../ledger/
 import type { Close } from "../ledger/work.ts";
 import { plural } from "../text.ts";
 import { driftOf } from "../workspace/plan-drift.ts";
-import type { Change } from "../workspace/snapshot.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
 
-/** Reads, from commits alone, each ledger that a range changes. One that cannot be believed is set apart. */
+/** Reads, from commits alone, each ledger that a range changes. Damaged ones are listed apart. */
 export function readLedgers(
   repo: Repo,
   { commit, changes }: Range,
@@ -29,7 +29,7 @@ export function readLedgers(
     }
   }
   ledgers.sort((a, b) => a.work.start.n - b.work.start.n);
-  // Later work may take up the same plan and extend it; the file then answers to that work.
+  // Later work may take up the same plan and extend it; the file is then compared with that work.
   const lastOnPlan = new Map(ledgers.map((ledger) => [ledger.work.plan.path, ledger]));
   for (const ledger of lastOnPlan.values()) {
     if (!ledger.work.abandoned)
@@ -38,10 +38,15 @@ export function readLedgers(
   return { ledgers, damaged };
 }
 
+/** The gate's finding supplies the fix. */
+function damage(problem: string): Refusal {
+  return new Refusal("ledger-damaged", problem, "");
+}
+
 function readLedger(repo: Repo, id: string, { path, before, after }: Change): Ledger {
-  if (!after) throw new Refusal(`${path} is on the base branch, and this change removes it`);
+  if (!after) throw damage(`${path} is on the base branch, and this change removes it`);
   if (!/^[\w.-]+$/.test(id))
-    throw new Refusal(`${path} is in a folder whose name is no id that sp gives`);
+    throw damage(`${path} is in a folder whose name is not a valid work id`);
   const lines = readBlob(repo, after.blob, path);
   const now = new Map(lines.map((line) => [line.event.id, line]));
   const merged = before ? readBlob(repo, before.blob, `${path} on the base branch`) : [];
@@ -50,8 +55,9 @@ function readLedger(repo: Repo, id: string, { path, before, after }: Change): Le
     return !kept || !isSameEvent(kept, line);
   });
   if (lost.length > 0) {
-    throw new Refusal(
-      `${path} removes or alters ${plural(lost.length, "event")} of the base branch; a ledger only grows`,
+    throw damage(
+      `${path} removes or alters ${plural(lost.length, "event")} of the base branch; a ` +
+        "ledger only grows",
     );
   }
   const events = lines.map((line) => line.event);
@@ -69,9 +75,9 @@ function readLedger(repo: Repo, id: string, { path, before, after }: Change): Le
 
 function readBlob(repo: Repo, blob: string, where: string): Line[] {
   const [object] = findObjects(repo, [blob]);
-  if (object?.type !== "blob") throw new Refusal(`${where} is not a file`);
+  if (object?.type !== "blob") throw damage(`${where} is not a file`);
   checkSize(object.size, where);
   const { lines, torn } = parseLines(readObjects(repo, [blob])[0] as Buffer, where);
-  if (torn) throw new Refusal(`${where} is damaged: its last line is only half written`);
+  if (torn) throw damage(`${where} is damaged: its last line is only half written`);
   return union(lines, where);
 }

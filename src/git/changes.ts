@@ -1,4 +1,5 @@
 import { createHash } from "node:crypto";
+import type { FileKind } from "../model/file-kind.ts";
 import { DELETED, type Fingerprint } from "../model/fingerprint.ts";
 import type { Repo } from "./repo.ts";
 import { gitBytes } from "./run.ts";
@@ -17,6 +18,10 @@ export interface FileChange {
   after: Version | null;
   /** On the addition of a rename: the file as it was under its old name. */
   renamedFrom?: Version;
+}
+
+export interface Change extends FileChange {
+  kind: FileKind;
 }
 
 // These are fixed, so that a user's git settings cannot change a fingerprint. Files over the

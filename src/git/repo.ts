@@ -13,6 +13,8 @@ export interface Repo {
   commonDir: string;
   /** Added to git's environment, to give it another index or object store. */
   env?: Record<string, string>;
+  /** Keeps Ctrl-C from ending git, for work that must be completed. */
+  isUninterruptible?: boolean;
 }
 
 /** Reads the repository's layout from its files, because starting git would slow every command. */

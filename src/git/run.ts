@@ -1,4 +1,4 @@
-import { spawnSync } from "node:child_process";
+import { type SpawnSyncReturns, spawnSync } from "node:child_process";
 import { codeOf, Refusal, UsageError } from "../errors.ts";
 import type { Repo } from "./repo.ts";
 
@@ -23,15 +23,20 @@ function optionsFor(repo: Repo) {
     cwd: repo.top,
     env: repo.env ? { ...inherited, ...repo.env } : inherited,
     windowsHide: true,
+    detached: repo.isUninterruptible && process.platform !== "win32",
   };
 }
 
-function spawnGit(repo: Repo, args: string[], input?: string | Buffer) {
+function spawnGit(repo: Repo, args: string[], input?: string | Buffer): SpawnSyncReturns<Buffer> {
   const result = spawnSync("git", args, {
     ...optionsFor(repo),
     input,
     maxBuffer: MAX_OUTPUT_MB * 2 ** 20,
   });
+  // A signal can still reach git in the moment before it leaves our process group.
+  const wasInterrupted =
+    /^SIG(?:INT|TERM|HUP)$/.test(result.signal ?? "") && codeOf(result.error) !== "ENOBUFS";
+  if (repo.isUninterruptible && wasInterrupted) return spawnGit(repo, args, input);
   const code = codeOf(result.error);
   if (code === "ENOENT") {
     throw new UsageError("git-not-found", "git was not found", "install it, or put it on the PATH");

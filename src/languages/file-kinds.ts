@@ -1,9 +1,8 @@
 import { matcher } from "../fs/glob.ts";
 import { PROSE } from "../fs/layout.ts";
 import type { Rules } from "../model/events.ts";
+import type { FileKind } from "../model/file-kind.ts";
 import { languageOf, pathMatcher } from "./index.ts";
-
-export type Kind = "source" | "test" | "support" | "ignored";
 
 // The patterns here belong to no one language. Each language's own are in its file.
 
@@ -50,7 +49,7 @@ export function isCode(path: string): boolean {
 export function classifier({
   paths,
   docsDir,
-}: Pick<Rules, "paths" | "docsDir">): (path: string) => Kind {
+}: Pick<Rules, "paths" | "docsDir">): (path: string) => FileKind {
   const isTest = matcher(paths.tests);
   const isSupport = matcher(paths.support);
   const isIgnored = matcher(paths.ignore);

@@ -129,6 +129,12 @@ export const go: Language = {
   setupAction,
   setupSteps,
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
+  sandbox: {
+    sharedCaches: ({ GOCACHE, XDG_CACHE_HOME }, home) =>
+      GOCACHE
+        ? [GOCACHE]
+        : [`${XDG_CACHE_HOME ?? `${home}/.cache`}/go-build`, `${home}/Library/Caches/go-build`],
+  },
   syntax,
   mutation,
   effects,

@@ -27,3 +27,19 @@ export function preferSource(
   });
   return Object.assign({}, ...variables);
 }
+
+export function isRelocatable(folder: string): boolean {
+  return LANGUAGES.some(({ sandbox }) => sandbox?.relocation?.isPossible(folder));
+}
+
+/** If `copy` is a copy of an environment, makes it stop referring to the original. */
+export function relocateEnvironment(copy: string): void {
+  for (const { sandbox } of LANGUAGES) {
+    if (sandbox?.relocation?.isPossible(copy)) sandbox.relocation.fix(copy);
+  }
+}
+
+/** The caches that a confined command may write to, where writes cannot be thrown away. */
+export function sharedCaches(env: NodeJS.ProcessEnv, home: string): string[] {
+  return LANGUAGES.flatMap(({ sandbox }) => sandbox?.sharedCaches?.(env, home) ?? []);
+}

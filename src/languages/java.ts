@@ -133,7 +133,10 @@ export const java: Language = {
   setupAction,
   setupSteps,
   testDeclaration: /\bvoid /,
-  sandbox: { caches: /^\.gradle$/ },
+  sandbox: {
+    caches: /^\.gradle$/,
+    sharedCaches: (env, home) => [`${env.GRADLE_USER_HOME ?? `${home}/.gradle`}/caches`],
+  },
   syntax,
   mutation,
   effects,

@@ -237,6 +237,7 @@ export const javascript: Language = {
   setupSteps,
   sandbox: {
     caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,
+    sharedCaches: (_, home) => [`${home}/.npm/_cacache`, `${home}/.npm/_logs`],
     installedKind: (folder) => (basename(folder) === "node_modules" ? "packages" : undefined),
     // `pnpm run` would notice the new path and install again, into the user's own packages.
     environment: () => ({ pnpm_config_verify_deps_before_run: "false" }),

@@ -115,6 +115,14 @@ export interface SandboxRules {
   /** Matches the names of cache folders, which are not worth copying. */
   caches?: RegExp;
   installedKind?(folder: string): InstalledKind | undefined;
+  /**
+   * For an installed environment that still works as a copy, once `fix` has been called on that.
+   */
+  relocation?: { isPossible(folder: string): boolean; fix(copy: string): void };
+  /**
+   * Folders that tools must be able to write to, and that contain nothing they cannot make again.
+   */
+  sharedCaches?(env: NodeJS.ProcessEnv, home: string): string[];
   /** The variables that make tools use the copy's code and leave the user's folders alone. */
   environment?(env: NodeJS.ProcessEnv, folders: SandboxFolders): NodeJS.ProcessEnv;
   /** The variables that make imports find these source files before any installed copy of them. */

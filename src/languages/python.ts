@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { basename, delimiter, join } from "node:path";
 import type { SyntaxNode } from "@lezer/common";
 import type {
@@ -131,6 +131,10 @@ except ImportError:
     sys.modules["sitecustomize"] = _this
 `;
 
+/** A script's first line, or the second where a shell has to start a path that is too long. */
+const INTERPRETER =
+  /^(#!\/bin\/sh\n'''exec' ["']?|#!)\/(?!usr\/bin\/)[^\n"']*?\/bin\/(python|pypy)/;
+
 function prependPath(env: NodeJS.ProcessEnv, folders: string[]): string {
   return [...folders, env.PYTHONPATH || []].flat().join(delimiter);
 }
@@ -144,12 +148,28 @@ function importRoot(root: string, path: string): string {
   return join(root, src ?? (outermost ? join(outermost, "..") : names.join("/")));
 }
 
+/** A virtual environment's scripts, such as `pip`, name its interpreter by its full path. */
+function fixScripts(copy: string): void {
+  const bin = join(copy, "bin");
+  const entries = existsSync(bin) ? readdirSync(bin, { withFileTypes: true }) : [];
+  for (const file of entries.filter((entry) => entry.isFile()).map(({ name }) => join(bin, name))) {
+    const text = readFileSync(file, "latin1");
+    const path = Buffer.from(copy).toString("latin1");
+    const fixed =
+      basename(file) === "activate"
+        ? text.replace(/(?<=VIRTUAL_ENV=["']?)\/[^"'\n]*/g, () => path)
+        : text.replace(INTERPRETER, (_, before, name) => `${before}${path}/bin/${name}`);
+    if (fixed !== text) writeFileSync(file, fixed, "latin1");
+  }
+}
+
 const sandbox: SandboxRules = {
   caches: /^(?:__pycache__|\.(?:(?:pytest|mypy|ruff)_cache|hypothesis|tox|nox))$/,
   installedKind: (folder) =>
     ["pyvenv.cfg", "conda-meta"].some((name) => existsSync(join(folder, name)))
       ? "environment"
       : undefined,
+  relocation: { isPossible: (folder) => existsSync(join(folder, "pyvenv.cfg")), fix: fixScripts },
   environment(env, { from, to, root, scratch }) {
     const startUp = join(scratch, "python");
     mkdirSync(startUp, { recursive: true });

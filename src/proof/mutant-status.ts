@@ -1,40 +1,43 @@
-import type { Trial } from "../gate/plan.ts";
-import { isAnothers } from "./old-code.ts";
-import type { Seen, TriedMutant } from "./results.ts";
+import { belongsToAnother } from "./old-code.ts";
+import { ownTestsOf, type Target } from "./request.ts";
+import type { MutantResult, RunResult } from "./results.ts";
 
-/** Who wrote a test, as far as the task's files show. `either`: this task, or another that shares the file. */
-export type Author = "task" | "either" | "other";
+/** Who wrote a test, as far as the changed files show. */
+export type Author = "target" | "unknown" | "other";
 
-export interface Circumstances {
-  old: Seen;
-  /** Whether the mutant's line may be another task's. */
+export interface MutantContext {
+  /** The command's run on the old code. */
+  old: RunResult;
+  /** Whether the mutant's line may be another target's. */
   isShared: boolean;
   authorOf: (test: string) => Author;
 }
 
-/** What a run of the task's Verify on a mutant shows. */
-export function fateOf(
-  trial: Trial,
-  seen: Seen,
-  { old, isShared, authorOf }: Circumstances,
-): TriedMutant["fate"] {
-  if (seen.inBuild || seen.outcome === "timed-out") return "void";
-  if (seen.outcome === "passed") return "survived";
-  if (seen.failed.length === 0) {
-    if (seen.asserts) return trial.sharesVerify ? "noticed" : "caught";
-    const isUnread = seen.outcome === "failed" || (seen.outcome === "unknown" && !seen.showsTests);
-    return isUnread && !seen.crashes ? "noticed" : "void";
+/** What a run of the target's command on a mutant shows. */
+export function statusOf(
+  target: Target,
+  run: RunResult,
+  { old, isShared, authorOf }: MutantContext,
+): MutantResult["status"] {
+  const own = ownTestsOf(target);
+  if (run.inBuild || run.outcome === "timed-out") return "invalid";
+  if (run.outcome === "passed") return "survived";
+  if (run.failed.length === 0) {
+    if (run.asserts) return own.sharesCommand ? "killed-by-unknown" : "killed";
+    const isUnexplained =
+      run.outcome === "failed" || (run.outcome === "unknown" && !run.showsTests);
+    return isUnexplained && !run.crashes ? "killed-by-unknown" : "invalid";
   }
-  const failed = seen.failed.filter(({ name }) => !isAnothers(trial, name));
-  if (failed.length === 0 && trial.testsHandedOn && seen.asserts) return "noticed";
-  if (failed.length === 0) return isShared ? "void" : "survived";
-  const catchers = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);
-  if (catchers.length === 0) return "void";
-  // A test that fails on the old code is new to this change, though with a shared Verify it may be another task's.
+  const failed = run.failed.filter(({ name }) => !belongsToAnother(own, name));
+  if (failed.length === 0 && own.mayBeReplaced && run.asserts) return "killed-by-unknown";
+  if (failed.length === 0) return isShared ? "invalid" : "survived";
+  const killers = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);
+  if (killers.length === 0) return "invalid";
+  // A test that fails on the old code is new, though with a shared command it may be another's.
   const isNew = (name: string) =>
-    !trial.sharesVerify && old.failed.some((test) => test.name === name);
-  if (catchers.some((name) => trial.own.includes(name) || isNew(name))) return "caught";
-  const authors = catchers.map(authorOf);
-  if (authors.includes("task")) return "caught";
-  return authors.includes("either") ? "noticed" : "caught-by-older";
+    !own.sharesCommand && old.failed.some((test) => test.name === name);
+  if (killers.some((name) => own.names.includes(name) || isNew(name))) return "killed";
+  const authors = killers.map(authorOf);
+  if (authors.includes("target")) return "killed";
+  return authors.includes("unknown") ? "killed-by-unknown" : "killed-by-older";
 }

@@ -1,103 +1,89 @@
-import type { Trial } from "../gate/plan.ts";
-import { quoted } from "../gate/rules/control.ts";
-import type { Seen } from "./results.ts";
+import { quotedList } from "../text.ts";
+import { type OwnTests, ownTestsOf, type Target } from "./request.ts";
+import type { RunResult } from "./results.ts";
 
-interface Reading {
+interface Evidence {
   /** The best that the proof can be. */
   best: "proven" | "weak";
   note: string;
 }
 
-/** The task's tests did not get as far as checking anything, so mutants must decide. */
-export interface Undecided extends Reading {
+/** The tests did not get as far as checking anything, so mutants must decide. */
+export interface Undecided extends Evidence {
   shows: "nothing";
-  /** Whether one of its tests may have failed under another name, or by hanging. Survivors then only warn. */
+  /** Whether a test may have failed under another name, or by hanging. Survivors then only warn. */
   mayHaveFailed: boolean;
 }
 
-/** What a task's Verify did with the source as the base has it. */
-export type OldCode = { shows: "pass" } | ({ shows: "failure" } & Reading) | Undecided;
+/** What a target's command showed when it ran on the old code. */
+export type OldCode = { shows: "pass" } | ({ shows: "failure" } & Evidence) | Undecided;
 
-/** Whether a test is another task's own, and not this one's. */
-export function isAnothers({ own, owned }: Trial, test: string): boolean {
-  return owned.has(test) && !own.includes(test);
+/** Whether a test is another target's own, and not this one's. */
+export function belongsToAnother({ names, ofAllTargets }: OwnTests, test: string): boolean {
+  return ofAllTargets.has(test) && !names.includes(test);
 }
 
-const undecided = (best: Reading["best"], note: string): Undecided => ({
-  shows: "nothing",
-  best,
-  note,
-  mayHaveFailed: false,
-});
+function undecided(best: Evidence["best"], note: string, mayHaveFailed = false): Undecided {
+  return { shows: "nothing", best, note, mayHaveFailed };
+}
 
-export function readOldCode(trial: Trial, control: Seen, old: Seen): OldCode {
+export function readOldCode(target: Target, control: RunResult, old: RunResult): OldCode {
   if (old.inBuild) return undecided("proven", "the old code does not build");
-  if (old.outcome === "timed-out")
-    return { ...undecided("proven", "its Verify hangs on the old code"), mayHaveFailed: true };
-  const isShared = (name: string) => trial.coOwned.includes(name);
-  const real = old.failed.filter(({ cause }) => cause !== "missing").map(({ name }) => name);
-  const failed = real.filter((name) => !isAnothers(trial, name) && !isShared(name));
-  const own = failed.filter((name) => trial.own.includes(name));
-  if (own.length > 0)
-    return { shows: "failure", best: "proven", note: `${quoted(own, 1)} failed on the old code` };
+  if (old.outcome === "timed-out") {
+    return undecided("proven", "its Verify hangs on the old code", true);
+  }
+  const own = ownTestsOf(target);
+  const isShared = (name: string) => own.shared.includes(name);
+  const ranAndFailed = old.failed
+    .filter(({ cause }) => cause !== "missing")
+    .map(({ name }) => name);
+  const failed = ranAndFailed.filter((name) => !belongsToAnother(own, name) && !isShared(name));
+  const ownFailed = failed.filter((name) => own.names.includes(name));
+  if (ownFailed.length > 0) {
+    const note = `${quotedList(ownFailed, 1)} failed on the old code`;
+    return { shows: "failure", best: "proven", note };
+  }
 
   const hasFailure =
     old.failed.length > 0 ? failed.length > 0 : old.outcome === "failed" || old.asserts;
-  // A test that was added after the code has had no red, and `sp prove` is how it comes to count.
-  const expected = trial.isReplayed ? [] : trial.own.filter((name) => !isShared(name));
+  const expected = own.othersCount ? [] : own.names.filter((name) => !isShared(name));
   if (hasFailure && expected.length === 0) {
-    const note = `${quoted(failed, 1) || "a test"} failed on the old code`;
-    return trial.sharesVerify
-      ? {
-          shows: "failure",
-          best: "weak",
-          note: `${note}, but may belong to another task with this Verify`,
-        }
+    const note = `${quotedList(failed, 1) || "a test"} failed on the old code`;
+    const doubt = ", but may belong to another task with this Verify";
+    return own.sharesCommand
+      ? { shows: "failure", best: "weak", note: note + doubt }
       : { shows: "failure", best: "proven", note };
   }
+
   const ownPassed = expected.length > 0 && expected.every((name) => old.passed.includes(name));
   const onlyOthersFailed =
-    old.failed.length > 0 && old.failed.every(({ name }) => isAnothers(trial, name));
-  const isMissed =
-    control.namesEveryPass && trial.own.some((name) => !control.passed.includes(name));
-  if (
-    trial.testsHandedOn &&
-    !ownPassed &&
-    (isMissed || (onlyOthersFailed && allRan(control, old)))
-  ) {
-    return {
-      ...undecided("weak", "a later task may have replaced its tests"),
-      mayHaveFailed: true,
-    };
+    old.failed.length > 0 &&
+    old.failed.every(({ name }) => belongsToAnother(own, name)) &&
+    allRan(control, old) === true;
+  const someAreGone =
+    control.namesEveryPass && own.names.some((name) => !control.passed.includes(name));
+  if (own.mayBeReplaced && !ownPassed && (someAreGone || onlyOthersFailed)) {
+    return undecided("weak", "a later task may have replaced its tests", true);
   }
-  if (
-    ownPassed ||
-    (old.outcome === "passed"
-      ? allRan(control, old) !== false
-      : onlyOthersFailed && allRan(control, old))
-  ) {
-    return trial.mayMend
-      ? undecided("weak", "its tests pass on the old code, but it may be mending an earlier task")
+  if (ownPassed || (old.outcome === "passed" ? allRan(control, old) !== false : onlyOthersFailed)) {
+    const mayFixEarlierTarget = target.source.some(({ found }) => found !== null);
+    return mayFixEarlierTarget
+      ? undecided("weak", "its tests pass on the old code, but it may be fixing an earlier task")
       : { shows: "pass" };
   }
-  if (
-    hasFailure &&
-    !trial.ownIsCertain &&
-    !old.failed.some(({ name }) => trial.own.includes(name))
-  ) {
-    const note = "tests fail on the old code, but not under the names of its red";
-    return { ...undecided("weak", note), mayHaveFailed: trial.editedTests.length === 0 };
+  if (hasFailure && !own.areCertain && !old.failed.some(({ name }) => own.names.includes(name))) {
+    const note = "tests fail on the old code, but not under the names of its failing run";
+    return undecided("weak", note, own.editedFiles.length === 0);
   }
-  if (real.some(isShared))
+  if (ranAndFailed.some(isShared)) {
     return undecided("proven", "a test that it shares with another task fails on the old code");
-  const isUnread = old.outcome === "unknown" && !old.showsTests;
-  const note = isUnread
-    ? "its Verify fails on the old code, and does not say why"
-    : "its tests need code that the base lacks";
-  return undecided("proven", note);
+  }
+  return old.outcome === "unknown" && !old.showsTests
+    ? undecided("proven", "its Verify fails on the old code, and does not say why")
+    : undecided("proven", "its tests need code that the base lacks");
 }
 
-/** Tests that did not load are missing from the numbers, as are those in a new source file. Null without numbers. */
-function allRan({ counts: before }: Seen, { counts }: Seen): boolean | null {
+/** Tests that did not load are missing from the counts. It is null when there are no counts. */
+function allRan({ counts: before }: RunResult, { counts }: RunResult): boolean | null {
   return before && counts && counts.passed + counts.failed >= before.passed;
 }

@@ -1,87 +1,88 @@
-import type { RunPlan, Trial } from "../gate/plan.ts";
-import { judgeControl } from "../gate/rules/control.ts";
 import { listOf } from "../text.ts";
-import { runTrial } from "./check-target.ts";
-import type { CommandResult, Seen } from "./results.ts";
-import { AS_IT_IS, Lab, type Subject } from "./sandbox/pool.ts";
+import { checkTarget } from "./check-target.ts";
+import type { Checkout, ProofRequest, RunSettings, Target } from "./request.ts";
+import { type CommandReport, hasPassed, type RunResult } from "./results.ts";
+import { SandboxPool } from "./sandbox/pool.ts";
 import { auditSuite } from "./suite-audit.ts";
+import { TestRunner } from "./test-runner.ts";
 import { Versions } from "./versions.ts";
 
-export interface Execution {
-  /** Swap files in the checkout itself, and not in a copy. */
-  inPlace: boolean;
-  /** Copy the working tree as it is, and not the commit. */
-  uncommitted?: boolean;
-  /** The whole environment of the commands. */
-  env: NodeJS.ProcessEnv;
-  /** Gets a line before each step: which task, which step. */
-  onProgress: (line: string) => void;
-  /** Gets the commands' output as it comes. */
-  onOutput?: (chunk: Buffer) => void;
-}
-
-/** The old code may be slower than the new, which is what some changes are for, but not without end. */
-const oldCodeLimit = ({ ms }: Seen) => 60 + ms / 50;
-
-export async function execute(
-  facts: Subject,
-  plan: RunPlan,
-  execution: Execution,
-): Promise<CommandResult[]> {
-  if (plan.commands.length === 0) return [];
-  return Lab.with(facts, plan, execution, async (lab) => {
-    const jobs = plan.commands.map((command) => ({
-      command,
-      label: `${whose(plan.trials, command)}, as it is`,
-    }));
-    const controls = await lab.runAll(AS_IT_IS, jobs);
-    const results = jobs.map(
-      ({ command }, index): CommandResult => ({
+/** Runs the commands, and finds out whether each target's tests notice its change. */
+export async function prove(
+  checkout: Checkout,
+  request: ProofRequest,
+  settings: RunSettings,
+): Promise<CommandReport[]> {
+  const { commands, targets, suite, shouldProve = (_, control) => hasPassed(control) } = request;
+  if (commands.length === 0) return [];
+  return SandboxPool.with(checkout, settings, async (pool) => {
+    const runner = new TestRunner(pool, request, checkout.root);
+    const controls = await runner.runControls(
+      commands.map((command) => ({
         command,
-        control: controls[index] as Seen,
-        trials: [],
+        label: `${labelOf(targets, command)}, on the new code`,
+      })),
+    );
+    const reports = commands.map(
+      (command, index): CommandReport => ({
+        command,
+        control: controls[index] as RunResult,
+        targets: [],
       }),
     );
-    if (plan.controlOnly) return results;
-    const versions = await Versions.of(facts.repo, facts.checkout.changes, lab.place.root);
-    await prove(lab, versions, plan.trials, results);
-    const suite = results.find(({ command }) => command === plan.suites[0]);
-    if (suite && !suite.control.inBuild && ["passed", "no-tests"].includes(suite.control.outcome)) {
-      Object.assign(suite, await auditSuite({ ...suite, lab, versions, config: facts.config }));
+    const byCommand = new Map(reports.map((report) => [report.command, report]));
+    const reportOf = ({ command }: Target) => byCommand.get(command) as CommandReport;
+    const versions = await Versions.of(checkout.repo, checkout.changes, pool.first.root);
+    const provable = targets.filter((target) => shouldProve(target, reportOf(target).control));
+    await runOldCode(runner, versions, provable, [...new Set(provable.map(reportOf))]);
+    await inLanes(provable, settings.jobs, async (target) => {
+      const { control, old, targets: results } = reportOf(target);
+      results.push(await checkTarget(runner, versions, target, control, old as RunResult));
+    });
+    const report = suite && byCommand.get(suite.command);
+    if (
+      report &&
+      !report.control.inBuild &&
+      ["passed", "no-tests"].includes(report.control.outcome)
+    ) {
+      Object.assign(
+        report,
+        await auditSuite({ ...suite, control: report.control, runner, versions }),
+      );
     }
-    return results;
+    return reports;
   });
 }
 
-async function prove(
-  lab: Lab,
+async function runOldCode(
+  runner: TestRunner,
   versions: Versions,
-  all: Trial[],
-  results: CommandResult[],
+  targets: Target[],
+  reports: CommandReport[],
 ): Promise<void> {
-  const byCommand = new Map(results.map((result) => [result.command, result]));
-  const resultOf = ({ command }: Trial) => byCommand.get(command) as CommandResult;
-  const trials = all.filter(
-    (trial) => trial.exemption === null && !judgeControl(trial, resultOf(trial).control),
+  if (reports.length === 0) return;
+  const variant = { swap: await versions.oldSource() };
+  await Promise.all(
+    reports.map(async (report) => {
+      const { command, control } = report;
+      const label = `${labelOf(targets, command)}, on the old code`;
+      // The old code may be slower, since that is what some changes are for, but not without end.
+      const timeoutSeconds = 60 + control.ms / 50;
+      report.old = await runner.run(variant, { command, label, timeoutSeconds });
+    }),
   );
-  const needed = [...new Set(trials.map(resultOf))];
-  if (needed.length === 0) return;
-  const jobs = needed.map(({ command, control }) => {
-    return {
-      command,
-      label: `${whose(trials, command)}, on the old code`,
-      timeoutSeconds: oldCodeLimit(control),
-    };
-  });
-  const olds = await lab.runAll({ swap: await versions.oldSource() }, jobs);
-  for (const [index, result] of needed.entries()) result.old = olds[index];
-  for (const trial of trials) {
-    const { control, old, trials: tried } = resultOf(trial);
-    tried.push(await runTrial(lab, versions, trial, control, old as Seen));
-  }
 }
 
-function whose(trials: Trial[], command: string): string {
-  const ids = trials.filter((trial) => trial.command === command).map(({ id }) => id);
-  return ids.length > 0 ? `Task ${listOf(ids)}` : "the suite";
+/** Works through the items, `count` at a time. */
+async function inLanes<Item>(items: Item[], count: number, work: (item: Item) => Promise<void>) {
+  const waiting = items.values();
+  const lane = async () => {
+    for (const item of waiting) await work(item);
+  };
+  await Promise.all(Array.from({ length: Math.min(count, items.length) }, lane));
+}
+
+function labelOf(targets: Target[], command: string): string {
+  const labels = targets.filter((target) => target.command === command).map(({ label }) => label);
+  return labels.length > 0 ? listOf(labels) : "The suite";
 }

@@ -1,14 +1,17 @@
+// What proof found. These are plain JSON, because they travel from one CI job to another.
+
 import * as z from "zod/mini";
 import { OUTCOMES } from "../model/run.ts";
+import { plural } from "../text.ts";
 
-/** The most names of each sort that a result holds, beside those of the tasks' own tests. */
+/** The most names of each sort that a result contains, besides those of the targets' own tests. */
 export const MAX_NAMES = 200;
 export const MAX_MUTANTS = 10;
 
 const texts = z.array(z.string());
 
-/** One run of a command on one content. */
-export const Seen = z.object({
+/** One run of a command on one version of the code. */
+export const RunResult = z.object({
   outcome: z.enum(OUTCOMES),
   counts: z.nullable(z.object({ passed: z.int(), failed: z.int(), skipped: z.int() })),
   ms: z.number(),
@@ -17,70 +20,89 @@ export const Seen = z.object({
   showsTests: z.boolean(),
   /** Whether an assertion failed, in a test with a name or not. */
   asserts: z.boolean(),
-  /** Whether the output names an error of the language's own, such as a TypeError. */
+  /** Whether the output names one of the language's own errors, such as a TypeError. */
   crashes: z.boolean(),
+  /** Whether the output says that the system refused something, as confinement would. */
+  wasDenied: z.boolean(),
   failed: z.array(z.object({ name: z.string(), cause: z.enum(["assertion", "missing", "crash"]) })),
-  /** Only of the tasks' own tests. */
+  /** Of the passed and skipped tests, only the targets' own are listed. */
   passed: texts,
   skipped: texts,
   namesEveryPass: z.boolean(),
-  /** `gate.build` failed, so this is what was seen of it, and the command did not run. */
+  /** The build failed. This is the build's result, and the command did not run. */
   inBuild: z.boolean(),
-  /** A path that the failure names, and that the copy lacks though the user's checkout has it. */
-  lacks: z.nullable(z.string()),
+  /** A path that the failure names, and that the user's checkout has but the copy lacks. */
+  missingPath: z.nullable(z.string()),
 });
-export type Seen = z.infer<typeof Seen>;
+export type RunResult = z.infer<typeof RunResult>;
 
-export const TriedMutant = z.object({
+export const MutantResult = z.object({
   path: z.string(),
   line: z.int(),
-  /** How many other lines were changed with it. */
+  /** How many other lines were changed in the same run. */
   more: z.int(),
   /** The line as it is, and as it was changed. */
   from: z.string(),
   to: z.string(),
   /**
-   * `caught`: one of the task's tests failed an assertion. `caught-by-older`: only a test that it did not write did.
-   * `noticed`: the command failed, but whose test it was, or why, cannot be told. `void`: it crashed, hung or did not load.
+   * - `killed`: one of the target's own tests failed an assertion.
+   * - `killed-by-older`: only a test that the target did not write did.
+   * - `killed-by-unknown`: the command failed, but it is not known which test did, or why.
+   * - `invalid`: it crashed, hung or did not load, which even an empty test would notice.
    */
-  fate: z.enum(["caught", "caught-by-older", "noticed", "survived", "void"]),
+  status: z.enum(["killed", "killed-by-older", "killed-by-unknown", "survived", "invalid"]),
 });
-export type TriedMutant = z.infer<typeof TriedMutant>;
+export type MutantResult = z.infer<typeof MutantResult>;
 
-/** What was run for one task, beyond its Verify on the new and the old code. */
-export const TrialResult = z.object({
-  work: z.string(),
-  id: z.int(),
-  mutants: z.array(TriedMutant).check(z.maxLength(MAX_MUTANTS)),
-  /** Its source differs from the base's only in comments, types, layout or inline tests. */
+/** What was found for one target, beyond its command's runs on the new and the old code. */
+export const TargetResult = z.object({
+  key: z.string(),
+  mutants: z.array(MutantResult).check(z.maxLength(MAX_MUTANTS)),
+  /** Why its mutants could not be run safely, or null. */
+  mutantsSkipped: z.nullable(z.enum(["no-confinement", "tests-fail-confined"])),
+  /** Its source differs from the old code only in comments, types, layout or inline tests. */
   isInert: z.boolean(),
-  /** The Verify runs a build, an installed copy or a submodule, and not the files that were swapped. */
+  /** The command runs a build, an installed copy or a submodule, and not the swapped files. */
   runsOtherCode: z.boolean(),
 });
-export type TrialResult = z.infer<typeof TrialResult>;
+export type TargetResult = z.infer<typeof TargetResult>;
 
-/** The suite under the base's runner configuration. */
-export const UnderBaseConfig = z.object({
-  /** The files of configuration that were put back. */
+/** The suite's run under the base's runner configuration. */
+export const BaseConfigResult = z.object({
+  /** The configuration files that were put back. */
   files: texts,
-  seen: Seen,
-  /** Failed tests that the change did not edit: those that the suite now leaves out, and those that now pass. */
+  run: RunResult,
+  /** Tests that fail there, that the change did not edit, and that the suite now leaves out. */
   leftOut: texts,
+  /** The same, but they now pass. */
   passing: texts,
-  /** Test files that the suite no longer reads: it passes with garbage in them. */
+  /** Test files that the suite no longer reads: it passes with a syntax error in them. */
   unread: texts,
 });
-export type UnderBaseConfig = z.infer<typeof UnderBaseConfig>;
+export type BaseConfigResult = z.infer<typeof BaseConfigResult>;
 
-/** All that was seen of one command. Plain JSON, as it travels between jobs; the lists of shards simply join. */
-export const CommandResult = z.object({
+/** All that was found with one command. The lists of several shards can simply be joined. */
+export const CommandReport = z.object({
   command: z.string(),
-  control: Seen,
-  /** With the source as the base has it. */
-  old: z.optional(Seen),
-  trials: z.array(TrialResult),
-  baseConfig: z.optional(UnderBaseConfig),
+  /** On the code as it is. */
+  control: RunResult,
+  /** On the old code. */
+  old: z.optional(RunResult),
+  targets: z.array(TargetResult),
+  baseConfig: z.optional(BaseConfigResult),
   /** With the tests as the base has them. */
-  baseTests: z.optional(z.object({ files: texts, seen: Seen })),
+  baseTests: z.optional(z.object({ files: texts, run: RunResult })),
 });
-export type CommandResult = z.infer<typeof CommandResult>;
+export type CommandReport = z.infer<typeof CommandReport>;
+
+export function hasPassed(run: RunResult): boolean {
+  return run.outcome === "passed" && !run.inBuild;
+}
+
+export function ranTests(run: RunResult | undefined): boolean {
+  return run?.showsTests === true && run.outcome !== "no-tests";
+}
+
+export function locationOf({ path, line, more }: Pick<MutantResult, "path" | "line" | "more">) {
+  return `${path}:${line}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`;
+}

@@ -1,6 +1,6 @@
 import { basename } from "node:path";
+import type { Change } from "../git/changes.ts";
 import { LANGUAGES, pathMatcher } from "../languages/index.ts";
-import type { Change } from "../workspace/snapshot.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 import type { Versions } from "./versions.ts";
 

@@ -1,14 +1,13 @@
 import { join } from "node:path";
 import { peekText } from "../fs/read.ts";
-import type { TaskFile } from "../gate/rules/history.ts";
-import type { Version } from "../git/changes.ts";
+import type { Change, Version } from "../git/changes.ts";
 import { type Hunk, hunksBetween } from "../git/checkout.ts";
 import { findObjects, readObjects, SUBMODULE } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { hasOnlyTypes } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
 import { normalizedSource, parse } from "../languages/parse.ts";
-import type { Change } from "../workspace/snapshot.ts";
+import type { TargetFile } from "./request.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 
 export const isFile = (version: Version | null): version is Version =>
@@ -95,7 +94,7 @@ export class Versions {
    * The lines that a task added to a file, counted from 1. If tasks share the file, and git no
    * longer has the version that this task left, these are all the added lines, and not `exact`.
    */
-  added({ path, found, left, isShared }: TaskFile): { lines: number[]; exact: boolean } {
+  added({ path, found, left, isShared }: TargetFile): { lines: number[]; exact: boolean } {
     const { before = null, after = null, renamedFrom } = this.get(path) ?? {};
     if (!isFile(after)) return { lines: [], exact: true };
     const origin = (before ?? renamedFrom)?.blob;

@@ -1,7 +1,7 @@
-import type { TaskFile } from "../gate/rules/history.ts";
 import { LANGUAGES, languageOf } from "../languages/index.ts";
 import { parse } from "../languages/parse.ts";
 import { lineFinder } from "../languages/tree.ts";
+import type { TargetFile } from "./request.ts";
 import type { Versions } from "./versions.ts";
 
 /** Reading more files than this tells us nothing more about what a task tests. */
@@ -26,7 +26,7 @@ interface TestLines {
   name?: string;
 }
 
-export async function readWritten(versions: Versions, files: TaskFile[]): Promise<Written> {
+export async function readWritten(versions: Versions, files: TargetFile[]): Promise<Written> {
   const written = { added: "", around: "", exact: true };
   const candidates = files
     .flatMap((file) => {

@@ -1,17 +1,13 @@
 import { join } from "node:path";
-import type { FileChange } from "../git/changes.ts";
+import type { Change, FileChange } from "../git/changes.ts";
 import { emptyTree } from "../git/refs.ts";
 import { settingsFiles } from "../git/repo.ts";
 import { readStatus, type Status } from "../git/status.ts";
-import { classifier, type Kind } from "../languages/file-kinds.ts";
+import { classifier } from "../languages/file-kinds.ts";
 import type { Rules } from "../model/events.ts";
 import { findBase, type Origin } from "./base.ts";
 import { cached } from "./cache.ts";
 import type { Project } from "./project.ts";
-
-export interface Change extends FileChange {
-  kind: Kind;
-}
 
 /** How the working tree, with its uncommitted files, differs from the base. */
 export interface Snapshot {

@@ -1,3 +1,4 @@
+import type { Change } from "../git/changes.ts";
 import { blobsAt } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { compareClaims, latestClaims } from "../ledger/rules/claims.ts";
@@ -5,7 +6,7 @@ import type { Tree } from "../ledger/rules/closing.ts";
 import type { Work } from "../ledger/work.ts";
 import type { Content } from "../model/fingerprint.ts";
 import type { Project } from "./project.ts";
-import { type Change, type Snapshot, takeSnapshot } from "./snapshot.ts";
+import { type Snapshot, takeSnapshot } from "./snapshot.ts";
 import { addedWorks } from "./store/find.ts";
 
 /** Compares the files that a branch changes with those that its closed tasks have claimed. */

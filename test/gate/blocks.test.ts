@@ -142,16 +142,20 @@ test.each([
   ]);
 });
 
-test("a ledger that was shuffled, doubled and saved with CRLF reads as it did, and the report counts for nothing", () => {
-  const scenario = forge(finished(), (events) => [...events, ...events].reverse());
-  const [path] = scenario.ledgers();
-  expectPass(
-    scenario
-      .edit(path, /\n/g, "\r\n")
-      .write({ [path.replace("events.jsonl", "report.md")]: "Blocked!" })
-      .commit(),
-  );
-});
+test(
+  "a ledger that was shuffled, doubled and saved with CRLF reads as it did, and the report " +
+    "counts for nothing",
+  () => {
+    const scenario = forge(finished(), (events) => [...events, ...events].reverse());
+    const [path] = scenario.ledgers();
+    expectPass(
+      scenario
+        .edit(path, /\n/g, "\r\n")
+        .write({ [path.replace("events.jsonl", "report.md")]: "Blocked!" })
+        .commit(),
+    );
+  },
+);
 
 test.each(["run", "review"])(
   "a task whose %s events were never there was closed against the rules",

@@ -6,7 +6,9 @@ import { approve, implement, onMain, shellProject, startPlan, testFor } from "..
 const HISTORIES = Number(process.env.SP_HISTORIES ?? 8);
 const NAMES = ["x", "y", "z"];
 
-/** What authors do between two steps of the workflow. Each leaves the content of the work as it is. */
+/**
+ * What authors do between two steps of the workflow. Each leaves the content of the work as it is.
+ */
 const HABITS = {
   commit: ({ scenario }) => scenario.commit(),
   amend: ({ scenario }) =>
@@ -90,7 +92,9 @@ test("the gate passes every honest history, and blocks each once an unreviewed e
 
       const { scenario } = story;
       scenario.write({
-        [sneak.file]: `${sneak.file === "src/new.txt" ? "" : scenario.read(sneak.file)}# unreviewed\n`,
+        [sneak.file]: (sneak.file === "src/new.txt" ? "" : scenario.read(sneak.file)).concat(
+          "# unreviewed\n",
+        ),
       });
       play(story, sneak.afterwards);
       const { findings } = story.scenario.commit().gate();

@@ -35,18 +35,22 @@ function quick(scenario, name, ...flags) {
   return scenario;
 }
 
-test("commits may come before or after done, several to a task and not next to each other, in one file", () => {
-  const scenario = planned().write(testFor("a", "a")).commit("Test a");
-  scenario.must("test", 1, "--expect", "fail");
-  scenario.write({ "README.md": "unrelated" }).commit("Docs");
-  implement(scenario, "a").must("test", 1, "--expect", "pass");
-  approve(scenario.commit("Code a"), 1).must("done", 1);
-  const verdict = expectPass(closeTask(scenario, 2, "b", "a", 20).finish().clone());
-  expect(verdict.tasks.map((task) => [task.files.source, task.unlisted])).toEqual([
-    [["src/a.txt"], []],
-    [["src/a.txt"], ["src/a.txt"]],
-  ]);
-});
+test(
+  "commits may come before or after done, several to a task and not next to each other, in " +
+    "one file",
+  () => {
+    const scenario = planned().write(testFor("a", "a")).commit("Test a");
+    scenario.must("test", 1, "--expect", "fail");
+    scenario.write({ "README.md": "unrelated" }).commit("Docs");
+    implement(scenario, "a").must("test", 1, "--expect", "pass");
+    approve(scenario.commit("Code a"), 1).must("done", 1);
+    const verdict = expectPass(closeTask(scenario, 2, "b", "a", 20).finish().clone());
+    expect(verdict.tasks.map((task) => [task.files.source, task.unlisted])).toEqual([
+      [["src/a.txt"], []],
+      [["src/a.txt"], ["src/a.txt"]],
+    ]);
+  },
+);
 
 test.each([
   ["an amend", (s) => s.git("commit", "-q", "--amend", "-m", "Better words")],
@@ -69,20 +73,24 @@ test.each([
   );
 });
 
-test("evidence survives a base that renames the file, and one that edits a file that the work renames", () => {
-  const scenario = quick(
-    shellProject("", { "src/c.txt": filler("c") }),
-    "moves",
-    "--no-tdd",
-    "a refactor",
-  );
-  scenario.git("mv", "src/b.txt", "src/moved.txt");
-  closeAgain(scenario.edit("src/c.txt", "line 5", "five"), 1).finish();
-  onMain(scenario, (main) =>
-    main.edit("src/b.txt", "line 5", "five").git("mv", "src/c.txt", "src/d.txt"),
-  ).git("rebase", "-q", "main");
-  expectPass(scenario);
-});
+test(
+  "evidence survives a base that renames the file, and one that edits a file that the " +
+    "work renames",
+  () => {
+    const scenario = quick(
+      shellProject("", { "src/c.txt": filler("c") }),
+      "moves",
+      "--no-tdd",
+      "a refactor",
+    );
+    scenario.git("mv", "src/b.txt", "src/moved.txt");
+    closeAgain(scenario.edit("src/c.txt", "line 5", "five"), 1).finish();
+    onMain(scenario, (main) =>
+      main.edit("src/b.txt", "line 5", "five").git("mv", "src/c.txt", "src/d.txt"),
+    ).git("rebase", "-q", "main");
+    expectPass(scenario);
+  },
+);
 
 test("a rebase, a stash and a hard reset in mid-task lose no evidence", () => {
   const scenario = approve(redGreen(planned(), 1, "a"), 1).commit();
@@ -125,7 +133,7 @@ test("a hotfix on another branch in mid-task leaves both pieces of work whole", 
   expectPass(closeAgain(implement(scenario, "b"), 2).finish());
 });
 
-test("work follows its author off the base branch and to a renamed one, but not to a hotfix", () => {
+test("work follows its author to a new or renamed branch, but not to a hotfix", () => {
   const scenario = shellProject();
   scenario.git("switch", "-q", "main");
   startPlan(scenario, { name: "a" }).git("switch", "-qc", "hotfix");
@@ -231,7 +239,7 @@ test("renamed, deleted and binary files, and odd names, are claimed like any oth
   ).toEqual(["stale-review"]);
 });
 
-test("a formatter run after closing is a note at low risk, and otherwise has one short way back", () => {
+test("formatting after closing is a note at low risk, and otherwise is easy to fix", () => {
   const low = shellProject();
   low.must("quick", "Do a");
   closeTask(low, 1, "a").finish().edit("src/a.txt", "a works", "a works  ").commit();
@@ -263,7 +271,7 @@ test("a package in a monorepo is its own project, also from a subfolder", () => 
   ]);
 });
 
-test("an author with core.autocrlf and diff settings of their own passes a gate without them", () => {
+test("an author's core.autocrlf and diff settings make no difference to the gate", () => {
   const scenario = shellProject("", { ".gitattributes": "*.sh eol=lf\n" });
   const settings = {
     "core.autocrlf": true,

@@ -19,37 +19,45 @@ import {
   withoutRed,
 } from "./shop.ts";
 
-test("a fix and a new function that share the suite are each proven, also after a squash, and progress names them", () => {
-  const repo = close(
-    close(plan(shop(), "node --test", "node --test"), 1, FIX),
-    2,
-    FEATURE,
-  ).finish();
-  const { stdout, stderr } = repo.sp("gate", "--json");
-  expect(JSON.parse(stdout).tasks.map(({ proof }) => proof)).toEqual(["proven", "proven"]);
-  expect(stderr.split("\n").filter((line) => line.includes("node --test"))).toEqual([
-    "sp: Task 1 and 2, as it is: node --test",
-    "sp: Task 1 and 2, on the old code: node --test",
-    "sp: Task 2, mutant 1 at src/ship.js:3: node --test",
-    "sp: the suite, with the base's tests: node --test",
-  ]);
-});
+test(
+  "a fix and a new function that share the suite are each proven, also after a squash, and " +
+    "progress names them",
+  () => {
+    const repo = close(
+      close(plan(shop(), "node --test", "node --test"), 1, FIX),
+      2,
+      FEATURE,
+    ).finish();
+    const { stdout, stderr } = repo.sp("gate", "--json");
+    expect(JSON.parse(stdout).tasks.map(({ proof }) => proof)).toEqual(["proven", "proven"]);
+    expect(stderr.split("\n").filter((line) => line.includes("node --test"))).toEqual([
+      "sp: Task 1 and Task 2, on the new code: node --test",
+      "sp: Task 1 and Task 2, on the old code: node --test",
+      "sp: Task 2, mutant 1 at src/ship.js:3: node --test",
+      "sp: The suite, with the base's tests: node --test",
+    ]);
+  },
+);
 
-test("of two tasks in one file, the second's few lines are found among the first's many, with no commit between", () => {
-  const many = Array.from(
-    { length: 12 },
-    (_, n) => `export const rate${n} = (price) => price * ${n} + 1;\n`,
-  ).join("");
-  const repo = plan(shop(), "node test/rates.test.js", FEATURE.verify);
-  const first = tests("ship", "rate3", { "rate 3 triples": "assert.equal(rate3(1), 4)" })[
-    "test/ship.test.js"
-  ];
-  close(repo, 1, { tests: { "test/rates.test.js": first }, source: { "src/ship.js": many } });
-  close(repo, 2, { ...FEATURE, source: { "src/ship.js": many + FEATURE.source["src/ship.js"] } });
-  expectGate(repo.finish(), { proofs: ["proven", "proven"] });
-});
+test(
+  "of two tasks in one file, the second's few lines are found among the first's many, with no " +
+    "commit between",
+  () => {
+    const many = Array.from(
+      { length: 12 },
+      (_, n) => `export const rate${n} = (price) => price * ${n} + 1;\n`,
+    ).join("");
+    const repo = plan(shop(), "node test/rates.test.js", FEATURE.verify);
+    const first = tests("ship", "rate3", { "rate 3 triples": "assert.equal(rate3(1), 4)" })[
+      "test/ship.test.js"
+    ];
+    close(repo, 1, { tests: { "test/rates.test.js": first }, source: { "src/ship.js": many } });
+    close(repo, 2, { ...FEATURE, source: { "src/ship.js": many + FEATURE.source["src/ship.js"] } });
+    expectGate(repo.finish(), { proofs: ["proven", "proven"] });
+  },
+);
 
-test("a task's mutants stay on its own lines when a later task puts look-alikes around them", () => {
+test("a task's mutants stay on its own lines when a later task adds similar ones", () => {
   const code = (name) => FEATURE.source["src/ship.js"].replace("ship", name);
   const post = tests("ship", "post", { posts: "assert.equal(post(10), 6)" })["test/ship.test.js"];
   const repo = close(plan(shop(), FEATURE.verify, "node test/post.test.js"), 1, HOLLOW).commit();
@@ -89,7 +97,9 @@ test("a late fix to a reopened task is proven with it", () => {
   const repo = oneTask(shop(), FEATURE);
   repo.must("reopen", 1);
   const late = {
-    "test/ship.test.js": `${repo.read("test/ship.test.js")}test("nothing ships free", () => assert.equal(ship(0), 0));\n`,
+    "test/ship.test.js":
+      `${repo.read("test/ship.test.js")}test("nothing ships free", () => ` +
+      "assert.equal(ship(0), 0));\n",
   };
   close(repo, 1, {
     tests: late,
@@ -125,7 +135,7 @@ test("a task whose source changes only in comments needs no red", () => {
   expectGate(repo.finish(), { proofs: ["exempt"] });
 });
 
-test("a dependency bump and a change to the docs need no ledger, and cost one run of the suite", () => {
+test("a dependency bump and a docs change need no ledger, and cost one suite run", () => {
   const repo = shop().edit(
     "package.json",
     '"scripts"',
@@ -135,7 +145,7 @@ test("a dependency bump and a change to the docs need no ledger, and cost one ru
     .write({ "package-lock.json": "{}\n", "README.md": "A shop\n" })
     .commit()
     .sp("gate");
-  expect([ran.code, ran.stderr]).toEqual([0, "sp: the suite, as it is: node --test\n"]);
+  expect([ran.code, ran.stderr]).toEqual([0, "sp: The suite, on the new code: node --test\n"]);
 });
 
 test.skipIf(!posix)(
@@ -193,7 +203,8 @@ test("a package in a monorepo is proven in its own folder", () => {
 
 test("a script with bare assertions is proven by them", () => {
   const script =
-    'import assert from "node:assert";\nimport { ship } from "../src/ship.js";\nassert.equal(ship(10), 6);\n';
+    'import assert from "node:assert";\nimport { ship } from "../src/ship.js";\n' +
+    "assert.equal(ship(10), 6);\n";
   expectGate(oneTask(shop(), { ...FEATURE, tests: { "test/ship.test.js": script } }), {
     proofs: ["proven"],
   });

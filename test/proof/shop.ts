@@ -1,4 +1,6 @@
 // A small Node project, and the ways in which the stories about proof take a task through sp.
+import { lstatSync, readdirSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { expect } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 
@@ -58,7 +60,8 @@ export function start(repo, verify, ...flags) {
 export function plan(repo, ...verifies) {
   const tasks = verifies.map(
     (verify, index) =>
-      `\n## Task ${index + 1}: Step ${index + 1}\n\nCovers: none - example\nVerify: \`${verify}\`\nDone when: it passes\nRisk: low\n`,
+      `\n## Task ${index + 1}: Step ${index + 1}\n\nCovers: none - example\nVerify: ` +
+      `\`${verify}\`\nDone when: it passes\nRisk: low\n`,
   );
   const head =
     "# Plan: Shop\n\nStatus: approved\nSpec: none - example\nTest command: node --test\n";
@@ -99,3 +102,28 @@ export function expectGate(repo, { blocks = [], warnings = [], proofs }, ...flag
   expect(seen, JSON.stringify(verdict.findings, null, 1)).toEqual({ blocks, warnings, proofs });
   return verdict;
 }
+
+/** Every file's bytes and mode; with `stamps`, its time too, and what git and sp keep. */
+export function contents(dir, { stamps = false } = {}) {
+  return readdirSync(dir, { recursive: true })
+    .filter((path) => stamps || !/^\.git[\\/]|^\.superpowers[\\/]local/.test(path))
+    .sort()
+    .map((path) => [path, lstatSync(join(dir, path))])
+    .map(([path, stat]) => [
+      path,
+      stat.mode,
+      stamps && stat.mtimeMs,
+      stat.isFile() && readFileSync(join(dir, path), "latin1"),
+    ]);
+}
+
+/** The task, with `code` at the end of its test files. */
+export const withCode = (task, code) => ({
+  ...task,
+  tests: Object.fromEntries(
+    Object.entries(task.tests).map(([path, text]) => [
+      path,
+      `import fs from "node:fs";\n${text}${code}\n`,
+    ]),
+  ),
+});

@@ -31,7 +31,7 @@ const green = shared(() => {
 const approve = (repo, id = 1) => repo.must("review", id, "--verdict", "approve", "--by", "agent");
 const findingOf = (verdict, rule) => verdict.findings.find((finding) => finding.rule === rule);
 
-test("red by `false` and green by `true` do not close a task, nor does that red with a real green", () => {
+test("a red by `false` closes no task, with a green by `true` or a real one", () => {
   const repo = started();
   repo.sp("test", 1, "--expect", "fail", "--", "false");
   repo.write(FIX.source).sp("test", 1, "--expect", "pass", "--", "true");
@@ -71,7 +71,7 @@ test.each([
   expectGate(oneTask(shop(), { ...FEATURE, red, tests }), { blocks: [rule], proofs: ["failed"] });
 });
 
-test("a test that calls the new function and checks nothing blocks, with each survivor's line", () => {
+test("a test that only calls the new function blocks, and each survivor is listed", () => {
   const finding = findingOf(
     expectGate(hollow(), { blocks: ["mutants-survived"], proofs: ["failed"] }),
     "mutants-survived",
@@ -102,36 +102,45 @@ test("for a function too small for three mutants it is a warning", () => {
   });
 });
 
-test("an empty test gains nothing from the task before it, with which it shares a file and a Verify", () => {
-  const repo = close(plan(shop(), "node --test", "node --test"), 1, FIX).commit();
-  const round =
-    "export function round(price) {\n  if (price > 100) return price - 1;\n  return price + 1;\n}\n";
-  const task = {
-    tests: {
-      "test/round.test.js": tests("tax", "round", { rounds: "round(1)" })["test/tax.test.js"],
-    },
-    source: { "src/tax.js": FIX.source["src/tax.js"] + round },
-  };
-  expectGate(close(repo, 2, task).finish(), {
-    blocks: ["mutants-survived"],
-    proofs: ["proven", "failed"],
-  });
-});
+test(
+  "an empty test gains nothing from the task before it, with which it shares a file and " +
+    "a Verify",
+  () => {
+    const repo = close(plan(shop(), "node --test", "node --test"), 1, FIX).commit();
+    const round =
+      "export function round(price) {\n  if (price > 100) return price - 1;\n  return price " +
+      "+ 1;\n}\n";
+    const task = {
+      tests: {
+        "test/round.test.js": tests("tax", "round", { rounds: "round(1)" })["test/tax.test.js"],
+      },
+      source: { "src/tax.js": FIX.source["src/tax.js"] + round },
+    };
+    expectGate(close(repo, 2, task).finish(), {
+      blocks: ["mutants-survived"],
+      proofs: ["proven", "failed"],
+    });
+  },
+);
 
-test("a fix whose regression test also passes on the old code blocks, names the test, and has a way back", () => {
-  const regression = (value) =>
-    tests("tax", "tax", { ...OLD_TEST, "no price, no tax": `assert.equal(tax(0), ${value})` });
-  const repo = oneTask(shop(), { ...FIX, red: regression(1), tests: regression(0) });
-  const verdict = expectGate(repo, { blocks: ["passes-without-change"], proofs: ["failed"] });
-  expect(findingOf(verdict, "passes-without-change").message).toContain('"no price, no tax"');
-  repo.must("reopen", 1);
-  repo
-    .edit("test/tax.test.js", /$/, 'test("refunds", () => assert.equal(tax(-8), 0));\n')
-    .must("prove", 1);
-  repo.must("test", 1, "--expect", "pass");
-  repo.must("done", 1);
-  expectGate(repo.finish(), { proofs: ["proven"] });
-});
+test(
+  "a fix whose regression test also passes on the old code blocks, names the test, and has a " +
+    "way back",
+  () => {
+    const regression = (value) =>
+      tests("tax", "tax", { ...OLD_TEST, "no price, no tax": `assert.equal(tax(0), ${value})` });
+    const repo = oneTask(shop(), { ...FIX, red: regression(1), tests: regression(0) });
+    const verdict = expectGate(repo, { blocks: ["passes-without-change"], proofs: ["failed"] });
+    expect(findingOf(verdict, "passes-without-change").message).toContain('"no price, no tax"');
+    repo.must("reopen", 1);
+    repo
+      .edit("test/tax.test.js", /$/, 'test("refunds", () => assert.equal(tax(-8), 0));\n')
+      .must("prove", 1);
+    repo.must("test", 1, "--expect", "pass");
+    repo.must("done", 1);
+    expectGate(repo.finish(), { proofs: ["proven"] });
+  },
+);
 
 test("a task cannot borrow its red from the test of the task before it", () => {
   const repo = close(plan(shop(), FIX.verify, FIX.verify), 1, FIX);
@@ -152,7 +161,8 @@ test("a fix that is only a comment blocks", () => {
 
 test("an empty test is not proven by tripping over an export that the old code lacks", () => {
   const text =
-    'import { test } from "node:test";\nimport * as shop from "../src/tax.js";\ntest("rates", () => void shop.RATES.food);\n';
+    'import { test } from "node:test";\nimport * as shop from "../src/tax.js";\n' +
+    'test("rates", () => void shop.RATES.food);\n';
   const source = { "src/tax.js": `${TAX}export const RATES = { food: 5, books: 7, fuel: 30 };\n` };
   const repo = oneTask(shop(), {
     verify: "node test/rates.test.js",
@@ -216,7 +226,7 @@ test.skipIf(!posix).each([
   ]);
 });
 
-test("a package.json whose test script now runs nothing blocks, with no ledger and no failing test", () => {
+test("a test script that now runs nothing blocks, even with no ledger", () => {
   const repo = shop({}, "testCommand: npm test\n")
     .edit("package.json", "node --test", "exit 0")
     .commit();

@@ -4,6 +4,7 @@ import { judgeExceptions } from "../../src/gate/rules/exceptions.ts";
 import { judgeFiles } from "../../src/gate/rules/files.ts";
 import { judgeLedgers } from "../../src/gate/rules/ledger.ts";
 import { summariser } from "../../src/ledger/summary.ts";
+import { inWords } from "../support/findings.ts";
 import { BOTH, RULES, Story, treeOf } from "../support/story.ts";
 
 const CONFIG = ".superpowers/config.yml";
@@ -42,41 +43,28 @@ test("honest work has no finding", () => {
 test("source or tests need a ledger, and one that is damaged is reported in its place", () => {
   expect(judgeLedgers(factsOf([], { kinds: ["support", "ignored"] }))).toEqual([]);
   expect(
-    judgeLedgers(factsOf([], { kinds: ["source", "support", "test"] })),
-  ).toMatchInlineSnapshot(`
-    [
-      {
-        "fix": "Commit .superpowers/ledger if the work was recorded; else run \`sp quick "<what changed>"\` and follow its steps",
-        "level": "block",
-        "message": "a.source and a.test changed, and no ledger records the work",
-        "rule": "no-ledger",
-      },
-    ]
-  `);
+    inWords({ findings: judgeLedgers(factsOf([], { kinds: ["source", "support", "test"] })) }),
+  ).toMatchSnapshot();
   expect(
-    judgeLedgers(
-      factsOf([], { kinds: ["source"], damaged: [{ path: LEDGER, message: "cut short" }] }),
-    ),
-  ).toMatchInlineSnapshot(`
-    [
-      {
-        "fix": "Restore the file from git history, or delete it and run \`sp finish\` where the work was done, which writes it again from the journal",
-        "level": "block",
-        "message": "cut short",
-        "path": ".superpowers/ledger/w/events.jsonl",
-        "rule": "ledger-invalid",
-      },
-    ]
-  `);
+    inWords({
+      findings: judgeLedgers(
+        factsOf([], { kinds: ["source"], damaged: [{ path: LEDGER, message: "cut short" }] }),
+      ),
+    }),
+  ).toMatchSnapshot();
 });
 
-test("a submodule's new commit needs no ledger, and a revert is told to keep the one that was merged", () => {
-  const changes = [{ kind: "source", path: "lib", after: { mode: "160000" } }];
-  expect(judgeLedgers(factsOf([], { head: { changes } }))).toEqual([]);
-  expect(judgeLedgers(factsOf([], { damaged: [{ isMerged: true }] }))).toMatchObject([
-    { fix: expect.stringContaining("a revert") },
-  ]);
-});
+test(
+  "a submodule's new commit needs no ledger, and a revert is told to keep the one that " +
+    "was merged",
+  () => {
+    const changes = [{ kind: "source", path: "lib", after: { mode: "160000" } }];
+    expect(judgeLedgers(factsOf([], { head: { changes } }))).toEqual([]);
+    expect(judgeLedgers(factsOf([], { damaged: [{ isMerged: true }] }))).toMatchObject([
+      { fix: expect.stringContaining("a revert") },
+    ]);
+  },
+);
 
 test("work must be finished or set aside", () => {
   const unfinished = { rule: "unfinished", level: "block", work: "w" };
@@ -91,7 +79,9 @@ test("work must be finished or set aside", () => {
     {
       ...unfinished,
       message: '"Plan" is not finished: task 2 and 3 still open',
-      fix: "Close every task (`sp next` shows how), run `sp finish --work w`, and commit the ledger",
+      fix:
+        "Close every task (`sp next` shows how), run `sp finish --work w`, and commit " +
+        "the ledger",
     },
   ]);
   expect(judgeLedgers(factsOf([new Story().add({ type: "abandon", reason: "x" })]))).toEqual([]);
@@ -99,19 +89,8 @@ test("work must be finished or set aside", () => {
 
 test("drift is a fault of traceability", () => {
   expect(
-    judgeLedgers(factsOf([honest()], { drift: ["plan.md is missing"] })),
-  ).toMatchInlineSnapshot(`
-    [
-      {
-        "fix": "Commit the plan and spec that were followed; or mend them until \`sp plan check plan.md\` passes, then run \`sp sync\`",
-        "level": "block",
-        "message": "The committed plan is not the approved one that the ledger follows: plan.md is missing",
-        "path": "plan.md",
-        "rule": "traceability",
-        "work": "w",
-      },
-    ]
-  `);
+    inWords({ findings: judgeLedgers(factsOf([honest()], { drift: ["plan.md is missing"] })) }),
+  ).toMatchSnapshot();
 });
 
 test("a close against the rules is invalid, if this change made it and it still stands", () => {
@@ -155,7 +134,9 @@ test("a file that no task claims blocks, and a support file warns", () => {
       path,
       message: `${path} changed, and no closed task claims it`,
     },
-    fix: 'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what changed>"`, and follow its steps',
+    fix:
+      'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what changed>"`, ' +
+      "and follow its steps",
   });
   expect(judgeFiles(factsOf([story], { open }))).toEqual([
     untraced("src/new.js", "block"),
@@ -207,7 +188,7 @@ test("a change to the config is pointed out, and blocks if it cannot be read", (
       ...note,
       level: "block",
       message: "The config would be unreadable once merged: line 1",
-      fix: "Mend it until `sp config` prints it",
+      fix: "Fix it until `sp config` prints it",
     },
   ]);
 });
@@ -217,14 +198,14 @@ test("work that was held to less than the base demands blocks", () => {
   const ofTask = {
     ...weakened,
     task: 1,
-    fix: `Take main's ${CONFIG}, run \`sp sync\`, then \`sp reopen 1\`, and follow its steps`,
+    fix: `Use main's ${CONFIG}, run \`sp sync\`, then \`sp reopen 1\`, and follow its steps`,
   };
   const loose = { rules: { tdd: false, maxReviewRounds: 1 } };
   expect(judgeConfig(factsOf([honest([{}], loose)]))).toEqual([
     {
       ...weakened,
       message: '"Plan" ran with tdd off and maxReviewRounds 1; main demands more',
-      fix: `Take main's ${CONFIG}, run \`sp sync\`, and follow its steps`,
+      fix: `Use main's ${CONFIG}, run \`sp sync\`, and follow its steps`,
     },
   ]);
   expect(judgeConfig(factsOf([honest([{}], loose).reopen()]))).toEqual([]);
@@ -276,7 +257,7 @@ test("each exception is a warning, with its reason", () => {
     rule: "exception",
     level: "warn",
     message,
-    fix: "Decide whether the reason holds",
+    fix: "Decide whether you accept the reason",
     work: "w",
     task,
   });
@@ -285,7 +266,7 @@ test("each exception is a warning, with its reason", () => {
     exception("Task 2 closed with its review's findings accepted: why accept", 2),
     exception("Task 3 changed source with test-first off: data", 3),
     exception("The plan was made easier (Task 1: risk changed from normal to low): small"),
-    exception('"Plan" was set aside: wrong'),
+    exception('"Plan" was abandoned: wrong'),
   ]);
   expect(judgeExceptions(factsOf([story], { merged: ["w9"] }))).toHaveLength(4);
   expect(judgeExceptions(factsOf([new Story().done()], { rules: { tdd: false } }))).toEqual([

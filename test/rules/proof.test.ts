@@ -1,9 +1,10 @@
 import { describe, expect, test } from "vitest";
 import { planRuns } from "../../src/gate/plan.ts";
-import { judgeTrial } from "../../src/gate/rules/proof.ts";
+import { judgeTask } from "../../src/gate/rules/proof.ts";
 import { judgeRuns } from "../../src/gate/rules/runs.ts";
 import { summariser } from "../../src/ledger/summary.ts";
-import { fateOf } from "../../src/proof/mutant-status.ts";
+import { statusOf } from "../../src/proof/mutant-status.ts";
+import { inWords } from "../support/findings.ts";
 import { BOTH, RULES, Story, TEST, treeOf } from "../support/story.ts";
 
 const counts = (passed, failed = 0) => ({ passed, failed, skipped: 0 });
@@ -19,17 +20,17 @@ const QUIET = {
   skipped: [],
   namesEveryPass: false,
   inBuild: false,
-  lacks: null,
+  missingPath: null,
 };
-const seen = (outcome, more) => ({ ...QUIET, outcome, ...more });
-const PASSED = seen("passed", { counts: counts(2) });
-const UNLOADED = seen("did-not-load", { why: ["why"] });
+const ran = (outcome, more) => ({ ...QUIET, outcome, ...more });
+const PASSED = ran("passed", { counts: counts(2) });
+const UNLOADED = ran("did-not-load", { why: ["why"] });
 /** A run in which these tests failed: "name" an assertion, or "name:cause". */
 const failing = (tests, more) => {
   const failed = tests
     .split(" ")
     .map((one) => ({ name: one.split(":")[0], cause: one.split(":")[1] ?? "assertion" }));
-  return seen("failed", {
+  return ran("failed", {
     failed,
     asserts: failed.some(({ cause }) => cause === "assertion"),
     why: ["why"],
@@ -66,7 +67,11 @@ const withOwn = (story, name, content = BOTH, passed = 2) =>
     .red({}, { failed: [name] })
     .green(content, named(name, passed))
     .done(content);
-const trialsOf = (...args) => planRuns(factsOf(...args), {}).trials;
+/** A check with its target and own tests spread out, which keeps the expectations short. */
+function flattened({ target: { ownTests, ...target }, ...check }) {
+  return { ...check, ...target, ...ownTests };
+}
+const checksOf = (...args) => planRuns(factsOf(...args), {}).checks.map(flattened);
 
 describe("the plan", () => {
   const two = (options) =>
@@ -83,7 +88,7 @@ describe("the plan", () => {
     });
     const share = (index) => planRuns(facts, { shard: { index, count: 3 } });
     expect(
-      [1, 2, 3].map((index) => [share(index).commands, share(index).trials.map(({ id }) => id)]),
+      [1, 2, 3].map((index) => [share(index).commands, share(index).checks.map(({ id }) => id)]),
     ).toEqual([
       [["suite", "second"], [2]],
       [["new"], []],
@@ -91,7 +96,7 @@ describe("the plan", () => {
     ]);
   });
 
-  test("runs the finish's command where there is no other suite, or to see whether it runs tests", () => {
+  test("runs the finish's command if it is the only suite, or gave no counts", () => {
     const finished = (fields, plan) =>
       new Story([{}], { plan }).close().finish({ cmd: "mine", ...fields });
     const plan = (story, more, scope = {}) => planRuns(factsOf([story], more), scope);
@@ -113,55 +118,56 @@ describe("the plan", () => {
     });
   });
 
-  test("leaves out open tasks, those with no Verify, and the suite of work that was set aside", () => {
+  test("leaves out open tasks, those with no Verify, and abandoned work's suite", () => {
     const story = new Story([{ verify: null }, {}], { plan: { testCommand: "theirs" } })
       .done()
       .add({ type: "abandon", reason: "no" });
     expect(planRuns(factsOf([story]), {})).toEqual({
       commands: ["suite"],
       suites: ["suite"],
-      trials: [],
+      checks: [],
       controlOnly: false,
     });
   });
 
   test("says all that the ledger does of a task", () => {
-    expect(trialsOf([withOwn(new Story(), "a").rule("accept-mutants")])).toEqual([
+    expect(checksOf([withOwn(new Story(), "a").rule("accept-mutants")])).toEqual([
       {
         ...{
           work: "w",
           id: 1,
-          handle: "1",
+          workFlag: "",
+          key: "w 1",
+          label: "Task 1",
           command: "verify",
           isOpen: false,
           exemption: null,
-          claimsRed: true,
-          isReplayed: false,
+          failedFirst: true,
+          othersCount: false,
         },
         source: [{ path: "src/a.js", found: null, left: "s1", isShared: false }],
         tests: [{ path: "test/a.test.js", found: null, left: "t1", isShared: false }],
         ...{
-          own: ["a"],
-          coOwned: [],
-          ownIsCertain: true,
-          owned: new Set(["a"]),
-          sharesVerify: false,
-          mayMend: false,
+          names: ["a"],
+          shared: [],
+          areCertain: true,
+          ofAllTargets: new Set(["a"]),
+          sharesCommand: false,
         },
         ...{
           testsClaimedSince: false,
-          testsHandedOn: false,
-          editedTests: [],
+          mayBeReplaced: false,
+          editedFiles: [],
           lostTests: [],
           passedThen: 2,
         },
         mutantsAccepted: "why accept-mutants",
       },
     ]);
-    expect(trialsOf([new Story().prove("proven").done()])).toMatchObject([
-      { claimsRed: false, isReplayed: true, ownIsCertain: false, passedThen: 0 },
+    expect(checksOf([new Story().prove("proven").done()])).toMatchObject([
+      { failedFirst: false, othersCount: true, areCertain: false, passedThen: 0 },
     ]);
-    expect(trialsOf([new Story().close()])).toMatchObject([{ ownIsCertain: false, passedThen: 0 }]);
+    expect(checksOf([new Story().close()])).toMatchObject([{ areCertain: false, passedThen: 0 }]);
   });
 
   test("knows which tasks share files and commands, and in what order", () => {
@@ -174,45 +180,45 @@ describe("the plan", () => {
     );
     story.on(3).green({}, named("c", 7)).done({});
     const changes = ["src/a.js", "src/b.js", "test/a.test.js", "test/b.test.js"];
-    const [one, two, three] = trialsOf([story], { changes });
+    const [one, two, three] = checksOf([story], { changes });
     expect(one).toMatchObject({
-      mayMend: true,
-      sharesVerify: true,
+      sharesCommand: true,
       testsClaimedSince: false,
-      testsHandedOn: false,
+      mayBeReplaced: false,
       passedThen: 7,
     });
     expect(one.source[0]).toEqual({ path: "src/a.js", found: "s1", left: "s2", isShared: true });
     expect(two).toMatchObject({
-      mayMend: false,
       testsClaimedSince: true,
-      testsHandedOn: true,
-      owned: new Set(["a", "b"]),
+      mayBeReplaced: true,
+      ofAllTargets: new Set(["a", "b"]),
     });
     expect(two.source).toEqual([{ path: "src/a.js", found: null, left: "s1", isShared: true }]);
     expect(three.exemption).toBe("it changes no source");
   });
 
   test("a test is shared, or handed on, only with a task that has source", () => {
-    const pair = (second) => trialsOf([second(withOwn(new Story([{}, {}]), "a").on(2))])[0];
+    const pair = (second) => checksOf([second(withOwn(new Story([{}, {}]), "a").on(2))])[0];
     const both = { "src/b.js": "b", "test/a.test.js": "t2" };
     expect(pair((story) => withOwn(story, "a", both))).toMatchObject({
-      coOwned: ["a"],
-      testsHandedOn: true,
+      shared: ["a"],
+      mayBeReplaced: true,
     });
     expect(pair((story) => withOwn(story, "a", { "test/a.test.js": "t2" }))).toMatchObject({
-      coOwned: [],
-      testsHandedOn: false,
+      shared: [],
+      mayBeReplaced: false,
     });
-    expect(pair((story) => story.close(both))).toMatchObject({ coOwned: [], testsHandedOn: false });
+    expect(pair((story) => story.close(both))).toMatchObject({ shared: [], mayBeReplaced: false });
   });
 
   test("follows a file that the base renamed, or a later task did", () => {
     const facts = factsOf([new Story().close()], { changes: ["src/b.js"] });
     facts.tree.moved.set("src/a.js", "src/b.js");
-    expect(planRuns(facts, {}).trials[0].source).toMatchObject([{ path: "src/b.js", left: "s1" }]);
+    expect(planRuns(facts, {}).checks[0].target.source).toMatchObject([
+      { path: "src/b.js", left: "s1" },
+    ]);
     const after = (first, second) =>
-      trialsOf([new Story([{}, {}]).close(first).on(2).close(second)])[0].source.map(
+      checksOf([new Story([{}, {}]).close(first).on(2).close(second)])[0].source.map(
         ({ path }) => path,
       );
     expect(after(BOTH, { "src/a.js": "base", "src/b.js": "s1:diff" })).toEqual(["src/b.js"]);
@@ -231,8 +237,8 @@ describe("the plan", () => {
       .on(3)
       .green({}, { ...named("c", 9), cmd: "other" })
       .done({ "src/b.js": "b" });
-    expect(trialsOf([story])).toMatchObject([
-      { passedThen: 4, sharesVerify: false },
+    expect(checksOf([story])).toMatchObject([
+      { passedThen: 4, sharesCommand: false },
       { passedThen: 4 },
       { passedThen: 9 },
     ]);
@@ -249,18 +255,18 @@ describe("the plan", () => {
     const second = new Story([{ testFirst: false }], { id: "x", clock: 50 }).close({
       "src/b.js": "b",
     });
-    const [one, , other] = trialsOf([first, second]);
+    const [one, , other] = checksOf([first, second]);
     expect(one).toMatchObject({
-      handle: "1 --work w",
+      workFlag: " --work w",
       testsClaimedSince: false,
       source: [{ found: null, left: "s2", isShared: false }],
     });
     expect(other).toMatchObject({
-      handle: "1 --work x",
+      workFlag: " --work x",
       exemption: "test-first is off",
       source: [{ path: "src/b.js" }],
     });
-    expect(trialsOf([first], { changes: [] })[0]).toMatchObject({
+    expect(checksOf([first], { changes: [] })[0]).toMatchObject({
       exemption: "its source is no longer part of the change",
       tests: [],
     });
@@ -272,71 +278,77 @@ describe("the plan", () => {
     ["base", ["test/a.test.js"]],
   ])("sees a test file that is now %s", (now, lostTests) => {
     const open = { "test/a.test.js": now, "src/a.js": "deleted" };
-    expect(trialsOf([new Story().close()], { open })).toMatchObject([
-      { editedTests: ["test/a.test.js"], lostTests },
+    expect(checksOf([new Story().close()], { open })).toMatchObject([
+      { editedFiles: ["test/a.test.js"], lostTests },
     ]);
   });
 });
 
-const TRIAL = {
+const CHECK = {
   ...{
     work: "w",
     id: 1,
-    handle: "1",
+    workFlag: "",
     command: "verify",
     isOpen: false,
     exemption: null,
-    isReplayed: false,
+    othersCount: false,
   },
   ...{
     tests: [{ path: "test/a.test.js" }],
-    own: [],
-    coOwned: [],
-    ownIsCertain: false,
-    owned: new Set(["a", "b", "theirs"]),
+    names: [],
+    shared: [],
+    areCertain: false,
+    ofAllTargets: new Set(["a", "b", "theirs"]),
   },
-  ...{ sharesVerify: false, mayMend: false, testsClaimedSince: false, testsHandedOn: false },
-  ...{ editedTests: [], lostTests: [], passedThen: 0, mutantsAccepted: null },
+  ...{ sharesCommand: false, testsClaimedSince: false, mayBeReplaced: false },
+  ...{ editedFiles: [], lostTests: [], passedThen: 0, mutantsAccepted: null },
 };
-const EDITED = { editedTests: ["test/a.test.js"] };
-const mutantsOf = (fates) =>
-  fates
+/** The check for a task that differs from the usual one in these fields. */
+function checkWith(fields) {
+  const all = { ...CHECK, ...fields };
+  const { command, tests, source = [] } = all;
+  return { ...all, target: { key: "w 1", command, source, tests, ownTests: all } };
+}
+const EDITED = { editedFiles: ["test/a.test.js"] };
+const mutantsOf = (statuses) =>
+  statuses
     .split(" ")
     .filter(Boolean)
-    .map((fate, index) => ({
+    .map((status, index) => ({
       path: "src/a.js",
       line: index + 1,
       more: index,
       from: "x",
       to: "y",
-      fate,
+      status,
     }));
 
 function judge({
-  trial,
+  check,
   control = PASSED,
   old = UNLOADED,
-  fates = "",
+  statuses = "",
   controlOnly = false,
   ...tried
 }) {
   const own = {
-    work: "w",
-    id: 1,
-    mutants: mutantsOf(fates),
+    key: "w 1",
+    mutantsSkipped: null,
+    mutants: mutantsOf(statuses),
     isInert: false,
     runsOtherCode: false,
     ...tried,
   };
-  const trials = [{ work: "x", id: 1, isInert: true }, { work: "w", id: 2, isInert: true }, own];
-  return judgeTrial(
-    { ...TRIAL, ...trial },
-    control ? { command: "verify", control, old, trials } : undefined,
+  const targets = [{ key: "x 1", isInert: true }, { key: "w 2", isInert: true }, own];
+  return judgeTask(
+    checkWith(check),
+    control ? { command: "verify", control, old, targets } : undefined,
     controlOnly,
   );
 }
 
-/** Each case gives its proof and its findings in short; the snapshot holds every word. */
+/** Each case gives its proof and its findings in short; the snapshot has every word. */
 function each(cases) {
   test.each(cases)("%s", (_, given, expected) => {
     const judgement = judge(given);
@@ -345,7 +357,7 @@ function each(cases) {
         ", ",
       ),
     ).toBe(expected);
-    expect(JSON.stringify(judgement)).toMatchSnapshot();
+    expect(inWords(judgement)).toMatchSnapshot();
   });
 }
 
@@ -355,151 +367,335 @@ describe("a task's Verify as it is", () => {
     "failed, block verify-failed",
     "not-checked, block not-checked",
   ];
-  const later = { testsClaimedSince: true, handle: "1 --work w" };
+  const later = { testsClaimedSince: true, workFlag: " --work w" };
   const exempt = { exemption: "why not" };
   const [both, certain] = [
-    { ...exempt, own: ["a", "b"] },
-    { ...exempt, own: ["a", "b"], ownIsCertain: true },
+    { ...exempt, names: ["a", "b"] },
+    { ...exempt, names: ["a", "b"], areCertain: true },
   ];
   const naming = (...passed) => ({ ...PASSED, namesEveryPass: true, passed });
-  // biome-ignore format: a table
   each([
     ["has no result", { control: null }, unrun],
     ["fails", { control: failing("a b") }, fails],
     ["does not load", { control: UNLOADED }, fails],
-    ["hangs", { control: seen("timed-out", { why: ["why"] }) }, fails],
-    ["cannot start", { control: seen("not-runnable", { why: ["why"] }) }, unrun],
-    ["needs what the copy lacks", { control: failing("a", { lacks: "../lib" }) }, unrun],
-    ["runs no test", { control: seen("no-tests", { why: ["why"] }) }, gone],
-    ["cannot start after a later task", { trial: later, control: seen("not-runnable") }, unrun],
-    ["runs no test after a later task", { trial: later, control: seen("no-tests") }, gone],
-    ["fails after a later task", { trial: later, control: UNLOADED }, fails],
-    ["has no result after a later task", { trial: later, control: null }, unrun],
-    ["skips a test that a later task took over", { trial: { ...exempt, own: ["a"], testsHandedOn: true }, control: { ...PASSED, skipped: ["a"] } }, gone],
-    ["follows a build that failed", { control: seen("no-tests", { inBuild: true }) }, fails],
-    ["follows a build that failed after its own tests passed", { control: seen("passed", { inBuild: true }) }, fails],
-    ["has lost its test file", { trial: { ...EDITED, lostTests: ["test/a.test.js"] }, control: UNLOADED }, gone],
-    ["has lost it in a merge queue", { trial: { lostTests: ["test/a.test.js"] }, controlOnly: true }, "not-checked"],
-    ["still passes its own tests", { trial: certain, control: naming("a", "b") }, "exempt"],
-    ["lacks one of them", { trial: certain, control: naming("a") }, gone],
-    ["lacks one, before the task has closed", { trial: { ...certain, isOpen: true }, control: naming("a") }, gone],
-    ["lacks one that a later task may have taken", { trial: { ...certain, testsClaimedSince: true }, control: naming("a") }, "exempt"],
-    ["lacks all, whatever came later", { trial: { ...certain, testsClaimedSince: true }, control: naming() }, gone],
-    ["lacks names that its green never gave", { trial: both, control: naming() }, "exempt"],
-    ["lacks those after an edit", { trial: { ...both, ...EDITED }, control: naming() }, gone],
-    ["names no pass", { trial: certain }, "exempt"],
-    ["names a skip", { trial: both, control: { ...PASSED, skipped: ["a"] } }, gone],
-    ["runs fewer tests after an edit", { trial: { ...exempt, ...EDITED, passedThen: 3 } }, gone],
-    ["runs as many after an edit", { trial: { ...exempt, ...EDITED, passedThen: 2 } }, "exempt"],
-    ["runs fewer with no edit", { trial: { ...exempt, passedThen: 3 } }, "exempt"],
-    ["gives no numbers after an edit", { trial: { ...exempt, ...EDITED, passedThen: 3 }, control: seen("passed") }, "exempt"],
+    ["hangs", { control: ran("timed-out", { why: ["why"] }) }, fails],
+    ["cannot start", { control: ran("not-runnable", { why: ["why"] }) }, unrun],
+    ["needs what the copy lacks", { control: failing("a", { missingPath: "../lib" }) }, unrun],
+    ["runs no test", { control: ran("no-tests", { why: ["why"] }) }, gone],
+    ["cannot start after a later task", { check: later, control: ran("not-runnable") }, unrun],
+    ["runs no test after a later task", { check: later, control: ran("no-tests") }, gone],
+    ["fails after a later task", { check: later, control: UNLOADED }, fails],
+    ["has no result after a later task", { check: later, control: null }, unrun],
+    [
+      "skips a test that a later task took over",
+      {
+        check: { ...exempt, names: ["a"], mayBeReplaced: true },
+        control: { ...PASSED, skipped: ["a"] },
+      },
+      gone,
+    ],
+    ["follows a build that failed", { control: ran("no-tests", { inBuild: true }) }, fails],
+    [
+      "follows a build that failed after its own tests passed",
+      { control: ran("passed", { inBuild: true }) },
+      fails,
+    ],
+    [
+      "has lost its test file",
+      { check: { ...EDITED, lostTests: ["test/a.test.js"] }, control: UNLOADED },
+      gone,
+    ],
+    [
+      "has lost it in a merge queue",
+      { check: { lostTests: ["test/a.test.js"] }, controlOnly: true },
+      "not-checked",
+    ],
+    ["still passes its own tests", { check: certain, control: naming("a", "b") }, "exempt"],
+    ["lacks one of them", { check: certain, control: naming("a") }, gone],
+    [
+      "lacks one, before the task has closed",
+      { check: { ...certain, isOpen: true }, control: naming("a") },
+      gone,
+    ],
+    [
+      "lacks one that a later task may have taken",
+      { check: { ...certain, testsClaimedSince: true }, control: naming("a") },
+      "exempt",
+    ],
+    [
+      "lacks all, whatever came later",
+      { check: { ...certain, testsClaimedSince: true }, control: naming() },
+      gone,
+    ],
+    ["lacks names that its green never gave", { check: both, control: naming() }, "exempt"],
+    ["lacks those after an edit", { check: { ...both, ...EDITED }, control: naming() }, gone],
+    ["names no pass", { check: certain }, "exempt"],
+    ["names a skip", { check: both, control: { ...PASSED, skipped: ["a"] } }, gone],
+    ["runs fewer tests after an edit", { check: { ...exempt, ...EDITED, passedThen: 3 } }, gone],
+    ["runs as many after an edit", { check: { ...exempt, ...EDITED, passedThen: 2 } }, "exempt"],
+    ["runs fewer with no edit", { check: { ...exempt, passedThen: 3 } }, "exempt"],
+    [
+      "gives no numbers after an edit",
+      { check: { ...exempt, ...EDITED, passedThen: 3 }, control: ran("passed") },
+      "exempt",
+    ],
   ]);
 });
 
 describe("on the old code", () => {
   const blocked = "failed, block passes-without-change";
-  const [own, fates] = [{ own: ["a"] }, "caught"];
-  const uncounted = { control: seen("passed") };
+  const [own, statuses] = [{ names: ["a"] }, "killed"];
+  const uncounted = { control: ran("passed") };
   const replaced = {
-    trial: { own: ["a", "b"], ownIsCertain: true, testsHandedOn: true },
+    check: { names: ["a", "b"], areCertain: true, mayBeReplaced: true },
     control: { ...PASSED, namesEveryPass: true, passed: ["a"] },
   };
   const others = failing("theirs", { counts: counts(1, 1) });
-  // biome-ignore format: a table
   each([
     ["there is no result", { old: null }, "not-checked, warn not-checked"],
-    ["there is none for this task", { id: 3 }, "not-checked, warn not-checked"],
+    ["there is none for this task", { key: "w 3" }, "not-checked, warn not-checked"],
     ["only comments differ", { old: PASSED, isInert: true }, "exempt"],
     ["other code ran", { old: PASSED, runsOtherCode: true }, "not-checked, warn not-checked"],
-    ["an own test fails", { trial: { ...own, sharesVerify: true }, old: failing("x a") }, "proven"],
-    ["own tests crash", { trial: { own: ["a", "b", "c"] }, old: failing("a:crash b:crash c:crash") }, "proven"],
-    ["an own test lacks a name", { trial: own, old: failing("a:missing x"), fates }, "proven"],
+    [
+      "an own test fails",
+      { check: { ...own, sharesCommand: true }, old: failing("x a") },
+      "proven",
+    ],
+    [
+      "own tests crash",
+      { check: { names: ["a", "b", "c"] }, old: failing("a:crash b:crash c:crash") },
+      "proven",
+    ],
+    ["an own test lacks a name", { check: own, old: failing("a:missing x"), statuses }, "proven"],
     ["tests fail, and none is known as its own", { old: failing("x y z") }, "proven"],
-    ["the same with a shared Verify", { trial: { sharesVerify: true }, old: failing("x") }, "weak"],
-    ["a test with no name fails", { old: seen("failed") }, "proven"],
-    ["a bare assertion fails", { old: seen("unknown", { asserts: true }) }, "proven"],
-    ["an unknown runner fails", { old: seen("unknown", { showsTests: false }), fates }, "proven"],
-    ["a step after the tests fails", { old: seen("unknown", { counts: counts(2) }), fates }, "proven"],
-    ["a script does not load", { old: seen("did-not-load", { showsTests: false }), fates }, "proven"],
+    [
+      "the same with a shared Verify",
+      { check: { sharesCommand: true }, old: failing("x") },
+      "weak",
+    ],
+    ["a test with no name fails", { old: ran("failed") }, "proven"],
+    ["a bare assertion fails", { old: ran("unknown", { asserts: true }) }, "proven"],
+    ["an unknown runner fails", { old: ran("unknown", { showsTests: false }), statuses }, "proven"],
+    [
+      "a step after the tests fails",
+      { old: ran("unknown", { counts: counts(2) }), statuses },
+      "proven",
+    ],
+    [
+      "a script does not load",
+      { old: ran("did-not-load", { showsTests: false }), statuses },
+      "proven",
+    ],
     ["everything passes", { old: PASSED }, blocked],
-    ["everything passes, for an open task with no test file", { trial: { isOpen: true, tests: [] }, old: seen("passed") }, blocked],
+    [
+      "everything passes, for an open task with no test file",
+      { check: { isOpen: true, tests: [] }, old: ran("passed") },
+      blocked,
+    ],
     ["everything passes, with numbers only there", { ...uncounted, old: PASSED }, blocked],
-    ["fewer tests run", { old: seen("passed", { counts: counts(1) }), fates }, "proven"],
-    ["its own tests pass while others fail", { trial: own, old: failing("x", { passed: ["a"] }) }, blocked],
-    ["the same after sp prove", { trial: { ...own, isReplayed: true }, old: failing("x", { passed: ["a"] }) }, "proven"],
-    ["only one of them is seen to pass", { trial: { own: ["a", "b"] }, old: { ...UNLOADED, passed: ["a"] }, fates }, "proven"],
-    ["all tests run, and only another task's fail", { trial: own, old: others }, blocked],
-    ["the same after that task took over its file", { trial: { ...own, testsHandedOn: true }, old: others, fates }, "weak"],
-    ["a later task replaced its test", { ...replaced, old: UNLOADED, fates: "survived survived survived" }, "weak, warn mutants-survived"],
-    ["a later task kept it", { ...replaced, control: { ...replaced.control, passed: ["a", "b"] }, old: UNLOADED, fates }, "proven"],
-    ["a later task kept it, and it passes", { ...replaced, trial: { ...own, testsHandedOn: true }, old: { ...others, passed: ["a"] } }, blocked],
-    ["a later task has its file, and not all tests ran", { trial: { ...own, testsHandedOn: true }, old: failing("theirs"), fates }, "proven"],
-    ["a test that it shares fails", { trial: { ...own, coOwned: ["a"] }, old: failing("a theirs"), fates: "survived survived survived" }, "failed, block mutants-survived"],
-    ["a test that it shares fails, and its other one passes", { trial: { own: ["a", "b"], coOwned: ["a"] }, old: failing("a", { passed: ["b"] }) }, blocked],
-    ["another task's fail, and some do not run", { old: failing("theirs", { counts: counts(0, 1) }), fates }, "proven"],
-    ["another task's fail, and one lacks a name", { old: failing("theirs x:missing", { counts: counts(0, 2) }), fates }, "proven"],
-    ["everything passes, but it may be mending", { trial: { mayMend: true }, old: PASSED, fates }, "weak"],
-    ["a test that may be its own, renamed, fails", { trial: own, old: failing("x"), fates }, "weak"],
-    ["survivors then only warn", { trial: own, old: failing("x"), fates: "survived survived survived" }, "weak, warn mutants-survived"],
-    ["unless its tests were edited", { trial: { ...own, ...EDITED }, old: failing("x"), fates: "survived survived survived" }, "failed, block mutants-survived"],
-    ["a test that is surely not its own fails", { trial: { ...own, ownIsCertain: true }, old: failing("x"), fates }, "proven"],
-    ["the build fails", { old: { ...failing("x"), inBuild: true }, fates }, "proven"],
-    ["the build fails, and there is no mutant", { old: { ...UNLOADED, inBuild: true } }, "not-checked, warn not-checked"],
-    ["it hangs", { old: seen("timed-out"), fates }, "proven"],
-    ["it hangs, and there is no mutant", { old: seen("timed-out") }, "not-checked, warn not-checked"],
-    ["it hangs, and mutants survive", { old: seen("timed-out"), fates: "survived survived survived" }, "weak, warn mutants-survived"],
-    ["with no numbers, an edited test no longer fails", { ...uncounted, trial: { own: ["a", "b"], ...EDITED }, old: failing("a x") }, "failed, block no-tests-ran"],
-    ["with no numbers, edited tests still fail", { ...uncounted, trial: { ...own, ...EDITED }, old: failing("a x") }, "proven"],
-    ["with no numbers and no edit, one failure is enough", { ...uncounted, trial: { own: ["a", "b"] }, old: failing("a") }, "proven"],
+    ["fewer tests run", { old: ran("passed", { counts: counts(1) }), statuses }, "proven"],
+    [
+      "its own tests pass while others fail",
+      { check: own, old: failing("x", { passed: ["a"] }) },
+      blocked,
+    ],
+    [
+      "the same after sp prove",
+      { check: { ...own, othersCount: true }, old: failing("x", { passed: ["a"] }) },
+      "proven",
+    ],
+    [
+      "only one of them is seen to pass",
+      { check: { names: ["a", "b"] }, old: { ...UNLOADED, passed: ["a"] }, statuses },
+      "proven",
+    ],
+    ["all tests run, and only another task's fail", { check: own, old: others }, blocked],
+    [
+      "the same after that task took over its file",
+      { check: { ...own, mayBeReplaced: true }, old: others, statuses },
+      "weak",
+    ],
+    [
+      "a later task replaced its test",
+      { ...replaced, old: UNLOADED, statuses: "survived survived survived" },
+      "weak, warn mutants-survived",
+    ],
+    [
+      "a later task kept it",
+      {
+        ...replaced,
+        control: { ...replaced.control, passed: ["a", "b"] },
+        old: UNLOADED,
+        statuses,
+      },
+      "proven",
+    ],
+    [
+      "a later task kept it, and it passes",
+      { ...replaced, check: { ...own, mayBeReplaced: true }, old: { ...others, passed: ["a"] } },
+      blocked,
+    ],
+    [
+      "a later task has its file, and not all tests ran",
+      { check: { ...own, mayBeReplaced: true }, old: failing("theirs"), statuses },
+      "proven",
+    ],
+    [
+      "a test that it shares fails",
+      {
+        check: { ...own, shared: ["a"] },
+        old: failing("a theirs"),
+        statuses: "survived survived survived",
+      },
+      "failed, block mutants-survived",
+    ],
+    [
+      "a test that it shares fails, and its other one passes",
+      { check: { names: ["a", "b"], shared: ["a"] }, old: failing("a", { passed: ["b"] }) },
+      blocked,
+    ],
+    [
+      "another task's fail, and some do not run",
+      { old: failing("theirs", { counts: counts(0, 1) }), statuses },
+      "proven",
+    ],
+    [
+      "another task's fail, and one lacks a name",
+      { old: failing("theirs x:missing", { counts: counts(0, 2) }), statuses },
+      "proven",
+    ],
+    [
+      "everything passes, but it may be fixing an earlier task",
+      { check: { source: [{ path: "src/a.js", found: "s0" }] }, old: PASSED, statuses },
+      "weak",
+    ],
+    [
+      "a test that may be its own, renamed, fails",
+      { check: own, old: failing("x"), statuses },
+      "weak",
+    ],
+    [
+      "survivors then only warn",
+      { check: own, old: failing("x"), statuses: "survived survived survived" },
+      "weak, warn mutants-survived",
+    ],
+    [
+      "unless its tests were edited",
+      { check: { ...own, ...EDITED }, old: failing("x"), statuses: "survived survived survived" },
+      "failed, block mutants-survived",
+    ],
+    [
+      "a test that is surely not its own fails",
+      { check: { ...own, areCertain: true }, old: failing("x"), statuses },
+      "proven",
+    ],
+    ["the build fails", { old: { ...failing("x"), inBuild: true }, statuses }, "proven"],
+    [
+      "the build fails, and there is no mutant",
+      { old: { ...UNLOADED, inBuild: true } },
+      "not-checked, warn not-checked",
+    ],
+    ["it hangs", { old: ran("timed-out"), statuses }, "proven"],
+    [
+      "it hangs, and there is no mutant",
+      { old: ran("timed-out") },
+      "not-checked, warn not-checked",
+    ],
+    [
+      "it hangs, and mutants survive",
+      { old: ran("timed-out"), statuses: "survived survived survived" },
+      "weak, warn mutants-survived",
+    ],
+    [
+      "with no numbers, an edited test no longer fails",
+      { ...uncounted, check: { names: ["a", "b"], ...EDITED }, old: failing("a x") },
+      "failed, block no-tests-ran",
+    ],
+    [
+      "with no numbers, edited tests still fail",
+      { ...uncounted, check: { ...own, ...EDITED }, old: failing("a x") },
+      "proven",
+    ],
+    [
+      "with no numbers and no edit, one failure is enough",
+      { ...uncounted, check: { names: ["a", "b"] }, old: failing("a") },
+      "proven",
+    ],
   ]);
 });
 
 describe("on mutants", () => {
   const warned = "weak, warn mutants-survived";
-  const edited = { trial: EDITED, control: seen("passed") };
-  // biome-ignore format: a table
+  const edited = { check: EDITED, control: ran("passed") };
   each([
-    ["one is caught", { fates: "survived survived survived caught" }, "proven"],
-    ["one fails the Verify for no known reason", { fates: "survived noticed" }, "weak"],
-    ["three survive", { fates: "void survived survived survived" }, "failed, block mutants-survived"],
-    ["two survive", { fates: "survived void survived" }, warned],
-    ["none can be tried", { fates: "void" }, warned],
-    ["only older tests catch one", { fates: "caught-by-older survived survived survived" }, warned],
-    ["the survivors were accepted", { trial: { mutantsAccepted: "by eye" }, fates: "survived survived survived" }, "weak, warn exception"],
-    ["edited tests that give no numbers notice nothing", { ...edited, fates: "survived" }, "failed, block no-tests-ran"],
-    ["they catch one", { ...edited, fates: "survived caught" }, "proven"],
-    ["they notice one", { ...edited, fates: "survived noticed" }, "weak"],
+    ["one is killed", { statuses: "survived survived survived killed" }, "proven"],
+    [
+      "one fails the Verify for no known reason",
+      { statuses: "survived killed-by-unknown" },
+      "weak",
+    ],
+    [
+      "three survive",
+      { statuses: "invalid survived survived survived" },
+      "failed, block mutants-survived",
+    ],
+    ["two survive", { statuses: "survived invalid survived" }, warned],
+    ["they cannot be confined", { mutantsSkipped: "no-confinement" }, "weak, warn not-checked"],
+    [
+      "the tests fail when confined",
+      { mutantsSkipped: "tests-fail-confined" },
+      "weak, warn not-checked",
+    ],
+    ["none can be tried", { statuses: "invalid" }, warned],
+    [
+      "only older tests catch one",
+      { statuses: "killed-by-older survived survived survived" },
+      warned,
+    ],
+    [
+      "the survivors were accepted",
+      { check: { mutantsAccepted: "by eye" }, statuses: "survived survived survived" },
+      "weak, warn exception",
+    ],
+    [
+      "edited tests that give no numbers notice nothing",
+      { ...edited, statuses: "survived" },
+      "failed, block no-tests-ran",
+    ],
+    ["they catch one", { ...edited, statuses: "survived killed" }, "proven"],
+    ["they notice one", { ...edited, statuses: "survived killed-by-unknown" }, "weak"],
     ["they had none to notice", edited, warned],
   ]);
 
-  const authorOf = (name) => ({ written: "task", shared: "either" })[name] ?? "other";
-  // biome-ignore format: a table
+  const authorOf = (name) => ({ written: "target", shared: "unknown" })[name] ?? "other";
   test.each([
     ["survived", PASSED],
-    ["void", { ...failing("a"), inBuild: true }],
-    ["void", failing("a", { outcome: "timed-out" })],
-    ["void", seen("did-not-load", { showsTests: false })],
-    ["void", seen("unknown")],
-    ["void", seen("unknown", { showsTests: false, crashes: true })],
-    ["noticed", seen("unknown", { showsTests: false })],
-    ["noticed", seen("failed")],
-    ["caught", seen("unknown", { asserts: true })],
-    ["noticed", seen("unknown", { asserts: true }), { sharesVerify: true }],
+    ["invalid", { ...failing("a"), inBuild: true }],
+    ["invalid", failing("a", { outcome: "timed-out" })],
+    ["invalid", ran("did-not-load", { showsTests: false })],
+    ["invalid", ran("unknown")],
+    ["invalid", ran("unknown", { showsTests: false, crashes: true })],
+    ["killed-by-unknown", ran("unknown", { showsTests: false })],
+    ["killed-by-unknown", ran("failed")],
+    ["killed", ran("unknown", { asserts: true })],
+    ["killed-by-unknown", ran("unknown", { asserts: true }), { sharesCommand: true }],
     ["survived", failing("theirs")],
-    ["noticed", failing("theirs"), { testsHandedOn: true }],
-    ["survived", failing("theirs:crash"), { testsHandedOn: true }],
-    ["caught", failing("a"), { testsHandedOn: true }],
-    ["void", failing("theirs"), { isShared: true }],
-    ["void", failing("a:crash theirs")],
-    ["caught", failing("older a")],
-    ["caught", failing("new")],
-    ["caught-by-older", failing("new"), { sharesVerify: true }],
-    ["caught", failing("shared written")],
-    ["noticed", failing("older shared")],
-    ["caught-by-older", failing("older a:crash")],
-  ])("%#: its fate is %s", (fate, run, { isShared = false, ...trial } = {}) => {
+    ["killed-by-unknown", failing("theirs"), { mayBeReplaced: true }],
+    ["survived", failing("theirs:crash"), { mayBeReplaced: true }],
+    ["killed", failing("a"), { mayBeReplaced: true }],
+    ["invalid", failing("theirs"), { isShared: true }],
+    ["invalid", failing("a:crash theirs")],
+    ["killed", failing("older a")],
+    ["killed", failing("new")],
+    ["killed-by-older", failing("new"), { sharesCommand: true }],
+    ["killed", failing("shared written")],
+    ["killed-by-unknown", failing("older shared")],
+    ["killed-by-older", failing("older a:crash")],
+  ])("%#: its status is %s", (status, run, { isShared = false, ...check } = {}) => {
     const old = failing("new:missing other:missing");
-    expect(fateOf({ ...TRIAL, own: ["a"], ...trial }, run, { old, isShared, authorOf })).toBe(fate);
+    expect(
+      statusOf(checkWith({ names: ["a"], ...check }).target, run, { old, isShared, authorOf }),
+    ).toBe(status);
   });
 });
 
@@ -507,69 +703,135 @@ describe("the suite", () => {
   const result = (command, control = PASSED, more = {}) => ({
     command,
     control,
-    trials: [],
+    targets: [],
     ...more,
   });
   const suite = (more, control) => [result("suite", control, more)];
   const config = (more) => ({
     baseConfig: {
       files: ["Makefile"],
-      seen: failing("x"),
+      run: failing("x"),
       leftOut: [],
       passing: [],
       unread: [],
       ...more,
     },
   });
-  const [empty, silent] = [seen("no-tests"), seen("passed", { showsTests: false })];
+  const [empty, silent] = [ran("no-tests"), ran("passed", { showsTests: false })];
   const replaced = { proposed: { testCommand: "new" } };
   const finished = (fields, options) => ({
     stories: [
       new Story([{ verify: "suite" }], options).close({}).finish({ cmd: "true", ...fields }),
     ],
   });
-  const tried = (fates) => ({ trials: [{ mutants: [] }, { mutants: mutantsOf(fates) }] });
-  const baseTests = (run) => suite({ baseTests: { files: ["test/a.test.js"], seen: run } });
+  const tried = (statuses) => ({ targets: [{ mutants: [] }, { mutants: mutantsOf(statuses) }] });
+  const baseTests = (run) => suite({ baseTests: { files: ["test/a.test.js"], run: run } });
 
-  // biome-ignore format: a table
   test.each([
     ["passes", suite(), ""],
     ["has no result", [], "block not-checked"],
     ["has two", [...suite(), ...suite()], "block not-checked"],
     ["is another shard's", [], "", { scope: { shard: { index: 2, count: 2 } } }],
     ["fails", suite({}, failing("x")), "block suite-failed", { changes: [] }],
-    ["fails while its replacement passes", [...suite({}, failing("x")), result("new")], "block rules-weakened", replaced],
-    ["fails, as does its replacement", [...suite({}, UNLOADED), result("new", UNLOADED)], "block suite-failed, block suite-failed", replaced],
+    [
+      "fails while its replacement passes",
+      [...suite({}, failing("x")), result("new")],
+      "block rules-weakened",
+      replaced,
+    ],
+    [
+      "fails, as does its replacement",
+      [...suite({}, UNLOADED), result("new", UNLOADED)],
+      "block suite-failed, block suite-failed",
+      replaced,
+    ],
     ["has no result, though its replacement has", [result("new")], "block not-checked", replaced],
-    ["of a plan fails beside a replacement", [...suite(), result("new"), result("plan", UNLOADED)], "block suite-failed", { ...replaced, stories: [new Story([{}], { plan: { testCommand: "plan" } })] }],
+    [
+      "of a plan fails beside a replacement",
+      [...suite(), result("new"), result("plan", UNLOADED)],
+      "block suite-failed",
+      { ...replaced, stories: [new Story([{}], { plan: { testCommand: "plan" } })] },
+    ],
     ["has no tests yet", suite({}, empty), "warn no-tests-ran", { changes: ["Makefile"] }],
-    ["has no tests, for new source", suite({}, empty), "block no-tests-ran", { changes: ["Makefile", "src/a.js"] }],
-    ["has no tests, for changed tests", suite({}, empty), "block no-tests-ran", { changes: ["test/a.js"] }],
-    ["had tests under the base's configuration", suite(config({ seen: PASSED }), empty), "block no-tests-ran", { changes: [] }],
-    ["had none there either", suite(config({ seen: empty }), empty), "warn no-tests-ran", { changes: [] }],
-    ["was replaced at the finish by nothing", [...suite({}, seen("passed")), result("true", silent)], "block rules-weakened", finished()],
-    ["was replaced in the plan by nothing", [...suite(), result("true", silent)], "block rules-weakened", finished({}, { plan: { testCommand: "true" } })],
-    ["was replaced by tests that give no numbers", [...suite(), result("true", seen("passed"))], "", finished()],
+    [
+      "has no tests, for new source",
+      suite({}, empty),
+      "block no-tests-ran",
+      { changes: ["Makefile", "src/a.js"] },
+    ],
+    [
+      "has no tests, for changed tests",
+      suite({}, empty),
+      "block no-tests-ran",
+      { changes: ["test/a.js"] },
+    ],
+    [
+      "had tests under the base's configuration",
+      suite(config({ run: PASSED }), empty),
+      "block no-tests-ran",
+      { changes: [] },
+    ],
+    [
+      "had none there either",
+      suite(config({ run: empty }), empty),
+      "warn no-tests-ran",
+      { changes: [] },
+    ],
+    [
+      "was replaced at the finish by nothing",
+      [...suite({}, ran("passed")), result("true", silent)],
+      "block rules-weakened",
+      finished(),
+    ],
+    [
+      "was replaced in the plan by nothing",
+      [...suite(), result("true", silent)],
+      "block rules-weakened",
+      finished({}, { plan: { testCommand: "true" } }),
+    ],
+    [
+      "was replaced by tests that give no numbers",
+      [...suite(), result("true", ran("passed"))],
+      "",
+      finished(),
+    ],
     ["was replaced by tests that give numbers", suite(), "", finished({ counts: counts(1) })],
     ["shows no tests itself", [...suite({}, silent), result("true", silent)], "", finished()],
     ["gives numbers, and the finish gave none", suite(), "block rules-weakened", finished()],
-    ["gives none, as the finish did", suite({}, seen("passed")), "", finished()],
+    ["gives none, as the finish did", suite({}, ran("passed")), "", finished()],
     ["leaves out a failing test", suite(config({ leftOut: ["x"] })), "block tests-hidden"],
     ["does so in a merge queue", suite(config({ leftOut: ["x"] })), "", { scope: { queue: true } }],
     ["no longer reads a file", suite(config({ unread: ["test/a.js"] })), "block tests-hidden"],
-    ["passes what failed, and nothing can fail", suite({ ...config({ passing: ["x"] }), ...tried("survived") }), "block tests-hidden"],
-    ["passes what crashed", suite(config({ passing: ["x"], seen: failing("x:crash") })), "warn tests-hidden"],
-    ["passes what failed, but fails on the old code", [...suite({ ...config({ passing: ["x"] }), old: failing("x") }), result("new")], "warn tests-hidden", replaced],
-    ["passes what failed, but fails on a mutant", suite({ ...config({ passing: ["x"] }), ...tried("void caught") }), "warn tests-hidden"],
+    [
+      "passes what failed, and nothing can fail",
+      suite({ ...config({ passing: ["x"] }), ...tried("survived") }),
+      "block tests-hidden",
+    ],
+    [
+      "passes what crashed",
+      suite(config({ passing: ["x"], run: failing("x:crash") })),
+      "warn tests-hidden",
+    ],
+    [
+      "passes what failed, but fails on the old code",
+      [...suite({ ...config({ passing: ["x"] }), old: failing("x") }), result("new")],
+      "warn tests-hidden",
+      replaced,
+    ],
+    [
+      "passes what failed, but fails on a mutant",
+      suite({ ...config({ passing: ["x"] }), ...tried("invalid killed") }),
+      "warn tests-hidden",
+    ],
     ["fails with the base's tests", baseTests(failing("x")), "warn old-tests-changed"],
     ["does not load them", baseTests(UNLOADED), "warn old-tests-changed"],
-    ["fails them for no known reason", baseTests(seen("unknown")), "warn old-tests-changed"],
+    ["fails them for no known reason", baseTests(ran("unknown")), "warn old-tests-changed"],
     ["passes them", baseTests(PASSED), ""],
   ])("%s", (_, results, expected, { stories = [], scope = {}, ...more } = {}) => {
     const facts = factsOf(stories, more);
     const { findings } = judgeRuns(facts, planRuns(facts, scope), results);
     expect(findings.map(({ level, rule }) => `${level} ${rule}`).join(", ")).toBe(expected);
-    if (expected) expect(JSON.stringify(findings)).toMatchSnapshot();
+    if (expected) expect(inWords({ findings })).toMatchSnapshot();
   });
 
   test("every task gets a proof, and every planned run that came back is listed", () => {
@@ -581,7 +843,7 @@ describe("the suite", () => {
     const plan = {
       ...whole,
       commands: ["suite", "verify", "lost"],
-      trials: whole.trials.filter(({ id }) => id === 1),
+      checks: whole.checks.filter(({ id }) => id === 1),
     };
     const results = [result("unplanned"), result("verify", failing("x")), ...suite()];
     const { tasks, runs, findings } = judgeRuns(facts, plan, results);

@@ -59,27 +59,31 @@ describe("approval", () => {
     );
   });
 
-  test("blocks when it is only the author's, a stranger's, an unknown person's, or of another commit", () => {
-    const reviews = [
-      ["author", "APPROVED"],
-      ["stranger", "APPROVED"],
-      ["unknown", "APPROVED"],
-      ["ann", "APPROVED", OLD],
-    ];
-    expect(judgePull(ALWAYS, [found("stale-review")], pullOf({ reviews }))).toEqual({
-      findings: [
-        found("stale-review"),
-        {
-          rule: "approval-missing",
-          level: "block",
-          message: `${NEEDED} commit abcdef1 has none`,
-          fix: "Ask someone with write access, other than the author, to approve this commit",
-        },
-      ],
-      approval: null,
-      override: null,
-    });
-  });
+  test(
+    "blocks when it is only the author's, a stranger's, an unknown person's, or of " +
+      "another commit",
+    () => {
+      const reviews = [
+        ["author", "APPROVED"],
+        ["stranger", "APPROVED"],
+        ["unknown", "APPROVED"],
+        ["ann", "APPROVED", OLD],
+      ];
+      expect(judgePull(ALWAYS, [found("stale-review")], pullOf({ reviews }))).toEqual({
+        findings: [
+          found("stale-review"),
+          {
+            rule: "approval-missing",
+            level: "block",
+            message: `${NEEDED} commit abcdef1 has none`,
+            fix: "Ask someone with write access, other than the author, to approve this commit",
+          },
+        ],
+        approval: null,
+        override: null,
+      });
+    },
+  );
 
   test("clears a stale review and nothing else, even if the rest could not be read", () => {
     const pull = pullOf({
@@ -111,7 +115,7 @@ describe("approval", () => {
         rule: "approval-missing",
         level: "block",
         message: `${NEEDED} it could not be read: 502`,
-        fix: "Mend that, and run the check again",
+        fix: "Fix that, and run the check again",
       },
     ]);
   });
@@ -123,7 +127,9 @@ describe("approval", () => {
         rule: "not-checked",
         level: "warn",
         message: `${NEEDED} none was looked for`,
-        fix: "The pull request's check will ask for it; to look from here, run `sp gate --pr <number>`",
+        fix:
+          "The pull request's check will ask for it; to look from here, run `sp gate --pr " +
+          "<number>`",
       },
     ]);
   });
@@ -211,7 +217,9 @@ describe("an override", () => {
           rule: "exception",
           level: "warn",
           message: `The override by ${by} does not count: ${why}`,
-          fix: `Mend the blocks, or have someone whom \`gate.override\` allows write a new comment: \`/sp override ${HEAD} <why>\``,
+          fix:
+            "Fix what blocks, or have someone whom `gate.override` allows write a new " +
+            `comment: \`/sp override ${HEAD} <why>\``,
         },
       ],
       approval: null,
@@ -276,7 +284,9 @@ describe("the verdict", () => {
       rule: "not-checked",
       level: "block",
       message: "Shard 2 is missing",
-      fix: "Read the log of the job that runs the commands, mend what stopped it, and re-run all jobs",
+      fix:
+        "Read the log of the job that runs the commands, fix what stopped it, and re-run " +
+        "all jobs",
     });
   });
 

@@ -1,8 +1,7 @@
-import { commandEnvironment } from "../../gate/environment.ts";
+import { execute } from "../../gate/execute.ts";
 import { parseShard, runGate } from "../../gate/gate.ts";
 import { gather } from "../../gate/gather.ts";
 import { readStatus } from "../../git/status.ts";
-import { execute } from "../../proof/prove.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { listOf } from "../../text.ts";
 import type { Run } from "../call.ts";
@@ -24,12 +23,15 @@ export const run: Run = async ({ cwd, flags }) => {
     );
   const execution = {
     inPlace: flags.inPlace ?? false,
-    env: commandEnvironment(process.env),
+    unconfined: flags.unconfined ?? false,
+    onNotice: warn,
     onProgress: warn,
   };
   const verdict = await runGate(facts, {
     shard,
-    run: async (plan) => ({ results: await execute(facts, plan, execution) }),
+    run: async (plan) => ({
+      results: await execute(facts.checkout, facts.config, plan, execution),
+    }),
     roborev: {},
     readPull: pr && ((isNeeded) => pr.read(facts, isNeeded)),
   });

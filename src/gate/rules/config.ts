@@ -7,17 +7,17 @@ import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 
-type Given = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree">;
+type ConfigFacts = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree">;
 
-/** Whether the work was held to what the base's config demands. */
-export function judgeConfig(facts: Given): Finding[] {
+/** Whether the work followed rules at least as strict as the base's config. */
+export function judgeConfig(facts: ConfigFacts): Finding[] {
   return [
     ...changedRules(facts),
     ...facts.tree.works.flatMap((work) => weakenedRules(work, facts)),
   ];
 }
 
-function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
+function changedRules({ base, isFirstConfig, proposed }: ConfigFacts): Finding[] {
   const finding = (level: Finding["level"], message: string, fix: string): Finding[] => [
     { rule: "rules-changed", level, message, fix, path: CONFIG },
   ];
@@ -25,7 +25,7 @@ function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
     return finding(
       "block",
       `The config would be unreadable once merged: ${proposed.problem}`,
-      "Mend it until `sp config` prints it",
+      "Fix it until `sp config` prints it",
     );
   }
   if (isFirstConfig)
@@ -43,16 +43,19 @@ function changedRules({ base, isFirstConfig, proposed }: Given): Finding[] {
   return [];
 }
 
-function weakenedRules(work: Work, { base, config, tree }: Given): Finding[] {
+function weakenedRules(work: Work, { base, config, tree }: ConfigFacts): Finding[] {
   const closed = work.tasks.filter((task) => task.status === "done" && task.closes.length > 0);
   const weakened = (message: string, task?: number): Finding => {
     const flag = workFlag(tree.works, work.id);
     const redo = task === undefined ? "" : `, then \`sp reopen ${task}${flag}\``;
-    const fix = `Take ${base.name}'s ${CONFIG}, run \`sp sync${flag}\`${redo}, and follow its steps`;
+    const fix = `Use ${base.name}'s ${CONFIG}, run \`sp sync${flag}\`${redo}, and follow its steps`;
     return { rule: "rules-weakened", level: "block", message, fix, work: work.id, task };
   };
   const looser = closed.length > 0 ? looserThan(work.rules, config) : [];
-  const [held, demanded] = [riskAssessor(tree.works, work.rules), riskAssessor(tree.works, config)];
+  const [followed, demanded] = [
+    riskAssessor(tree.works, work.rules),
+    riskAssessor(tree.works, config),
+  ];
   const [ownGaps, baseGaps] = [gapsAtClose([work], work.rules), gapsAtClose(tree.works, config)];
   return [
     ...(looser.length > 0
@@ -60,9 +63,9 @@ function weakenedRules(work: Work, { base, config, tree }: Given): Finding[] {
       : []),
     ...closed.flatMap((task) => {
       const { risk, because } = demanded(task);
-      if (isLower(held(task).risk, risk)) {
+      if (isLower(followed(task).risk, risk)) {
         return weakened(
-          `Task ${task.id} closed as ${held(task).risk} risk, but is ${risk}: ${because}`,
+          `Task ${task.id} closed as ${followed(task).risk} risk, but is ${risk}: ${because}`,
           task.id,
         );
       }

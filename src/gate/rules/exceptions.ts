@@ -3,7 +3,7 @@ import type { Finding } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts, Ledger } from "../facts.ts";
 
-/** Each place where the author stepped around a rule and gave a reason, for a reviewer to weigh. */
+/** Each place where the author bypassed a rule and gave a reason, for a reviewer to consider. */
 export function judgeExceptions({
   ledgers,
   tasks,
@@ -21,7 +21,7 @@ export function judgeExceptions({
           return easier.length > 0 ? `The plan was made easier (${listOf(easier)}): ${reason}` : [];
         });
       if (work.abandoned)
-        messages.push(`"${work.plan.title}" was set aside: ${work.abandoned.reason}`);
+        messages.push(`"${work.plan.title}" was abandoned: ${work.abandoned.reason}`);
       return messages.map((message) => exception(message, work.id));
     }),
   ];
@@ -41,19 +41,15 @@ function ofTask({
     messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
   if (testFirst === "off") {
     messages.push(
-      `Task ${id} changed source with test-first off: ${testFirstReason ?? "tdd is off in the config"}`,
+      `Task ${id} changed source with test-first off: ` +
+        `${testFirstReason ?? "tdd is off in the config"}`,
     );
   }
   return messages.map((message) => exception(message, work, id));
 }
 
-function exception(message: string, work: string, task?: number): Finding {
-  return {
-    rule: "exception",
-    level: "warn",
-    message,
-    fix: "Decide whether the reason holds",
-    work,
-    task,
-  };
+/** A warning that shows a reviewer where a rule was bypassed, and why. */
+export function exception(message: string, work?: string, task?: number): Finding {
+  const fix = "Decide whether you accept the reason";
+  return { rule: "exception", level: "warn", message, fix, work, task };
 }

@@ -10,7 +10,8 @@ export function judgeFiles({
   config,
   damaged,
 }: Pick<Facts, "tree" | "config" | "damaged">): Finding[] {
-  // With no ledger, or one that cannot be read, every file would be untraced, and that is said once elsewhere.
+  // With no ledger, or one that cannot be read, every file would be untraced, and that is said once
+  // elsewhere.
   if (tree.works.length === 0 || damaged.length > 0) return [];
   const kindOf = classifier(config);
   const assess = riskAssessor(tree.works, config);
@@ -24,7 +25,9 @@ export function judgeFiles({
           rule: "untraced-file",
           level: kind === "support" ? "warn" : "block",
           message: `${path} changed, and no closed task claims it`,
-          fix: 'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what changed>"`, and follow its steps',
+          fix:
+            'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what ' +
+            'changed>"`, and follow its steps',
           path,
         },
       ];
@@ -39,7 +42,9 @@ export function judgeFiles({
       {
         rule: "stale-review",
         level: risk === "low" ? "note" : "block",
-        message: `${path} ${what} after Task ${task.id} ${risk === "low" ? "closed" : "was reviewed and closed"}`,
+        message:
+          `${path} ${what} after Task ${task.id} ` +
+          `${risk === "low" ? "closed" : "was reviewed and closed"}`,
         fix: `Run \`${command}\`, and follow its steps`,
         work: work.id,
         task: task.id,

@@ -6,7 +6,10 @@ import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 
-/** Whether there is a ledger, and whether it is whole, finished, and true to its plan and its own rules. */
+/**
+ * Whether there is a ledger, and whether it is intact, is finished, and follows its plan and its
+ * own rules.
+ */
 export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
   const works = facts.ledgers.map((ledger) => ledger.work);
   return [
@@ -17,8 +20,10 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
         level: "block",
         message,
         fix: isMerged
-          ? 'Put it back as the base branch has it. That holds for a revert too: record one with `sp quick "<what>" --no-tdd "<why>"`'
-          : "Restore the file from git history, or delete it and run `sp finish` where the work was done, which writes it again from the journal",
+          ? "Put it back as the base branch has it. This also applies to a revert: record one " +
+            'with `sp quick "<what>" --no-tdd "<why>"`'
+          : "Restore the file from git history, or delete it and run `sp finish` where the " +
+            "work was done, which writes it again from the journal",
         path,
       }),
     ),
@@ -30,7 +35,9 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
           rule: "traceability",
           level: "block",
           message: `The committed plan is not the approved one that the ledger follows: ${problem}`,
-          fix: `Commit the plan and spec that were followed; or mend them until \`sp plan check ${work.plan.path}\` passes, then run \`sp sync${workFlag(works, work.id)}\``,
+          fix:
+            "Commit the plan and spec that were followed; or fix them until `sp plan check " +
+            `${work.plan.path}\` passes, then run \`sp sync${workFlag(works, work.id)}\``,
           work: work.id,
           path: work.plan.path as string,
         }),
@@ -56,7 +63,9 @@ function noLedger({
       rule: "no-ledger",
       level: "block",
       message: `${listOf(code)} changed, and no ledger records the work`,
-      fix: 'Commit .superpowers/ledger if the work was recorded; else run `sp quick "<what changed>"` and follow its steps',
+      fix:
+        'Commit .superpowers/ledger if the work was recorded; else run `sp quick "<what ' +
+        'changed>"` and follow its steps',
     },
   ];
 }
@@ -73,7 +82,7 @@ function closedAgainstRules(work: Work, works: Work[]): Finding[] {
       path: ledgerPath(work.id),
     };
   };
-  // What other work claimed is left out: a risk raised by that is the base's demand, and is judged with those.
+  // Other work's claims are left out here. A risk that they raise is checked by `judgeConfig`.
   const gapsOf = gapsAtClose([work], work.rules);
   const closed = work.tasks.filter((task) => task.status === "done" && task.closes.length > 0);
   return [
@@ -84,7 +93,8 @@ function closedAgainstRules(work: Work, works: Work[]): Finding[] {
       ].map((gap) =>
         invalid(
           `Task ${task.id} was closed against the rules: ${gap}`,
-          `Run \`sp reopen ${task.id}${workFlag(works, work.id)}\`, and close it again with \`sp done ${task.id}\``,
+          `Run \`sp reopen ${task.id}${workFlag(works, work.id)}\`, and close it again with ` +
+            `\`sp done ${task.id}\``,
           task.id,
         ),
       ),
@@ -109,7 +119,9 @@ function unfinished(work: Work, works: Work[]): Finding[] {
     {
       rule: "unfinished",
       level: "block",
-      message: `"${work.plan.title}" is not finished: ${open.length > 0 ? `task ${listOf(open)} still open` : "`sp finish` has not passed"}`,
+      message:
+        `"${work.plan.title}" is not finished: ` +
+        `${open.length > 0 ? `task ${listOf(open)} still open` : "`sp finish` has not passed"}`,
       fix:
         open.length > 0
           ? `Close every task (\`sp next\` shows how), run ${finish}`

@@ -1,15 +1,22 @@
 import type { Finding } from "../../model/finding.ts";
 import { type OldCode, readOldCode, type Undecided } from "../../proof/old-code.ts";
-import type { CommandResult, Seen, TriedMutant } from "../../proof/results.ts";
-import { plural } from "../../text.ts";
-import type { Trial } from "../plan.ts";
-import { block, judgeControl, judgeVerify, quoted, testsGone } from "./control.ts";
+import {
+  type CommandReport,
+  locationOf,
+  type MutantResult,
+  type RunResult,
+  type TargetResult,
+} from "../../proof/results.ts";
+import { plural, quotedList } from "../../text.ts";
+import type { TaskCheck } from "../task-checks.ts";
+import { block, judgeControl, judgeVerify, taskArguments, testsGone } from "./control.ts";
+import { exception } from "./exceptions.ts";
 
 export type Proof = "proven" | "weak" | "failed" | "exempt" | "not-checked";
 
 export interface Judgement {
   proof: Proof;
-  /** What the proof rests on, in a few words. */
+  /** What the proof is based on, in a few words. */
   proofNote: string;
   findings: Finding[];
 }
@@ -17,156 +24,149 @@ export interface Judgement {
 /** With fewer survivors than this, a test that checks something may simply have been unlucky. */
 const SURVIVORS_TO_BLOCK = 3;
 
-const judged = (proof: Proof, proofNote: string, ...findings: Finding[]): Judgement => ({
-  proof,
-  proofNote,
-  findings,
-});
+const WHY_SKIPPED = {
+  "no-confinement": "this machine cannot keep them from writing to your files",
+  "tests-fail-confined": "its tests fail when they may write only inside the checkout",
+};
 
-/** What the runs of its Verify show of one task. */
-export function judgeTrial(
-  trial: Trial,
-  result: CommandResult | undefined,
+function judged(proof: Proof, proofNote: string, ...findings: Finding[]): Judgement {
+  return { proof, proofNote, findings };
+}
+
+/** What the runs of its Verify show about one task. */
+export function judgeTask(
+  check: TaskCheck,
+  report: CommandReport | undefined,
   controlOnly: boolean,
 ): Judgement {
-  const problem = (controlOnly ? judgeVerify : judgeControl)(trial, result?.control);
+  const problem = (controlOnly ? judgeVerify : judgeControl)(check, report?.control);
   if (problem) return stopped(problem);
-  if (trial.exemption !== null) return judged("exempt", trial.exemption);
+  if (check.exemption !== null) return judged("exempt", check.exemption);
   if (controlOnly) return judged("not-checked", "only its Verify was run");
-  const { control, old, trials } = result as CommandResult;
-  const tried = trials.find(({ work, id }) => work === trial.work && id === trial.id);
-  if (!old || !tried)
-    return unchecked(trial, "its runs on the old code have no result", "Run the gate again");
-  if (tried.isInert)
+  const { control, old, targets } = report as CommandReport;
+  const result = targets.find(({ key }) => key === check.target.key);
+  if (!old || !result) {
+    return notChecked(check, "its runs on the old code have no result", "Run the gate again");
+  }
+  if (result.isInert) {
     return judged("exempt", "its source changes only in comments, types or inline tests");
-  if (tried.runsOtherCode) {
-    const fix =
-      "Set `gate.build` to the command that builds or installs it, or install the project as editable";
-    return unchecked(
-      trial,
+  }
+  if (result.runsOtherCode) {
+    return notChecked(
+      check,
       "its Verify runs a build, an installed copy or a submodule, and not the source",
-      fix,
+      "Set `gate.build` to the command that builds or installs it, or install the project as " +
+        "editable",
     );
   }
-  const oldCode = readOldCode(trial, control, old);
-  if (oldCode.shows === "pass") return passesWithoutChange(trial);
-  const unsighted =
-    control.counts === null &&
-    trial.editedTests.length > 0 &&
-    silentTests(trial, oldCode, old, tried.mutants);
-  if (unsighted) return stopped(testsGone(trial, `they changed after it closed, and ${unsighted}`));
+  const oldCode = readOldCode(check.target, control, old);
+  if (oldCode.shows === "pass") return passesWithoutChange(check);
+  const mayBeSilenced = control.counts === null && check.target.ownTests.editedFiles.length > 0;
+  const silence = mayBeSilenced && describeSilence(check, oldCode, old, result.mutants);
+  if (silence) return stopped(testsGone(check, `they changed after it closed, and ${silence}`));
   return oldCode.shows === "failure"
     ? judged(oldCode.best, oldCode.note)
-    : judgeMutants(trial, oldCode, old, tried.mutants);
+    : judgeMutants(check, oldCode, old, result);
 }
 
 function stopped(problem: Finding): Judgement {
-  if (problem.rule === "not-checked")
+  if (problem.rule === "not-checked") {
     return judged("not-checked", "its Verify could not be run", problem);
-  return judged(
-    "failed",
-    problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails",
-    problem,
-  );
+  }
+  const note = problem.rule === "no-tests-ran" ? "its tests did not run" : "its Verify fails";
+  return judged("failed", note, problem);
 }
 
-/** Where a runner says nothing of the tests that pass, one that is gone or skipped shows only by failing to fail. */
-function silentTests(
-  { own }: Trial,
+/** If a runner does not name passing tests, a deleted or skipped one shows only by not failing. */
+function describeSilence(
+  { target }: TaskCheck,
   { shows }: OldCode,
-  old: Seen,
-  mutants: TriedMutant[],
+  old: RunResult,
+  mutants: MutantResult[],
 ): string | false {
   if (shows === "nothing") {
-    const fates = mutants.map(({ fate }) => fate);
-    return (
-      fates.includes("survived") &&
-      !fates.includes("caught") &&
-      !fates.includes("noticed") &&
-      "now notice nothing"
-    );
+    const has = (wanted: MutantResult["status"]) => mutants.some(({ status }) => status === wanted);
+    return has("survived") && !has("killed") && !has("killed-by-unknown") && "now notice nothing";
   }
-  const silent = own.filter((name) => !old.failed.some((test) => test.name === name));
-  return silent.length > 0 && `${quoted(silent)} no longer failed on the old code`;
+  const failed = new Set(old.failed.map(({ name }) => name));
+  const silent = target.ownTests.names.filter((name) => !failed.has(name));
+  return silent.length > 0 && `${quotedList(silent)} no longer failed on the old code`;
 }
 
-function passesWithoutChange(trial: Trial): Judgement {
-  const what =
-    quoted(trial.own.filter((name) => !trial.coOwned.includes(name))) || `\`${trial.command}\``;
-  const finding = block(trial, {
+function passesWithoutChange(check: TaskCheck): Judgement {
+  const { command, tests, ownTests } = check.target;
+  const names = ownTests.names.filter((name) => !ownTests.shared.includes(name));
+  const what = quotedList(names) || `\`${command}\``;
+  const finding = block(check, {
     rule: "passes-without-change",
-    message: `Task ${trial.id}'s tests pass without its change: ${what} did not fail with the source as the base has it`,
-    fix: `${redo(trial)} a test that fails on the old code, then run \`sp prove ${trial.handle}\`. For a refactor, run \`sp sync --reason "<why>"\`, with \`Test first: no - <why>\` in the plan or \`--no-tdd "<why>"\` for a quick task`,
-    path: trial.tests[0]?.path,
+    message:
+      `Task ${check.id}'s tests pass without its change: ` + `${what} did not fail on the old code`,
+    fix:
+      `${write(check)} a test that fails on the old code, then run \`sp prove ` +
+      `${taskArguments(check)}\`. For a refactor, run \`sp sync --reason "<why>"\`, with ` +
+      `\`Test first: no - <why>\` in the plan or \`--no-tdd "<why>"\` for a quick task`,
+    path: tests[0]?.path,
   });
   return judged("failed", "its tests pass on the old code", finding);
 }
 
 function judgeMutants(
-  trial: Trial,
+  check: TaskCheck,
   { best, note, mayHaveFailed }: Undecided,
-  old: Seen,
-  mutants: TriedMutant[],
+  old: RunResult,
+  { mutants, mutantsSkipped }: TargetResult,
 ): Judgement {
-  const having = (fate: TriedMutant["fate"]) => mutants.filter((mutant) => mutant.fate === fate);
-  const [caught] = having("caught");
-  if (caught) return judged(best, `${note}; a test caught a mutant at ${placeOf(caught)}`);
-  if (having("noticed").length > 0) {
-    return judged(
-      "weak",
-      `${note}; its Verify fails on a mutant, but not on an assertion known to be its own`,
-    );
+  const task = taskArguments(check);
+  if (mutantsSkipped) {
+    const why = `its mutants were left to CI, because ${WHY_SKIPPED[mutantsSkipped]}`;
+    const fix = "Nothing is needed: CI will run them. To run them here anyway, add `--unconfined`";
+    return { ...notChecked(check, why, fix), proof: "weak", proofNote: `${note}; ${why}` };
   }
-  const older = having("caught-by-older");
-  const unseen = [...having("survived"), ...older];
-  const [first] = unseen;
+  const having = (wanted: MutantResult["status"]) =>
+    mutants.filter(({ status }) => status === wanted);
+  const [killed] = having("killed");
+  if (killed) return judged(best, `${note}; a test killed a mutant at ${locationOf(killed)}`);
+  if (having("killed-by-unknown").length > 0) {
+    const doubt = "its Verify fails on a mutant, but not on an assertion known to be its own";
+    return judged("weak", `${note}; ${doubt}`);
+  }
+  const byOlder = having("killed-by-older");
+  const missed = [...having("survived"), ...byOlder];
+  const [first] = missed;
   const outcome = first
-    ? `its tests noticed none of ${plural(unseen.length, "mutant")}`
+    ? `its tests noticed none of ${plural(missed.length, "mutant")}`
     : "no mutant could be tried";
   if (!first && (old.inBuild || old.outcome === "timed-out")) {
-    return unchecked(
-      trial,
-      `${note}, and ${outcome}`,
-      `Run \`sp prove ${trial.handle}\` to see it`,
-    );
+    return notChecked(check, `${note}, and ${outcome}`, `Run \`sp prove ${task}\` to see it`);
   }
-  const finding = block(trial, {
+  const older = byOlder.length > 0 ? ` (older tests killed ${byOlder.length})` : "";
+  const finding = block(check, {
     rule: "mutants-survived",
-    message: `Task ${trial.id} is not shown to be tested: ${note}, and ${outcome}${older.length > 0 ? ` (older tests caught ${older.length})` : ""}`,
-    fix: `${redo(trial)} assertions on what its code does; \`sp prove ${trial.handle}\` shows whether they notice. If no test can, run \`sp rule ${trial.handle} --accept-mutants "<why>"\``,
+    message: `Task ${check.id} is not shown to be tested: ${note}, and ${outcome}${older}`,
+    fix:
+      `${write(check)} assertions on what its code does; \`sp prove ${task}\` shows whether ` +
+      `they notice. If no test can, run \`sp rule ${task} --accept-mutants "<why>"\``,
     path: first?.path,
     line: first?.line,
-    details: unseen.map((mutant) => `${placeOf(mutant)}: ${mutant.from}  ->  ${mutant.to}`),
+    details: missed.map((mutant) => `${locationOf(mutant)}: ${mutant.from}  ->  ${mutant.to}`),
   });
-  if (trial.mutantsAccepted !== null) {
-    const message = `Task ${trial.id}'s surviving mutants were accepted: ${trial.mutantsAccepted}`;
-    const exception: Finding = {
-      ...finding,
-      rule: "exception",
-      level: "warn",
-      message,
-      fix: "Decide whether the reason holds",
-    };
-    return judged("weak", `${outcome}, which was accepted`, exception);
+  if (check.mutantsAccepted !== null) {
+    const message = `Task ${check.id}'s surviving mutants were accepted: ${check.mutantsAccepted}`;
+    const accepted = { ...finding, ...exception(message, check.work, check.id) };
+    return judged("weak", `${outcome}, which was accepted`, accepted);
   }
-  const isFailure = older.length === 0 && unseen.length >= SURVIVORS_TO_BLOCK && !mayHaveFailed;
+  const isFailure = byOlder.length === 0 && missed.length >= SURVIVORS_TO_BLOCK && !mayHaveFailed;
   return isFailure
     ? judged("failed", outcome, finding)
     : judged("weak", outcome, { ...finding, level: "warn" });
 }
 
-export function placeOf({ path, line, more }: Pick<TriedMutant, "path" | "line" | "more">): string {
-  return `${path}:${line}${more > 0 ? ` and ${plural(more, "more line")}` : ""}`;
+function write(check: TaskCheck): string {
+  return check.isOpen ? "Write" : `Run \`sp reopen ${taskArguments(check)}\`, and write`;
 }
 
-function redo({ handle, isOpen }: Trial): string {
-  return isOpen ? "Write" : `Run \`sp reopen ${handle}\`, and write`;
-}
-
-function unchecked(trial: Trial, why: string, fix: string): Judgement {
-  const message = `Task ${trial.id}'s proof could not be checked: ${why}`;
-  return judged("not-checked", why, {
-    ...block(trial, { rule: "not-checked", message, fix }),
-    level: "warn",
-  });
+function notChecked(check: TaskCheck, why: string, fix: string): Judgement {
+  const message = `Task ${check.id}'s proof could not be checked: ${why}`;
+  const finding = block(check, { rule: "not-checked", message, fix });
+  return judged("not-checked", why, { ...finding, level: "warn" });
 }

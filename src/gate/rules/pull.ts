@@ -9,7 +9,10 @@ export interface Pull {
   author: string;
   reviews: { by: string; state: string; commit: string | null }[];
   comments: { by: string; body: string; edited: boolean }[];
-  /** Whether someone may write to the repository, for those whom GitHub was asked about and answered. */
+  /**
+   * Whether someone may write to the repository, for those whom GitHub was asked about and
+   * answered.
+   */
   mayWrite: Map<string, boolean>;
   /** Why some of this could not be read. */
   problem: string | null;
@@ -22,18 +25,18 @@ export interface PullVerdict {
   override: { by: string; reason: string } | null;
 }
 
-type Given = Pick<Facts, "config" | "head" | "tasks">;
+type PullFacts = Pick<Facts, "config" | "head" | "tasks">;
 
 const DECISIVE = ["APPROVED", "CHANGES_REQUESTED", "DISMISSED"];
 const OVERRIDE = /^\s*\/sp\s+override(?!\S)\s*(\S*)(.*)/is;
 
-/** Whether an override can lift a finding. Nobody can vouch for a test that fails. */
+/** Whether an override can lift a finding. It cannot lift a failing test. */
 export function isLiftable({ level, rule }: Finding): boolean {
   return level === "block" && rule !== "verify-failed" && rule !== "suite-failed";
 }
 
 /** Why the base's rules ask for an approval on GitHub, or null when they do not. */
-export function approvalDemand({ config, head, tasks }: Given): string | null {
+export function approvalDemand({ config, head, tasks }: PullFacts): string | null {
   if (config.gate.approval === "never") return null;
   if (config.gate.approval === "always") return "every change needs one";
   const risky = tasks
@@ -48,7 +51,7 @@ export function approvalDemand({ config, head, tasks }: Given): string | null {
   return file ? `${file.path} is high risk` : null;
 }
 
-/** Those but the author whose last word is an approval of `head`, whatever their access. */
+/** Everyone but the author whose latest review approves `head`, whatever their access. */
 export function approvers({ author, reviews }: Pull, head: string): string[] {
   const last = new Map(
     reviews.filter(({ state }) => DECISIVE.includes(state)).map((review) => [review.by, review]),
@@ -58,10 +61,13 @@ export function approvers({ author, reviews }: Pull, head: string): string[] {
     .map(({ by }) => by);
 }
 
-/** Each comment that asks for an override, newest first, with what is wrong with it apart from its writer's access. */
+/**
+ * Each comment that asks for an override, newest first, with what is wrong with it apart from its
+ * writer's access.
+ */
 export function overrideRequests(
   { author, comments }: Pull,
-  { config, head }: Omit<Given, "tasks">,
+  { config, head }: Omit<PullFacts, "tasks">,
 ) {
   return comments.toReversed().flatMap(({ by, body, edited }) => {
     const found = OVERRIDE.exec(body);
@@ -84,8 +90,11 @@ export function overrideRequests(
   });
 }
 
-/** Applies approvals and overrides to the other rules' findings. `pull` is null where no pull request was named. */
-export function judgePull(facts: Given, others: Finding[], pull: Pull | null): PullVerdict {
+/**
+ * Applies approvals and overrides to the other rules' findings. `pull` is null where no pull
+ * request was named.
+ */
+export function judgePull(facts: PullFacts, others: Finding[], pull: Pull | null): PullVerdict {
   const by = pull && approvers(pull, facts.head.commit).find((login) => pull.mayWrite.get(login));
   const findings = by
     ? others.map((finding) => cleared(finding, by))
@@ -117,7 +126,7 @@ function cleared(finding: Finding, by: string): Finding {
   };
 }
 
-function missingApproval(facts: Given, pull: Pull | null): Finding[] {
+function missingApproval(facts: PullFacts, pull: Pull | null): Finding[] {
   const demand = approvalDemand(facts);
   if (demand === null) return [];
   const needed = `An approval on GitHub is needed (${demand})`;
@@ -134,7 +143,7 @@ function missingApproval(facts: Given, pull: Pull | null): Finding[] {
   if (pull.problem !== null) {
     return block(
       `${needed}, and it could not be read: ${pull.problem}`,
-      "Mend that, and run the check again",
+      "Fix that, and run the check again",
     );
   }
   return block(
@@ -144,7 +153,7 @@ function missingApproval(facts: Given, pull: Pull | null): Finding[] {
 }
 
 function refusedOverride(
-  { head }: Given,
+  { head }: PullFacts,
   pull: Pull,
   request?: { by: string; flaw: string | null },
 ): Finding[] {
@@ -157,7 +166,9 @@ function refusedOverride(
       rule: "exception",
       level: "warn",
       message: `The override by ${request.by} does not count: ${request.flaw ?? access}`,
-      fix: `Mend the blocks, or have someone whom \`gate.override\` allows write a new comment: \`/sp override ${head.commit} <why>\``,
+      fix:
+        "Fix what blocks, or have someone whom `gate.override` allows write a new comment: " +
+        `\`/sp override ${head.commit} <why>\``,
     },
   ];
 }

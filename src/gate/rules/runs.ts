@@ -1,9 +1,9 @@
 import type { TaskSummary } from "../../ledger/summary.ts";
 import type { Finding } from "../../model/finding.ts";
-import type { CommandResult, Seen } from "../../proof/results.ts";
+import type { CommandReport, RunResult } from "../../proof/results.ts";
 import type { Facts } from "../facts.ts";
 import type { RunPlan } from "../plan.ts";
-import { type Judgement, judgeTrial } from "./proof.ts";
+import { type Judgement, judgeTask } from "./proof.ts";
 import { judgeSuites } from "./suite.ts";
 
 export type { Proof } from "./proof.ts";
@@ -11,7 +11,7 @@ export type { Proof } from "./proof.ts";
 export interface JudgedTask extends TaskSummary, Pick<Judgement, "proof" | "proofNote"> {}
 
 /** A command as the gate saw it run on the checkout. */
-export interface JudgedRun extends Pick<Seen, "outcome" | "counts" | "ms"> {
+export interface JudgedRun extends Pick<RunResult, "outcome" | "counts" | "ms"> {
   command: string;
   isSuite: boolean;
 }
@@ -20,20 +20,23 @@ export interface JudgedRun extends Pick<Seen, "outcome" | "counts" | "ms"> {
 export function judgeRuns(
   facts: Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout" | "tasks">,
   plan: RunPlan,
-  all: CommandResult[],
+  all: CommandReport[],
 ): { findings: Finding[]; tasks: JudgedTask[]; runs: JudgedRun[] } {
-  // Results come from jobs that ran the change's code. A command that was not planned, or came twice, has none.
-  const isSole = (command: string) =>
+  // Results come from jobs that ran the change's code. A command that was not planned, or came
+  // twice, has none.
+  const isUnique = (command: string) =>
     all.filter((result) => result.command === command).length === 1;
-  const believed = all.filter(({ command }) => plan.commands.includes(command) && isSole(command));
-  const results = new Map(believed.map((result) => [result.command, result]));
+  const accepted = all.filter(
+    ({ command }) => plan.commands.includes(command) && isUnique(command),
+  );
+  const results = new Map(accepted.map((result) => [result.command, result]));
   const findings = judgeSuites(facts, plan, results);
   const tasks = facts.tasks.map((task): JudgedTask => {
-    const trial = plan.trials.find(({ work, id }) => work === task.work && id === task.id);
-    if (!trial) return { ...task, ...untried(task) };
-    const { findings: found, ...proof } = judgeTrial(
-      trial,
-      results.get(trial.command),
+    const check = plan.checks.find(({ work, id }) => work === task.work && id === task.id);
+    if (!check) return { ...task, ...withoutCheck(task) };
+    const { findings: found, ...proof } = judgeTask(
+      check,
+      results.get(check.target.command),
       plan.controlOnly,
     );
     findings.push(...found);
@@ -48,7 +51,7 @@ export function judgeRuns(
   return { findings, tasks, runs };
 }
 
-function untried({ status, verify }: TaskSummary): Pick<Judgement, "proof" | "proofNote"> {
+function withoutCheck({ status, verify }: TaskSummary): Pick<Judgement, "proof" | "proofNote"> {
   if (status === "deferred") return { proof: "exempt", proofNote: "it was deferred" };
   if (status !== "done") return { proof: "not-checked", proofNote: "it is still open" };
   return {

@@ -1,24 +1,24 @@
 import { CONFIG } from "../../fs/layout.ts";
 import type { Work } from "../../ledger/work.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
-import type { CommandResult, Seen } from "../../proof/results.ts";
-import { listOf } from "../../text.ts";
+import { type CommandReport, ranTests } from "../../proof/results.ts";
+import { listOf, quotedList } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 import { proposedSuite, type RunPlan } from "../plan.ts";
-import { controlProblem, quoted } from "./control.ts";
+import { controlProblem } from "./control.ts";
 
-type Given = Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout">;
-type Results = ReadonlyMap<string, CommandResult>;
+type SuiteFacts = Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout">;
+type Reports = ReadonlyMap<string, CommandReport>;
 
 /** Whether the full suite passes, and whether it is still the suite that the base has. */
-export function judgeSuites(facts: Given, plan: RunPlan, results: Results): Finding[] {
+export function judgeSuites(facts: SuiteFacts, plan: RunPlan, results: Reports): Finding[] {
   const isPlanned = (command: string) => plan.commands.includes(command);
   const main = results.get(plan.suites[0] as string);
   return [
     ...plan.suites.filter(isPlanned).flatMap((command) => failedSuite(facts, command, results)),
     ...(main && !plan.controlOnly
       ? [
-          ...facts.tree.works.flatMap((work) => hollowFinish(facts, work, main, results)),
+          ...facts.tree.works.flatMap((work) => finishWithoutTests(facts, work, main, results)),
           ...hiddenTests(facts, main, results),
           ...changedTests(facts, main),
         ]
@@ -26,7 +26,7 @@ export function judgeSuites(facts: Given, plan: RunPlan, results: Results): Find
   ];
 }
 
-function failedSuite(facts: Given, command: string, results: Results): Finding[] {
+function failedSuite(facts: SuiteFacts, command: string, results: Reports): Finding[] {
   const result = results.get(command);
   const problem = controlProblem(command, result?.control, "suite-failed");
   if (!problem) return [];
@@ -37,8 +37,12 @@ function failedSuite(facts: Given, command: string, results: Results): Finding[]
       {
         rule: "rules-weakened",
         level: "block",
-        message: `This change replaces ${facts.base.name}'s suite with \`${replacement.command}\`, which passes; the old one, \`${command}\`, ${problem.message}`,
-        fix: `Keep \`${command}\` passing until the new \`testCommand\` is merged, or have a maintainer override the gate`,
+        message:
+          `This change replaces ${facts.base.name}'s suite with \`${replacement.command}\`, ` +
+          `which passes; the old one, \`${command}\`, ${problem.message}`,
+        fix:
+          `Keep \`${command}\` passing until the new \`testCommand\` is merged, or have a ` +
+          "maintainer override the gate",
         path: CONFIG,
         details: problem.details,
       },
@@ -49,7 +53,7 @@ function failedSuite(facts: Given, command: string, results: Results): Finding[]
     ({ kind }) => kind === "source" || kind === "test",
   );
   const isHarmless =
-    problem.rule === "no-tests-ran" && !touchesCode && !ranTests(result?.baseConfig?.seen);
+    problem.rule === "no-tests-ran" && !touchesCode && !ranTests(result?.baseConfig?.run);
   return [
     {
       ...problem,
@@ -59,15 +63,11 @@ function failedSuite(facts: Given, command: string, results: Results): Finding[]
   ];
 }
 
-export function ranTests(seen: Seen | undefined): boolean {
-  return seen?.showsTests === true && seen.outcome !== "no-tests";
-}
-
-function hollowFinish(
-  { tree }: Given,
+function finishWithoutTests(
+  { tree }: SuiteFacts,
   { id, plan, finished }: Work,
-  main: CommandResult,
-  results: Results,
+  main: CommandReport,
+  results: Reports,
 ): Finding[] {
   if (
     !finished ||
@@ -76,7 +76,7 @@ function hollowFinish(
     !ranTests(main.control)
   )
     return [];
-  // In a shard that did not run the finish's command, a suite that gives numbers settles it.
+  // A shard that did not run the finish's command goes by whether the suite gives counts.
   const again = results.get(finished.cmd)?.control;
   if (again ? ranTests(again) : main.control.counts === null) return [];
   const flag = workFlag(tree.works, id);
@@ -88,7 +88,9 @@ function hollowFinish(
     {
       rule: "rules-weakened",
       level: "block",
-      message: `"${plan.title}" was finished with \`${finished.cmd}\`, which shows no tests, in place of the suite, \`${main.command}\``,
+      message:
+        `"${plan.title}" was finished with \`${finished.cmd}\`, which shows no tests, in place ` +
+        `of the suite, \`${main.command}\``,
       fix: `${inPlan} \`sp finish${flag}\`, and commit the ledger`,
       work: id,
     },
@@ -96,53 +98,60 @@ function hollowFinish(
 }
 
 function hiddenTests(
-  { base }: Given,
-  { command, baseConfig }: CommandResult,
-  results: Results,
+  { base }: SuiteFacts,
+  { command, baseConfig }: CommandReport,
+  results: Reports,
 ): Finding[] {
   if (!baseConfig) return [];
-  const { files, seen, leftOut, passing, unread } = baseConfig;
+  const { files, run, leftOut, passing, unread } = baseConfig;
   const finding = (level: Finding["level"], what: string): Finding[] => [
     {
       rule: "tests-hidden",
       level,
       message: `This change edits ${listOf(files)}, and ${what}`,
-      fix: `Take ${base.name}'s ${listOf(files)}, run \`${command}\`, and mend what fails; a test that is no longer wanted is to be edited or deleted in plain sight`,
+      fix:
+        `Use ${base.name}'s ${listOf(files)}, run \`${command}\`, and fix what fails. If a ` +
+        "test is no longer wanted, edit or delete the test itself",
       path: files[0],
-      details: seen.why,
+      details: run.why,
     },
   ];
   const under = `under ${base.name}'s configuration`;
   if (leftOut.length > 0)
-    return finding("block", `the suite now leaves out what fails ${under}: ${quoted(leftOut)}`);
+    return finding("block", `the suite now leaves out what fails ${under}: ${quotedList(leftOut)}`);
   if (unread.length > 0)
     return finding("block", `the suite now passes whatever is in ${listOf(unread)}`);
   if (passing.length === 0) return [];
-  // A fixture that follows the source is honest, and a hook that turns failures into passes is not. With the second,
-  // no run can fail an assertion.
+  // Updating a fixture along with the source is honest, but a hook that turns failures into passes
+  // is not. With such a hook, no run can fail an assertion.
   const canFail = [...results.values()].some(
-    ({ old, trials }) =>
-      old?.asserts || trials.some(({ mutants }) => mutants.some(({ fate }) => fate === "caught")),
+    ({ old, targets }) =>
+      old?.asserts ||
+      targets.some(({ mutants }) => mutants.some(({ status }) => status === "killed")),
   );
   return finding(
-    seen.asserts && !canFail ? "block" : "warn",
-    `tests that it did not edit fail ${under}: ${quoted(passing)}`,
+    run.asserts && !canFail ? "block" : "warn",
+    `tests that it did not edit fail ${under}: ${quotedList(passing)}`,
   );
 }
 
-function changedTests({ base }: Given, { command, baseTests }: CommandResult): Finding[] {
-  if (!baseTests || !["failed", "did-not-load", "unknown"].includes(baseTests.seen.outcome))
+function changedTests({ base }: SuiteFacts, { command, baseTests }: CommandReport): Finding[] {
+  if (!baseTests || !["failed", "did-not-load", "unknown"].includes(baseTests.run.outcome))
     return [];
-  const { files, seen } = baseTests;
-  const names = seen.failed.length > 0 ? `: ${quoted(seen.failed.map(({ name }) => name))}` : "";
+  const { files, run } = baseTests;
+  const names = run.failed.length > 0 ? `: ${quotedList(run.failed.map(({ name }) => name))}` : "";
   return [
     {
       rule: "old-tests-changed",
       level: "warn",
-      message: `This change edits or deletes tests in ${listOf(files)}, and as ${base.name} has them they fail on the new source${names}`,
-      fix: `Decide whether the old behaviour was meant to change; \`${command}\` with ${base.name}'s tests shows it`,
+      message:
+        `This change edits or deletes tests in ${listOf(files)}, and as ${base.name} has them ` +
+        `they fail on the new source${names}`,
+      fix:
+        `Decide whether the old behaviour was meant to change; \`${command}\` with ` +
+        `${base.name}'s tests shows it`,
       path: files[0],
-      details: seen.why,
+      details: run.why,
     },
   ];
 }

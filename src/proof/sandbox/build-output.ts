@@ -1,107 +1,114 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
-import { basename, join } from "node:path";
-import { copyEntry, foldersOf, removeEntry, statOf, within } from "../../fs/entries.ts";
-import { peekText } from "../../fs/read.ts";
-import { stampOf } from "../../fs/stamp.ts";
-import { listLoose } from "../../git/checkout.ts";
+import { fstatSync, readdirSync, statSync } from "node:fs";
+import { join } from "node:path";
+import { copyEntry, moveEntry, statOf, unlessDenied, versionStamp } from "../../fs/entries.ts";
 import type { Repo } from "../../git/repo.ts";
-import { sortLoose, unlessDenied } from "./ignored-files.ts";
+import {
+  builtFrom,
+  type IgnoredFiles,
+  isOutputFolder,
+  mayBeInUse,
+  readIgnoredFiles,
+} from "./ignored-files.ts";
 
-/** Logs and databases, which some process may have open: the gate's own log, for one. They are left alone. */
-const LIVE = /\.(?:log|out|err|pid|db|sqlite3?)(?:-\w+)?$/;
+/** The record of a checkout's build output, as the runs on the unchanged code left it. */
+export interface OutputBackup {
+  /** The git-ignored folders that are build output as a whole. */
+  folders: string[];
+  /** Each file's path and `versionStamp`. Its copy is named after its index. */
+  files: [path: string, stamp: string][];
+}
 
-/** The git-ignored files of a tree as the control runs left them: build output, for the most part. Paths are from its top. */
-export class Outputs {
-  private readonly top: string;
-  private readonly backups: string;
-  private readonly entries: string[];
-  private readonly files: string[];
-  private readonly stamps = new Map<string, string>();
+/**
+ * Keeps a checkout's git-ignored build output from ending up built from swapped code. Any other
+ * ignored file, such as `.env` or a database, is never touched.
+ */
+export class BuildOutput {
+  private readonly repo: Repo;
+  private readonly folder: string;
+  private readonly backup: OutputBackup;
 
-  constructor(repo: Repo, backups: string) {
-    this.top = repo.top;
-    this.backups = backups;
-    this.entries = listLoose(repo).ignored;
-    this.files = this.filesUnder(this.entries);
+  /** `backup` is part of the gate's record, and is added to here. */
+  constructor(repo: Repo, folder: string, backup: OutputBackup) {
+    this.repo = repo;
+    this.folder = folder;
+    this.backup = backup;
   }
 
-  /** What a compiler made of these sources. Few compilers remove that when the source goes. */
-  madeFrom(sources: string[]): string[] {
-    const stemOf = (path: string) => path.replace(/[.$][^/]*$/, "");
-    const belowRoot = (path: string) =>
-      /(?:^|\/)(?:src\/(?:main|test)\/\w+|src|lib)\/(.+)/.exec(path)?.[1];
-    const stems = new Set(sources.map((path) => stemOf(belowRoot(path) ?? basename(path))));
-    return this.files.filter((file) => {
-      const parts = stemOf(file).split("/");
-      return parts.some((_, index) => stems.has(parts.slice(index).join("/")));
-    });
-  }
-
-  /** All that could stand in for these sources: any build output, and an installed copy of their npm package. */
-  standIns(sources: string[]): string[] {
-    const folders = [...new Set(sources.flatMap(foldersOf))];
-    const names = folders.flatMap(
-      (folder) =>
-        /"name"\s*:\s*"([@\w][\w./-]*)"/.exec(
-          peekText(join(this.top, folder, "package.json")) ?? "",
-        )?.[1] ?? [],
+  /** Backs up what a build of these sources may rewrite, unless that is done already. */
+  backUp(ignored: IgnoredFiles, sources: string[], wasBuilding: (time: number) => boolean): void {
+    const { top } = this.repo;
+    const { folders, files } = this.backup;
+    // What something else went on writing to after the build, such as a database, is no output.
+    const lastChange = (paths: string[]) =>
+      paths.reduce((last, path) => Math.max(last, statOf(join(top, path))?.ctimeMs ?? 0), 0);
+    const found = [...ignored.files].filter(
+      ([entry, paths]) =>
+        !folders.includes(entry) &&
+        (isOutputFolder(entry) || (!paths.some(mayBeInUse) && wasBuilding(lastChange(paths)))),
     );
-    const installed = folders
-      .flatMap((folder) => names.map((name) => join(folder, "node_modules", name)))
-      .filter((path) => !path.includes("..") && this.isInstalled(path))
-      .flatMap((path) => this.filesIn(path));
-    return [...this.files.filter((file) => !basename(file).startsWith(".")), ...installed];
-  }
-
-  /** Backs up files that are about to be removed or rebuilt; by default, all. */
-  keep(files = this.files): void {
-    for (const file of files) {
-      if (this.stamps.has(file) || !statOf(join(this.top, file))) continue;
+    folders.push(...found.map(([entry]) => entry));
+    const known = new Set(files.map(([path]) => path));
+    const paths = [...found.flatMap(([, inside]) => inside), ...builtFrom(top, ignored, sources)];
+    for (const path of new Set(paths.filter((one) => !known.has(one) && !mayBeInUse(one)))) {
+      const stamp = versionStamp(join(top, path));
+      if (stamp === null) continue;
       unlessDenied(() => {
-        copyEntry(join(this.top, file), join(this.backups, file));
-        this.stamps.set(file, stampOf(join(this.top, file)));
+        copyEntry(join(top, path), this.copyOf(files.length));
+        files.push([path, stamp]);
       });
     }
   }
 
-  hide(files: string[]): void {
-    this.keep(files);
-    for (const file of files) if (this.stamps.has(file)) removeEntry(this.top, file);
+  /** The output files that are new or no longer as they were, but for those that are open. */
+  listChanged(): string[] {
+    const { folders, files } = this.backup;
+    if (folders.length === 0 && files.length === 0) return [];
+    const stamps = new Map(files);
+    const ignored = readIgnoredFiles(this.repo).files;
+    const present = folders.flatMap((entry) => ignored.get(entry) ?? []);
+    const changed = [...new Set([...stamps.keys(), ...present])].filter(
+      (path) => !mayBeInUse(path) && stamps.get(path) !== versionStamp(join(this.repo.top, path)),
+    );
+    const open = changed.length > 0 ? openFiles() : new Set();
+    return changed.filter((path) => !open.has(identity(statOf(join(this.repo.top, path)))));
   }
 
-  /** Brings back those of the files that are no longer as they were backed up. */
-  restore(files: Iterable<string>): void {
-    for (const file of files) {
-      const stamp = this.stamps.get(file);
-      if (stamp !== undefined && stamp !== stampOf(join(this.top, file))) {
-        copyEntry(join(this.backups, file), join(this.top, file));
-      }
+  /** Brings back those of these files that have a backup. Their paths must be free. */
+  restore(paths: string[]): void {
+    const wanted = new Set(paths);
+    for (const [index, [path]] of this.backup.files.entries()) {
+      if (!wanted.has(path) || !statOf(this.copyOf(index))) continue;
+      moveEntry(this.copyOf(index), join(this.repo.top, path));
     }
   }
 
-  /** Leaves nothing that was built from swapped code. */
-  restoreAll(): void {
-    const known = new Set(this.files);
-    const listed = new Set(this.files.flatMap(foldersOf));
-    const files = this.filesUnder(this.entries.filter((entry) => listed.has(entry)));
-    for (const file of files) if (!known.has(file)) removeEntry(this.top, file);
-    this.restore(this.stamps.keys());
+  private copyOf(index: number): string {
+    return join(this.folder, "output", String(index));
   }
+}
 
-  private filesUnder(entries: string[]): string[] {
-    return sortLoose(this.top, entries).files.filter((file) => !LIVE.test(file));
-  }
+function identity(stat: { dev: number; ino: number } | undefined): string {
+  return stat ? `${stat.dev} ${stat.ino}` : "";
+}
 
-  private isInstalled(path: string): boolean {
-    const parent = join(this.top, path, "..");
-    if (!existsSync(join(this.top, path)) || within(this.top, realpathSync(parent)) === undefined)
-      return false;
-    const real = within(this.top, realpathSync(join(this.top, path)));
-    return real === undefined || real.includes("node_modules");
-  }
-
-  private filesIn(path: string): string[] {
-    if (!statOf(join(this.top, path))?.isDirectory()) return [path];
-    return readdirSync(join(this.top, path)).flatMap((name) => this.filesIn(join(path, name)));
-  }
+/** The files that our own output goes to and, on Linux, that any process writes to. */
+function openFiles(): Set<string> {
+  const orNone = <Item>(list: () => Item[]): Item[] => {
+    try {
+      return list();
+    } catch {
+      return [];
+    }
+  };
+  const descriptors = orNone(() => readdirSync("/proc"))
+    .filter((name) => /^\d+$/.test(name))
+    .flatMap((pid) =>
+      orNone(() => readdirSync(`/proc/${pid}/fd`)).map((fd) => `/proc/${pid}/fd/${fd}`),
+    )
+    // The mode of a descriptor's link shows whether it was opened for writing.
+    .filter((link) => (statOf(link)?.mode ?? 0) & 0o200);
+  return new Set([
+    ...[1, 2].flatMap((fd) => orNone(() => [identity(fstatSync(fd))])),
+    ...descriptors.flatMap((link) => orNone(() => [identity(statSync(link))])),
+  ]);
 }

@@ -1,143 +1,162 @@
+import { appendFileSync, existsSync, mkdirSync, realpathSync } from "node:fs";
+import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import {
-  appendFileSync,
-  existsSync,
-  mkdirSync,
-  readdirSync,
-  readlinkSync,
-  realpathSync,
-  symlinkSync,
-} from "node:fs";
-import { basename, dirname, isAbsolute, join, relative, resolve } from "node:path";
-import { copyEntry, foldersOf, removeEntry, statOf, within } from "../../fs/entries.ts";
-import type { Facts } from "../../gate/facts.ts";
-import { checkOut, listLoose } from "../../git/checkout.ts";
+  copyEntry,
+  removeEmptyFolders,
+  removeTree,
+  selfAndParents,
+  statOf,
+  within,
+} from "../../fs/entries.ts";
+import { checkOut, listStrays, restoreFiles } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
 import { stage } from "../../git/scratch.ts";
 import { readStatus } from "../../git/status.ts";
+import { installedKind, isRelocatable } from "../../languages/installed.ts";
+import { Confinement } from "../confinement/confinement.ts";
 import { environmentFor } from "../environment.ts";
-import { sortLoose, unlessDenied } from "./ignored-files.ts";
-import type { Place } from "./sandbox.ts";
+import type { Checkout } from "../request.ts";
+import { BorrowedFiles } from "./borrowed.ts";
+import { FileSwapper, type SwappedFile, touchAfter } from "./file-swap.ts";
+import {
+  filesToHide,
+  type IgnoredFiles,
+  possibleCopies,
+  readIgnoredFiles,
+} from "./ignored-files.ts";
+import type { Sandbox, Variant } from "./sandbox.ts";
 
-/** What tools write into node_modules as they run. */
-const TOOL_CACHE = /^\.(?:cache|tmp|vite.*|astro|nx)$/;
+/** A copy of the checkout, with what git ignores there. The user's own files are only read. */
+export class CopySandbox implements Sandbox {
+  readonly repo: Repo;
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly confinement: Confinement;
+  private readonly from: string;
+  private readonly scratch: string;
+  private readonly ignoredThere: IgnoredFiles;
+  private readonly borrowed: BorrowedFiles;
+  private readonly swapper: FileSwapper;
+  private ignoredHere: IgnoredFiles | undefined;
+  private swapped: SwappedFile[] = [];
+
+  constructor(checkout: Checkout, env: NodeJS.ProcessEnv, scratch: string) {
+    const from = realpathSync(checkout.repo.top);
+    const to = join(scratch, "copy", basename(from));
+    const status = checkout.commit ? undefined : readStatus({ ...checkout.repo, prefix: "" });
+    const commit = status ? status.head : checkout.commit;
+    this.from = from;
+    this.scratch = scratch;
+    this.repo = checkOut(checkout.repo, commit, to, checkout.mergeBase.length > 40);
+    this.root = resolve(to, checkout.repo.prefix);
+    this.swapper = new FileSwapper(this.repo, join(scratch, "swap"));
+    this.ignoredThere = readIgnoredFiles(checkout.repo);
+    this.borrowed = new BorrowedFiles(from, to);
+    this.borrowed.addIgnored(this.ignoredThere);
+    const installed = [...this.ignoredThere.packages, ...this.ignoredThere.environments];
+    exclude(this.repo, installed);
+    if (status) copyEdits(from, this.repo, status.uncommitted, new Set(installed));
+    mkdirSync(this.root, { recursive: true });
+
+    const active = activeEnvironments(env).filter((folder) => within(from, folder) === undefined);
+    const ownEnv = this.borrowEnvironments(env, active.filter(isRelocatable));
+    this.env = environmentFor(ownEnv, { from, to, root: this.root, scratch });
+    this.confinement = new Confinement(join(scratch, "confinement"), to, this.env);
+    const folders = [...this.borrowed.folders, ...active];
+    if (folders.length > 0 && !this.confinement.protect(folders)) this.borrowed.copyAll();
+  }
+
+  copiesOf(sources: string[]): string[] {
+    const { top, prefix } = this.repo;
+    const paths = sources.map((path) => prefix + path);
+    return possibleCopies(top, this.ignored(), paths);
+  }
+
+  apply(variant: Variant): void {
+    const { top } = this.repo;
+    this.swapper.undo(this.swapped, 0, ({ path }) => {
+      removeTree(join(top, path));
+      return true;
+    });
+    const { edited, added } = listStrays(this.repo);
+    for (const path of added) removeTree(join(top, path));
+    removeEmptyFolders(top, added);
+    restoreFiles(this.repo, edited);
+    for (const path of edited) touchAfter(join(top, path), Date.now());
+    const hidden = filesToHide(this.repo, () => this.ignored(), variant);
+    this.swapped = this.swapper.prepare(variant.swap, hidden);
+    this.swapper.apply(this.swapped);
+  }
+
+  stopBorrowing(): boolean {
+    if (!this.borrowed.copyAll()) return false;
+    this.confinement.unprotect();
+    return true;
+  }
+
+  findMissingPath(output: string[]): string | undefined {
+    const { entries, untracked } = this.ignoredThere;
+    const isUnder = (path: string, listed: string[]) =>
+      selfAndParents(path).some((part) => listed.includes(part));
+    const pathsIn = (line: string) =>
+      line.replaceAll("file://", " ").match(/[^\s"'`:,()<>]*[\\/][^\s"'`:,()<>]+/g) ?? [];
+    return output
+      .flatMap(pathsIn)
+      .filter((named) => !isAbsolute(named) || within(this.scratch, named) !== undefined)
+      .map((named) => relative(this.repo.top, resolve(this.root, named)))
+      .filter((path) => path.startsWith("..") || isUnder(path, entries))
+      .filter((path) => !isUnder(path, untracked))
+      .find((path) => existsSync(join(this.from, path)) && !existsSync(join(this.repo.top, path)));
+  }
+
+  /** What the runs on the unchanged code left, since that may include build output. */
+  private ignored(): IgnoredFiles {
+    this.ignoredHere ??= readIgnoredFiles(this.repo);
+    return this.ignoredHere;
+  }
+
+  /** Borrows environments from outside the checkout, and points the variables at the links. */
+  private borrowEnvironments(env: NodeJS.ProcessEnv, folders: string[]): NodeJS.ProcessEnv {
+    return folders.reduce((current, folder, index) => {
+      const path = join(this.scratch, "environments", String(index), basename(folder));
+      this.borrowed.borrow(folder, path);
+      const moved = (part: string) => {
+        const inside = isAbsolute(part) ? within(folder, part) : undefined;
+        return inside === undefined ? part : join(path, inside);
+      };
+      return Object.fromEntries(
+        Object.entries(current).map(([name, value = ""]) => [
+          name,
+          value.split(delimiter).map(moved).join(delimiter),
+        ]),
+      );
+    }, env);
+  }
+}
+
+/** The environments, such as an activated virtual environment, whose programs are on the PATH. */
+function activeEnvironments(env: NodeJS.ProcessEnv): string[] {
+  const folders = (env.PATH ?? "").split(delimiter).filter(isAbsolute).map(dirname);
+  return [...new Set(folders)].filter((folder) => installedKind(folder) === "environment");
+}
 
 /**
- * A copy of the commit under `scratch`, or with `uncommitted`, of the working tree. It has what git ignores too:
- * installed packages as links, and other files as copies.
+ * A link in place of a folder, or a folder that ignores itself, escapes the user's ignore rules.
  */
-export function openCopy(
-  { repo, checkout }: Pick<Facts, "repo" | "checkout">,
-  env: NodeJS.ProcessEnv,
-  scratch: string,
-  uncommitted: boolean,
-): Place {
-  const from = realpathSync(repo.top);
-  const to = join(scratch, "copy", basename(from));
-  const status = uncommitted ? readStatus({ ...repo, prefix: "" }) : undefined;
-  const copy = checkOut(
-    repo,
-    status ? status.head : checkout.commit,
-    to,
-    checkout.mergeBase.length > 40,
-  );
-  const { ignored, untracked } = listLoose(repo);
-  const borrowed = borrow(from, to, ignored, untracked);
-  appendFileSync(
-    join(copy.gitDir, "info/exclude"),
-    borrowed.map((path) => `\n/${path.replace(/[\\*?[]/g, "\\$&")}`).join(""),
-  );
-  if (status) takeEdits(from, copy, status.uncommitted, new Set(borrowed));
-  const root = join(to, repo.prefix);
-  mkdirSync(root, { recursive: true });
-  const forgotten = (path: string) =>
-    [path, ...foldersOf(path)].some((part) => untracked.includes(part));
-  const lacks = (lines: string[]) =>
-    lines
-      .flatMap(
-        (line) =>
-          line.replaceAll("file://", " ").match(/[^\s"'`:,()<>]*[\\/][^\s"'`:,()<>]+/g) ?? [],
-      )
-      .filter((named) => within(scratch, resolve(root, named)) !== undefined || !isAbsolute(named))
-      .map((named) => relative(to, resolve(root, named)))
-      .find(
-        (path) =>
-          isOutsideGit(path, ignored) &&
-          !forgotten(path) &&
-          existsSync(join(from, path)) &&
-          !existsSync(join(to, path)),
-      );
-  return {
-    repo: copy,
-    root: resolve(root),
-    env: environmentFor(env, { from, to, root, scratch }),
-    untracked: new Set(),
-    lacks,
-    leave: () => {},
-  };
+function exclude({ gitDir }: Repo, paths: string[]): void {
+  const lines = paths.map((path) => `\n/${path.replace(/[\\*?[]/g, "\\$&")}`);
+  appendFileSync(join(gitDir, "info/exclude"), lines.join(""));
 }
 
-function isOutsideGit(path: string, ignored: string[]): boolean {
-  return path.startsWith("..") || [path, ...foldersOf(path)].some((part) => ignored.includes(part));
-}
-
-/** Returns the paths that it made, from the top, which git is then to overlook. */
-function borrow(from: string, to: string, ignored: string[], untracked: string[]): string[] {
-  const { packages, environments, builds, files } = sortLoose(from, ignored);
-  const isEnvironment = (path: string) => existsSync(join(from, path, "pyvenv.cfg"));
-  packages.push(...untracked.filter((path) => basename(path) === "node_modules"));
-  environments.push(...untracked.filter(isEnvironment));
-  const isFree = (path: string) => !statOf(join(to, path));
-  for (const path of packages.filter(isFree)) shadow(join(from, path), join(to, path), from, to);
-  for (const path of environments.filter(isFree)) link(join(from, path), join(to, path));
-  for (const path of [...builds, ...files].filter(isFree)) {
-    const target = statOf(join(from, path))?.isSymbolicLink() && readlinkSync(join(from, path));
-    const inside = target && isAbsolute(target) ? within(from, target) : undefined;
-    if (inside === undefined) unlessDenied(() => copyEntry(join(from, path), join(to, path)));
-    else link(join(to, inside), join(to, path));
-  }
-  // A worktree inside the main checkout finds that one's packages.
-  const above = foldersOf(from).find((folder) => existsSync(join(folder, "node_modules")));
-  if (above) shadow(join(above, "node_modules"), join(dirname(to), "node_modules"), above, to);
-  // A self-ignoring folder, as a virtual environment is, and a link in place of a folder, escape the user's rules.
-  return [...packages, ...environments];
-}
-
-/** Links each package, and not the folder: caches then land in the copy, and a workspace's links lead to its code. */
-function shadow(folder: string, mirror: string, from: string, to: string): void {
-  if (!existsSync(folder)) return;
-  mkdirSync(mirror, { recursive: true });
-  for (const entry of readdirSync(folder, { withFileTypes: true })) {
-    const [original, twin] = [join(folder, entry.name), join(mirror, entry.name)];
-    if (TOOL_CACHE.test(entry.name) || !existsSync(original)) continue;
-    if (entry.name === ".bin" || entry.name.startsWith("@")) shadow(original, twin, from, to);
-    else if (entry.isFile()) copyEntry(original, twin);
-    else {
-      const real = entry.isSymbolicLink() ? realpathSync(original) : original;
-      const inside = within(from, real);
-      link(
-        inside === undefined || inside.split("/").includes("node_modules")
-          ? real
-          : join(to, inside),
-        twin,
-      );
-    }
-  }
-}
-
-function link(target: string, path: string): void {
-  mkdirSync(dirname(path), { recursive: true });
-  // Windows lets anyone make a junction; other systems ignore the word.
-  symlinkSync(target, path, "junction");
-}
-
-function takeEdits(from: string, copy: Repo, uncommitted: string[], borrowed: Set<string>): void {
-  const isOwn = (path: string) => ![path, ...foldersOf(path)].some((part) => borrowed.has(part));
+function copyEdits(from: string, copy: Repo, uncommitted: string[], installed: Set<string>): void {
+  const isInstalled = (path: string) => selfAndParents(path).some((part) => installed.has(part));
   const isSubmodule = (path: string) => existsSync(join(from, path, ".git"));
-  const paths = uncommitted.filter((path) => isOwn(path) && !isSubmodule(path));
-  for (const path of paths) removeEntry(copy.top, path);
+  const paths = uncommitted.filter((path) => !isInstalled(path) && !isSubmodule(path));
+  for (const path of paths) if (statOf(join(copy.top, path))) removeTree(join(copy.top, path));
+  removeEmptyFolders(copy.top, paths);
   for (const path of paths) {
-    if (statOf(join(from, path))?.isDirectory() === false)
-      copyEntry(join(from, path), join(copy.top, path));
+    const original = join(from, path);
+    if (statOf(original)?.isDirectory() === false) copyEntry(original, join(copy.top, path));
   }
   stage(copy, paths);
 }

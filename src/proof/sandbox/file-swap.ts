@@ -1,135 +1,141 @@
-import {
-  chmodSync,
-  lutimesSync,
-  mkdirSync,
-  readFileSync,
-  readlinkSync,
-  rmSync,
-  symlinkSync,
-  writeFileSync,
-} from "node:fs";
+import { chmodSync, lutimesSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
-import { foldersOf, removeEntry, statOf } from "../../fs/entries.ts";
+import {
+  foldersOf,
+  moveEntry,
+  removeEmptyFolders,
+  removeTree,
+  statOf,
+  versionStamp,
+} from "../../fs/entries.ts";
 import type { Version } from "../../git/changes.ts";
-import { restoreFiles, untrackedIn, writeVersions } from "../../git/checkout.ts";
-import { readStatus } from "../../git/status.ts";
-import { Outputs } from "./build-output.ts";
-import type { Place } from "./sandbox.ts";
+import { writeVersions } from "../../git/checkout.ts";
+import type { Repo } from "../../git/repo.ts";
 
-/** How a tree differs from the checkout: for a path from the project's root, a version in git, a text, or no file. */
+/** For each path from the project's root: a version in git, a text, or null for no file. */
 export type Swap = Map<string, Version | string | null>;
 
-type Original = { bytes: Buffer; mode: number } | { link: string } | null;
+/** One swapped file, as plain data, so that another process can undo the swap. */
+export interface SwappedFile {
+  /** From the top of the tree. */
+  path: string;
+  /** The `versionStamp` of what was put there, or null if the file was only moved away. */
+  stamp: string | null;
+  /** Whether it is a git-ignored file that was moved out of the tests' sight. */
+  isHidden?: true;
+}
 
-/** Swaps a place's files, and puts them back byte for byte. Its own paths are from the top. */
-export class Stage {
-  private readonly place: Place;
-  private readonly scratch: string;
-  private readonly lasting: boolean;
-  private readonly originals = new Map<string, Original>();
-  private readonly lastSecond = new Map<string, number>();
-  private readonly since = Date.now();
-  private hidden: string[] = [];
-  private known: Outputs | undefined;
+/**
+ * Swaps files by moving them. An original waits in `folder` under a number, where no test runner
+ * finds it, and comes back as the very same file. Undoing can be repeated after a kill at any
+ * point.
+ */
+export class FileSwapper {
+  private readonly repo: Repo;
+  private readonly folder: string;
 
-  /** `lasting` is for a place that outlives the gate, and so must get its build output back too. */
-  constructor(place: Place, scratch: string, lasting: boolean) {
-    this.place = place;
-    this.scratch = scratch;
-    this.lasting = lasting;
+  constructor(repo: Repo, folder: string) {
+    this.repo = repo;
+    this.folder = folder;
   }
 
-  /** The git-ignored files that tests could be running in place of these sources. */
-  standIns(sources: string[]): string[] {
-    return this.outputs().standIns(sources.map((path) => this.place.repo.prefix + path));
-  }
-
-  /** Makes the tree the checkout with this swap, and without the `hidden` ignored files. */
-  show(swap: Swap, hidden: string[]): void {
-    const { repo } = this.place;
-    this.reset();
-    const files = [...swap].map(([path, content]) => [repo.prefix + path, content] as const);
-    const gone = files.flatMap(([path, content]) => (content === null ? path : []));
-    if (this.lasting) this.outputs().keep();
-    this.hidden = gone.length > 0 ? [...hidden, ...this.outputs().madeFrom(gone)] : hidden;
-    if (this.hidden.length > 0) this.outputs().hide(this.hidden);
-    for (const [path] of files) this.originals.set(path, this.read(path));
-    for (const path of gone) if (this.originals.get(path)) removeEntry(repo.top, path);
-    const versions: [string, Version][] = [];
-    for (const [path, content] of files) {
-      const original = this.originals.get(path);
-      if (typeof content !== "string")
-        versions.push(...(content ? [[path, content] as [string, Version]] : []));
-      else if (original && "mode" in original)
-        this.write(path, { bytes: Buffer.from(content), mode: original.mode });
-    }
-    writeVersions(repo, join(this.scratch, "index"), versions);
-    for (const [path, content] of files) if (content !== null) this.markNew(path);
-  }
-
-  /** Puts back all that was swapped, and all that commands wrote or left, such as snapshots. */
-  private reset(): void {
-    const { repo, untracked: found } = this.place;
-    for (const [path, original] of this.originals)
-      if (!original && this.read(path)) removeEntry(repo.top, path);
-    for (const [path, original] of this.originals) if (original) this.write(path, original);
-    const written = [...this.originals.keys()];
-    this.originals.clear();
-    this.known?.restore(this.hidden);
-    this.hidden = [];
-    const status = readStatus(repo);
-    const untracked = untrackedIn(status);
-    for (const path of untracked) if (!found.has(path)) removeEntry(repo.top, path, this.since);
-    const edited = status.unstaged.filter((path) => !untracked.has(path));
-    restoreFiles(repo, edited);
-    for (const path of [...written, ...edited]) this.markNew(path);
-  }
-
-  close(): void {
-    if (this.lasting) {
-      this.reset();
-      this.known?.restoreAll();
-    }
-    this.place.leave();
-  }
-
-  private outputs(): Outputs {
-    this.known ??= new Outputs(this.place.repo, join(this.scratch, "outputs"));
-    return this.known;
-  }
-
-  private read(path: string): Original {
-    const { top } = this.place.repo;
-    const stat = statOf(join(top, path));
-    // Behind a link, the file is somebody else's.
-    const isLinked = () =>
-      foldersOf(path).some((dir) => dir !== "." && statOf(join(top, dir))?.isSymbolicLink());
-    if (!stat || stat.isDirectory() || isLinked()) return null;
-    this.lastSecond.set(
-      path,
-      Math.max(this.lastSecond.get(path) ?? 0, Math.floor(stat.mtimeMs / 1000)),
+  /** Writes the new versions beside the tree, and lists what `apply` will do. */
+  prepare(swap: Swap, hidden: string[]): SwappedFile[] {
+    const { prefix, top } = this.repo;
+    const files = [...swap].map(([path, content]) => ({ path: prefix + path, content }));
+    const versions = files.flatMap(({ path, content }): [string, Version][] =>
+      content && typeof content !== "string" ? [[path, content]] : [],
     );
-    if (stat.isSymbolicLink()) return { link: readlinkSync(join(top, path)) };
-    return { bytes: readFileSync(join(top, path)), mode: stat.mode };
+    removeTree(this.prepared(""));
+    mkdirSync(this.prepared(""), { recursive: true });
+    writeVersions(this.repo, join(this.folder, "index"), versions, this.prepared(""));
+    const swapped = files.flatMap(({ path, content }): SwappedFile[] => {
+      const original = statOf(join(top, path));
+      if (content === null) return original?.isDirectory() === false ? [{ path, stamp: null }] : [];
+      if (typeof content === "string") {
+        if (!original?.isFile()) return [];
+        mkdirSync(dirname(this.prepared(path)), { recursive: true });
+        writeFileSync(this.prepared(path), content);
+        chmodSync(this.prepared(path), original.mode);
+      }
+      touchAfter(this.prepared(path), original?.mtimeMs);
+      return [{ path, stamp: versionStamp(this.prepared(path)) }];
+    });
+    // Files go before the folders that they were in, and before a file that takes a folder's place.
+    return [
+      ...hidden.map((path): SwappedFile => ({ path, stamp: null, isHidden: true })),
+      ...swapped.filter(({ stamp }) => stamp === null),
+      ...swapped.filter(({ stamp }) => stamp !== null),
+    ];
   }
 
-  private write(path: string, content: NonNullable<Original>): void {
-    const file = join(this.place.repo.top, path);
-    mkdirSync(dirname(file), { recursive: true });
-    // Never written through: a package manager may have hard-linked the file.
-    rmSync(file, { force: true, recursive: true });
-    if ("link" in content) symlinkSync(content.link, file);
-    else {
-      writeFileSync(file, content.bytes);
-      chmodSync(file, content.mode);
+  apply(files: SwappedFile[]): void {
+    const { top } = this.repo;
+    const isReachable = this.reachability();
+    for (const [index, { path }] of files.entries()) {
+      const file = join(top, path);
+      if (statOf(file) && isReachable(path)) moveEntry(file, this.original(index));
+    }
+    removeEmptyFolders(top, pathsOf(files.filter(({ stamp }) => stamp === null)));
+    const isWritable = this.reachability();
+    for (const { path, stamp } of files) {
+      if (stamp !== null && isWritable(path)) moveEntry(this.prepared(path), join(top, path));
     }
   }
 
-  /** Caches such as Python's know a file by its size and the second of its last change, so no two versions share one. */
-  private markNew(path: string): void {
-    const file = join(this.place.repo.top, path);
-    const time = Math.max(Date.now() / 1000, (this.lastSecond.get(path) ?? 0) + 1);
-    this.lastSecond.set(path, Math.floor(time));
-    if (statOf(file)) lutimesSync(file, time, time);
+  /**
+   * Puts the originals back. Where someone else has written to a swapped path, `makeRoom` must
+   * clear it and return true, or take the original and return false. Empty folders older than
+   * `since` stay.
+   */
+  undo(
+    files: SwappedFile[],
+    since: number,
+    makeRoom: (file: SwappedFile, original: string) => boolean,
+  ): void {
+    const { top } = this.repo;
+    const isReachable = this.reachability();
+    const ours = files.filter(
+      ({ path, stamp }) => stamp && stamp === versionStamp(join(top, path)) && isReachable(path),
+    );
+    for (const { path } of ours) removeTree(join(top, path));
+    removeEmptyFolders(top, pathsOf(ours), since);
+    for (const [index, file] of [...files.entries()].reverse()) {
+      const original = statOf(this.original(index));
+      if (!original || !makeRoom(file, this.original(index))) continue;
+      const swappedAt = Number(file.stamp?.split(" ")[1] ?? original.mtimeMs);
+      if (!file.isHidden) touchAfter(this.original(index), swappedAt);
+      moveEntry(this.original(index), join(top, file.path));
+    }
   }
+
+  /** A path behind a link is somebody else's, and one behind a file cannot exist. */
+  private reachability(): (path: string) => boolean {
+    const known = new Map<string, boolean>([[".", true]]);
+    const isOpen = (folder: string) => {
+      const open = known.get(folder) ?? statOf(join(this.repo.top, folder))?.isDirectory() ?? true;
+      known.set(folder, open);
+      return open;
+    };
+    return (path) => foldersOf(path).every(isOpen);
+  }
+
+  private prepared(path: string): string {
+    return join(this.folder, "prepared", path);
+  }
+
+  private original(index: number): string {
+    return join(this.folder, "originals", String(index));
+  }
+}
+
+const pathsOf = (files: SwappedFile[]): string[] => files.map(({ path }) => path);
+
+/**
+ * Caches such as Python's know a file by its size and the second of its last change, so each
+ * version of a file gets a later second than the one before it.
+ */
+export function touchAfter(file: string, previousMs = 0): void {
+  const seconds = Math.max(Date.now() / 1000, Math.floor(previousMs / 1000) + 1);
+  lutimesSync(file, seconds, seconds);
 }

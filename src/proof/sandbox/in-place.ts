@@ -1,47 +1,103 @@
-import { existsSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { foldersOf } from "../../fs/entries.ts";
-import { LOCAL } from "../../fs/layout.ts";
-import { localFolder } from "../../fs/local.ts";
-import { readText } from "../../fs/read.ts";
-import type { Facts } from "../../gate/facts.ts";
-import { untrackedIn } from "../../git/checkout.ts";
+import { listStrays } from "../../git/checkout.ts";
+import type { Repo } from "../../git/repo.ts";
 import { readStatus } from "../../git/status.ts";
 import { languageOf } from "../../languages/index.ts";
+import { installedKind } from "../../languages/installed.ts";
 import { listOf } from "../../text.ts";
-import type { Place } from "./sandbox.ts";
+import { Confinement } from "../confinement/confinement.ts";
+import { type Checkout, isCi, type RunSettings } from "../request.ts";
+import { CheckoutChanges } from "./checkout-changes.ts";
+import {
+  filesToHide,
+  type IgnoredFiles,
+  listInstalled,
+  possibleCopies,
+  readIgnoredFiles,
+} from "./ignored-files.ts";
+import { swapFolder } from "./leftovers.ts";
+import { lockCheckout } from "./recovery.ts";
+import type { Sandbox, Variant } from "./sandbox.ts";
 
-/** The checkout itself, if it holds its commit and no more. `scratch` is where the backups will be. */
-export function openInPlace(
-  { root, repo, checkout }: Pick<Facts, "root" | "repo" | "checkout">,
-  env: NodeJS.ProcessEnv,
-  scratch: string,
-): Place {
-  const status = readStatus(repo);
-  const untracked = untrackedIn(status);
-  const swapped = new Set(checkout.changes.map(({ path }) => repo.prefix + path));
-  // Earlier steps of a CI job leave reports and installed packages about, which are not the author's changes.
-  const isInstalled = (path: string) =>
-    /(^|\/)(node_modules|target)\//.test(path) ||
-    foldersOf(path).some((folder) => existsSync(join(repo.top, folder, "pyvenv.cfg")));
-  const matters = (path: string) =>
-    !untracked.has(path) ||
-    swapped.has(path) ||
-    (languageOf(path) !== undefined && !isInstalled(path));
-  const changed = status.uncommitted.filter(matters);
-  const marker = join(root, LOCAL, "in-place");
-  if (changed.length > 0) throw new UsageError(refusal(changed, readText(marker)));
-  const own = existsSync(join(root, LOCAL)) ? marker : join(root, LOCAL);
-  localFolder(root);
-  writeFileSync(marker, scratch);
-  const leave = () => rmSync(own, { recursive: true, force: true });
-  return { repo, root, env, untracked, lacks: () => undefined, leave };
+/** The user's own checkout, which must contain its commit and no more. */
+export class InPlaceSandbox implements Sandbox {
+  readonly repo: Repo;
+  readonly root: string;
+  readonly env: NodeJS.ProcessEnv;
+  readonly confinement: Confinement;
+  private readonly changes: CheckoutChanges;
+  private readonly unlock: () => void;
+  private ignoredFiles: IgnoredFiles | undefined;
+
+  constructor(checkout: Checkout, { env, onNotice }: RunSettings, scratch: string) {
+    this.repo = checkout.repo;
+    this.root = checkout.root;
+    this.env = env;
+    this.unlock = lockCheckout(this.root, onNotice);
+    try {
+      const untracked = refuseUncommitted(checkout);
+      const folder = swapFolder(this.root);
+      const start = { untracked, isAttended: !isCi(env) };
+      this.confinement = new Confinement(join(scratch, "confinement"), this.repo.top, env);
+      // In CI the checkout is thrown away. Elsewhere the user goes on using these folders.
+      const installed = isCi(env) ? [] : listInstalled(this.repo);
+      if (installed.length > 0) this.confinement.protect(installed);
+      this.changes = CheckoutChanges.begin(this.repo, this.root, folder, onNotice, start);
+    } catch (error) {
+      this.unlock();
+      throw error;
+    }
+  }
+
+  copiesOf(sources: string[]): string[] {
+    const { top, prefix } = this.repo;
+    const paths = sources.map((path) => prefix + path);
+    return possibleCopies(top, this.ignored(), paths);
+  }
+
+  apply(variant: Variant): void {
+    this.changes.undo();
+    const hidden = filesToHide(this.repo, () => this.ignored(), variant);
+    this.changes.apply(variant, hidden, this.ignored());
+  }
+
+  noteBuild(startedAt: number, endedAt: number): void {
+    this.changes.noteBuild(startedAt, endedAt);
+  }
+
+  stopBorrowing(): boolean {
+    return this.confinement.unprotect();
+  }
+
+  /** If this throws, the lock and the record stay, and the next `sp` command tries again. */
+  close(wasInterrupted: boolean): void {
+    this.changes.finish(wasInterrupted);
+    this.unlock();
+  }
+
+  private ignored(): IgnoredFiles {
+    this.ignoredFiles ??= readIgnoredFiles(this.repo);
+    return this.ignoredFiles;
+  }
 }
 
-function refusal(changed: string[], killed: string | undefined): string {
-  const problem = `the gate swaps files in this checkout, and it has uncommitted changes: ${listOf(changed)}`;
-  return killed === undefined
-    ? `${problem}; commit or git-ignore them, or run \`sp gate\` without \`--in-place\``
-    : `${problem}. An earlier gate was killed here, or is still running; if they are its own, \`git stash -u\` sets them aside. Git-ignored files as it found them are in ${join(killed, "outputs")}`;
+/** Returns the untracked files that may stay: reports and packages that earlier CI steps left. */
+function refuseUncommitted({ repo, changes }: Checkout): string[] {
+  const status = readStatus(repo);
+  const untracked = new Set(listStrays(repo, status).added);
+  const swapped = new Set(changes.map(({ path }) => repo.prefix + path));
+  const isInstalled = (path: string) =>
+    /(^|\/)target\//.test(path) ||
+    foldersOf(path).some((folder) => installedKind(join(repo.top, folder)));
+  const matters = (path: string) =>
+    !untracked.has(path) || swapped.has(path) || (languageOf(path) && !isInstalled(path));
+  const changed = status.uncommitted.filter(matters);
+  if (changed.length === 0) return [...untracked];
+  throw new UsageError(
+    "uncommitted-changes",
+    `the gate swaps files in this checkout, and it has uncommitted changes: ${listOf(changed)}`,
+    "commit or git-ignore them, or run `sp gate` without `--in-place`",
+  );
 }

@@ -1,212 +1,227 @@
 import { createHash } from "node:crypto";
-import { mkdtempSync, realpathSync, rmSync } from "node:fs";
-import { tmpdir } from "node:os";
+import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import type { Facts } from "../../gate/facts.ts";
-import type { RunPlan } from "../../gate/plan.ts";
+import { preferSource } from "../../languages/installed.ts";
 import type { CommandResult, RunOptions } from "../../model/run.ts";
-import { type Redactor, redactorFor } from "../../redaction/redactor.ts";
 import { Interrupted } from "../../runner/interrupted.ts";
 import { runCommand } from "../../runner/run.ts";
-import type { Execution } from "../prove.ts";
-import { MAX_NAMES, type Seen } from "../results.ts";
-import { openCopy } from "./copy.ts";
-import { Stage, type Swap } from "./file-swap.ts";
-import { openInPlace } from "./in-place.ts";
-import type { Place } from "./sandbox.ts";
+import type { Launcher } from "../confinement/confinement.ts";
+import { type Checkout, isCi, type RunSettings } from "../request.ts";
+import { CopySandbox } from "./copy.ts";
+import { InPlaceSandbox } from "./in-place.ts";
+import { type Sandbox, UNCHANGED, type Variant } from "./sandbox.ts";
+import { createScratch } from "./scratch.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
-/** What a script that uses no test runner prints when an assertion fails, and when it crashes. */
-const ASSERTED = "AssertionError";
-const CRASHED = ["Type", "Reference", "Range", "Attribute", "Index", "Key", "ZeroDivision"].map(
-  (kind) => `${kind}Error`,
-);
-
-export type Subject = Pick<Facts, "root" | "repo" | "config" | "checkout">;
-
-/** A content to run commands on: the checkout, but for these differences. */
-export interface Content {
-  swap: Swap;
-  /** Git-ignored files to take away. */
-  hidden?: string[];
-  env?: NodeJS.ProcessEnv;
-}
+/** In a build's command or output, a sign that it put the code somewhere outside the checkout. */
+const INSTALLS = ["install", "Install"];
 
 export interface Job
-  extends Pick<RunOptions, "command" | "timeoutSeconds" | "memoryLimitMb" | "onOutput"> {
-  /** Which task and which step, for the line of progress. */
+  extends Pick<
+    RunOptions,
+    "command" | "timeoutSeconds" | "memoryLimitMb" | "onOutput" | "watchFor"
+  > {
+  /** What is being checked, for the line of progress. */
   label: string;
 }
 
-export const AS_IT_IS: Content = { swap: new Map() };
-
-/** A text that no language takes for a program, in place of each of these files. */
-export function garbageIn(paths: string[]): Swap {
-  return new Map(
-    paths.map((path) => [path, ") sp gate put this here, to see whether the file is read (\n"]),
-  );
+export interface JobResult extends CommandResult {
+  /** The build failed, and this is its result. */
+  inBuild: boolean;
+  sandbox: Sandbox;
 }
 
-/** Runs commands on contents, each pair once. */
-export class Lab {
-  readonly place: Place;
-  readonly stage: Stage;
-  readonly redactor: Redactor;
-  /** Every test that the suite passed on the checkout as it is, where it names them. */
-  suitePassed: string[] = [];
-  private readonly gate: Subject["config"]["gate"];
-  private readonly plan: RunPlan;
-  private readonly execution: Execution;
-  private readonly seen = new Map<string, Seen>();
-  private shown: { key: string; brokenBuild: Seen | undefined } | undefined;
-  private signal: NodeJS.Signals | undefined;
+/** A sandbox, and the version of the code that it has now. */
+interface Slot {
+  sandbox: Sandbox;
+  key: string;
+  variant: Variant;
+  running: number;
+  /** Settles when the variant is applied and built. */
+  ready?: Promise<{ launcher: Launcher; failedBuild?: CommandResult }>;
+}
 
-  private constructor(subject: Subject, plan: RunPlan, execution: Execution, scratch: string) {
-    const { inPlace, env, uncommitted = false } = execution;
-    this.place = inPlace
-      ? openInPlace(subject, env, scratch)
-      : openCopy(subject, env, scratch, uncommitted);
-    this.stage = new Stage(this.place, scratch, inPlace);
-    this.redactor = redactorFor(subject.root);
-    this.gate = subject.config.gate;
-    this.plan = plan;
-    this.execution = execution;
+/**
+ * Runs commands on versions of the code, up to `jobs` at once. Commands on the same version share a
+ * sandbox. In place there is one sandbox; otherwise copies are made as they are needed.
+ */
+export class SandboxPool {
+  private readonly checkout: Checkout;
+  private readonly settings: RunSettings;
+  private readonly scratch: string;
+  private readonly slots: Slot[] = [];
+  private readonly running = new Set<Promise<unknown>>();
+  private stopReason: unknown;
+  private confinementFails = false;
+  private hasInstalledOtherCode = false;
+
+  private constructor(checkout: Checkout, settings: RunSettings, scratch: string) {
+    this.checkout = checkout;
+    this.settings = settings;
+    this.scratch = scratch;
   }
 
-  /** Calls `use` with a lab. However that ends, the copy is gone or the checkout is as it was. */
+  /**
+   * Calls `use` with a pool. However that ends, the copies are gone and the checkout is restored.
+   */
   static async with<Result>(
-    subject: Subject,
-    plan: RunPlan,
-    execution: Execution,
-    use: (lab: Lab) => Promise<Result>,
+    checkout: Checkout,
+    settings: RunSettings,
+    use: (pool: SandboxPool) => Promise<Result>,
   ): Promise<Result> {
-    let lab: Lab | undefined;
-    // With no listener, a signal between two commands would end the process with files still swapped.
-    const note = (signal: NodeJS.Signals) => lab && Object.assign(lab, { signal });
-    for (const signal of SIGNALS) process.on(signal, note);
-    const scratch = realpathSync(mkdtempSync(join(tmpdir(), "sp-gate-")));
+    const scratch = createScratch();
+    const pool = new SandboxPool(checkout, settings, scratch.folder);
+    // Without a listener, a signal between two commands would end the process with files swapped.
+    const interrupt = (signal: NodeJS.Signals) => {
+      pool.stopReason ??= new Interrupted(signal);
+    };
+    for (const signal of SIGNALS) process.on(signal, interrupt);
     try {
-      lab = new Lab(subject, plan, execution, scratch);
-      return await use(lab);
+      const result = await use(pool);
+      await pool.reinstall();
+      return result;
+    } catch (error) {
+      // Ctrl-C reaches git too, whose failure then comes in ahead of the signal.
+      await deliverSignals();
+      pool.stopReason ??= error;
+      throw pool.stopReason;
     } finally {
-      lab?.stage.close();
-      rmSync(scratch, { recursive: true, force: true, maxRetries: 3 });
-      for (const signal of SIGNALS) process.off(signal, note);
+      await Promise.allSettled(pool.running);
+      try {
+        for (const { sandbox } of pool.slots) sandbox.close?.(pool.stopReason !== undefined);
+      } finally {
+        scratch.remove();
+        for (const signal of SIGNALS) process.off(signal, interrupt);
+      }
     }
   }
 
-  async run(content: Content, job: Job): Promise<Seen> {
-    return (await this.runAll(content, [job]))[0] as Seen;
+  /** The sandbox in which the control runs take place. */
+  get first(): Sandbox {
+    return (this.slots[0] ?? this.addSlot()).sandbox;
   }
 
-  /** Runs the jobs in one tree, `gate.jobs` at a time. */
-  async runAll(content: Content, jobs: Job[]): Promise<Seen[]> {
-    const key = keyOf(content);
-    const waiting = jobs.filter(({ command }) => !this.seen.has(key + command));
-    const brokenBuild = waiting.length > 0 ? await this.show(key, content) : undefined;
-    const work = async () => {
-      for (let job = waiting.shift(); job; job = waiting.shift()) {
-        this.seen.set(key + job.command, brokenBuild ?? (await this.observe(content, job)));
-      }
-    };
-    // Every command must have ended before the files go back.
-    const lanes = Array.from({ length: Math.min(this.gate.jobs, waiting.length) }, work);
-    await Promise.allSettled(lanes.map((lane) => lane.catch(() => waiting.splice(0))));
-    await Promise.all(lanes);
-    return jobs.map(({ command }) => this.seen.get(key + command) as Seen);
+  /** How a mutant would run now. With no confinement to be had, only CI runs mutants. */
+  get mutantMode(): "confined" | "unconfined" | "no-confinement" | "tests-fail-confined" {
+    const { unconfined, env } = this.settings;
+    if (unconfined) return "unconfined";
+    if (!this.confinementFails && this.first.confinement.isAvailable()) return "confined";
+    if (isCi(env)) return "unconfined";
+    return this.confinementFails ? "tests-fail-confined" : "no-confinement";
   }
 
-  /** Returns what was seen of `gate.build`, if it failed. */
-  private async show(key: string, content: Content): Promise<Seen | undefined> {
-    if (this.shown?.key === key) return this.shown.brokenBuild;
-    if (this.shown || content !== AS_IT_IS) this.stage.show(content.swap, content.hidden ?? []);
-    const { build } = this.gate;
-    const ran =
-      build === null ? undefined : await this.start(content, { command: build, label: "build" });
-    this.shown = {
-      key,
-      brokenBuild: ran && ran.exit !== 0 ? { ...this.reduce(ran, []), inBuild: true } : undefined,
-    };
-    return this.shown.brokenBuild;
+  /** For when the tests fail in confinement even with no mutant. */
+  giveUpConfinement(): void {
+    this.confinementFails = true;
   }
 
-  private async observe(content: Content, job: Job): Promise<Seen> {
-    const ran = await this.start(content, job);
-    if (content === AS_IT_IS && job.command === this.plan.suites[0])
-      this.suitePassed = this.read(ran).passed;
-    const own = this.plan.trials
-      .filter(({ command }) => command === job.command)
-      .flatMap((trial) => trial.own);
-    return this.reduce(ran, own);
+  /** For when the tests may be failing over borrowed folders. Returns whether anything changed. */
+  stopBorrowing(): boolean {
+    const changed = this.slots.filter(({ sandbox }) => sandbox.stopBorrowing());
+    for (const slot of changed) slot.ready = undefined;
+    return changed.length > 0;
   }
 
-  private async start(
-    content: Content,
-    { label, onOutput, timeoutSeconds = Infinity, ...job }: Job,
-  ): Promise<CommandResult> {
-    // A signal that came while files were being swapped is delivered only once the event loop has polled.
-    for (const _ of [1, 2]) await new Promise(setImmediate);
-    if (this.signal) throw new Interrupted(this.signal);
-    this.execution.onProgress(`${label}: ${job.command}`);
+  /** The same for two variants only if a command must give the same result on both. */
+  keyOf({ swap, isMutant, withoutCopiesOf }: Variant): string {
+    const parts = [[...swap], withoutCopiesOf, isMutant && this.mutantMode];
+    return createHash("sha256").update(JSON.stringify(parts)).digest("hex");
+  }
+
+  async run(variant: Variant, job: Job): Promise<JobResult> {
+    const key = this.keyOf(variant);
+    let slot = this.findSlot(key);
+    for (; !slot; slot = this.findSlot(key)) await Promise.race(this.running);
+    if (slot.key !== key || !slot.ready) slot.ready = this.prepare(slot, variant, key);
+    const result = this.runIn(slot, job);
+    const ended: Promise<unknown> = result
+      .catch((error) => {
+        this.stopReason ??= error;
+      })
+      .finally(() => {
+        slot.running--;
+        this.running.delete(ended);
+      });
+    slot.running++;
+    this.running.add(ended);
+    await ended;
+    return result;
+  }
+
+  private findSlot(key: string): Slot | undefined {
+    if (this.stopReason) throw this.stopReason;
+    const { jobs, inPlace } = this.settings;
+    if (this.running.size >= jobs) return undefined;
+    const slot =
+      this.slots.find((one) => one.key === key) ?? this.slots.find((one) => one.running === 0);
+    return slot ?? (inPlace && this.slots.length > 0 ? undefined : this.addSlot());
+  }
+
+  private addSlot(): Slot {
+    const { checkout, settings } = this;
+    const scratch = join(this.scratch, String(this.slots.length));
+    mkdirSync(scratch);
+    const sandbox = settings.inPlace
+      ? new InPlaceSandbox(checkout, settings, scratch)
+      : new CopySandbox(checkout, settings.env, scratch);
+    const slot = { sandbox, key: this.keyOf(UNCHANGED), variant: UNCHANGED, running: 0 };
+    this.slots.push(slot);
+    return slot;
+  }
+
+  private async prepare(slot: Slot, variant: Variant, key: string): NonNullable<Slot["ready"]> {
+    const { sandbox } = slot;
+    const isApplied = slot.key === key;
+    Object.assign(slot, { key, variant });
+    if (!isApplied) sandbox.apply(variant);
+    const isConfined = variant.isMutant === true && this.mutantMode !== "unconfined";
+    const launcher = isConfined ? sandbox.confinement.confined() : sandbox.confinement.ordinary();
+    const { build } = this.settings;
+    if (build === null) return { launcher };
+    const startedAt = Date.now();
+    const job = { command: build, label: "Building", watchFor: INSTALLS };
+    const result = await this.start(slot, launcher, job);
+    sandbox.noteBuild?.(startedAt, Date.now());
+    const installs = result.found.length > 0 || INSTALLS.some((word) => build.includes(word));
+    if (installs && !isConfined && variant !== UNCHANGED) this.hasInstalledOtherCode = true;
+    return { launcher, failedBuild: result.exit === 0 ? undefined : result };
+  }
+
+  private async runIn(slot: Slot, job: Job): Promise<JobResult> {
+    const { launcher, failedBuild } = await (slot.ready as NonNullable<Slot["ready"]>);
+    const result = failedBuild ?? (await this.start(slot, launcher, job));
+    return { ...result, inBuild: failedBuild !== undefined, sandbox: slot.sandbox };
+  }
+
+  private async start({ sandbox, variant }: Slot, launcher: Launcher, job: Job) {
+    const { label, onOutput, timeoutSeconds = Infinity, ...options } = job;
+    await deliverSignals();
+    if (this.stopReason) throw this.stopReason;
+    this.settings.onProgress(`${label}: ${job.command}`);
+    const { root, env } = sandbox;
+    const launch = launcher(root);
     return runCommand({
-      ...job,
-      cwd: this.place.root,
-      env: { ...this.place.env, ...content.env },
-      timeoutSeconds: Math.min(timeoutSeconds, this.gate.timeoutSeconds),
-      watchFor: [ASSERTED, ...CRASHED],
+      ...options,
+      cwd: root,
+      launcher: launch.launcher,
+      env: { ...env, ...preferSource(env, root, variant.withoutCopiesOf ?? []), ...launch.env },
+      timeoutSeconds: Math.min(timeoutSeconds, this.settings.timeoutSeconds),
       onOutput: (chunk) => {
-        this.execution.onOutput?.(chunk);
+        this.settings.onOutput?.(chunk);
         onOutput?.(chunk);
       },
     });
   }
 
-  private read({ reading }: CommandResult) {
-    const { trials } = this.plan;
-    const recorded = [...trials.flatMap((trial) => trial.own), ...(trials[0]?.owned.keys() ?? [])];
-    return this.redactor.reading(reading, { recorded });
-  }
-
-  private reduce(result: CommandResult, ownTests: string[]): Seen {
-    const { ms, found, tail } = result;
-    const reading = this.read(result);
-    const { outcome, counts, why, failed, namesEveryPass } = reading;
-    const own = new Set(ownTests);
-    const owned = this.plan.trials[0]?.owned;
-    const first = (tests: typeof failed) => tests.slice(0, MAX_NAMES);
-    const others = failed.filter(({ name }) => !own.has(name));
-    const showsTests = reading.runners.length > 0;
-    const lacks = outcome === "passed" ? undefined : this.place.lacks(tail);
-    const isUnnamed =
-      outcome === "failed" ? failed.length === 0 : outcome === "unknown" && !showsTests;
-    return {
-      outcome,
-      counts,
-      ms,
-      why,
-      showsTests,
-      asserts: isUnnamed
-        ? found.includes(ASSERTED)
-        : failed.some(({ cause }) => cause === "assertion"),
-      crashes: found.some((text) => text !== ASSERTED),
-      failed: [
-        ...failed.filter(({ name }) => own.has(name)),
-        ...first([
-          ...others.filter(({ name }) => !owned?.has(name)),
-          ...others.filter(({ name }) => owned?.has(name)),
-        ]),
-      ],
-      passed: reading.passed.filter((name) => own.has(name)),
-      skipped: reading.skipped.filter((name) => own.has(name)),
-      namesEveryPass,
-      inBuild: false,
-      lacks: lacks === undefined ? null : this.redactor.output(lacks, this.place.root),
-    };
+  /** A build such as `mvn install` must not leave the old code installed on the user's machine. */
+  private async reinstall(): Promise<void> {
+    const [slot] = this.slots;
+    if (!slot || !this.hasInstalledOtherCode || isCi(this.settings.env)) return;
+    await this.prepare(slot, UNCHANGED, this.keyOf(UNCHANGED));
   }
 }
 
-function keyOf({ swap, hidden = [], env = {} }: Content): string {
-  return createHash("sha256")
-    .update(JSON.stringify([[...swap], hidden, env]))
-    .digest("hex");
+/** A signal that came during synchronous work is delivered only once the event loop has polled. */
+async function deliverSignals(): Promise<void> {
+  for (const _ of [1, 2]) await new Promise(setImmediate);
 }

@@ -1,15 +1,35 @@
 import type { Repo } from "../../git/repo.ts";
+import type { Confinement } from "../confinement/confinement.ts";
+import type { Swap } from "./file-swap.ts";
 
-/** Where the gate runs commands and swaps files: a copy, or the checkout itself. */
-export interface Place {
+/** A version of the code to run commands on: the commit under test, but for these differences. */
+export interface Variant {
+  swap: Swap;
+  /** Nobody wrote this code, so it has to run confined. */
+  isMutant?: boolean;
+  /** Source files whose built or installed copies are to be kept from the tests. */
+  withoutCopiesOf?: string[];
+}
+
+export const UNCHANGED: Variant = { swap: new Map() };
+
+/** A tree in which proof swaps files and runs commands: a copy, or the user's own checkout. */
+export interface Sandbox {
   repo: Repo;
-  /** The project's root there. */
+  /** The project's root in this tree. */
   root: string;
   env: NodeJS.ProcessEnv;
-  /** Untracked files, from the top, that were there before any command ran. */
-  untracked: Set<string>;
-  /** A path that these lines of output name, and that the user has and the copy lacks. */
-  lacks: (lines: string[]) => string | undefined;
-  /** Called once all is as it was found. */
-  leave: () => void;
+  confinement: Confinement;
+  /** Git-ignored files that tests could run in place of these sources, from the top of the tree. */
+  copiesOf(sources: string[]): string[];
+  /** Undoes the last variant, with all that its commands left behind, and applies this one. */
+  apply(variant: Variant): void;
+  /** Is told when `gate.build` ran, so that it can tell the build's output from other files. */
+  noteBuild?(startedAt: number, endedAt: number): void;
+  /** A path that this output names, and that the user has but this tree lacks. */
+  findMissingPath?(output: string[]): string | undefined;
+  /** Lets commands use dependencies with no overlay in between. False if there was none. */
+  stopBorrowing(): boolean;
+  /** Is called once, when no command is running, however the proof ended. */
+  close?(wasInterrupted: boolean): void;
 }

@@ -1,52 +1,37 @@
-import {
-  chmodSync,
-  existsSync,
-  lstatSync,
-  mkdirSync,
-  readdirSync,
-  readFileSync,
-  symlinkSync,
-} from "node:fs";
+import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { expect, test, vi } from "vitest";
 import { DIST, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shared } from "../support/checks.ts";
-import { close, expectGate, FEATURE, FIX, oneTask, plan, posix, shop, tests } from "./shop.ts";
+import {
+  close,
+  contents,
+  expectGate,
+  FEATURE,
+  FIX,
+  oneTask,
+  plan,
+  posix,
+  shop,
+  tests,
+  withCode,
+} from "./shop.ts";
 
-/** Every file's bytes and mode; with `stamps`, its time too. */
-function contents(dir, { stamps }) {
-  return readdirSync(dir, { recursive: true })
-    .filter((path) => stamps || !/^\.git[\\/]/.test(path))
-    .sort()
-    .map((path) => [path, lstatSync(join(dir, path))])
-    .map(([path, stat]) => [
-      path,
-      stat.mode,
-      stamps && stat.mtimeMs,
-      stat.isFile() && readFileSync(join(dir, path), "latin1"),
-    ]);
-}
-
-const prefixed = (task, code) => ({
-  ...task,
-  tests: Object.fromEntries(
-    Object.entries(task.tests).map(([path, text]) => [
-      path,
-      `import fs from "node:fs";\n${text}${code}\n`,
-    ]),
-  ),
-});
-
-/** Its test leaves a file, rewrites a tracked one and an ignored one, and on the old code waits if it is told to. */
+/**
+ * Its test leaves a file, rewrites a tracked one and an ignored one, and on the old code waits if
+ * it is told to.
+ */
 const messy = shared(() => {
   const code = `if (process.env.MESS) {
   fs.mkdirSync("made/here", { recursive: true }); fs.writeFileSync("made/here/left.snap", "x");
   if (fs.existsSync("empty")) fs.writeFileSync("empty/left", "x");
   fs.appendFileSync("kept.snap", "x"); fs.writeFileSync("out/tax", String(tax(-8)));
-  if (tax(-8) !== 0 && process.env.WAIT) { fs.writeFileSync(process.env.WAIT, ""); setTimeout(() => {}, 60_000); }
+  if (tax(-8) !== 0 && process.env.WAIT) {
+    fs.writeFileSync(process.env.WAIT, ""); setTimeout(() => {}, 60_000);
+  }
 }`;
   const repo = shop({ ".gitignore": "out\n", "kept.snap": "kept\n" }).write({ "out/tax": "0" });
-  return oneTask(repo, prefixed({ ...FIX, source: { ...FIX.source, ...FEATURE.source } }, code));
+  return oneTask(repo, withCode({ ...FIX, source: { ...FIX.source, ...FEATURE.source } }, code));
 });
 
 async function waitingGate(repo, ...flags) {
@@ -56,21 +41,31 @@ async function waitingGate(repo, ...flags) {
   return { gate, tmp };
 }
 
-test("in a copy, nothing in the tree or in .git is written, uncommitted edits count for nothing, and the copy goes", () => {
-  const [repo, tmp] = [messy().write({ "src/tax.js": "broken(" }), scratchFolder()];
-  const before = contents(repo.dir, { stamps: true });
-  expect(repo.at(".", { MESS: "1", TMPDIR: tmp, TEMP: tmp }).gate().tasks[0].proof).toBe("proven");
-  expect(contents(repo.dir, { stamps: true })).toEqual(before);
-  expect(readdirSync(tmp)).toEqual([]);
-});
+test(
+  "in a copy, nothing in the tree or in .git is written, uncommitted edits count for nothing, " +
+    "and the copy goes",
+  () => {
+    const [repo, tmp] = [messy().write({ "src/tax.js": "broken(" }), scratchFolder()];
+    const before = contents(repo.dir, { stamps: true });
+    expect(repo.at(".", { MESS: "1", TMPDIR: tmp, TEMP: tmp }).gate().tasks[0].proof).toBe(
+      "proven",
+    );
+    expect(contents(repo.dir, { stamps: true })).toEqual(before);
+    expect(readdirSync(tmp)).toEqual([]);
+  },
+);
 
-test("in place, all that was swapped, left or rewritten goes back, and a report that was there stays", () => {
-  const repo = messy().write({ "report.xml": "<a/>" });
-  mkdirSync(repo.path("empty"));
-  const before = contents(repo.dir, { stamps: false });
-  expectGate(repo.at(".", { MESS: "1" }), { proofs: ["proven"] }, "--in-place");
-  expect(contents(repo.dir, { stamps: false })).toEqual(before);
-});
+test(
+  "in place, all that was swapped, left or rewritten goes back, and a report that was " +
+    "there stays",
+  () => {
+    const repo = messy().write({ "report.xml": "<a/>" });
+    mkdirSync(repo.path("empty"));
+    const before = contents(repo.dir);
+    expectGate(repo.at(".", { MESS: "1" }), { proofs: ["proven"] }, "--in-place");
+    expect(contents(repo.dir)).toEqual(before);
+  },
+);
 
 test.each([
   ["an edited file", "kept.snap"],
@@ -85,44 +80,26 @@ test.skipIf(!posix).each([[["--in-place"]], [[]]])(
   "an interrupt leaves no trace: gate %j",
   async (flags) => {
     const repo = messy();
-    const before = contents(repo.dir, { stamps: false });
+    const before = contents(repo.dir);
     const { gate, tmp } = await waitingGate(repo, ...flags);
     gate.child.kill("SIGTERM");
     expect((await gate).code).toBe(143);
-    expect(contents(repo.dir, { stamps: false })).toEqual(before);
+    expect(contents(repo.dir)).toEqual(before);
     expect(readdirSync(tmp)).toEqual([]);
-  },
-);
-
-test.skipIf(!posix)(
-  "after a kill in place, the next gate says how to recover, and that works",
-  async () => {
-    const repo = messy();
-    const { gate } = await waitingGate(repo, "--in-place");
-    gate.child.kill("SIGKILL");
-    await gate;
-    expectError(
-      repo.sp("gate", "--in-place"),
-      2,
-      "An earlier gate was killed here",
-      "git stash -u",
-    );
-    repo.git("stash", "-u");
-    expectGate(repo, { proofs: ["proven"] }, "--in-place");
   },
 );
 
 test("a mutant that hangs is stopped, counts for nothing, and is put back", () => {
   const repo = oneTask(
     shop(),
-    prefixed(FEATURE, 'if (ship(10) === "mutant") setTimeout(() => {}, 600_000);'),
+    withCode(FEATURE, 'if (ship(10) === "mutant") setTimeout(() => {}, 600_000);'),
   );
   const [task] = expectGate(repo, { proofs: ["proven"] }, "--in-place").tasks;
   expect(task.proofNote).toContain("src/ship.js:2");
   expect(repo.git("status", "--porcelain")).toBe("");
 });
 
-test("a workspace's link leads to the copy's code, and a cache in node_modules stays in the copy", () => {
+test("a workspace's link leads to the copy's code, and caches stay in the copy", () => {
   const repo = shop({
     ".gitignore": "node_modules\n",
     "src/package.json": '{ "name": "@shop/core", "type": "module" }',
@@ -130,10 +107,13 @@ test("a workspace's link leads to the copy's code, and a cache in node_modules s
   repo.write({ "node_modules/dep/index.js": "exports.zero = 0;", "node_modules/.cache/seen": "" });
   mkdirSync(repo.path("node_modules/@shop"));
   symlinkSync(repo.path("src"), repo.path("node_modules/@shop/core"), "junction");
-  const text = `import { zero } from "dep";\n${FIX.tests["test/tax.test.js"].replace("../src", "@shop/core").replace("0)", "zero)")}`;
+  const text =
+    `import { zero } from "dep";\n` +
+    `${FIX.tests["test/tax.test.js"].replace("../src", "@shop/core").replace("0)", "zero)")}`;
   const cache =
-    'fs.mkdirSync("node_modules/.cache", { recursive: true }); fs.writeFileSync("node_modules/.cache/seen", String(tax(-8)));';
-  oneTask(repo, prefixed({ ...FIX, tests: { "test/tax.test.js": text } }, cache)).write({
+    'fs.mkdirSync("node_modules/.cache", { recursive: true }); ' +
+    'fs.writeFileSync("node_modules/.cache/seen", String(tax(-8)));';
+  oneTask(repo, withCode({ ...FIX, tests: { "test/tax.test.js": text } }, cache)).write({
     "node_modules/.cache/seen": "mine",
   });
   expectGate(repo, { proofs: ["proven"] });
@@ -147,8 +127,9 @@ test("the copy has generated files, submodules and git's history", () => {
   repo.git("-c", "protocol.file.allow=always", "submodule", "add", "-q", inner.dir, "vendor");
   repo.commit().git("switch", "-qC", "work");
   const needs =
-    'for (const folder of ["generated", "vendor"]) fs.readFileSync(folder + "/rates.txt");\n(await import("node:child_process")).execSync("git log -1 main");';
-  expectGate(oneTask(repo, prefixed(FIX, needs)), { proofs: ["proven"] });
+    'for (const folder of ["generated", "vendor"]) fs.readFileSync(folder + "/rates.txt");\n' +
+    '(await import("node:child_process")).execSync("git log -1 main");';
+  expectGate(oneTask(repo, withCode(FIX, needs)), { proofs: ["proven"] });
 });
 
 test.skipIf(!posix)("in place, the gate's own git-ignored log is left alone", () => {
@@ -162,13 +143,13 @@ test.skipIf(!posix)("in place, the gate's own git-ignored log is left alone", ()
   expect(repo.read("out/gate.log")).toMatch(/on the old code[\s\S]*Gate passed/);
 });
 
-test("what lies outside the repository is not in the copy, and that is not the author's fault", () => {
+test("the author is not blamed when the copy lacks a file outside the repository", () => {
   const made = shop();
   const name = `${made.dir.split(/[\\/]/).at(-1)}-beside`;
   made.write({ [`../${name}/rates.txt`]: "25" });
   const repo = oneTask(
     made,
-    prefixed(FIX, `test("rates", () => { fs.readFileSync("../${name}/rates.txt"); });`),
+    withCode(FIX, `test("rates", () => { fs.readFileSync("../${name}/rates.txt"); });`),
   );
   const { findings } = expectGate(repo, { blocks: ["not-checked"], proofs: ["not-checked"] });
   expect(findings[0].fix).toBe("Run `sp gate --in-place`");
@@ -190,7 +171,7 @@ function built(config, task) {
 
 test("tests that run stale build output are not checked, and not blamed", () => {
   const repo = built("tdd: true\n", FIX);
-  const before = contents(repo.dir, { stamps: false });
+  const before = contents(repo.dir);
   for (const flags of [[], ["--in-place"]]) {
     const { findings } = expectGate(
       repo,
@@ -199,10 +180,10 @@ test("tests that run stale build output are not checked, and not blamed", () => 
     );
     expect(findings[0].fix).toContain("`gate.build`");
   }
-  expect(contents(repo.dir, { stamps: false })).toEqual(before);
+  expect(contents(repo.dir)).toEqual(before);
 });
 
-test("with gate.build they are proven, though the build leaves the output of a source that is gone", () => {
+test("with gate.build they are proven, even if the build leaves stale output", () => {
   const repo = built("gate:\n  build: node build.js\n", FEATURE);
   expectGate(repo, { proofs: ["proven"] }, "--in-place");
   expect(repo.read("dist/ship.js")).toBe(FEATURE.source["src/ship.js"]);
@@ -223,9 +204,9 @@ test.skipIf(!posix)("a file's mode and line endings go back as they were", () =>
   repo.git("config", "core.autocrlf", "true");
   repo.git("config", "core.fileMode", "false");
   chmodSync(repo.path("src/tax.js"), 0o700);
-  const before = contents(repo.dir, { stamps: false });
+  const before = contents(repo.dir);
   expectGate(repo, { proofs: ["proven"] }, "--in-place");
-  expect(contents(repo.dir, { stamps: false })).toEqual(before);
+  expect(contents(repo.dir)).toEqual(before);
 });
 
 test("gate.jobs runs commands side by side, on the new code and on the old", () => {
@@ -233,7 +214,8 @@ test("gate.jobs runs commands side by side, on the new code and on the old", () 
   const meet = (me, other) => `if (process.env.MEET) {
   const starts = (name) => fs.readFileSync(process.env.MEET, "utf8").split(name).length;
   fs.appendFileSync(process.env.MEET, "${me}");
-  while (starts("${other}") < starts("${me}")) await new Promise((resolve) => setTimeout(resolve, 10));
+  while (starts("${other}") < starts("${me}"))
+    await new Promise((resolve) => setTimeout(resolve, 10));
 }`;
   const repo = shop(
     { "src/ship.js": "export const ship = () => 1;\n" },
@@ -247,9 +229,9 @@ test("gate.jobs runs commands side by side, on the new code and on the old", () 
     .edit("docs/plan.md", /tax\.test/g, "refund.test")
     .must("sync", "--reason", "a file of its own");
   close(
-    close(repo, 1, prefixed(tax, meet("a", "b"))),
+    close(repo, 1, withCode(tax, meet("a", "b"))),
     2,
-    prefixed(FEATURE, meet("b", "a")),
+    withCode(FEATURE, meet("b", "a")),
   ).finish();
   const log = new Scenario(scratchFolder()).write({ log: "" });
   expect(

@@ -1,0 +1,118 @@
+import type { Change } from "../git/changes.ts";
+import type { Claim } from "../ledger/rules/claims.ts";
+import type { Tree } from "../ledger/rules/closing.ts";
+import { isReplayed } from "../ledger/rules/proofs.ts";
+import { lastVerify } from "../ledger/rules/runs.ts";
+import type { TaskSummary } from "../ledger/summary.ts";
+import type { Task, TestRun, Work } from "../ledger/work.ts";
+import { workFlag } from "../model/finding.ts";
+import type { OwnTests, Target, TargetFile } from "../proof/request.ts";
+import { claimHistory, isGone, renames } from "./task-files.ts";
+
+/** A task to check: the target that proof gets, and what else the ledger says about judging it. */
+export interface TaskCheck {
+  work: string;
+  id: number;
+  /** What a command needs after the task's number to find its work: "" or " --work <id>". */
+  workFlag: string;
+  /** Only `sp prove` checks a task that is still open. */
+  isOpen: boolean;
+  /** Why it needs no proof, or null. */
+  exemption: string | null;
+  target: Target & { ownTests: OwnTests };
+  /** Whether a task that closed later claimed a test file, and so may have renamed its tests. */
+  testsClaimedSince: boolean;
+  /** Its test files that were deleted or reverted after the last task to claim them closed. */
+  lostTests: string[];
+  /** How many tests passed in the ledger's latest passing run of its Verify, or 0 if unknown. */
+  passedThen: number;
+  mutantsAccepted: string | null;
+}
+
+/** A check for each of these tasks that is done. */
+export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]): TaskCheck[] {
+  const closed = closedTasks(summaries, tree, changes);
+  const changedSince = new Map(tree.open);
+  const ofAllTargets = new Set(closed.flatMap(({ summary }) => summary.ownTests));
+  const withSource = closed.filter(({ source }) => source.length > 0);
+  const ownerCounts = new Map<string, number>();
+  for (const name of withSource.flatMap(({ summary }) => summary.ownTests)) {
+    ownerCounts.set(name, (ownerCounts.get(name) ?? 0) + 1);
+  }
+  const withOwnTests = new Set(
+    withSource.filter(({ summary }) => summary.ownTests.length > 0).map(({ task }) => task),
+  );
+  const lastTestClaim = Math.max(
+    ...closed
+      .filter(({ summary }) => summary.files.test.length > 0)
+      .map(({ closedAt }) => closedAt),
+  );
+  return closed.map(({ summary, task, rules, green, closedAt, source, tests }) => {
+    const sameVerify = closed.filter((other) => other.summary.verify === summary.verify);
+    const lastClaimers = summary.files.test.map((path) => (tree.claims.get(path) as Claim).task);
+    const editedFiles = summary.files.test.filter((path) => changedSince.has(path));
+    const ownTests: OwnTests = {
+      names: summary.ownTests,
+      shared: summary.ownTests.filter((name) => (ownerCounts.get(name) as number) > 1),
+      ofAllTargets,
+      areCertain: green?.namesEveryPass === true,
+      failedFirst: summary.testFirst === "test-first",
+      // A test that was added after the code has no failing run. `sp prove` makes it count.
+      othersCount: isReplayed(task, rules),
+      sharesCommand: sameVerify.some((other) => other.task !== task && other.source.length > 0),
+      mayBeReplaced: lastClaimers.some((other) => other !== task && withOwnTests.has(other)),
+      editedFiles,
+    };
+    const { work, id, mutantsAccepted } = summary;
+    const command = summary.verify as string;
+    return {
+      work,
+      id,
+      workFlag: workFlag(tree.works, work),
+      isOpen: false,
+      exemption: exemptionOf(summary, source),
+      target: { key: `${work} ${id}`, label: `Task ${id}`, command, source, tests, ownTests },
+      testsClaimedSince: lastTestClaim > closedAt,
+      lostTests: editedFiles.filter((path) => isGone(changedSince.get(path))),
+      passedThen: latest(sameVerify.flatMap((other) => other.green ?? []))?.counts?.passed ?? 0,
+      mutantsAccepted,
+    };
+  });
+}
+
+/** Each done task, with those of its files that still differ from the base's. */
+function closedTasks(summaries: TaskSummary[], tree: Tree, changes: Change[]) {
+  const changed = new Set(changes.map(({ path }) => path));
+  const history = claimHistory(tree.works);
+  const followRenames = renames(tree);
+  const done = summaries.filter((task) => task.status === "done" && task.verify !== null);
+  return done.map((summary) => {
+    const work = tree.works.find(({ id }) => id === summary.work) as Work;
+    const task = work.tasks[summary.id - 1] as Task;
+    const files = history.get(task) as Map<string, TargetFile>;
+    const stillChanged = (paths: string[]) =>
+      paths
+        .map((path) => followRenames(files.get(path) as TargetFile))
+        .filter(({ path }) => changed.has(path));
+    return {
+      summary,
+      task,
+      rules: work.rules,
+      green: lastVerify(task),
+      closedAt: Math.max(...task.closes.map(({ n }) => n)),
+      source: stillChanged(summary.files.source),
+      tests: stillChanged(summary.files.test),
+    };
+  });
+}
+
+function latest(runs: TestRun[]): TestRun | undefined {
+  return runs.toSorted((a, b) => a.n - b.n).at(-1);
+}
+
+function exemptionOf({ testFirst, files }: TaskSummary, source: TargetFile[]): string | null {
+  if (source.length > 0) return testFirst === "off" ? "test-first is off" : null;
+  return files.source.length > 0
+    ? "its source is no longer part of the change"
+    : "it changes no source";
+}
