@@ -141,8 +141,12 @@ function isLongWord(part: string, guess: boolean): boolean {
   if (isWord(part) || /^(.)\1{3,}$/.test(part)) return true;
   if (!guess) return false;
   if (!/^[a-z]+$/i.test(part)) return true;
+  // Flags such as "gcflags" put a letter or two in front of a word.
+  if (part.length >= 7 && (isWord(part.slice(1)) || isWord(part.slice(2)))) return true;
   const isMidLength = part.length >= 8 && part.length < 16;
-  return part.length >= 5 && wordLikeness(part) > (isMidLength ? MIN_WORD_LIKENESS : 0);
+  return (
+    /^(?:[a-z]{4}|.{5,})$/.test(part) && wordLikeness(part) > (isMidLength ? MIN_WORD_LIKENESS : 0)
+  );
 }
 
 /** Repeated digits add nothing to a secret, so 1000000 and 0.30000000000000004 are short. */

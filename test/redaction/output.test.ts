@@ -143,6 +143,16 @@ describe("prose", () => {
   });
 });
 
+it.each([
+  "pnpm --filter @acme/ui exec vitest run --coverage.enabled=false",
+  "go test -race -gcflags=all=-l -run 'TestS3V2' ./pkg/k8s/...",
+  "bundle exec rspec spec/models/user_spec.rb:42",
+  "JWT_SECRET=testsecret DATABASE_URL=postgres://postgres:postgres@localhost:5432/test npm test",
+  "ctest --test-dir build/x86_64-linux-gnu -j8 -R '^io_.*$'",
+])("an ordinary command is not taken for a secret: %s", (command) => {
+  expect(stranger.hasSecret(command)).toBe(false);
+});
+
 describe("a common shape of secret that is in no variable", () => {
   const random = randomStrings(2027);
   const hex = (length) => random(ALPHABETS.hex, length);
