@@ -13,7 +13,7 @@ export abstract class UserError extends Error {
   /** What to do about it: as a rule, the command to run. */
   readonly fix: string;
 
-  constructor(code: string, problem = code, fix = "", details: string[] = []) {
+  constructor(code: string, problem: string, fix: string, details: string[] = []) {
     const text = bulleted(problem, details);
     super([text, fix].filter(Boolean).join(details.length > 0 ? "\n" : "; "));
     this.code = code;

@@ -8,7 +8,7 @@ import { judgeExceptions } from "./rules/exceptions.ts";
 import { judgeFiles } from "./rules/files.ts";
 import { judgeLedgers } from "./rules/ledger.ts";
 import { judgePull, type Pull, type PullVerdict } from "./rules/pull.ts";
-import { type JudgedRun, type JudgedTask, judgeRuns } from "./rules/runs.ts";
+import { type JudgedFunction, type JudgedRun, type JudgedTask, judgeRuns } from "./rules/runs.ts";
 
 /** What `sp gate --json` prints. Its findings are blocks first, then warnings, then notes. */
 export interface Verdict extends PullVerdict {
@@ -24,6 +24,8 @@ export interface Verdict extends PullVerdict {
   shard: Shard | null;
   works: { id: string; title: string; requirements: { id: string; text: string }[] }[];
   tasks: JudgedTask[];
+  /** The changed functions of the tasks that were checked. */
+  functions: JudgedFunction[];
   runs: JudgedRun[];
   roborev: Omit<RoborevVerdict, "findings"> | null;
 }
@@ -45,7 +47,7 @@ const LEDGER_RULES = [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions];
 export function judge(facts: Facts, observed: Observations): Verdict {
   const { plan, results, lost = [], roborev, pull = null } = observed;
   const rules = observed.queue ? "queue" : observed.commandsOnly ? "commands" : "all";
-  const { findings: ofRuns, tasks, runs } = judgeRuns(facts, plan, results);
+  const { findings: ofRuns, tasks, functions, runs } = judgeRuns(facts, plan, results);
   const ofCommands = [...lost.map(lostResults), ...ofRuns];
   const { findings, approval, override } =
     rules === "all"
@@ -71,6 +73,7 @@ export function judge(facts: Facts, observed: Observations): Verdict {
       requirements: plan.spec?.requirements ?? [],
     })),
     tasks,
+    functions,
     runs,
     roborev: roborev && { standing: roborev.standing, summary: roborev.summary },
   };

@@ -11,6 +11,7 @@ import { record } from "../workspace/store/record.ts";
 import { readTree, type WorkingTree } from "../workspace/tree.ts";
 import { type Execution, execute } from "./execute.ts";
 import { type Judgement, judgeTask } from "./rules/proof.ts";
+import { functionsOf, type JudgedFunction } from "./rules/runs.ts";
 import { checksOf, type TaskCheck } from "./task-checks.ts";
 
 /**
@@ -21,7 +22,7 @@ export async function proveTask(
   session: Session,
   task: Task,
   execution: Omit<Execution, "inPlace">,
-): Promise<Judgement & { tree: WorkingTree; recorded?: Work }> {
+): Promise<Judgement & { functions: JudgedFunction[]; tree: WorkingTree; recorded?: Work }> {
   const { project, work } = session;
   const { root, config } = project;
   const { id } = task;
@@ -46,11 +47,13 @@ export async function proveTask(
     { commands: [check.target.command], suites: [], checks: [check], controlOnly: false },
     { ...execution, inPlace: false },
   );
-  const judgement = judgeTask(check, report, false);
+  const judgement = { ...judgeTask(check, report, false), functions: functionsOf(check, report) };
   if (!check.isOpen || check.exemption !== null) return { ...judgement, tree };
+  // The ledger's format has no `partial`. Like `weak`, it lets the task close.
+  const proof = judgement.proof === "partial" ? "weak" : judgement.proof;
   const recorded = await record(project, session, (now) => {
     openTaskOf(now, String(id));
-    return { drafts: [{ type: "prove", task: id, proof: judgement.proof, seen: tree.open }] };
+    return { drafts: [{ type: "prove", task: id, proof, seen: tree.open }] };
   });
   return { ...judgement, tree, recorded };
 }

@@ -12,6 +12,7 @@ export type RuleId =
   | "no-tests-ran"
   | "passes-without-change"
   | "mutants-survived"
+  | "untested-code"
   | "tests-hidden"
   | "old-tests-changed"
   | "exception"
@@ -21,7 +22,10 @@ export type RuleId =
   | "roborev-unavailable"
   | "not-checked";
 
-/** `message` and `fix` are plain text with commands in backticks. They may hold anything that a user typed. */
+/**
+ * `message` and `fix` are plain text with commands in backticks. They may hold anything that a user
+ * typed.
+ */
 export interface Finding {
   rule: RuleId;
   level: "block" | "warn" | "note";

@@ -16,6 +16,7 @@ export async function checkTarget(
 ): Promise<TargetResult> {
   const result: TargetResult = {
     key: target.key,
+    functions: [],
     mutants: [],
     mutantsSkipped: null,
     isInert: false,

@@ -54,9 +54,37 @@ export const MutantResult = z.object({
 });
 export type MutantResult = z.infer<typeof MutantResult>;
 
+/** A function, method or file's top-level code that has added or changed executable lines. */
+export const FunctionResult = z.object({
+  path: z.string(),
+  line: z.int(),
+  endLine: z.int(),
+  name: z.string(),
+  /**
+   * - `tested`: a test fails an assertion when one of its changed lines is broken or put back.
+   * - `unasserted`: tests run it, and none notices any mutant.
+   * - `unreached`: no test runs it.
+   */
+  status: z.enum(["tested", "unasserted", "unreached", "not-checked"]),
+  /** How many of its executable lines were added or changed. */
+  changedLines: z.int(),
+  /** For `tested`, the test that noticed, if the runner names it. */
+  test: z.optional(z.string()),
+  /**
+   * For `unasserted`, the edits that no test noticed: each line as it is, and as it was changed.
+   */
+  survivors: z.optional(z.array(z.object({ line: z.int(), from: z.string(), to: z.string() }))),
+  /** Changed lines that no test runs, in a function that tests do enter. */
+  unreachedLines: z.optional(z.array(z.int())),
+  /** For `not-checked`, why. */
+  reason: z.optional(z.string()),
+});
+export type FunctionResult = z.infer<typeof FunctionResult>;
+
 /** What was found for one target, beyond its command's runs on the new and the old code. */
 export const TargetResult = z.object({
   key: z.string(),
+  functions: z.array(FunctionResult),
   mutants: z.array(MutantResult).check(z.maxLength(MAX_MUTANTS)),
   /** Why its mutants could not be run safely, or null. */
   mutantsSkipped: z.nullable(z.enum(["no-confinement", "tests-fail-confined"])),

@@ -17,6 +17,7 @@ interface TaskTable extends Pick<Verdict, "works" | "approval"> {
 const MAX_NAMED = 3;
 const PROOF_ICONS: Record<Proof, string> = {
   proven: "✅",
+  partial: "⚠️",
   weak: "⚠️",
   failed: "❌",
   exempt: "➖",

@@ -24,6 +24,7 @@ const MAX_PER_GROUP = 30;
 const LEVEL_COLOURS = { block: "red", warn: "yellow", note: "dim" } as const;
 const PROOF_COLOURS = {
   proven: "green",
+  partial: "yellow",
   weak: "yellow",
   failed: "red",
   exempt: "dim",

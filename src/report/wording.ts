@@ -10,6 +10,7 @@ export type VerdictFinding = Verdict["findings"][number];
 
 export const PROOF_LABELS: Record<Proof, string> = {
   proven: "proven",
+  partial: "partly proven",
   weak: "weak proof",
   failed: "proof failed",
   exempt: "no proof needed",

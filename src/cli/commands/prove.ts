@@ -11,9 +11,13 @@ export const run: Run = async (call) => {
   const session = await openResumable(call);
   const task = taskOf(session.work, call.args[0]);
   const execution = { unconfined, onProgress: warn, onNotice: warn };
-  const { proof, proofNote, findings, tree, recorded } = await proveTask(session, task, execution);
+  const { proof, proofNote, findings, functions, tree, recorded } = await proveTask(
+    session,
+    task,
+    execution,
+  );
   const isEnough = proof !== "failed" && proof !== "not-checked";
-  if (json) sayJson({ work: session.work.id, id: task.id, proof, proofNote, findings });
+  if (json) sayJson({ work: session.work.id, id: task.id, proof, proofNote, findings, functions });
   else {
     const heading = `Task ${task.id}: ${paint(isEnough ? "green" : "red", proof)}: ${proofNote}.`;
     say([heading, ...findings.map(describe)].join("\n"));

@@ -12,7 +12,7 @@ import type { TaskCheck } from "../task-checks.ts";
 import { block, judgeControl, judgeVerify, taskArguments, testsGone } from "./control.ts";
 import { exception } from "./exceptions.ts";
 
-export type Proof = "proven" | "weak" | "failed" | "exempt" | "not-checked";
+export type Proof = "proven" | "partial" | "weak" | "failed" | "exempt" | "not-checked";
 
 export interface Judgement {
   proof: Proof;

@@ -1,14 +1,20 @@
 import type { TaskSummary } from "../../ledger/summary.ts";
 import type { Finding } from "../../model/finding.ts";
-import type { CommandReport, RunResult } from "../../proof/results.ts";
+import type { CommandReport, FunctionResult, RunResult } from "../../proof/results.ts";
 import type { Facts } from "../facts.ts";
 import type { RunPlan } from "../plan.ts";
+import type { TaskCheck } from "../task-checks.ts";
 import { type Judgement, judgeTask } from "./proof.ts";
 import { judgeSuites } from "./suite.ts";
 
 export type { Proof } from "./proof.ts";
 
 export interface JudgedTask extends TaskSummary, Pick<Judgement, "proof" | "proofNote"> {}
+
+export interface JudgedFunction extends FunctionResult {
+  work: string;
+  task: number;
+}
 
 /** A command as the gate saw it run on the checkout. */
 export interface JudgedRun extends Pick<RunResult, "outcome" | "counts" | "ms"> {
@@ -21,7 +27,7 @@ export function judgeRuns(
   facts: Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout" | "tasks">,
   plan: RunPlan,
   all: CommandReport[],
-): { findings: Finding[]; tasks: JudgedTask[]; runs: JudgedRun[] } {
+): { findings: Finding[]; tasks: JudgedTask[]; functions: JudgedFunction[]; runs: JudgedRun[] } {
   // Results come from jobs that ran the change's code. A command that was not planned, or came
   // twice, has none.
   const isUnique = (command: string) =>
@@ -48,7 +54,15 @@ export function judgeRuns(
     const { outcome, counts, ms } = control;
     return { command, outcome, counts, ms, isSuite: plan.suites.includes(command) };
   });
-  return { findings, tasks, runs };
+  const functions = plan.checks.flatMap((check) =>
+    functionsOf(check, results.get(check.target.command)),
+  );
+  return { findings, tasks, functions, runs };
+}
+
+export function functionsOf(check: TaskCheck, report: CommandReport | undefined): JudgedFunction[] {
+  const result = report?.targets.find(({ key }) => key === check.target.key);
+  return result?.functions.map((one) => ({ ...one, work: check.work, task: check.id })) ?? [];
 }
 
 function withoutCheck({ status, verify }: TaskSummary): Pick<Judgement, "proof" | "proofNote"> {
