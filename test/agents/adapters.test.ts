@@ -90,7 +90,7 @@ test("Copilot's arguments are read as an object, as JSON text and as a bare patc
     );
 });
 
-test("Claude Code's hooks give Cursor and Copilot their own replies, with Cursor's loop guard", () => {
+test("Claude Code's hooks give Cursor and Copilot their own replies and loop guard", () => {
   const { cursor, copilot, claude } = HOSTS;
   expect(hook(project, "claude", "edit", cursor.edit(dir, LEDGER))).toEqual(cursor.denied(GUARD));
   expect(hook(project, "claude", "stop", cursor.stop(dir, true))).toBeUndefined();

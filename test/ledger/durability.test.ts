@@ -33,7 +33,7 @@ test("32 parallel writers lose nothing", async () => {
   expect(commands(scenario.write({ ".superpowers/local/cache": null })).sort()).toEqual(sent);
 });
 
-test("200 kills at random moments lose no acknowledged event, and leave no lock stuck", async () => {
+test("200 random kills lose no acknowledged event, and leave no lock stuck", async () => {
   const scenario = planned();
   const acknowledged = [];
   // The window adapts to how long a run takes, so kills land throughout it and some runs finish.
