@@ -54,7 +54,7 @@ async function runUnderBaseConfig(audit: Audit, swap: Swap): Promise<BaseConfigR
   const onOutput = (chunk: Buffer) => lines.write(chunk.toString());
   const run = await runner.run({ swap }, { command, label, onOutput });
   const failing = await uneditedFailures(audit.versions, run);
-  const passedNow = new Set(runner.suitePassed);
+  const passedNow = new Set(failing.length > 0 ? runner.passedInControl(command) : []);
   // Another runner has other names for the same tests, so the counts may show that all of them ran.
   const allRan =
     control.counts && run.counts && control.counts.passed >= run.counts.passed + run.counts.failed;

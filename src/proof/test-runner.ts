@@ -1,3 +1,4 @@
+import type { RawReading } from "../model/run.ts";
 import { type Redactor, redactorFor } from "../redaction/redactor.ts";
 import { ownTestsOf, type ProofRequest } from "./request.ts";
 import { hasPassed, MAX_NAMES, type RunResult } from "./results.ts";
@@ -26,11 +27,10 @@ export function withSyntaxErrors(paths: string[]): Variant["swap"] {
 export class TestRunner {
   readonly pool: SandboxPool;
   readonly redactor: Redactor;
-  /** Every test that the suite passed in its control run, if it names them. */
-  suitePassed: string[] = [];
   private readonly request: ProofRequest;
   private readonly ownTests: ReadonlySet<string>;
   private readonly results = new Map<string, Promise<RunResult>>();
+  private readonly rawControls = new Map<string, RawReading>();
 
   constructor(pool: SandboxPool, request: ProofRequest, root: string) {
     this.pool = pool;
@@ -64,20 +64,25 @@ export class TestRunner {
     return runAll();
   }
 
+  /** Every test that a command passed in its control run. Redacting thousands of names is slow. */
+  passedInControl(command: string): string[] {
+    const raw = this.rawControls.get(command);
+    return raw ? this.redactor.reading(raw, { recorded: this.ownTests }).passed : [];
+  }
+
   private async runAndRead(variant: Variant, job: Job): Promise<RunResult> {
     const watchFor = [ASSERTED, ...CRASHED, ...DENIED];
     const result = await this.pool.run(variant, { ...job, watchFor });
-    const isSuiteControl = variant === UNCHANGED && job.command === this.request.suite?.command;
-    return this.read(result, job.command, isSuiteControl);
+    if (variant === UNCHANGED) this.rawControls.set(job.command, result.reading);
+    return this.read(result, job.command);
   }
 
-  private read(result: JobResult, command: string, isSuiteControl: boolean): RunResult {
+  private read(result: JobResult, command: string): RunResult {
     const { ms, found, tail, inBuild, sandbox } = result;
     const reading = this.redactor.reading(result.reading, {
       recorded: this.ownTests,
-      onlyMatching: isSuiteControl ? undefined : [],
+      onlyMatching: [],
     });
-    if (isSuiteControl) this.suitePassed = reading.passed;
     const { outcome, counts, why, failed, namesEveryPass } = reading;
     const targets = this.request.targets.filter((target) => target.command === command);
     const own = new Set(inBuild ? [] : targets.flatMap((target) => ownTestsOf(target).names));
