@@ -13,6 +13,9 @@ version: 1
 # The full suite. \`sp finish\` and the gate run it.
 testCommand: null
 
+# Runs only some test files, such as "npx vitest run {files}". It makes proof faster.
+testFilesCommand: null
+
 # A task that changes source needs a test that failed first.
 tdd: true
 

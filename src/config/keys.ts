@@ -64,6 +64,12 @@ const EXPECTED = {
 };
 
 export function wrongValue(name: string, value: unknown): SettingError {
+  if (name === "testFilesCommand" && typeof value === "string") {
+    return {
+      problem: "`testFilesCommand` does not contain {files}",
+      fix: 'put {files} where the paths of the test files go, as in "npx vitest run {files}"',
+    };
+  }
   return {
     problem: `\`${name}\` cannot be ${JSON.stringify(value)}`,
     fix: describeExpected(KEYS.get(name), value),

@@ -57,6 +57,29 @@ function testCommand({ has, read }: ProjectFiles): string | undefined {
   return has("bun.lock", "bun.lockb") ? "bun run test" : "npm test";
 }
 
+const PACKAGE_RUNNERS: Record<string, string> = {
+  npm: "npx",
+  pnpm: "pnpm exec",
+  yarn: "yarn",
+  bun: "bunx",
+};
+/** A runner with nothing but flags. Any other word could be a path, or the value of a flag. */
+const PLAIN_RUN = /^(vitest|jest|mocha|node(?=.* --test(?: |$)))(?: run)?((?: --[\w=./-]+)*)$/;
+
+function testFilesCommand({ read }: ProjectFiles, suite: string): string | undefined {
+  const manager = /^(npm|pnpm|yarn|bun(?= run))(?: run)? test$/.exec(suite)?.[1];
+  const manifest = read("package.json");
+  // The runner alone would skip what this script prepares.
+  if (manager && /"pretest"\s*:/.test(manifest)) return undefined;
+  const script = manager ? /"test"\s*:\s*"(.*?)"/.exec(manifest)?.[1] : suite.replace(/^npx /, "");
+  const [, runner, flags = ""] = PLAIN_RUN.exec(script ?? "") ?? [];
+  if (!runner) return undefined;
+  const prefix = runner === "node" ? "" : `${PACKAGE_RUNNERS[manager ?? "npm"]} `;
+  // A few files alone would miss a coverage threshold.
+  const kept = flags.replace(/ --(?:\S*coverage\S*|watch\S*|run(?= |$))/gi, "");
+  return `${prefix}${runner === "vitest" ? "vitest run" : runner}${kept} {files}`;
+}
+
 const setupAction = {
   name: "actions/setup-node",
   commit: "820762786026740c76f36085b0efc47a31fe5020",
@@ -233,6 +256,7 @@ export const javascript: Language = {
   extensions: /\.[cm]?[jt]sx?$/,
   files,
   testCommand,
+  testFilesCommand,
   setupAction,
   setupSteps,
   sandbox: {

@@ -10,6 +10,8 @@ export interface Language {
   files: FilePatterns;
   /** The command that runs the whole suite, if the project uses this language. */
   testCommand(project: ProjectFiles): string | undefined;
+  /** The command that runs only `{files}` in the way that `suite` runs every test, if known. */
+  testFilesCommand?(project: ProjectFiles, suite: string): string | undefined;
   /** The action that installs the toolchain in CI, if GitHub's runners lack it. */
   setupAction?: PinnedAction;
   /** The CI steps that install the toolchain and dependencies, if the project uses the language. */

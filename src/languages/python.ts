@@ -332,6 +332,10 @@ export const python: Language = {
   extensions: /\.pyi?$/,
   files,
   testCommand,
+  testFilesCommand: (_, suite) =>
+    /^(?:(?:uv|poetry) run )?(?:python3? -m )?pytest(?: -[qvx]+)*$/.test(suite)
+      ? `${suite} {files}`
+      : undefined,
   setupAction,
   setupSteps,
   testDeclaration: /\bdef /,

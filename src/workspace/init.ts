@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { detectTestCommand } from "../config/detect.ts";
+import { detectTestCommand, detectTestFilesCommand } from "../config/detect.ts";
 import { setSetting, TEMPLATE } from "../config/edit.ts";
 import { parseConfig } from "../config/parse.ts";
 import { messageOf } from "../errors.ts";
@@ -26,10 +26,16 @@ export function initProject(
   const existing = changes.read(CONFIG);
   const imported = existing === undefined ? importJsonConfig(changes.root) : undefined;
   let text = existing ?? imported?.text ?? TEMPLATE;
-  const configured = parseConfig(text).testCommand;
-  const testCommand = configured ?? detectTestCommand(changes.root);
+  const configured = parseConfig(text);
+  const testCommand = configured.testCommand ?? detectTestCommand(changes.root);
+  const testFilesCommand =
+    testCommand &&
+    !configured.testFilesCommand &&
+    detectTestFilesCommand(changes.root, testCommand);
   const settings = {
-    ...(configured === null && testCommand !== null && { testCommand }),
+    ...(configured.testCommand === null && testCommand !== null && { testCommand }),
+    // An existing config may still be read by an older copy of the Action, which refuses this key.
+    ...(existing === undefined && testFilesCommand && { testFilesCommand }),
     ...PRESETS[preset],
     ...(enforce && { enforce }),
   };
@@ -48,6 +54,12 @@ export function initProject(
     else say(`${text === existing ? "Kept" : "Updated"} ${CONFIG}.`);
     if (testCommand) say(`The full suite is \`${testCommand}\`.`);
     else say('No test command was found; set one with `sp config testCommand "<command>"`.');
+    if (existing !== undefined && testFilesCommand) {
+      say(
+        "To make proof faster, once CI has this version of sp, run " +
+          `\`sp config testFilesCommand "${testFilesCommand}"\`.`,
+      );
+    }
     const repo = findRepo(changes.root);
     if (!repo) warn("this folder is not in a git repository; run `git init` before you start work");
     const ignored = repo && ignoreProblem(repo);

@@ -28,6 +28,41 @@ test.each([
   expect(settings(scenario).testCommand).toEqual(command);
 });
 
+const withScript = (test, more) => ({
+  "package.json": JSON.stringify({ scripts: { test, ...more } }),
+});
+
+test.each([
+  [withScript("vitest --run --coverage"), "npx vitest run {files}"],
+  [
+    { ...withScript("jest --runInBand"), "pnpm-lock.yaml": "" },
+    "pnpm exec jest --runInBand {files}",
+  ],
+  [withScript("node --import=tsx --test"), "node --import=tsx --test {files}"],
+  [{ "uv.lock": "" }, "uv run pytest {files}"],
+  [withScript("tsc && jest"), null],
+  [withScript("jest", { pretest: "tsc" }), null],
+  [withScript("mocha --require setup.js test/"), null],
+  [{ "go.mod": "" }, null],
+])("init finds how to run some test files of %j", (files, command) => {
+  const scenario = Scenario.empty(files);
+  scenario.must("init");
+  expect(settings(scenario).testFilesCommand).toEqual(command);
+});
+
+test("init only suggests testFilesCommand for an existing config, and it needs {files}", () => {
+  const scenario = withConfig("testCommand: npx jest\n");
+  expect(scenario.must("init").stdout).toContain('sp config testFilesCommand "npx jest {files}"');
+  expect(scenario.read(CONFIG)).toBe("testCommand: npx jest\n");
+  expectError(scenario.sp("config", "testFilesCommand", "npx jest"), 2, "does not contain {files}");
+  scenario.write({ [CONFIG]: "testFilesCommand: npx jest\n" });
+  expectError(
+    scenario.sp("config"),
+    1,
+    "config.yml:1: `testFilesCommand` does not contain {files}",
+  );
+});
+
 test("a preset is only values, and a second init keeps what was set", () => {
   const scenario = Scenario.empty();
   scenario.must("init", "--preset", "strict");

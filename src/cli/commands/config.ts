@@ -14,7 +14,7 @@ export const run: Run = async ({ cwd, args: [key, value] }) => {
   const root = requireRoot(cwd);
   const read = () => readText(join(root, CONFIG)) ?? "";
   if (key !== undefined && value !== undefined) {
-    const isCommand = key === "testCommand" || key === "gate.build";
+    const isCommand = ["testCommand", "testFilesCommand", "gate.build"].includes(key);
     const stored = isCommand ? portableCommand(value, root) : value;
     await withLock(root, async () => replaceFile(root, CONFIG, setSetting(read(), key, stored)));
   }
