@@ -1,8 +1,8 @@
-import { go } from "./go.ts";
-import { java } from "./java.ts";
-import { javascript } from "./javascript.ts";
+import { go } from "./go/index.ts";
+import { java } from "./java/index.ts";
+import { javascript } from "./javascript/index.ts";
 import type { FilePatterns, Language } from "./language.ts";
-import { python } from "./python.ts";
+import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
 
 /** In a project that uses several, the first one with a test command provides it. */

@@ -6,8 +6,8 @@ import type {
   ProjectFiles,
   SetupStep,
   Syntax,
-} from "./language.ts";
-import { childText, cStyleConditions, MUTANT_TEXT, textOf, valuesOfReturn } from "./tree.ts";
+} from "../language.ts";
+import { childText, cStyleConditions, MUTANT_TEXT, textOf, valuesOfReturn } from "../tree.ts";
 
 const GRADLE_BUILDS = ["build.gradle", "build.gradle.kts"];
 

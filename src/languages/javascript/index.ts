@@ -10,7 +10,7 @@ import type {
   ProjectFiles,
   SetupStep,
   Syntax,
-} from "./language.ts";
+} from "../language.ts";
 import {
   childText,
   cStyleConditions,
@@ -20,7 +20,7 @@ import {
   startsWith,
   textOf,
   valuesOfReturn,
-} from "./tree.ts";
+} from "../tree.ts";
 
 const files: FilePatterns = {
   tests: [

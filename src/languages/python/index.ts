@@ -12,7 +12,7 @@ import type {
   SandboxRules,
   SetupStep,
   Syntax,
-} from "./language.ts";
+} from "../language.ts";
 import {
   ancestorsOf,
   childText,
@@ -22,7 +22,7 @@ import {
   startsWith,
   textOf,
   valuesOfReturn,
-} from "./tree.ts";
+} from "../tree.ts";
 
 const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$/;
 

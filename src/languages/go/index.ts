@@ -5,8 +5,8 @@ import type {
   MutationRules,
   SetupStep,
   Syntax,
-} from "./language.ts";
-import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "./tree.ts";
+} from "../language.ts";
+import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "../tree.ts";
 
 const setupAction = {
   name: "actions/setup-go",
