@@ -18,6 +18,9 @@ import {
 import { dirname, isAbsolute, join, relative, sep } from "node:path";
 import { codeOf } from "../errors.ts";
 
+/** File times come from a clock that may be this far behind. */
+export const CLOCK_TICK_MS = 10;
+
 /** Copies a file, link or folder to a free path, and keeps the times of files. */
 export function copyEntry(from: string, to: string): void {
   const stat = lstatSync(from);
@@ -70,7 +73,7 @@ export function removeTree(path: string): void {
 }
 
 function makeWritable(folder: string): void {
-  unlessDenied(() => chmodSync(folder, lstatSync(folder).mode | 0o700));
+  ifAccessible(() => chmodSync(folder, lstatSync(folder).mode | 0o700));
 }
 
 /** Removes those folders of these paths that are empty, unless they were made before `since`. */
@@ -96,6 +99,22 @@ export function statOf(path: string): Stats | undefined {
   }
 }
 
+/** When an entry was last written, moved or given another mode. It is 0 when there is none. */
+export function changedAt(path: string): number {
+  return statOf(path)?.ctimeMs ?? 0;
+}
+
+/** Tests paths from `top`. One behind a link is somebody else's, and one behind a file is none. */
+export function reachability(top: string): (path: string) => boolean {
+  const known = new Map<string, boolean>([[".", true]]);
+  const isOpen = (folder: string) => {
+    const open = known.get(folder) ?? statOf(join(top, folder))?.isDirectory() ?? true;
+    known.set(folder, open);
+    return open;
+  };
+  return (path) => foldersOf(path).every(isOpen);
+}
+
 /** Tells two versions of a file apart, and survives a move. It is null when there is no file. */
 export function versionStamp(path: string): string | null {
   const stat = statOf(path);
@@ -118,12 +137,12 @@ export function selfAndParents(path: string): string[] {
   return [path, ...foldersOf(path)];
 }
 
-/** A git-ignored folder may belong to another user, as a database container's does. */
-export function unlessDenied<Result>(act: () => Result): Result | undefined {
+/** A git-ignored folder, such as a database's, may be another user's, or change as it is read. */
+export function ifAccessible<Result>(act: () => Result): Result | undefined {
   try {
     return act();
   } catch (error) {
-    if (codeOf(error) === "EACCES" || codeOf(error) === "EPERM") return undefined;
+    if (["EACCES", "EPERM", "ENOENT", "ENOTDIR"].includes(codeOf(error) ?? "")) return undefined;
     throw error;
   }
 }

@@ -12,6 +12,16 @@ export function isToolCache(name: string): boolean {
   return LANGUAGES.some(({ sandbox }) => sandbox?.caches?.test(name));
 }
 
+/** Whether this is the name of a folder in which a build tool generates source code. */
+export function isGeneratedFolder(name: string): boolean {
+  return LANGUAGES.some(({ sandbox }) => sandbox?.generatedFolder === name);
+}
+
+/** The names under which the package in this folder would be installed. */
+export function packageNames(folder: string): string[] {
+  return LANGUAGES.flatMap(({ sandbox }) => sandbox?.packageName?.(folder) ?? []);
+}
+
 /**
  * The variables that make imports find these source files before any installed copy of them.
  * Empty if their languages have no such variable.

@@ -117,6 +117,10 @@ export interface SandboxRules {
   /** Matches the names of cache folders, which are not worth copying. */
   caches?: RegExp;
   installedKind?(folder: string): InstalledKind | undefined;
+  /** The name of the folder in which the build tool generates source code. */
+  generatedFolder?: string;
+  /** The entry that the package in this folder would have in a folder of "packages". */
+  packageName?(folder: string): string | undefined;
   /**
    * For an installed environment that still works as a copy, once `fix` has been called on that.
    */

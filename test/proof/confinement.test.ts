@@ -50,6 +50,22 @@ describe.skipIf(!CAN_CONFINE)("a confined mutant", () => {
     }
   });
 
+  test("in place, does not change the checkout's ignored files either", () => {
+    const repo = destructive().write({ ".git/info/exclude": "data\n", "data/mine": "rows" });
+    expectGate(repo.at(".", { VICTIMS: "data" }), { proofs: ["proven"] }, "--in-place");
+    expect(readdirSync(repo.path("data"))).toEqual(["mine"]);
+  });
+
+  test("does not get the next mutant killed by damaging a dependency", () => {
+    const code = `test("has its dependency", () => {
+  assert.ok(fs.existsSync("node_modules/dep/mine"));
+  if (ship(10) !== 6) fs.rmSync("node_modules/dep/mine");
+});`;
+    const repo = shop({ ".gitignore": "node_modules\n" }).write({ "node_modules/dep/mine": "" });
+    oneTask(repo, withCode({ ...FEATURE, tests: { "test/ship.test.js": HOLLOW_TEST } }, code));
+    expectGate(repo, { blocks: ["mutants-survived"], proofs: ["failed"] });
+  });
+
   test("would have done harm with --unconfined", () => {
     const home = victim();
     expectGate(

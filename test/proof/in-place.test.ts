@@ -1,11 +1,11 @@
 import { spawn } from "node:child_process";
-import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { DIST, ENV, scratchFolder } from "../../examples/scenario.mjs";
+import { DIST, ENV, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shared } from "../support/checks.ts";
-import { contents, expectGate, FEATURE, oneTask, posix, shop, withCode } from "./shop.ts";
+import { contents, expectGate, FEATURE, FIX, oneTask, posix, shop, withCode } from "./shop.ts";
 
 /** On the old code, its test waits until it is told to go on. */
 const WAIT = `if (process.env.HOLD && !fs.existsSync("src/ship.js")) {
@@ -81,6 +81,34 @@ describe.skipIf(!posix)("while an in-place gate runs", () => {
     expect(stderr).toMatch(/saved in \.superpowers\/local\/saved\/\S+: .*src\/tax\.js/);
   });
 
+  test("files that the user stops ignoring stay where they are", async () => {
+    const repo = project();
+    const gate = await heldGate(repo);
+    repo.write({ ".gitignore": "site/\n" });
+    await gate.kill();
+    repo.must("status");
+    expect([repo.read(".env"), repo.read("data/table")]).toEqual([SECRET, "rows"]);
+  });
+
+  test("a file that becomes a folder is saved, with the ignored files in it", async () => {
+    const repo = project();
+    const gate = await heldGate(repo);
+    repo.write({ "README.md": null }).write({ "README.md/a.md": "a", "README.md/.env": "b" });
+    const { code, stderr } = await gate.release();
+    expect([code, stderr]).toEqual([0, expect.stringMatching(/saved in \S+: .*README\.md/)]);
+    expect(repo.run("grep", ["-rhx", "[ab]", ".superpowers/local/saved"]).stdout).toHaveLength(4);
+  });
+
+  test("a folder that becomes a link does not lose the files behind that link", async () => {
+    const [repo, outside] = [project(), new Scenario(scratchFolder())];
+    outside.write({ "tax.js": "mine", "ship.js": "mine too" });
+    const [before, original] = [contents(outside.dir), repo.read("src/tax.js")];
+    const gate = await heldGate(repo);
+    symlinkSync(outside.dir, repo.write({ src: null }).path("src"));
+    expect((await gate.release()).code).toBeLessThan(2);
+    expect([contents(outside.dir), repo.read("src/tax.js")]).toEqual([before, original]);
+  });
+
   test("every other command refuses, and the gate is not disturbed", async () => {
     const repo = project();
     const gate = await heldGate(repo);
@@ -98,7 +126,71 @@ describe.skipIf(!posix)("while an in-place gate runs", () => {
   });
 });
 
+describe.skipIf(!posix)("in place", () => {
+  test("data that changes during the builds is not taken for their output", () => {
+    const config = "gate:\n  build: echo row >> data/table\n";
+    const repo = oneTask(shop({ ".gitignore": "data\n" }, config), FIX).write({ "data/table": "" });
+    const { stderr } = repo.must("gate", "--in-place");
+    expect(repo.read("data/table")).toBe("row\n".repeat(stderr.match(/Building/g).length));
+  });
+
+  test("what a Verify builds goes back, and repeated gates do not pile up copies of it", () => {
+    const verify = `${BUILD} && ${FIX.verify}`;
+    const repo = oneTask(shop({ ".gitignore": "site\n" }), { ...FIX, verify });
+    const before = contents(repo.dir);
+    for (const _ of [1, 2]) expectGate(repo, { proofs: ["proven"] }, "--in-place");
+    expect(contents(repo.dir)).toEqual(before);
+    expect(savedFiles(repo)).toHaveLength(1);
+  });
+
+  test("a build may start with git clean", () => {
+    const repo = oneTask(shop({}, "gate:\n  build: git clean -fdxq\n"), FEATURE);
+    const before = contents(repo.dir);
+    expectGate(repo, { proofs: ["proven"] }, "--in-place");
+    expect(contents(repo.dir)).toEqual(before);
+  });
+
+  test("a test may run sp", () => {
+    const args = JSON.stringify([join(DIST, "sp.cjs"), "status"]);
+    const code = `(await import("node:child_process")).execFileSync(process.execPath, ${args});`;
+    expectGate(oneTask(shop(), withCode(FEATURE, code)), { proofs: ["proven"] }, "--in-place");
+  });
+});
+
 describe.skipIf(!posix)("after a kill", () => {
+  test("git clean does not take the originals", async () => {
+    const repo = project();
+    await (await heldGate(repo)).kill();
+    repo.git("clean", "-fdxq");
+    expect(repo.must("status").stderr).toContain("was killed here");
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
+
+  test("the branch's files are not put back on another branch", async () => {
+    const repo = project();
+    await (await heldGate(repo)).kill();
+    await new Promise((resolve) => setTimeout(resolve, 300));
+    repo.git("switch", "-qf", "main");
+    repo.sp("status");
+    expect(repo.git("status", "--porcelain")).toBe("");
+    expect(repo.read("src/ship.js.map")).toBe("built");
+  });
+
+  test("the recovery itself may be killed, again and again", async () => {
+    const repo = project();
+    const before = contents(repo.dir);
+    const gate = await heldGate(repo);
+    repo.write({ "README.md": "edited" });
+    await gate.kill();
+    for (let ms = 0; existsSync(repo.path(".superpowers/local/swap/record.json")); ms += 8) {
+      const status = repo.start("status");
+      status.child.stderr.once("data", () => setTimeout(() => status.child.kill("SIGKILL"), ms));
+      await status;
+    }
+    expect(contents(repo.dir)).toEqual(before);
+    expect(savedFiles(repo)).toContain("edited");
+  });
+
   test("the next command puts everything back, and keeps what the user did since", async () => {
     const repo = project();
     const expected = contents(repo.copy().write({ "README.md": "later", "later.js": "" }).dir);

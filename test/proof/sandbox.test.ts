@@ -1,6 +1,7 @@
-import { chmodSync, existsSync, mkdirSync, readdirSync, symlinkSync } from "node:fs";
+import { spawn } from "node:child_process";
+import { chmodSync, existsSync, mkdirSync, readdirSync, renameSync, symlinkSync } from "node:fs";
 import { join } from "node:path";
-import { expect, test, vi } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { DIST, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shared } from "../support/checks.ts";
 import {
@@ -9,9 +10,11 @@ import {
   expectGate,
   FEATURE,
   FIX,
+  HOLLOW,
   oneTask,
   plan,
   posix,
+  SHOP,
   shop,
   tests,
   withCode,
@@ -241,4 +244,71 @@ test("gate.jobs runs commands side by side, on the new code and on the old", () 
       .tasks.map(({ proof }) => proof),
   ).toEqual(["proven", "proven"]);
   expect([...log.read("log")].sort().join("")).toBe("aabb");
+});
+
+describe.skipIf(!posix).each([[["--in-place"]], [[]]])("gate %j leaves no trace", (flags) => {
+  const feature = shared(() => {
+    const repo = shop({ ".gitignore": "node_modules\ndata\n" });
+    return oneTask(repo.write({ "node_modules/dep/index.js": "" }), FEATURE);
+  });
+  const expectProven = (repo) => {
+    const before = contents(repo.dir);
+    expectGate(repo, { proofs: ["proven"] }, ...flags);
+    expect(contents(repo.dir).filter(([path]) => !path.includes("/local"))).toEqual(
+      before.filter(([path]) => !path.includes("/local")),
+    );
+  };
+
+  test("in folders whose names have a space, a comma, a colon, quotes and a newline", () => {
+    const [dir, TMPDIR, HOME] = [1, 2, 3].map(() => join(scratchFolder(), `a b,c:d"e'f\ng`));
+    renameSync(feature().dir, dir);
+    for (const folder of [TMPDIR, HOME]) mkdirSync(folder);
+    expectProven(new Scenario(dir, { TMPDIR, HOME }));
+  });
+
+  test.each(["tmp", "data"])("with TMPDIR at %s in the project, and that in HOME", (name) => {
+    const HOME = scratchFolder();
+    const repo = new Scenario(join(HOME, "shop"), { HOME, TMPDIR: join(HOME, "shop", name) });
+    renameSync(feature().dir, repo.dir);
+    mkdirSync(repo.path(name));
+    expectProven(repo);
+  });
+
+  test("in a linked worktree that contains an untracked repository", () => {
+    const repo = new Scenario(scratchFolder());
+    feature().git("worktree", "add", "-q", "--detach", repo.dir);
+    repo.write({ "vendor/draft.js": "mine" }).git("init", "-q", "vendor");
+    expectProven(repo);
+  });
+
+  test("in a project in a subfolder", () => {
+    const files = Object.entries({ ...SHOP, ".superpowers/config.yml": "tdd: true\n" });
+    const top = Scenario.empty(Object.fromEntries(files.map(([to, text]) => [`app/${to}`, text])));
+    top.commit().git("switch", "-qc", "work");
+    expectProven(oneTask(top.at("app"), FEATURE));
+  });
+
+  test("beside a process that keeps replacing the files of an ignored folder", () => {
+    const repo = feature().write({ "data/keep": "" });
+    const churn = `for (let n = 0; ; n++) {
+  fs.mkdirSync("data/" + n);
+  fs.writeFileSync("data/" + n + "/rows", "");
+  if (n >= 50) fs.rmSync("data/" + (n - 50), { recursive: true });
+}`;
+    const writer = spawn(process.execPath, ["-e", churn], { cwd: repo.dir, stdio: "ignore" });
+    try {
+      const { stdout, stderr } = repo.must("gate", ...flags);
+      expect([stdout.includes("Gate passed"), stderr.includes("data/")]).toEqual([true, false]);
+    } finally {
+      writer.kill("SIGKILL");
+    }
+  });
+
+  test("with gate.jobs and several tasks that need mutants", () => {
+    const renamed = (files) => JSON.parse(JSON.stringify(files).replaceAll("ship", "post"));
+    const repo = plan(shop({}, "gate:\n  jobs: 2\n"), FEATURE.verify, renamed(FEATURE).verify);
+    close(close(repo, 1, FEATURE), 2, renamed(HOLLOW)).finish();
+    expectGate(repo, { blocks: ["mutants-survived"], proofs: ["proven", "failed"] }, ...flags);
+    expect(repo.git("status", "--porcelain")).toBe("");
+  });
 });

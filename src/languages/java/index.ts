@@ -135,6 +135,7 @@ export const java: Language = {
   testDeclaration: /\bvoid /,
   sandbox: {
     caches: /^\.gradle$/,
+    generatedFolder: "target",
     sharedCaches: (env, home) => [`${env.GRADLE_USER_HOME ?? `${home}/.gradle`}/caches`],
   },
   syntax,

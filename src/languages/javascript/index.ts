@@ -1,6 +1,7 @@
 // JavaScript and TypeScript.
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import type { SyntaxNode } from "@lezer/common";
+import { peekText } from "../../fs/read.ts";
 import type {
   CiProject,
   EffectRules,
@@ -263,6 +264,8 @@ export const javascript: Language = {
     caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,
     sharedCaches: (_, home) => [`${home}/.npm/_cacache`, `${home}/.npm/_logs`],
     installedKind: (folder) => (basename(folder) === "node_modules" ? "packages" : undefined),
+    packageName: (folder) =>
+      /"name"\s*:\s*"([@\w][\w./-]*)"/.exec(peekText(join(folder, "package.json")) ?? "")?.[1],
     // `pnpm run` would notice the new path and install again, into the user's own packages.
     environment: () => ({ pnpm_config_verify_deps_before_run: "false" }),
   },

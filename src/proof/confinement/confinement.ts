@@ -46,11 +46,21 @@ export class Confinement {
   private readonly folder: string;
   private readonly checkout: string;
   private readonly env: NodeJS.ProcessEnv;
+  private readonly keepsWrites: boolean;
   private borrowed: { backend: Backend; overlays: Overlay[] } | undefined;
   private forMutants: (() => Launcher) | null | undefined;
 
-  /** `folder` is scratch space, and `checkout` is the top of the tree under test. */
-  constructor(folder: string, checkout: string, env: NodeJS.ProcessEnv) {
+  /**
+   * `folder` is scratch space, and `checkout` is the top of the tree under test. Without
+   * `keepsWrites`, even what a mutant writes to that tree is thrown away, where the system can.
+   */
+  constructor(
+    folder: string,
+    checkout: string,
+    env: NodeJS.ProcessEnv,
+    { keepsWrites = true } = {},
+  ) {
+    this.keepsWrites = keepsWrites;
     this.folder = folder;
     this.checkout = realpathSync(checkout);
     this.env = env;
@@ -115,7 +125,7 @@ export class Confinement {
   }
 
   private mutantLayout(discards: boolean): Layout {
-    const kept = this.borrowed?.overlays ?? [];
+    const kept = (this.borrowed?.overlays ?? []).map((overlay) => this.branchOff(overlay));
     if (!discards) {
       const caches = sharedCaches(this.env, this.env.HOME ?? homedir());
       const writable = [this.checkout, this.newFolder(), ...existingFolders(caches)];
@@ -125,7 +135,17 @@ export class Confinement {
       [this.checkout, ...kept.map((one) => one.folder)].some((other) => other === folder);
     const folders = usualFolders(this.env).filter((folder) => !isCovered(folder));
     const overlays = this.overlaysOn(folders).filter(({ folder }) => !isCovered(folder));
-    return { isReadOnly: true, writable: [this.checkout], overlays: [...overlays, ...kept] };
+    const own = this.keepsWrites ? [] : this.overlaysOn([this.checkout]);
+    const writable = this.keepsWrites ? [this.checkout] : [];
+    return { isReadOnly: true, writable, overlays: [...overlays, ...own, ...kept] };
+  }
+
+  /** A mutant sees what earlier commands wrote to a folder, but leaves nothing for later ones. */
+  private branchOff({ folder, changes }: Overlay): Overlay {
+    const copy = this.newFolder();
+    // An overlay records deletions as device files and attributes, which Node cannot copy.
+    spawnSync("cp", ["-a", `${changes}/.`, copy], { stdio: "ignore" });
+    return { folder, changes: copy };
   }
 
   /** The checkout needs a mount of its own only where an overlay would otherwise hide it. */

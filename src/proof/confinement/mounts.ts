@@ -1,6 +1,6 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { unlessDenied, within } from "../../fs/entries.ts";
+import { ifAccessible, within } from "../../fs/entries.ts";
 
 export interface Mount {
   folder: string;
@@ -37,7 +37,7 @@ export function writableMounts(): Mount[] {
 export function splitAtMounts(folder: string, mounts: Mount[]): string[] {
   const inner = mounts.filter((mount) => within(folder, mount.folder));
   if (inner.length === 0) return [folder];
-  const entries = unlessDenied(() => readdirSync(folder, { withFileTypes: true })) ?? [];
+  const entries = ifAccessible(() => readdirSync(folder, { withFileTypes: true })) ?? [];
   return entries
     .filter((entry) => entry.isDirectory() && existsSync(`${folder}/${entry.name}/.`))
     .flatMap((entry) => splitAtMounts(join(folder, entry.name), inner));

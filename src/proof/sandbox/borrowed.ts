@@ -9,7 +9,7 @@ import {
   symlinkSync,
 } from "node:fs";
 import { dirname, isAbsolute, join, resolve } from "node:path";
-import { copyEntry, foldersOf, statOf, unlessDenied, within } from "../../fs/entries.ts";
+import { copyEntry, foldersOf, ifAccessible, statOf, within } from "../../fs/entries.ts";
 import { relocateEnvironment } from "../../languages/installed.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
 
@@ -47,7 +47,7 @@ export class BorrowedFiles {
     for (const path of environments.filter(isMissing))
       this.borrow(join(from, path), join(to, path));
     for (const path of [...builds.values(), ...files.values()].flat().filter(isMissing)) {
-      unlessDenied(() => this.addEntry(join(from, path), join(to, path)));
+      ifAccessible(() => this.addEntry(join(from, path), join(to, path)));
     }
     // A worktree inside the main checkout uses that one's packages.
     const above = foldersOf(from).find((folder) => existsSync(join(folder, "node_modules")));
@@ -66,7 +66,7 @@ export class BorrowedFiles {
     this.links.clear();
     for (const [path, original] of links.filter(([one]) => statOf(one)?.isSymbolicLink())) {
       rmSync(path);
-      unlessDenied(() => this.copyTree(original, path, original));
+      ifAccessible(() => this.copyTree(original, path, original));
       relocateEnvironment(path);
     }
     return links.length > 0;

@@ -1,19 +1,21 @@
-import { fstatSync, readdirSync, statSync } from "node:fs";
+import { fstatSync, readdirSync, readFileSync, statSync } from "node:fs";
 import { join } from "node:path";
-import { copyEntry, moveEntry, statOf, unlessDenied, versionStamp } from "../../fs/entries.ts";
-import type { Repo } from "../../git/repo.ts";
 import {
-  builtFrom,
-  type IgnoredFiles,
-  isOutputFolder,
-  mayBeInUse,
-  readIgnoredFiles,
-} from "./ignored-files.ts";
+  changedAt,
+  copyEntry,
+  ifAccessible,
+  moveEntry,
+  statOf,
+  versionStamp,
+} from "../../fs/entries.ts";
+import type { Repo } from "../../git/repo.ts";
+import { builtFrom, isOutputFolder, mayBeOutput } from "./built-files.ts";
+import { type IgnoredFiles, readIgnoredFiles } from "./ignored-files.ts";
 
 /** The record of a checkout's build output, as the runs on the unchanged code left it. */
 export interface OutputBackup {
-  /** The git-ignored folders that are build output as a whole. */
-  folders: string[];
+  /** The git-ignored files and folders that builds write to. */
+  entries: string[];
   /** Each file's path and `versionStamp`. Its copy is named after its index. */
   files: [path: string, stamp: string][];
 }
@@ -35,24 +37,25 @@ export class BuildOutput {
   }
 
   /** Backs up what a build of these sources may rewrite, unless that is done already. */
-  backUp(ignored: IgnoredFiles, sources: string[], wasBuilding: (time: number) => boolean): void {
+  backUp(ignored: IgnoredFiles, sources: string[], startedAt: number): void {
     const { top } = this.repo;
-    const { folders, files } = this.backup;
-    // What something else went on writing to after the build, such as a database, is no output.
-    const lastChange = (paths: string[]) =>
-      paths.reduce((last, path) => Math.max(last, statOf(join(top, path))?.ctimeMs ?? 0), 0);
-    const found = [...ignored.files].filter(
-      ([entry, paths]) =>
-        !folders.includes(entry) &&
-        (isOutputFolder(entry) || (!paths.some(mayBeInUse) && wasBuilding(lastChange(paths)))),
-    );
-    folders.push(...found.map(([entry]) => entry));
+    const { entries, files } = this.backup;
+    const knownEntries = new Set(entries);
+    const paths = builtFrom(top, ignored, sources);
+    for (const [entry, inside] of ignored.files) {
+      if (knownEntries.has(entry)) continue;
+      const output = inside.filter((path) => mayBeOutput(entry, path));
+      const wasBuilt = (path: string) => changedAt(join(top, path)) >= startedAt;
+      // An entry with no files may have been too large to list.
+      if (inside.length === 0 || !(isOutputFolder(entry) || output.some(wasBuilt))) continue;
+      entries.push(entry);
+      for (const path of output) paths.push(path);
+    }
     const known = new Set(files.map(([path]) => path));
-    const paths = [...found.flatMap(([, inside]) => inside), ...builtFrom(top, ignored, sources)];
-    for (const path of new Set(paths.filter((one) => !known.has(one) && !mayBeInUse(one)))) {
+    for (const path of new Set(paths.filter((one) => !known.has(one)))) {
       const stamp = versionStamp(join(top, path));
       if (stamp === null) continue;
-      unlessDenied(() => {
+      ifAccessible(() => {
         copyEntry(join(top, path), this.copyOf(files.length));
         files.push([path, stamp]);
       });
@@ -61,14 +64,18 @@ export class BuildOutput {
 
   /** The output files that are new or no longer as they were, but for those that are open. */
   listChanged(): string[] {
-    const { folders, files } = this.backup;
-    if (folders.length === 0 && files.length === 0) return [];
-    const stamps = new Map(files);
+    const { entries, files } = this.backup;
+    if (entries.length === 0 && files.length === 0) return [];
+    const known = new Set(files.map(([path]) => path));
     const ignored = readIgnoredFiles(this.repo).files;
-    const present = folders.flatMap((entry) => ignored.get(entry) ?? []);
-    const changed = [...new Set([...stamps.keys(), ...present])].filter(
-      (path) => !mayBeInUse(path) && stamps.get(path) !== versionStamp(join(this.repo.top, path)),
+    const added = entries.flatMap((entry) =>
+      (ignored.get(entry) ?? []).filter((path) => !known.has(path) && mayBeOutput(entry, path)),
     );
+    const rewritten = files.filter(([path, stamp], index) => {
+      const file = join(this.repo.top, path);
+      return stamp !== versionStamp(file) && !haveSameBytes(file, this.copyOf(index));
+    });
+    const changed = [...rewritten.map(([path]) => path), ...added];
     const open = changed.length > 0 ? openFiles() : new Set();
     return changed.filter((path) => !open.has(identity(statOf(join(this.repo.top, path)))));
   }
@@ -85,6 +92,12 @@ export class BuildOutput {
   private copyOf(index: number): string {
     return join(this.folder, "output", String(index));
   }
+}
+
+function haveSameBytes(one: string, other: string): boolean {
+  const [first, second] = [statOf(one), statOf(other)];
+  if (!first?.isFile() || !second?.isFile() || first.size !== second.size) return false;
+  return ifAccessible(() => readFileSync(one).equals(readFileSync(other))) ?? false;
 }
 
 function identity(stat: { dev: number; ino: number } | undefined): string {

@@ -1,120 +1,76 @@
-import { renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import {
-  moveEntry,
+  CLOCK_TICK_MS,
+  changedAt,
+  reachability,
   removeEmptyFolders,
-  removeTree,
   selfAndParents,
   statOf,
 } from "../../fs/entries.ts";
+import { localFolder } from "../../fs/local.ts";
 import { ownerName } from "../../fs/owner.ts";
-import { peekText, readBytes } from "../../fs/read.ts";
-import { listStrays, listTouched, listTracked, restoreFiles } from "../../git/checkout.ts";
+import { listStrays, listTracked, restoreFiles } from "../../git/checkout.ts";
 import { commitOf } from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { listOf } from "../../text.ts";
-import { BuildOutput, type OutputBackup } from "./build-output.ts";
-import { FileSwapper, type SwappedFile, touchAfter } from "./file-swap.ts";
+import { BuildOutput } from "./build-output.ts";
+import { EditFinder } from "./edit-finder.ts";
+import { FileSwapper, touchAfter } from "./file-swap.ts";
 import type { IgnoredFiles } from "./ignored-files.ts";
+import { swapFolder } from "./leftovers.ts";
 import type { Variant } from "./sandbox.ts";
-import { type SavedFile, SavedFiles } from "./saved-files.ts";
+import { SavedFiles } from "./saved-files.ts";
+import { removeRecord, type UndoRecord, writeRecord } from "./undo-record.ts";
 
-/** File times come from a clock that may be this far behind. */
-const CLOCK_TICK_MS = 10;
-const MAX_RECORD_MB = 500;
-const SNAPSHOT =
-  /\.snap\b|snapshots?(?:__)?\/|-regressions\/|(?:^|\/)testdata\/|\.(?:golden|received)\b/;
-const GENERATED = /@generated|DO NOT EDIT|auto-?generated/i;
-
-/** All that it takes to undo an in-place gate. It is on disk before each change to the checkout. */
-interface UndoRecord {
-  owner: string;
-  head: string | undefined;
-  startedAt: number;
-  /** The untracked files that were there before any command ran. */
-  untracked: string[];
-  swapped: SwappedFile[];
-  output: OutputBackup;
-  saved: SavedFile[];
-}
-
-/**
- * What an in-place gate has done to a checkout, and how to take it back without losing anything.
- */
+/** What an in-place gate has done to a checkout, and how to take it back with nothing lost. */
 export class CheckoutChanges {
+  readonly editFinder: EditFinder;
   private readonly repo: Repo;
-  private readonly folder: string;
+  private readonly root: string;
   private readonly notify: (message: string) => void;
   private readonly record: UndoRecord;
   private readonly swapper: FileSwapper;
   private readonly output: BuildOutput;
   private readonly saved: SavedFiles;
-  private readonly builds: [startedAt: number, endedAt: number][] = [];
-  /** Saved files that look like the user's own edits, and so are handed back at the end. */
-  private readonly edits = new Map<string, SavedFile>();
-  /** Files that commands are known to write. */
-  private readonly written = new Set<string>();
+  /** The saved names of files that look like the user's edits, and are handed back at the end. */
+  private readonly edits = new Map<string, string>();
   private current: Variant | undefined;
+  /** Whether someone may be editing files while the gate runs. */
   private isAttended = false;
-  /** After a kill, whatever changed later than this is the user's, and stays. */
-  private killedAt = Number.POSITIVE_INFINITY;
 
-  private constructor(
-    repo: Repo,
-    root: string,
-    folder: string,
-    notify: (message: string) => void,
-    record: UndoRecord,
-  ) {
+  constructor(repo: Repo, root: string, notify: (message: string) => void, record: UndoRecord) {
     this.repo = { ...repo, isUninterruptible: true };
-    this.folder = folder;
+    this.root = root;
     this.notify = notify;
     this.record = record;
-    this.swapper = new FileSwapper(this.repo, folder);
-    this.output = new BuildOutput(this.repo, folder, record.output);
-    this.saved = new SavedFiles(root, record.startedAt, record.saved);
+    this.editFinder = new EditFinder(this.repo);
+    this.swapper = new FileSwapper(this.repo, swapFolder(root));
+    this.output = new BuildOutput(this.repo, swapFolder(root), record.output);
+    this.saved = new SavedFiles(repo.top, root, record.startedAt);
   }
 
-  /** `isAttended` says that someone may be editing files while the gate runs. */
   static begin(
     repo: Repo,
     root: string,
-    folder: string,
     notify: (message: string) => void,
     { untracked, isAttended }: { untracked: string[]; isAttended: boolean },
   ): CheckoutChanges {
-    const changes = new CheckoutChanges(repo, root, folder, notify, {
+    const changes = new CheckoutChanges(repo, root, notify, {
       owner: ownerName(),
       head: commitOf(repo, "HEAD"),
       startedAt: Date.now() - CLOCK_TICK_MS,
-      untracked,
+      usersFiles: untracked,
       swapped: [],
-      output: { folders: [], files: [] },
-      saved: [],
+      output: { entries: [], files: [] },
     });
     changes.isAttended = isAttended;
     changes.write();
     return changes;
   }
 
-  /** The changes of a gate that was killed, if it had begun. */
-  static resume(repo: Repo, root: string, folder: string, notify: (message: string) => void) {
-    const file = join(folder, "record.json");
-    const bytes = readBytes(file, file, MAX_RECORD_MB);
-    return bytes && new CheckoutChanges(repo, root, folder, notify, JSON.parse(String(bytes)));
-  }
-
-  get owner(): string {
-    return this.record.owner;
-  }
-
-  noteBuild(startedAt: number, endedAt: number): void {
-    this.builds.push([startedAt - CLOCK_TICK_MS, endedAt]);
-  }
-
   apply(variant: Variant, hidden: string[], ignored: IgnoredFiles): void {
     const sources = [...variant.swap.keys()].map((path) => this.repo.prefix + path);
-    this.output.backUp(ignored, sources, (time) => this.wasBuilding(time));
+    this.output.backUp(ignored, sources, this.record.startedAt);
     this.record.swapped = this.swapper.prepare(variant.swap, hidden);
     this.current = variant;
     this.write();
@@ -123,144 +79,148 @@ export class CheckoutChanges {
 
   /** Makes the checkout its commit again, so that the next run sees nothing of this one. */
   undo(): void {
-    const { top } = this.repo;
-    const isLater = this.laterThanKill();
-    this.undoSwap(isLater);
-    const before = new Set(this.record.untracked);
-    const strays = listStrays(this.repo);
-    const edited = strays.edited.filter((path) => !isLater(path));
-    const added = strays.added.filter((path) => !before.has(path) && !isLater(path));
-    const present = [...edited, ...added].filter(
-      (path) => statOf(join(top, path))?.isDirectory() === false,
-    );
-    const isEdit = this.editFinder();
-    const likelyEdits = new Set(present.filter(isEdit));
-    for (const path of present) {
-      // An editor saves a file once. A command writes it in every run.
-      this.edits.delete(path);
-      this.written.add(path);
-    }
-    for (const file of this.save(present)) {
-      if (likelyEdits.has(file.path)) this.edits.set(file.path, file);
-    }
-    removeEmptyFolders(top, added, this.record.startedAt);
-    restoreFiles(this.repo, edited);
-    for (const path of edited) touchAfter(join(top, path), Date.now());
+    // A command that ran `git clean -x` has removed the file that keeps git out of this folder.
+    localFolder(this.root);
+    const usersFiles = new Set(this.record.usersFiles);
+    this.undoSwap(usersFiles);
+    this.undoStrays(usersFiles);
   }
 
   finish(wasInterrupted: boolean): void {
-    const { top } = this.repo;
     this.undo();
-    const output = this.output.listChanged().filter((path) => !this.changedAfterKill(path));
-    this.save(output.filter((path) => statOf(join(top, path))));
-    removeEmptyFolders(top, output, this.record.startedAt);
-    this.output.restore(output);
+    this.restoreOutput();
     // One run, or part of one, does not show that no command writes a file.
-    const edits = this.current && !wasInterrupted ? [...this.edits.values()] : [];
-    for (const { path } of edits) removeTree(join(top, path));
-    this.saved.putBack(edits, top);
-    const paths = listOf(
-      edits.map(({ path }) => path),
-      20,
-    );
-    if (paths) this.notify(`these files changed while the gate ran, and were not judged: ${paths}`);
+    if (this.current && !wasInterrupted) this.handBackEdits();
     const saved = this.saved.describe();
     if (saved) this.notify(saved);
-    if (commitOf(this.repo, "HEAD") !== this.record.head) {
+    if (this.hasHeadMoved()) {
       this.notify("HEAD moved while files were swapped; check that no commit took them in");
     }
-    rmSync(join(this.folder, "record.json"), { force: true });
+    removeRecord(swapFolder(this.root));
   }
 
-  /** Without the time of the kill, as after a power cut, the last step's time stands in for it. */
-  recover(killedAt = statOf(join(this.folder, "record.json"))?.mtimeMs ?? 0): void {
-    this.killedAt = killedAt;
+  /**
+   * Whatever changed after `killedAt` is the user's, and stays. That is recorded before anything is
+   * moved, because moving changes the times of files, and this process may be killed too.
+   */
+  recover(killedAt: number): void {
+    const { record, repo } = this;
+    const isLater = (path: string) => {
+      const nearest = selfAndParents(path).find((one) => statOf(join(repo.top, one))) ?? ".";
+      // A missing file goes by the time of its folder, unless the gate itself has moved it.
+      if (nearest !== path && this.saved.has(path)) return false;
+      return changedAt(join(repo.top, nearest)) > killedAt;
+    };
+    const { edited, added } = listStrays(repo);
+    const present = [...record.swapped.map(({ path }) => path), ...this.output.listChanged()];
+    const swapped = new Set(record.swapped.map(({ path }) => path));
+    const paths = [
+      ...[...edited, ...added].filter((path) => !swapped.has(path)),
+      ...present.filter((path) => statOf(join(repo.top, path))),
+    ];
+    record.usersFiles = [...record.usersFiles, ...paths.filter(isLater)];
+    record.owner = ownerName();
+    this.write();
     this.finish(true);
   }
 
-  private undoSwap(isLater: (path: string) => boolean): void {
-    const { top, prefix } = this.repo;
-    const { swapped, head, startedAt } = this.record;
+  private undoSwap(usersFiles: Set<string>): void {
+    const { prefix } = this.repo;
+    const { swapped, startedAt } = this.record;
     if (swapped.length === 0) return;
     // On another commit, only the files that it has too belong in the checkout.
-    const hasMoved = commitOf(this.repo, "HEAD") !== head;
-    const tracked = new Set(hasMoved ? listTracked(this.repo).map((path) => prefix + path) : []);
+    const tracked = this.hasHeadMoved()
+      ? new Set(listTracked(this.repo).map((path) => prefix + path))
+      : undefined;
     const leftAlone: string[] = [];
     this.swapper.undo(swapped, startedAt, ({ path, isHidden }, original) => {
-      const isTaken = statOf(join(top, path)) !== undefined;
-      if (isTaken ? isLater(path) : hasMoved && !isHidden && !tracked.has(path)) {
-        // Git has a tracked file's original, but nothing else has an ignored one's.
-        if (isHidden)
-          moveEntry(original, this.saved.locate(this.saved.add([path])[0] as SavedFile));
-        else if (isTaken) leftAlone.push(path);
-        return false;
-      }
-      if (isTaken) this.save([path], true);
-      return true;
+      const obstacle = this.obstacleTo(path);
+      const belongs = obstacle
+        ? !usersFiles.has(obstacle)
+        : isHidden || tracked?.has(path) !== false;
+      if (belongs && obstacle) this.saved.save(obstacle);
+      // Git has a tracked file's original, but nothing else has an ignored one's.
+      else if (!belongs && isHidden) this.saved.save(path, original);
+      else if (obstacle) leftAlone.push(path);
+      return belongs;
     });
     const edited = new Set(leftAlone.length > 0 ? listStrays(this.repo).edited : []);
-    const paths = listOf(
-      leftAlone.filter((path) => edited.has(path)),
-      20,
-    );
-    if (paths)
-      this.notify(`check these with \`git diff\`, as you edited a swapped version: ${paths}`);
+    const paths = leftAlone.filter((path) => edited.has(path));
+    this.name("check these with `git diff`, as you edited a swapped version", paths);
     this.record.swapped = [];
     this.write();
   }
 
-  /** Writing the record for each of many files would take too long, so their caller writes it. */
-  private save(paths: string[], isOneOfMany = false): SavedFile[] {
-    const files = this.saved.add(paths);
-    if (files.length > 0 && !isOneOfMany) this.write();
-    for (const file of files) moveEntry(join(this.repo.top, file.path), this.saved.locate(file));
-    return files;
-  }
-
-  /**
-   * Tells a person's edit from what a command wrote. Either is saved, so a mistake loses nothing.
-   */
-  private editFinder(): (path: string) => boolean {
-    if (!this.isAttended || this.current?.isMutant) return () => false;
-    const changedAt = (path: string) => statOf(join(this.repo.top, path))?.ctimeMs ?? 0;
-    if (!this.current) {
-      // On the unchanged code, a generator rewrites a tracked file with the same content.
-      const touched = listTouched(this.repo).filter(
-        (path) => changedAt(path) > this.record.startedAt,
-      );
-      const { edited } = listStrays(this.repo);
-      for (const path of touched) if (!edited.includes(path)) this.written.add(path);
+  /** Saves the files that commands or people have added or edited, and restores the edited ones. */
+  private undoStrays(usersFiles: Set<string>): void {
+    const { top } = this.repo;
+    const { startedAt } = this.record;
+    const strays = listStrays(this.repo);
+    const isSubmodule = (path: string) => statOf(join(top, path, ".git"));
+    const edited = strays.edited.filter((path) => !usersFiles.has(path) && !isSubmodule(path));
+    // An older file is listed only because something has changed the ignore rules.
+    const added = strays.added.filter(
+      (path) => !usersFiles.has(path) && changedAt(join(top, path)) >= startedAt,
+    );
+    const isWatching = this.isAttended && !this.current?.isMutant;
+    if (isWatching && !this.current) this.editFinder.noteRewrites(startedAt, new Set(edited));
+    const edits = isWatching ? this.editFinder.find([...added, ...edited]) : new Set();
+    // Git would delete whatever is in an edited file's way, even if it is ignored.
+    for (const path of [...edited, ...added]) {
+      const obstacle = this.obstacleTo(path);
+      if (obstacle === undefined) continue;
+      this.edits.delete(obstacle);
+      const name = this.saved.save(obstacle);
+      if (obstacle === path && edits.has(path)) this.edits.set(path, name);
     }
-    return (path) =>
-      !this.written.has(path) &&
-      !SNAPSHOT.test(path) &&
-      !this.wasBuilding(changedAt(path)) &&
-      !GENERATED.test(peekText(join(this.repo.top, path))?.slice(0, 500) ?? "");
+    removeEmptyFolders(top, added, startedAt);
+    restoreFiles(this.repo, edited);
+    for (const path of edited) touchAfter(join(top, path), Date.now());
   }
 
-  private wasBuilding(time: number): boolean {
-    return this.builds.some(([startedAt, endedAt]) => time >= startedAt && time <= endedAt + 1);
+  private restoreOutput(): void {
+    const { top } = this.repo;
+    const usersFiles = new Set(this.record.usersFiles);
+    const output = this.output.listChanged().filter((path) => !usersFiles.has(path));
+    const isReachable = reachability(top);
+    const paths = output.filter(isReachable);
+    const notice = this.saved.saveOutput(paths.filter((path) => statOf(join(top, path))));
+    removeEmptyFolders(top, paths, this.record.startedAt);
+    this.output.restore(paths);
+    if (notice) this.notify(notice);
   }
 
-  /** Must be asked before anything is moved, as that changes the times of files and folders. */
-  private laterThanKill(): (path: string) => boolean {
-    if (this.killedAt === Number.POSITIVE_INFINITY) return () => false;
-    const { edited, added } = listStrays(this.repo);
-    const paths = [...edited, ...added, ...this.record.swapped.map(({ path }) => path)];
-    const later = new Set(paths.filter((path) => this.changedAfterKill(path)));
-    return (path) => later.has(path);
+  /** An edit that turned a file into a folder, or a folder into a file, stays saved. */
+  private handBackEdits(): void {
+    const isReachable = reachability(this.repo.top);
+    const isFolder = (path: string) => statOf(join(this.repo.top, path))?.isDirectory();
+    const edits = [...this.edits].filter(
+      ([path, name]) => isReachable(path) && !isFolder(path) && !this.saved.isFolder(name),
+    );
+    this.saved.putBack(edits);
+    const paths = edits.map(([path]) => path);
+    this.name("these files changed while the gate ran, and were not judged", paths);
   }
 
-  /** A deleted file goes by the time of the nearest folder that is still there. */
-  private changedAfterKill(path: string): boolean {
-    if (this.killedAt === Number.POSITIVE_INFINITY) return false;
-    const stats = selfAndParents(path).flatMap((one) => statOf(join(this.repo.top, one)) ?? []);
-    return (stats[0]?.ctimeMs ?? 0) > this.killedAt;
+  /** What has to go before a file can be put at a path: that entry, or a file or link above it. */
+  private obstacleTo(path: string): string | undefined {
+    for (const one of selfAndParents(path).reverse().slice(1)) {
+      const stat = statOf(join(this.repo.top, one));
+      if (!stat) return undefined;
+      if (one === path || !stat.isDirectory()) return one;
+    }
+    return undefined;
+  }
+
+  private hasHeadMoved(): boolean {
+    return commitOf(this.repo, "HEAD") !== this.record.head;
+  }
+
+  private name(message: string, paths: string[]): void {
+    if (paths.length > 0) this.notify(`${message}: ${listOf(paths, 20)}`);
   }
 
   private write(): void {
-    const file = join(this.folder, "record.json");
-    writeFileSync(`${file}.draft`, JSON.stringify(this.record), { flush: this.isAttended });
-    renameSync(`${file}.draft`, file);
+    writeRecord(swapFolder(this.root), this.record, this.isAttended);
   }
 }

@@ -2,6 +2,7 @@ import { appendFileSync, existsSync, mkdirSync, realpathSync } from "node:fs";
 import { basename, delimiter, dirname, isAbsolute, join, relative, resolve } from "node:path";
 import {
   copyEntry,
+  ifAccessible,
   removeEmptyFolders,
   removeTree,
   selfAndParents,
@@ -17,13 +18,9 @@ import { Confinement } from "../confinement/confinement.ts";
 import { environmentFor } from "../environment.ts";
 import type { Checkout } from "../request.ts";
 import { BorrowedFiles } from "./borrowed.ts";
+import { filesToHide, possibleCopies } from "./built-files.ts";
 import { FileSwapper, type SwappedFile, touchAfter } from "./file-swap.ts";
-import {
-  filesToHide,
-  type IgnoredFiles,
-  possibleCopies,
-  readIgnoredFiles,
-} from "./ignored-files.ts";
+import { type IgnoredFiles, readIgnoredFiles } from "./ignored-files.ts";
 import type { Sandbox, Variant } from "./sandbox.ts";
 
 /** A copy of the checkout, with what git ignores there. The user's own files are only read. */
@@ -140,11 +137,9 @@ function activeEnvironments(env: NodeJS.ProcessEnv): string[] {
   return [...new Set(folders)].filter((folder) => installedKind(folder) === "environment");
 }
 
-/**
- * A link in place of a folder, or a folder that ignores itself, escapes the user's ignore rules.
- */
+/** A link in place of a folder, or a folder that ignores itself, escapes the ignore rules. */
 function exclude({ gitDir }: Repo, paths: string[]): void {
-  const lines = paths.map((path) => `\n/${path.replace(/[\\*?[]/g, "\\$&")}`);
+  const lines = paths.map((path) => `\n/${path.replace(/[\\*?[]/g, "\\$&").replaceAll("\n", "?")}`);
   appendFileSync(join(gitDir, "info/exclude"), lines.join(""));
 }
 
@@ -156,7 +151,9 @@ function copyEdits(from: string, copy: Repo, uncommitted: string[], installed: S
   removeEmptyFolders(copy.top, paths);
   for (const path of paths) {
     const original = join(from, path);
-    if (statOf(original)?.isDirectory() === false) copyEntry(original, join(copy.top, path));
+    if (statOf(original)?.isDirectory() === false) {
+      ifAccessible(() => copyEntry(original, join(copy.top, path)));
+    }
   }
   stage(copy, paths);
 }

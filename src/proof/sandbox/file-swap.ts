@@ -1,8 +1,8 @@
 import { chmodSync, lutimesSync, mkdirSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import {
-  foldersOf,
   moveEntry,
+  reachability,
   removeEmptyFolders,
   removeTree,
   statOf,
@@ -46,7 +46,7 @@ export class FileSwapper {
     const versions = files.flatMap(({ path, content }): [string, Version][] =>
       content && typeof content !== "string" ? [[path, content]] : [],
     );
-    removeTree(this.prepared(""));
+    for (const leftover of ["prepared", "originals"]) removeTree(join(this.folder, leftover));
     mkdirSync(this.prepared(""), { recursive: true });
     writeVersions(this.repo, join(this.folder, "index"), versions, this.prepared(""));
     const swapped = files.flatMap(({ path, content }): SwappedFile[] => {
@@ -71,13 +71,13 @@ export class FileSwapper {
 
   apply(files: SwappedFile[]): void {
     const { top } = this.repo;
-    const isReachable = this.reachability();
+    const isReachable = reachability(top);
     for (const [index, { path }] of files.entries()) {
       const file = join(top, path);
       if (statOf(file) && isReachable(path)) moveEntry(file, this.original(index));
     }
     removeEmptyFolders(top, pathsOf(files.filter(({ stamp }) => stamp === null)));
-    const isWritable = this.reachability();
+    const isWritable = reachability(top);
     for (const { path, stamp } of files) {
       if (stamp !== null && isWritable(path)) moveEntry(this.prepared(path), join(top, path));
     }
@@ -94,7 +94,7 @@ export class FileSwapper {
     makeRoom: (file: SwappedFile, original: string) => boolean,
   ): void {
     const { top } = this.repo;
-    const isReachable = this.reachability();
+    const isReachable = reachability(top);
     const ours = files.filter(
       ({ path, stamp }) => stamp && stamp === versionStamp(join(top, path)) && isReachable(path),
     );
@@ -107,17 +107,6 @@ export class FileSwapper {
       if (!file.isHidden) touchAfter(this.original(index), swappedAt);
       moveEntry(this.original(index), join(top, file.path));
     }
-  }
-
-  /** A path behind a link is somebody else's, and one behind a file cannot exist. */
-  private reachability(): (path: string) => boolean {
-    const known = new Map<string, boolean>([[".", true]]);
-    const isOpen = (folder: string) => {
-      const open = known.get(folder) ?? statOf(join(this.repo.top, folder))?.isDirectory() ?? true;
-      known.set(folder, open);
-      return open;
-    };
-    return (path) => foldersOf(path).every(isOpen);
   }
 
   private prepared(path: string): string {

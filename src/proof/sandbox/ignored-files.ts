@@ -1,23 +1,17 @@
-import { existsSync, readdirSync, realpathSync } from "node:fs";
+import { readdirSync, realpathSync } from "node:fs";
 import { basename, join } from "node:path";
-import { foldersOf, statOf, unlessDenied, within } from "../../fs/entries.ts";
-import { HOME } from "../../fs/layout.ts";
-import { peekText } from "../../fs/read.ts";
+import { ifAccessible, statOf, within } from "../../fs/entries.ts";
+import { HOME, LOCAL } from "../../fs/layout.ts";
 import { listUntracked } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
 import { installedKind, isToolCache } from "../../languages/installed.ts";
-import type { Variant } from "./sandbox.ts";
+import { scratchParent } from "./leftovers.ts";
 
 /** The most of a project's git-ignored files that is copied or backed up. */
 const MAX_BYTES = 2 * 2 ** 30;
 const MAX_FILES = 50_000;
 
 const OTHER_CACHE = /^\.(?:cache|idea|vscode|DS_Store|git)$/;
-const OUTPUT_FOLDER = /^(?:dist\w*|_?build|out|lib|esm|cjs|target|bin|obj|gen|_*generated_*)$/;
-const FRAMEWORK_OUTPUT = /^\.(?:next|nuxt|output|svelte-kit)$/;
-const COMPILED = /\.(?:[cm]?[jt]s|map|pyc?|class|jar|o|so|dll|dylib|node|wasm|exe)$/;
-/** Logs and databases, which some process may have open. */
-const IN_USE = /\.(?:log|out|err|pid|db|sqlite3?)(?:-\w+)?$/;
 
 /** What a checkout contains besides its commit, as paths from its top. */
 export interface IgnoredFiles {
@@ -48,15 +42,21 @@ export function readIgnoredFiles(repo: Repo): IgnoredFiles {
     builds: new Map(),
     files: new Map(),
   };
+  // A link or TMPDIR can put sp's own folders anywhere in the checkout.
+  const own = [join(top, repo.prefix, LOCAL), scratchParent()].map((folder) =>
+    ifAccessible(() => within(realpathSync(top), realpathSync(folder))),
+  );
+  const isOwn = (path: string) =>
+    path.split("/").includes(HOME) || own.some((one) => one && `${path}/`.startsWith(`${one}/`));
   let room = { bytes: MAX_BYTES, files: MAX_FILES };
   const walk = (path: string, files: string[]): boolean => {
     const stat = statOf(join(top, path));
-    if (!stat || isCache(basename(path)) || path.split("/").includes(HOME)) return true;
+    if (!stat || isCache(basename(path)) || isOwn(path)) return true;
     const kind = stat.isFile() ? undefined : kindOf(path);
     if (kind === "packages") found.packages.push(path);
     else if (kind === "environment") found.environments.push(path);
     else if (stat.isDirectory()) {
-      const names = readdirSync(join(top, path));
+      const names = ifAccessible(() => readdirSync(join(top, path))) ?? [];
       return names.includes(".git") || names.every((name) => walk(`${path}/${name}`, files));
     } else if (stat.isFile() || stat.isSymbolicLink()) {
       files.push(path);
@@ -69,7 +69,7 @@ export function readIgnoredFiles(repo: Repo): IgnoredFiles {
   for (const entry of [...entries.filter((path) => !builds.has(path)), ...builds]) {
     const roomBefore = room;
     const files: string[] = [];
-    const fits = unlessDenied(() => walk(entry, files));
+    const fits = walk(entry, files);
     if (!fits) room = roomBefore;
     found[builds.has(entry) ? "builds" : "files"].set(entry, fits ? files : []);
   }
@@ -78,75 +78,6 @@ export function readIgnoredFiles(repo: Repo): IgnoredFiles {
 
 function isCache(name: string): boolean {
   return OTHER_CACHE.test(name) || isToolCache(name);
-}
-
-export function isOutputFolder(entry: string): boolean {
-  return [OUTPUT_FOLDER, FRAMEWORK_OUTPUT].some((names) => names.test(basename(entry)));
-}
-
-export function mayBeInUse(path: string): boolean {
-  return IN_USE.test(path);
-}
-
-/** The ignored files that a build may have made. Settings and data are not among them. */
-function builtFiles(top: string, { files }: IgnoredFiles): string[] {
-  const isProgram = (path: string) => {
-    const stat = statOf(join(top, path));
-    return COMPILED.test(path) || (stat?.isFile() === true && (stat.mode & 0o100) !== 0);
-  };
-  return [...files].flatMap(([entry, paths]) =>
-    paths.filter((path) => !mayBeInUse(path) && (isOutputFolder(entry) || isProgram(path))),
-  );
-}
-
-/** What a compiler made of these sources. Few compilers remove that when the source goes. */
-export function builtFrom(top: string, ignored: IgnoredFiles, sources: string[]): string[] {
-  const stemOf = (path: string) => path.replace(/[.$][^/]*$/, "");
-  const belowSourceRoot = (path: string) =>
-    /(?:^|\/)(?:src\/(?:main|test)\/\w+|src|lib)\/(.+)/.exec(path)?.[1];
-  const stems = new Set(sources.map((path) => stemOf(belowSourceRoot(path) ?? basename(path))));
-  return builtFiles(top, ignored).filter((file) => {
-    const parts = stemOf(file).split("/");
-    return parts.some((_, index) => stems.has(parts.slice(index).join("/")));
-  });
-}
-
-/** All that tests could run instead of these sources: build output, and installed packages. */
-export function possibleCopies(top: string, ignored: IgnoredFiles, sources: string[]): string[] {
-  const folders = [...new Set(sources.flatMap(foldersOf))];
-  const names = folders.flatMap((folder) => {
-    const manifest = peekText(join(top, folder, "package.json")) ?? "";
-    return /"name"\s*:\s*"([@\w][\w./-]*)"/.exec(manifest)?.[1] ?? [];
-  });
-  const installed = ignored.packages
-    .flatMap((packages) => names.map((name) => `${packages}/${name}`))
-    .filter((path) => !path.includes("..") && isInstalledCopy(top, path));
-  const built = builtFiles(top, ignored).filter((file) => !basename(file).startsWith("."));
-  return [...built, ...installed];
-}
-
-/** A workspace's link leads to the source itself, and so is no copy. */
-function isInstalledCopy(top: string, path: string): boolean {
-  if (!existsSync(join(top, path))) return false;
-  if (within(top, realpathSync(join(top, path, ".."))) === undefined) return false;
-  const real = within(top, realpathSync(join(top, path)));
-  return real === undefined || real.includes("node_modules");
-}
-
-/** The ignored files that a variant's tests must not see. Its paths are from the project's root. */
-export function filesToHide(
-  { top, prefix }: Repo,
-  ignored: () => IgnoredFiles,
-  { swap, withoutCopiesOf = [] }: Variant,
-): string[] {
-  const removed = [...swap].flatMap(([path, content]) => (content === null ? prefix + path : []));
-  const sources = withoutCopiesOf.map((path) => prefix + path);
-  return [
-    ...new Set([
-      ...(removed.length > 0 ? builtFrom(top, ignored(), removed) : []),
-      ...(sources.length > 0 ? possibleCopies(top, ignored(), sources) : []),
-    ]),
-  ];
 }
 
 /** The absolute paths of the folders that toolchains have installed or built into. */

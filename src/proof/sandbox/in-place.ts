@@ -1,23 +1,19 @@
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { foldersOf } from "../../fs/entries.ts";
+import { ownerName } from "../../fs/owner.ts";
 import { listStrays } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readStatus } from "../../git/status.ts";
 import { languageOf } from "../../languages/index.ts";
-import { installedKind } from "../../languages/installed.ts";
+import { installedKind, isGeneratedFolder } from "../../languages/installed.ts";
 import { listOf } from "../../text.ts";
 import { Confinement } from "../confinement/confinement.ts";
 import { type Checkout, isCi, type RunSettings } from "../request.ts";
+import { filesToHide, possibleCopies } from "./built-files.ts";
 import { CheckoutChanges } from "./checkout-changes.ts";
-import {
-  filesToHide,
-  type IgnoredFiles,
-  listInstalled,
-  possibleCopies,
-  readIgnoredFiles,
-} from "./ignored-files.ts";
-import { swapFolder } from "./leftovers.ts";
+import { type IgnoredFiles, listInstalled, readIgnoredFiles } from "./ignored-files.ts";
+import { GATE_VARIABLE } from "./leftovers.ts";
 import { lockCheckout } from "./recovery.ts";
 import type { Sandbox, Variant } from "./sandbox.ts";
 
@@ -34,17 +30,18 @@ export class InPlaceSandbox implements Sandbox {
   constructor(checkout: Checkout, { env, onNotice }: RunSettings, scratch: string) {
     this.repo = checkout.repo;
     this.root = checkout.root;
-    this.env = env;
+    this.env = { ...env, [GATE_VARIABLE]: ownerName() };
     this.unlock = lockCheckout(this.root, onNotice);
     try {
       const untracked = refuseUncommitted(checkout);
-      const folder = swapFolder(this.root);
       const start = { untracked, isAttended: !isCi(env) };
-      this.confinement = new Confinement(join(scratch, "confinement"), this.repo.top, env);
+      this.confinement = new Confinement(join(scratch, "confinement"), this.repo.top, env, {
+        keepsWrites: false,
+      });
       // In CI the checkout is thrown away. Elsewhere the user goes on using these folders.
       const installed = isCi(env) ? [] : listInstalled(this.repo);
       if (installed.length > 0) this.confinement.protect(installed);
-      this.changes = CheckoutChanges.begin(this.repo, this.root, folder, onNotice, start);
+      this.changes = CheckoutChanges.begin(this.repo, this.root, onNotice, start);
     } catch (error) {
       this.unlock();
       throw error;
@@ -64,7 +61,7 @@ export class InPlaceSandbox implements Sandbox {
   }
 
   noteBuild(startedAt: number, endedAt: number): void {
-    this.changes.noteBuild(startedAt, endedAt);
+    this.changes.editFinder.noteBuild(startedAt, endedAt);
   }
 
   stopBorrowing(): boolean {
@@ -89,8 +86,9 @@ function refuseUncommitted({ repo, changes }: Checkout): string[] {
   const untracked = new Set(listStrays(repo, status).added);
   const swapped = new Set(changes.map(({ path }) => repo.prefix + path));
   const isInstalled = (path: string) =>
-    /(^|\/)target\//.test(path) ||
-    foldersOf(path).some((folder) => installedKind(join(repo.top, folder)));
+    foldersOf(path).some(
+      (folder) => isGeneratedFolder(basename(folder)) || installedKind(join(repo.top, folder)),
+    );
   const matters = (path: string) =>
     !untracked.has(path) || swapped.has(path) || (languageOf(path) && !isInstalled(path));
   const changed = status.uncommitted.filter(matters);

@@ -5,6 +5,9 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { LOCAL } from "../../fs/layout.ts";
 
+/** Names the in-place gate that started a command, so that tests may themselves run `sp`. */
+export const GATE_VARIABLE = "SP_IN_PLACE_GATE";
+
 /** Contains the scratch folder of each of this user's running proofs. */
 export function scratchParent(): string {
   return join(tmpdir(), `sp-gate-${process.getuid?.() ?? "user"}`);
@@ -22,9 +25,11 @@ export function swapFolder(root: string): string {
   return join(root, LOCAL, "swap");
 }
 
-/**
- * Cleans up after a proof that was killed. It refuses to go on while one is swapping files here.
- */
+export function swapLock(root: string): string {
+  return join(root, LOCAL, "swap-lock");
+}
+
+/** Cleans up after a proof that was killed. It refuses to go on while one is swapping files. */
 export async function cleanUpLeftovers(
   root: string | undefined,
   warn: (message: string) => void,
@@ -34,5 +39,6 @@ export async function cleanUpLeftovers(
   if (!hasScratch && !hasSwap) return;
   const { recoverCheckout, removeStaleScratch } = await import("./recovery.ts");
   if (hasScratch) removeStaleScratch();
-  if (hasSwap) recoverCheckout(root, warn);
+  const parent = process.env[GATE_VARIABLE];
+  if (hasSwap && !(parent && existsSync(join(swapLock(root), parent)))) recoverCheckout(root, warn);
 }

@@ -53,7 +53,7 @@ export class SandboxPool {
   private readonly running = new Set<Promise<unknown>>();
   private stopReason: unknown;
   private confinementFails = false;
-  private hasInstalledOtherCode = false;
+  private needsFinalBuild = false;
 
   private constructor(checkout: Checkout, settings: RunSettings, scratch: string) {
     this.checkout = checkout;
@@ -61,9 +61,7 @@ export class SandboxPool {
     this.scratch = scratch;
   }
 
-  /**
-   * Calls `use` with a pool. However that ends, the copies are gone and the checkout is restored.
-   */
+  /** Calls `use` with a pool. However that ends, copies are gone and the checkout is restored. */
   static async with<Result>(
     checkout: Checkout,
     settings: RunSettings,
@@ -78,7 +76,7 @@ export class SandboxPool {
     for (const signal of SIGNALS) process.on(signal, interrupt);
     try {
       const result = await use(pool);
-      await pool.reinstall();
+      await pool.buildAgain();
       return result;
     } catch (error) {
       // Ctrl-C reaches git too, whose failure then comes in ahead of the signal.
@@ -183,7 +181,8 @@ export class SandboxPool {
     const result = await this.start(slot, launcher, job);
     sandbox.noteBuild?.(startedAt, Date.now());
     const installs = result.found.length > 0 || INSTALLS.some((word) => build.includes(word));
-    if (installs && !isConfined && variant !== UNCHANGED) this.hasInstalledOtherCode = true;
+    const outlivesGate = this.settings.inPlace || (installs && !isConfined);
+    if (outlivesGate && variant !== UNCHANGED) this.needsFinalBuild = true;
     return { launcher, failedBuild: result.exit === 0 ? undefined : result };
   }
 
@@ -213,10 +212,10 @@ export class SandboxPool {
     });
   }
 
-  /** A build such as `mvn install` must not leave the old code installed on the user's machine. */
-  private async reinstall(): Promise<void> {
+  /** A build such as `mvn install` must not leave the old code on the user's machine. */
+  private async buildAgain(): Promise<void> {
     const [slot] = this.slots;
-    if (!slot || !this.hasInstalledOtherCode || isCi(this.settings.env)) return;
+    if (!slot || !this.needsFinalBuild || isCi(this.settings.env)) return;
     await this.prepare(slot, UNCHANGED, this.keyOf(UNCHANGED));
   }
 }

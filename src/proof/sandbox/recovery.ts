@@ -1,4 +1,4 @@
-import { existsSync, readdirSync } from "node:fs";
+import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { removeTree, statOf } from "../../fs/entries.ts";
@@ -7,8 +7,9 @@ import { tryLock, unlock } from "../../fs/lock.ts";
 import { hasEnded, ownerName, startHeartbeat } from "../../fs/owner.ts";
 import { openRepo } from "../../git/repo.ts";
 import { CheckoutChanges } from "./checkout-changes.ts";
-import { scratchParent, swapFolder } from "./leftovers.ts";
+import { scratchParent, swapFolder, swapLock } from "./leftovers.ts";
 import { afterKill, removeScratch } from "./scratch.ts";
+import { readRecord, recordFile } from "./undo-record.ts";
 
 /** Copying a large tree can hold up a heartbeat for this long. */
 const SILENCE_MS = 60_000;
@@ -32,7 +33,8 @@ export function recoverCheckout(root: string, warn: (message: string) => void): 
  * Returns the function to call once the checkout is in order again.
  */
 export function lockCheckout(root: string, warn: (message: string) => void): () => void {
-  const lock = join(localFolder(root), "swap-lock");
+  localFolder(root);
+  const lock = swapLock(root);
   const folder = swapFolder(root);
   // This file's time is the moment of the kill. Whatever changed after that, the user changed.
   const killMark = (owner: string) => join(folder, `killed.${basename(owner)}`);
@@ -43,19 +45,28 @@ export function lockCheckout(root: string, warn: (message: string) => void): () 
       "wait until it ends",
     );
   }
-  const changes = CheckoutChanges.resume(openRepo(root), root, folder, warn);
-  if (changes) {
-    warn("an earlier `sp gate --in-place` was killed here; putting its files back");
-    changes.recover(statOf(killMark(changes.owner))?.mtimeMs);
-  }
-  removeTree(folder);
-  localFolder(root, basename(folder));
   const stopHeartbeat = startHeartbeat(join(lock, ownerName()));
   const cancel = afterKill(': > "$0"', killMark(ownerName()));
+  const record = readRecord(folder);
+  if (record) {
+    warn("an earlier `sp gate --in-place` was killed here; putting its files back");
+    // After a power cut there is no mark, and the time of the last step has to do.
+    const lastSign = statOf(killMark(record.owner)) ?? statOf(recordFile(folder));
+    new CheckoutChanges(openRepo(root), root, warn, record).recover(lastSign?.mtimeMs ?? 0);
+  }
+  removeTree(folder);
+  shieldFromGitClean(localFolder(root, basename(folder)));
   return () => {
     stopHeartbeat();
     cancel();
     removeTree(folder);
     unlock(lock);
   };
+}
+
+/** `git clean -fdx` spares a folder that looks like a repository, and so the originals in it. */
+function shieldFromGitClean(folder: string): void {
+  for (const name of ["objects", "refs"])
+    mkdirSync(join(folder, ".git", name), { recursive: true });
+  writeFileSync(join(folder, ".git/HEAD"), "ref: refs/heads/main\n");
 }

@@ -1,5 +1,6 @@
 import { spawn } from "node:child_process";
-import { mkdirSync, realpathSync, rmdirSync } from "node:fs";
+import { mkdirSync, realpathSync, rmdirSync, writeFileSync } from "node:fs";
+import type { Socket } from "node:net";
 import { dirname, join } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../errors.ts";
 import { removeTree } from "../../fs/entries.ts";
@@ -14,6 +15,8 @@ export interface Scratch {
 /** A private temporary folder. It may get a copy of `.env`, so it goes even if we are killed. */
 export function createScratch(): Scratch {
   const folder = makeFolder();
+  // TMPDIR may be inside the checkout.
+  writeFileSync(join(folder, ".gitignore"), "*\n");
   const stopHeartbeat = startHeartbeat(folder);
   const cancel = afterKill('chmod -R u+rwX "$0"; rm -rf "$0"; rmdir "${0%/*}"', folder);
   return {
@@ -71,6 +74,7 @@ export function afterKill(script: string, path: string): () => void {
     stdio: ["pipe", "ignore", "ignore"],
   });
   watcher.on("error", () => {}).unref();
+  (watcher.stdin as Socket).unref();
   return () => {
     watcher.kill("SIGKILL");
     watcher.stdin.destroy();
