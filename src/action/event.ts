@@ -17,6 +17,7 @@ const Payload = z.object({
 /** What started the job, and where. */
 export interface WorkflowEvent extends z.infer<typeof Payload> {
   server: string;
+  repositoryUrl: string | undefined;
   runUrl: string | undefined;
   /** Undefined when there is no token. */
   openApi: () => Promise<Api | undefined>;
@@ -58,6 +59,7 @@ export async function readEvent({ mode, token, base }: ActionInputs): Promise<Wo
   return {
     ...parsed.data,
     server,
+    repositoryUrl: repository && `${server}/${repository}`,
     runUrl: repository && runId ? `${server}/${repository}/actions/runs/${runId}` : undefined,
     openApi: async () => {
       if (!token) return undefined;

@@ -20,11 +20,12 @@ export function log(text: string): void {
   core.info(withoutCommands(text).replace(/^([^\S\n]*):(?=:)/gm, "$1: "));
 }
 
-export function annotate({ level, title, message, file, line }: Annotation): void {
+export function annotate({ level, title, message, file, line, endLine }: Annotation): void {
   LEVELS[level](withoutCommands(message), {
     title,
     file: file && withoutCommands(file),
     startLine: line,
+    endLine,
   });
 }
 

@@ -10,7 +10,7 @@ import { gatherEvent } from "./checkout.ts";
 import { readEvent, type WorkflowEvent } from "./event.ts";
 import { type ActionInputs, readInputs } from "./inputs.ts";
 import { log, warn, withStepLogs } from "./log.ts";
-import { type Destination, publishFailure, publishVerdict } from "./publish.ts";
+import { type Destination, fileUrls, publishFailure, publishVerdict } from "./publish.ts";
 import { collectResults, saveResults } from "./results.ts";
 
 /** Runs the step, and returns its exit code. Every error is reported here. */
@@ -46,6 +46,7 @@ async function gate(
   destination.project = findRepo(findRoot(cwd) ?? cwd)?.prefix;
   destination.conversation = inputs.comment ? conversation : undefined;
   const facts = gatherEvent(event, inputs);
+  if (event.repositoryUrl) destination.fileUrl = fileUrls(event.repositoryUrl, facts);
   destination.canOverride = conversation !== undefined && facts.config.gate.override !== "nobody";
   const verdict = await runGate(facts, {
     shard,

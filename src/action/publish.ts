@@ -2,8 +2,10 @@ import { mkdtempSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setOutput, summary } from "@actions/core";
 import { messageOf } from "../errors.ts";
+import type { Facts } from "../gate/facts.ts";
 import type { Verdict } from "../gate/judge.ts";
 import { annotationsOf } from "../report/annotations.ts";
+import type { FileUrl } from "../report/function-list.ts";
 import { renderTerminal } from "../report/terminal.ts";
 import { type ReportOptions, renderFailure, renderVerdict } from "../report/verdict.ts";
 import { findingsAt } from "../report/wording.ts";
@@ -20,6 +22,25 @@ const SUMMARY_LIMIT = 1_000_000;
  */
 export interface Destination extends Omit<ReportOptions, "limit"> {
   conversation?: Conversation;
+}
+
+/**
+ * Links each changed file at the pull request's head. Line numbers come from the commit that was
+ * tested, so a file that differs there, as it may in a test merge, is linked at that commit.
+ */
+export function fileUrls(repositoryUrl: string, { repo, head, checkout }: Facts): FileUrl {
+  const blobsAtHead = new Map(head.changes.map(({ path, after }) => [path, after?.blob]));
+  const urls = checkout.changes.map(({ path, after }): [string, string] => {
+    const { commit } = blobsAtHead.get(path) === after?.blob ? head : checkout;
+    const encoded = (repo.prefix + path).split("/").map(encodeURIComponent).join("/");
+    // A parenthesis could end a Markdown link.
+    return [
+      path,
+      `${repositoryUrl}/blob/${commit}/${encoded.replaceAll("(", "%28").replaceAll(")", "%29")}`,
+    ];
+  });
+  const byPath = new Map(urls);
+  return (path) => byPath.get(path);
 }
 
 export async function publishVerdict(verdict: Verdict, destination: Destination): Promise<void> {

@@ -4,8 +4,15 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask } from "../gate/rules/runs.ts";
 import { listOf, plural } from "../text.ts";
+import { describeCounts, listsFunctions, summariseFunctions } from "./functions.ts";
 import { clip, code, list, prose, text } from "./markdown.ts";
-import { describeResult, describeScope, findingsAt, shortCommit } from "./wording.ts";
+import {
+  describeResult,
+  describeScope,
+  findingsAt,
+  shortCommit,
+  thingsToReview,
+} from "./wording.ts";
 
 /** Longer messages are cut short here, and shown in full further down. */
 export const MAX_HEADLINE_MESSAGE = 400;
@@ -15,6 +22,7 @@ export function renderHeadline(verdict: Verdict): string {
   const isComplete = verdict.rules === "all";
   const lines = [
     reasonLine(verdict),
+    functionsLine(verdict),
     verifiedLine(verdict),
     isComplete ? proofLine(verdict) : "",
     isComplete ? declaredLine(verdict) : "",
@@ -27,13 +35,12 @@ function title(verdict: Verdict): string {
   const warnings = findingsAt(verdict, "warn").length;
   const scope = describeScope(verdict);
   if (blocks > 0) return `❌ Do not merge: blocked by ${plural(blocks, "problem")}`;
-  if (scope) return `✅ This part of the check passed: ${scope}`;
+  const [icon, toReview] = warnings > 0 ? ["⚠️", `, with ${thingsToReview(warnings)}`] : ["✅", ""];
+  if (scope) return `${icon} This part of the check passed${toReview}: ${scope}`;
   if (verdict.override) {
     return `⚠️ This check passed only because ${text(verdict.override.by)} overrode it`;
   }
-  return warnings > 0
-    ? `⚠️ This check passed, with ${plural(warnings, "warning")}`
-    : "✅ This check passed";
+  return `${icon} This check passed${toReview}`;
 }
 
 function reasonLine(verdict: Verdict): string {
@@ -52,12 +59,25 @@ function reasonLine(verdict: Verdict): string {
     const why = `**Why:** ${sentence(explainMutants(block.message))}${more}`;
     parts.push(`${why}<br>**Fix:** ${sentence(block.fix)} <sub>${block.rule}</sub>`);
   }
-  // Exceptions are left to the line about what was declared.
-  const warning = findingsAt(verdict, "warn").find(({ rule }) => rule !== "exception");
+  // Exceptions and untested functions have their own lines.
+  const warning = findingsAt(verdict, "warn").find(
+    (finding) => finding.rule !== "exception" && !listsFunctions(finding, verdict.functions),
+  );
   if (warning && parts.length === 0) {
     parts.push(`**Warning:** ${sentence(explainMutants(warning.message))}`);
   }
   return parts.join(" ");
+}
+
+function functionsLine({ functions }: Verdict): string {
+  const summary = summariseFunctions(functions);
+  if (summary.total === 0) return "";
+  const counts = `**${describeCounts(summary)}**`;
+  if (summary.notChecked.length === summary.total) return `${counts}.`;
+  return (
+    `${counts} (verified). Tested means that a test fails when CI breaks or undoes a ` +
+    "changed line."
+  );
 }
 
 function verifiedLine({ runs, approval, roborev }: Verdict): string {
@@ -94,13 +114,14 @@ function proofLine({ tasks, works }: Verdict): string {
     return `${ids.length > 1 ? "Tasks" : "Task"} ${listOf(ids)}`;
   };
   const [proven, failed, weak] = [name("proven"), name("failed"), name("weak")];
-  const [notChecked, exempt] = [name("not-checked"), name("exempt")];
+  const [partial, notChecked, exempt] = [name("partial"), name("not-checked"), name("exempt")];
   const count = idsWith("proven").length;
   const share = count < done.length ? `${count} of ${done.length} tasks` : describeAll(count);
   return joinSentences(
     proven &&
       `**Proven** (verified): for ${share}, at least one test fails without the change, or ` +
         "catches a small bug that CI added. Some changed lines may still be untested.",
+    partial && `**Partly proven:** the tests of ${partial} notice only some of the change.`,
     failed && `**Not proven:** the tests of ${failed} do not show that the change works.`,
     weak && `**Weak proof:** the tests of ${weak} may not catch a bug.`,
     notChecked && `**Not checked:** whether the tests of ${notChecked} would catch a bug.`,

@@ -48,10 +48,10 @@ export function prose(value: string): string {
   return parts.map((part, index) => (index % 2 === 1 ? code(part) : text(part))).join("");
 }
 
-export function fence(lines: string[]): string {
+export function fence(lines: string[], language: "text" | "diff" = "text"): string {
   const body = splitBacktickRuns(stripControlCodes(lines.join("\n")));
   const delimiter = delimiterFor(body, 3);
-  return `${delimiter}text\n${body}\n${delimiter}`;
+  return `${delimiter}${language}\n${body}\n${delimiter}`;
 }
 
 /** An item may have several lines, such as a fence below its text. */
@@ -77,4 +77,10 @@ export function section(heading: string, body: string): string {
 
 export function blocks(...parts: (string | false | null | undefined)[]): string {
   return parts.filter(Boolean).join("\n\n");
+}
+
+export function leftOut(count: number): string[] {
+  return count > 0
+    ? [`*${count} more did not fit here; \`sp gate --json\` lists everything.*`]
+    : [];
 }

@@ -1,6 +1,7 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask } from "../gate/rules/runs.ts";
 import { plural } from "../text.ts";
+import { functionLines, withoutListedFunctions } from "./functions.ts";
 import { clip, oneLine } from "./markdown.ts";
 import {
   describeResult,
@@ -11,8 +12,10 @@ import {
   formatDuration,
   groupByFix,
   locationOf,
+  PROOF_COLOURS,
   PROOF_LABELS,
   shortCommit,
+  thingsToReview,
   type VerdictFinding,
 } from "./wording.ts";
 
@@ -22,25 +25,23 @@ export type Paint = (colour: "bold" | "dim" | "red" | "green" | "yellow", text: 
 const MAX_LISTED = 12;
 const MAX_PER_GROUP = 30;
 const LEVEL_COLOURS = { block: "red", warn: "yellow", note: "dim" } as const;
-const PROOF_COLOURS = {
-  proven: "green",
-  partial: "yellow",
-  weak: "yellow",
-  failed: "red",
-  exempt: "dim",
-  "not-checked": "yellow",
-} as const;
 
 /** Blocking findings and the verdict come last, so that they stay on the screen or in a `tail`. */
 export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => text): string {
-  const levels = (["note", "warn", "block"] as const).flatMap((level) =>
-    groupByFix(findingsAt(verdict, level)),
-  );
+  const at = (level: VerdictFinding["level"]) =>
+    groupByFix(withoutListedFunctions(findingsAt(verdict, level), verdict.functions)).map((group) =>
+      findings(group, paint),
+    );
   return [
     commands(verdict, paint),
     tasks(verdict, paint),
     reviews(verdict),
-    ...levels.map((group) => findings(group, paint)),
+    ...at("note"),
+    functionLines(verdict.functions).map((line, index) =>
+      index === 0 ? paint("bold", line) : line,
+    ),
+    ...at("warn"),
+    ...at("block"),
     [conclusion(verdict, paint)],
   ]
     .filter((lines) => lines.length > 0)
@@ -127,11 +128,13 @@ function conclusion(verdict: Verdict, paint: Paint): string {
   const warnings = findingsAt(verdict, "warn").length;
   const counted = [
     blocking > 0 && plural(blocking, "blocking problem"),
-    warnings > 0 && plural(warnings, "warning"),
+    warnings > 0 && (blocking > 0 ? plural(warnings, "warning") : thingsToReview(warnings)),
   ].filter(Boolean);
   const scope = describeScope(verdict);
   return [
-    blocking > 0 ? paint("red", "Gate blocked") : paint("green", "Gate passed"),
+    blocking > 0
+      ? paint("red", "Gate blocked")
+      : paint(warnings > 0 ? "yellow" : "green", "Gate passed"),
     scope && ` (partial: ${scope})`,
     `: ${shortCommit(head)} against ${oneLine(base.name)}`,
     counted.length > 0 && `, with ${counted.join(" and ")}`,

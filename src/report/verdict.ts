@@ -1,8 +1,21 @@
 import type { Verdict } from "../gate/judge.ts";
 import { isLiftable } from "../gate/rules/pull.ts";
 import { plural } from "../text.ts";
+import { type FileUrl, OPEN_FUNCTIONS, renderNotChecked, renderUntested } from "./function-list.ts";
+import { listsFunctions, summariseFunctions, withoutListedFunctions } from "./functions.ts";
 import { MAX_HEADLINE_MESSAGE, renderHeadline } from "./headline.ts";
-import { blocks, clip, code, fence, folded, list, prose, section, table } from "./markdown.ts";
+import {
+  blocks,
+  clip,
+  code,
+  fence,
+  folded,
+  leftOut,
+  list,
+  prose,
+  section,
+  table,
+} from "./markdown.ts";
 import { renderTaskTable } from "./task-table.ts";
 import {
   describeResult,
@@ -22,6 +35,7 @@ export interface ReportOptions {
   project?: string;
   /** The workflow run that made the report. */
   runUrl?: string;
+  fileUrl?: FileUrl;
   /** Whether a comment can override blocking findings here. */
   canOverride?: boolean;
 }
@@ -29,6 +43,8 @@ export interface ReportOptions {
 /** How much of each part to show. It is reduced until the report fits. */
 interface Budget {
   compact: boolean;
+  notChecked: number;
+  untested: number;
   rows: number;
   nonBlocking: number;
   blocking: number;
@@ -39,16 +55,21 @@ interface Budget {
 const OPEN_ROWS = 15;
 const OPEN_WARNINGS = 5;
 const OPEN_BLOCKS = 10;
+const OPEN_FUNCTION_FIXES = 3;
 
 /**
  * The pull request's comment and the job's summary. If the report is too large, parts are left out,
  * and blocking findings go last.
  */
 export function renderVerdict(verdict: Verdict, options: ReportOptions): string {
-  const { tasks, findings, runs } = verdict;
+  const { tasks, runs, functions } = verdict;
+  const findings = withoutListedFunctions(verdict.findings, functions);
+  const { notChecked, untested } = summariseFunctions(functions);
   const [rows, all] = [Math.max(tasks.length, runs.length), findings.length];
   let budget: Budget | null = {
     compact: false,
+    notChecked: notChecked.length,
+    untested: untested.length,
     rows,
     nonBlocking: all,
     blocking: all,
@@ -56,7 +77,7 @@ export function renderVerdict(verdict: Verdict, options: ReportOptions): string 
   };
   let report = "";
   for (; budget; budget = reduce(budget)) {
-    report = render(verdict, options, budget);
+    report = render({ ...verdict, findings }, options, budget);
     if (Buffer.byteLength(report) <= options.limit) break;
   }
   return report;
@@ -72,15 +93,22 @@ export function renderFailure(message: string, options: ReportOptions): string {
 function reduce(budget: Budget): Budget | null {
   const fewer = (count: number) => Math.floor(count * 0.7);
   if (!budget.compact) return { ...budget, compact: true };
+  if (budget.notChecked > 0) return { ...budget, notChecked: fewer(budget.notChecked) };
+  if (budget.untested > Math.max(OPEN_FUNCTIONS, budget.rows))
+    return { ...budget, untested: Math.max(OPEN_FUNCTIONS, fewer(budget.untested)) };
   if (budget.rows > 0 && budget.rows >= budget.nonBlocking)
     return { ...budget, rows: fewer(budget.rows) };
   if (budget.nonBlocking > 0) return { ...budget, nonBlocking: fewer(budget.nonBlocking) };
+  if (budget.untested > 0) return { ...budget, untested: fewer(budget.untested) };
   if (budget.detailLines > 0) return { ...budget, detailLines: Math.floor(budget.detailLines / 4) };
   return budget.blocking > 0 ? { ...budget, blocking: fewer(budget.blocking) } : null;
 }
 
 function render(verdict: Verdict, options: ReportOptions, budget: Budget): string {
-  const [warnings, notes] = [findingsAt(verdict, "warn"), findingsAt(verdict, "note")];
+  const { untested, notChecked } = summariseFunctions(verdict.functions);
+  const aboutFunctions = functionWarnings(verdict);
+  const warnings = findingsAt(verdict, "warn").filter((one) => !aboutFunctions.includes(one));
+  const notes = findingsAt(verdict, "note");
   const warningList = findingList(warnings, budget.nonBlocking, budget);
   const isOpen = warnings.length <= OPEN_WARNINGS;
   const blocked = findingsAt(verdict, "block");
@@ -88,9 +116,17 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
   return blocks(
     renderHeadline(verdict),
     blockingSection(blocked, budget),
+    section(
+      "#### Untested functions",
+      blocks(
+        renderUntested(untested, budget.untested, options.fileUrl),
+        ...aboutFunctions.map(fixOf),
+      ),
+    ),
     isOpen && section("#### Warnings", warningList),
     verdict.rules === "all" && taskSection(verdict, budget),
     !isOpen && folded(plural(warnings.length, "warning"), warningList),
+    renderNotChecked(notChecked, budget.notChecked, options.fileUrl),
     folded(plural(notes.length, "note"), findingList(notes, budget.nonBlocking, budget)),
     folded("The commands that CI ran", commandTable(verdict, budget)),
     mayOverride &&
@@ -107,6 +143,14 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
       options,
     ),
   );
+}
+
+/** If there are few warnings about untested functions, their fixes go under that list instead. */
+function functionWarnings(verdict: Verdict): VerdictFinding[] {
+  const warnings = findingsAt(verdict, "warn").filter(
+    (finding) => !finding.overridden && listsFunctions(finding, verdict.functions),
+  );
+  return warnings.length <= OPEN_FUNCTION_FIXES ? warnings : [];
 }
 
 const LEGEND = [
@@ -153,22 +197,22 @@ function findingList(findings: VerdictFinding[], max: number, budget: Budget): s
     return isNew ? `${message}\n${fence(lines)}\n` : `${message}<br>`;
   };
   const items = groupByFix(oneOfEachRuleFirst(findings).slice(0, max)).map((group) => {
-    const [{ rule, fix, level, overridden }] = group;
-    const label = level === "block" ? "Fix" : "What to do";
-    const step = `**${label}:** ${prose(clip(fix, 600))} <sub>${rule}</sub>`;
-    return `${overridden ? "**Overridden:** " : ""}${group.map(describe).join("")}${step}`;
+    const [first] = group;
+    const label = first.overridden ? "**Overridden:** " : "";
+    return `${label}${group.map(describe).join("")}${fixOf(first)}`;
   });
   return list([...items, ...leftOut(findings.length - max)]);
 }
 
-function detailsOf({ details = [] }: VerdictFinding, { detailLines }: Budget): string[] {
-  return details.slice(0, detailLines).map((line) => clip(line, 200));
+function fixOf({ rule, fix, level }: VerdictFinding): string {
+  return (
+    `**${level === "block" ? "Fix" : "What to do"}:** ${prose(clip(fix, 600))} ` +
+    `<sub>${rule}</sub>`
+  );
 }
 
-function leftOut(count: number): string[] {
-  return count > 0
-    ? [`*${count} more did not fit here; \`sp gate --json\` lists everything.*`]
-    : [];
+function detailsOf({ details = [] }: VerdictFinding, { detailLines }: Budget): string[] {
+  return details.slice(0, detailLines).map((line) => clip(line, 200));
 }
 
 function taskSection({ works, tasks, approval }: Verdict, { rows, compact }: Budget): string {

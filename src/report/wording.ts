@@ -17,6 +17,15 @@ export const PROOF_LABELS: Record<Proof, string> = {
   "not-checked": "not checked",
 };
 
+export const PROOF_COLOURS = {
+  proven: "green",
+  partial: "yellow",
+  weak: "yellow",
+  failed: "red",
+  exempt: "dim",
+  "not-checked": "yellow",
+} as const;
+
 export const REVIEWERS = { self: "the author", agent: "another agent", user: "the user" };
 
 export function describeResult({
@@ -74,7 +83,7 @@ export function findingsAt(
 }
 
 /** Moves each rule's first finding to the front, so that many of one kind cannot hide the rest. */
-export function oneOfEachRuleFirst(findings: VerdictFinding[]): VerdictFinding[] {
+export function oneOfEachRuleFirst<One extends VerdictFinding>(findings: One[]): One[] {
   const firsts = new Set(
     new Map(findings.toReversed().map((finding) => [finding.rule, finding])).values(),
   );
@@ -107,4 +116,8 @@ export function describeScope({ rules, shard }: Verdict): string | null {
   if (rules === "commands")
     return `${share ?? "only the commands ran"}; the report job gives the verdict`;
   return share ?? (rules === "queue" ? "in a merge queue, only the tests are re-run" : null);
+}
+
+export function thingsToReview(warnings: number): string {
+  return `${plural(warnings, "thing")} to review`;
 }

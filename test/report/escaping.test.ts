@@ -4,7 +4,7 @@ import { toString as textOf } from "mdast-util-to-string";
 import { expect, test } from "vitest";
 import { code, fence, text } from "../../src/report/markdown.ts";
 import { renderVerdict } from "../../src/report/verdict.ts";
-import { finding, task, verdictOf } from "./verdicts.ts";
+import { changedFunction, finding, task, verdictOf } from "./verdicts.ts";
 
 const PIECES = [
   ...[
@@ -70,12 +70,23 @@ function reportWith(words) {
     [finding("block", "unfinished", said), finding("warn", "exception", said)],
     {
       base: { name: words },
+      functions: ["unasserted", "unreached", "not-checked"].map((status, line) =>
+        changedFunction(words, status, {
+          path: words,
+          line,
+          reason: words,
+          survivors: [{ line, from: words, to: words }],
+        }),
+      ),
       override: { by: "maintainer", reason: words },
       roborev: { standing: "verified", summary: words },
       works: [{ id: "w", title: words, requirements: [{ id: "R1", text: words }] }],
     },
   );
-  return renderVerdict(verdict, { limit: 64_000 });
+  return renderVerdict(verdict, {
+    limit: 64_000,
+    fileUrl: () => "https://github.com/acme/library/blob/c0ffee1/a.js",
+  });
 }
 
 /** All of a report's structure except plain text and code spans. */

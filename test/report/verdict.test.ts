@@ -50,7 +50,7 @@ describe("the comment", () => {
     expect(
       firstFive(verdictOf([task(1)], [finding("warn", "old-tests-changed")])).slice(0, 2),
     ).toEqual([
-      "### ⚠️ This check passed, with 1 warning",
+      "### ⚠️ This check passed, with 1 thing to review",
       "- **Warning:** Something about old-tests-changed.",
     ]);
   });

@@ -31,6 +31,11 @@ export function finding(level, rule, more) {
   return { level, rule, message: `Something about ${rule}`, fix: `Fix ${rule}`, ...more };
 }
 
+export function changedFunction(name, status, more) {
+  const place = { work: "w", task: 1, path: "src/fee.js", line: 5, endLine: 8 };
+  return { ...place, name, status, changedLines: 2, ...more };
+}
+
 /** A verdict on `tasks`, whose commands all passed. */
 export function verdictOf(tasks, findings = [], more = {}) {
   const run = (command, passed) => ({
@@ -55,6 +60,7 @@ export function verdictOf(tasks, findings = [], more = {}) {
     override: null,
     works: [{ id: "w", title: "Fees", requirements }],
     tasks,
+    functions: [],
     runs: [
       { ...run("npm test", 40), isSuite: true },
       ...tasks.map(({ verify }) => ({ ...run(verify, 1), isSuite: false })),
