@@ -51,12 +51,14 @@ export function classifier({
   docsDir,
 }: Pick<Rules, "paths" | "docsDir">): (path: string) => FileKind {
   const isTest = matcher(paths.tests);
+  const isSource = matcher(paths.source ?? []);
   const isSupport = matcher(paths.support);
   const isIgnored = matcher(paths.ignore);
   const docs = `${docsDir.replace(/^\.\/|\/$/g, "")}/`;
   return (path) => {
     if (isAlwaysIgnored(path)) return "ignored";
     if (isTest(path)) return "test";
+    if (isSource(path)) return "source";
     if (isSupport(path)) return "support";
     if (isIgnored(path)) return "ignored";
     const looksLikeTest = isUsualTest(path) && !isNeverTest(path);
@@ -73,3 +75,16 @@ export function classifier({
 
 /** Whether a file is of a sort that contains nothing but types. */
 export const hasOnlyTypes = pathMatcher("typesOnly");
+
+const HELPER_NAME =
+  "_*(?:test(?:ing)?[-_]?(?:utils?|helpers?|support|kit|lib|data|setup)|fixtures?|mocks?|fakes?)_*";
+const TEST_HELPER = new RegExp(
+  String.raw`(?:^|/)(?:testing|${HELPER_NAME})/|(?:^|[/._-])${HELPER_NAME}\.\w+$|` +
+    String.raw`(?:^|/)(?:conftest\.py|setup[-_]?tests?\.\w+|(?:vitest|jest)\.setup\.\w+)$`,
+  "i",
+);
+
+/** Whether a file that is not a test has a name that suggests a fixture or a helper for tests. */
+export function looksLikeTestHelper(path: string): boolean {
+  return TEST_HELPER.test(path);
+}

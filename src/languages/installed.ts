@@ -53,3 +53,12 @@ export function relocateEnvironment(copy: string): void {
 export function sharedCaches(env: NodeJS.ProcessEnv, home: string): string[] {
   return LANGUAGES.flatMap(({ sandbox }) => sandbox?.sharedCaches?.(env, home) ?? []);
 }
+
+/**
+ * A cache of test results knows only the inputs that were declared to it, and so may replay a pass
+ * for code that has changed. This environment turns such caches off.
+ */
+export function withoutResultCaches(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  const variables = LANGUAGES.map(({ sandbox }) => sandbox?.withoutResultCaches?.(env));
+  return Object.assign({}, env, ...variables);
+}

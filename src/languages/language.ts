@@ -131,6 +131,8 @@ export interface SandboxRules {
   sharedCaches?(env: NodeJS.ProcessEnv, home: string): string[];
   /** The variables that make tools use the copy's code and leave the user's folders alone. */
   environment?(env: NodeJS.ProcessEnv, folders: SandboxFolders): NodeJS.ProcessEnv;
+  /** The variables that stop tools from replaying an earlier result in place of running tests. */
+  withoutResultCaches?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   /** The variables that make imports find these source files before any installed copy of them. */
   preferSource?(env: NodeJS.ProcessEnv, root: string, paths: string[]): NodeJS.ProcessEnv;
 }

@@ -21,7 +21,7 @@ export const Config = z.strictObject({
   testFilesCommand: z._default(z.nullable(text.check(z.includes("{files}"))), null),
   baseBranch: z._default(z.nullable(text), null),
   riskPaths: z._default(z.record(glob, Risk), {}),
-  paths: section({ tests: globs, support: globs, ignore: globs }),
+  paths: section({ tests: globs, support: globs, ignore: globs, source: globs }),
   gate: section({
     build: z._default(z.nullable(text), null),
     jobs: z._default(count, 1),

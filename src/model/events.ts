@@ -20,7 +20,7 @@ export const Rules = z.object({
   maxReviewRounds: z.int(),
   docsDir: z.string(),
   riskPaths: z.record(glob, Risk),
-  paths: z.object({ tests: globs, support: globs, ignore: globs }),
+  paths: z.object({ tests: globs, support: globs, ignore: globs, source: z.optional(globs) }),
 });
 export type Rules = z.infer<typeof Rules>;
 

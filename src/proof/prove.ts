@@ -1,3 +1,4 @@
+import { withoutResultCaches } from "../languages/installed.ts";
 import { listOf } from "../text.ts";
 import { checkTarget } from "./check-target.ts";
 import type { Checkout, ProofRequest, RunSettings, Target } from "./request.ts";
@@ -15,7 +16,8 @@ export async function prove(
 ): Promise<CommandReport[]> {
   const { commands, targets, suite, shouldProve = (_, control) => hasPassed(control) } = request;
   if (commands.length === 0) return [];
-  return SandboxPool.with(checkout, settings, async (pool) => {
+  const env = withoutResultCaches(settings.env);
+  return SandboxPool.with(checkout, { ...settings, env }, async (pool) => {
     const runner = new TestRunner(pool, request, checkout.root);
     const controls = await runner.runControls(
       commands.map((command) => ({

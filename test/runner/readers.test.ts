@@ -295,3 +295,19 @@ describe("output and exit code together", () => {
     expect(reading).toMatchObject({ namesEveryPass: false, counts: { passed: 50_001 } });
   });
 });
+
+it.each(["subtests", "subtests-v", "subtests-summary"])(
+  "a pytest test has the cause of its failed subtests: %s",
+  async (name) => {
+    const { failed, passed } = await readRecording(`pytest/${name}`);
+    expect(Object.fromEntries(failed.map(({ name, cause }) => [name, cause]))).toEqual({
+      "test_s.py::TestA::test_asserts": "assertion",
+      "test_s.py::TestA::test_bare": "assertion",
+      "test_s.py::TestA::test_missing": "missing",
+      "test_s.py::test_fix": "assertion",
+      "test_s.py::test_fix_missing[a b]": "missing",
+      "test_s.py::test_mixed": "assertion",
+    });
+    expect(passed).not.toContain("test_s.py::TestA::test_asserts");
+  },
+);

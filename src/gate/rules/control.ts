@@ -32,7 +32,9 @@ export function controlProblem(
     return { rule: failure, message: `${subject}did not end in time`, fix, details };
   }
   if (outcome === "no-tests" && !inBuild) {
-    const fix = `Run ${run}; check its filter, and that no test is skipped`;
+    const fix =
+      `Run ${run}; check its filter, and that no test is skipped. A flag such as ` +
+      "`--onlyChanged` or `--changed` selects nothing once the work is committed";
     return { rule: "no-tests-ran", message: "ran no test", fix, details };
   }
   const names = failed.length > 0 ? `: ${quotedList(failed.map(({ name }) => name))}` : "";

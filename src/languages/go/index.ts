@@ -1,3 +1,5 @@
+import { join } from "node:path";
+import { peekText } from "../fs/read.ts";
 import type {
   CiProject,
   EffectRules,
@@ -118,6 +120,16 @@ const effects: EffectRules = {
   exitCalls: /^(?:panic|os\.Exit|\w+\.(?:Fatal|Panic)\w*)\(/,
 };
 
+/** The flags that `go env -w` saved, which the GOFLAGS variable would hide. */
+function savedFlags({ GOENV, HOME = "", XDG_CONFIG_HOME, APPDATA }: NodeJS.ProcessEnv): string {
+  const bySystem: Record<string, string | undefined> = {
+    darwin: join(HOME, "Library/Application Support"),
+    win32: APPDATA,
+  };
+  const settings = bySystem[process.platform] ?? (XDG_CONFIG_HOME || join(HOME, ".config"));
+  return /^GOFLAGS=(.*)/m.exec(peekText(GOENV || join(settings, "go/env")) ?? "")?.[1] ?? "";
+}
+
 export const go: Language = {
   extensions: /\.go$/,
   files: {
@@ -130,6 +142,10 @@ export const go: Language = {
   setupSteps,
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
   sandbox: {
+    // Only `go test` knows this flag. The other commands ignore it, and compiling stays cached.
+    withoutResultCaches: (env) => ({
+      GOFLAGS: `${env.GOFLAGS || savedFlags(env)} -count=1`.trim(),
+    }),
     sharedCaches: ({ GOCACHE, XDG_CACHE_HOME }, home) =>
       GOCACHE
         ? [GOCACHE]

@@ -134,6 +134,9 @@ export const java: Language = {
   setupSteps,
   testDeclaration: /\bvoid /,
   sandbox: {
+    withoutResultCaches: ({ GRADLE_OPTS = "" }) => ({
+      GRADLE_OPTS: `${GRADLE_OPTS} -Dorg.gradle.caching=false`.trim(),
+    }),
     caches: /^\.gradle$/,
     generatedFolder: "target",
     sharedCaches: (env, home) => [`${env.GRADLE_USER_HOME ?? `${home}/.gradle`}/caches`],

@@ -261,6 +261,7 @@ export const javascript: Language = {
   setupAction,
   setupSteps,
   sandbox: {
+    withoutResultCaches: () => ({ TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" }),
     caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,
     sharedCaches: (_, home) => [`${home}/.npm/_cacache`, `${home}/.npm/_logs`],
     installedKind: (folder) => (basename(folder) === "node_modules" ? "packages" : undefined),

@@ -23,6 +23,7 @@ import {
   textOf,
   valuesOfReturn,
 } from "../tree.ts";
+import { doctests } from "./doctests.ts";
 
 const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$/;
 
@@ -339,15 +340,7 @@ export const python: Language = {
   setupAction,
   setupSteps,
   testDeclaration: /\bdef /,
-  // Doctests.
-  inlineTests: {
-    hint: />>> /,
-    ranges: ({ text }) =>
-      [...text.matchAll(/^ *>>> .*(?:\n *[^\s"'].*)*/gm)].map(({ index, 0: example }) => ({
-        from: index,
-        to: index + example.length,
-      })),
-  },
+  inlineTests: doctests,
   sandbox,
   syntax,
   mutation,

@@ -5,7 +5,9 @@ import { findTask, type PlanChange, type Task, type Work } from "../work.ts";
 import { isLower } from "./risk.ts";
 
 export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Config): Rules {
-  return { tdd, maxReviewRounds, docsDir, riskPaths, paths };
+  // Ledgers that have no `source` key must compare equal to a config that does not use it.
+  const { source, ...others } = paths;
+  return { tdd, maxReviewRounds, docsDir, riskPaths, paths: source.length > 0 ? paths : others };
 }
 
 /** The frozen rules, plus whatever the config has made stricter. File kinds follow the config. */

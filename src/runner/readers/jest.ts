@@ -4,6 +4,8 @@ import { countsIn, NO_TESTS, type Reader } from "../report.ts";
 const FILE =
   /^ ?(?:PASS|FAIL) (?:.* )?(\S+\.[cm]?[jt]sx?)(?: \([\d.]+ m?s.*\)| \(\d+ MB heap size\))?$/;
 const RESULT = /^([✓√✕×]|○ skipped|✎ todo) (.*?)(?: \([\d.]+ m?s\))?$/;
+/** The second form is for `--onlyChanged` and `--changedSince`. */
+const NOTHING_TO_RUN = /^No tests found(?:, exiting with code \d| related to files changed since )/;
 
 export const jest: Reader = (report) => {
   let file = "";
@@ -31,7 +33,7 @@ export const jest: Reader = (report) => {
   };
 
   return (line) => {
-    if (/^No tests found, exiting with code \d/.test(line)) return report.end(NO_TESTS);
+    if (NOTHING_TO_RUN.test(line)) return report.end(NO_TESTS);
     if (summed && line.startsWith("Tests: ")) return report.end(countsIn(line));
     summed = line.startsWith("Test Suites: ");
     const path = FILE.exec(line)?.[1];

@@ -1,5 +1,10 @@
-import { Failure } from "../failure.ts";
+import { type Cause, Failure } from "../failure.ts";
 import type { Report } from "../report.ts";
+
+/** Captures a test's title from that of its subtest, which adds `[message]` or `(parameters)`. */
+const SUBTEST_TITLE = /^([^\s[]+(?:\[.*?\])?) [([].*[)\]]$/;
+/** A test whose subtests failed in several ways gets the cause that shows the most. */
+const CAUSES: Cause[] = ["assertion", "crash", "missing"];
 
 /**
  * The sections under pytest's FAILURES and ERRORS. Their titles have no file name, so they are
@@ -7,6 +12,7 @@ import type { Report } from "../report.ts";
  */
 export class Tracebacks {
   private readonly byTitle = new Map<string, Failure[]>();
+  private readonly subtestsByTitle = new Map<string, Failure[]>();
   private current: Failure | undefined;
   private inError = false;
   private native = false;
@@ -18,14 +24,26 @@ export class Tracebacks {
     else if (this.current) this.explain(this.current, line);
   }
 
-  /** The failure of the test with this id, or else one made from the summary's message. */
-  take(id: string, message: string): Failure {
+  /**
+   * The failure of the test with this id, or else one made from the summary's message. `subtests`
+   * has the summary's message for each of its subtests that failed.
+   */
+  take(id: string, message: string, subtests: string[] = []): Failure {
     const title = id
       .slice(id.indexOf("::") + 2)
       .replace(/^[^[]*/, (path) => path.replaceAll("::", "."));
-    const failure = this.byTitle.get(title)?.shift() ?? new Failure();
-    if (failure.lines.length === 0) failure.addLine(message);
-    return failure;
+    const next = (sections: Map<string, Failure[]>, fallback: string) => {
+      const failure = sections.get(title)?.shift() ?? new Failure();
+      if (failure.lines.length === 0) failure.addLine(fallback);
+      return failure;
+    };
+    if (subtests.length === 0) return next(this.byTitle, message);
+    const failures = subtests.map((error) => next(this.subtestsByTitle, error));
+    // The test itself either has no section, or failed too, or only says that its subtests did.
+    const own = message ? next(this.byTitle, message) : undefined;
+    if (own && !/^contains \d+ failed/.test(own.lines[0] ?? "")) failures.push(own);
+    const rank = ({ cause }: Failure) => CAUSES.indexOf(cause);
+    return failures.reduce((best, one) => (rank(one) < rank(best) ? one : best));
   }
 
   left(): [title: string, failure: Failure][] {
@@ -41,9 +59,9 @@ export class Tracebacks {
     this.current = new Failure();
     if (heading.startsWith("[doctest] ")) this.current.knownCause = "assertion";
     const title = heading.replace(/^(?:ERROR at \w+ of|\[doctest\]) /, "");
-    const same = this.byTitle.get(title) ?? [];
-    same.push(this.current);
-    this.byTitle.set(title, same);
+    append(this.byTitle, title, this.current);
+    const parent = SUBTEST_TITLE.exec(title)?.[1];
+    if (parent) append(this.subtestsByTitle, parent, this.current);
   }
 
   private explain(failure: Failure, line: string): void {
@@ -57,4 +75,10 @@ export class Tracebacks {
     else if (failure.knownCause && /^(?!\d{3}\b).*[^:]$|^(?:Expected|Got):$/.test(line))
       failure.addLine(line);
   }
+}
+
+function append(sections: Map<string, Failure[]>, title: string, failure: Failure): void {
+  const same = sections.get(title) ?? [];
+  same.push(failure);
+  sections.set(title, same);
 }

@@ -7,6 +7,10 @@ const VERBOSE = new RegExp(String.raw`^${ID}(?: <- \S+)?(?: ${WORD}\b| (?!.*\]$)
 const WORD_FIRST = new RegExp(
   String.raw`^(?:\[gw\d+\] (?:\[.{4}\] )?|SUB)?${WORD}(?:[([].{0,200}?[)\]])? ${ID}(?: - (.*))?$`,
 );
+/** A subtest's message and parameters come before the id, and may contain anything. */
+const SUBTEST = new RegExp(
+  String.raw`^SUBFAILED[([].{0,500}?[)\]] (?=[^\s:]+\.py::)${ID}(?: - (.*))?$`,
+);
 const WORD_ALONE = new RegExp(`^${WORD}(?: \\(.*\\))?$`);
 const COUNT = String.raw`\d+(?:/\d+)? [a-z][a-z ]{0,20}(?:, | \(\d+ deselected\))?`;
 const SUMMARY = new RegExp(
@@ -30,6 +34,8 @@ export const pytest: Reader = (report) => {
   let nested = 0;
   /** Each failed test with its message from the summary, which pytest cuts to the screen. */
   const failed = new Map<string, string>();
+  /** The same for each test's failed subtests. */
+  const subtests = new Map<string, string[]>();
 
   const record = (word: string, id: string, message = "") => {
     if (word === "FAILED" || word === "ERROR") failed.set(id, message);
@@ -47,9 +53,22 @@ export const pytest: Reader = (report) => {
     running = undefined;
   };
 
+  const readResult = (line: string) => {
+    const [, parent, error = ""] = SUBTEST.exec(line) ?? [];
+    if (parent) {
+      if (!subtests.has(parent)) subtests.set(parent, []);
+      subtests.get(parent)?.push(error);
+      if (!failed.has(parent)) failed.set(parent, "");
+      return;
+    }
+    const [, word, id, message] = WORD_FIRST.exec(line) ?? [];
+    if (word && id) record(word, id, message);
+  };
+
   const conclude = () => {
-    for (const [id, message] of failed)
-      if (!report.failed.has(id)) report.fail(id, tracebacks.take(id, message));
+    for (const [id, message] of failed) {
+      if (!report.failed.has(id)) report.fail(id, tracebacks.take(id, message, subtests.get(id)));
+    }
     if (report.failed.size === 0)
       for (const [title, failure] of tracebacks.left()) report.fail(title, failure);
   };
@@ -72,9 +91,7 @@ export const pytest: Reader = (report) => {
       section = banner;
     } else if (line === END) conclude();
     else if (section === "FAILURES" || section === "ERRORS") tracebacks.read(line, report);
-    else if (section === "short test summary info" || line.startsWith("[gw")) {
-      const [, word, id, message] = WORD_FIRST.exec(line) ?? [];
-      if (word && id) record(word, id, message);
-    } else if (section === "test session starts") readProgress(line);
+    else if (section === "short test summary info" || line.startsWith("[gw")) readResult(line);
+    else if (section === "test session starts") readProgress(line);
   };
 };
