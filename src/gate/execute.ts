@@ -1,3 +1,4 @@
+import { matcher } from "../fs/glob.ts";
 import { classifier } from "../languages/file-kinds.ts";
 import type { Config } from "../model/config.ts";
 import { prove } from "../proof/prove.ts";
@@ -14,11 +15,13 @@ export type Execution = Omit<RunSettings, "env" | keyof Config["gate"]>;
 export function execute(
   checkout: Checkout,
   config: Config,
-  { commands, suites: [suite], checks, controlOnly }: RunPlan,
+  { commands, suites, checks, controlOnly, isOneTask }: RunPlan,
   execution: Execution,
 ): Promise<CommandReport[]> {
   const { build, jobs, timeoutSeconds } = config.gate;
   const checkOf = new Map(checks.map((check) => [check.target.key, check]));
+  const suite = controlOnly || isOneTask ? undefined : suites[0];
+  const kindOf = classifier(config);
   return prove(
     checkout,
     {
@@ -28,7 +31,8 @@ export function execute(
         const check = checkOf.get(key);
         return !controlOnly && check?.exemption === null && !judgeControl(check, control);
       },
-      suite: suite && !controlOnly ? { command: suite, kindOf: classifier(config) } : undefined,
+      suite: suite ? { command: suite, kindOf } : undefined,
+      project: { suites, kindOf, isDeclaredSource: matcher(config.paths.source) },
     },
     { ...execution, build, jobs, timeoutSeconds, env: commandEnvironment(process.env) },
   );

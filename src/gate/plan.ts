@@ -23,6 +23,8 @@ export interface RunPlan {
   checks: TaskCheck[];
   /** Whether to run the commands only on the code as it is. */
   controlOnly: boolean;
+  /** Whether only one task is being proved, so that the suite itself is not checked. */
+  isOneTask?: boolean;
 }
 
 export function planRuns(

@@ -41,10 +41,19 @@ export async function proveTask(
   const check = checkOf(work, task, tree);
   const { base, changes } = tree.snapshot;
   const repo = withLocalObjects(project.repo, localFolder(root));
+  const suites = [...new Set([config.testCommand, work.plan.testCommand])].filter(
+    (one) => one !== null,
+  );
   const [report] = await execute(
     { root, repo, commit: null, mergeBase: base, changes },
     config,
-    { commands: [check.target.command], suites: [], checks: [check], controlOnly: false },
+    {
+      commands: [check.target.command],
+      suites,
+      checks: [check],
+      controlOnly: false,
+      isOneTask: true,
+    },
     { ...execution, inPlace: false },
   );
   const judgement = { ...judgeTask(check, report, false), functions: functionsOf(check, report) };

@@ -24,8 +24,13 @@ export interface TaskCheck {
   testsClaimedSince: boolean;
   /** Its test files that were deleted or reverted after the last task to claim them closed. */
   lostTests: string[];
-  /** How many tests passed in the ledger's latest passing run of its Verify, or 0 if unknown. */
-  passedThen: number;
+  /**
+   * How many tests were skipped in the ledger's latest run of its Verify. Null if that is not
+   * known, or if that run did not see the tests as they are now.
+   */
+  skippedThen: number | null;
+  /** The commands that change a task refuse one whose work was abandoned. */
+  isAbandoned: boolean;
   mutantsAccepted: string | null;
 }
 
@@ -47,10 +52,26 @@ export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       .filter(({ summary }) => summary.files.test.length > 0)
       .map(({ closedAt }) => closedAt),
   );
-  return closed.map(({ summary, task, rules, green, closedAt, source, tests }) => {
+  const kinds = new Map(changes.map(({ path, kind }) => [path, kind]));
+  const hasEditedSupport = tree.open.some(([path]) => kinds.get(path) === "support");
+  return closed.map(({ summary, task, rules, green, closedAt, source, tests, isAbandoned }) => {
     const sameVerify = closed.filter((other) => other.summary.verify === summary.verify);
     const lastClaimers = summary.files.test.map((path) => (tree.claims.get(path) as Claim).task);
     const editedFiles = summary.files.test.filter((path) => changedSince.has(path));
+    const latestGreen = latest(sameVerify.flatMap((other) => other.green ?? []));
+    // A task with no test file has its tests in its source, or uses older ones.
+    const hasOwnFiles = summary.files.test.length > 0;
+    const files = hasOwnFiles ? summary.files.test : summary.files.source;
+    const changedBy = (other: (typeof closed)[number]) =>
+      files.some((path) => tree.claims.get(path)?.task === other.task) ||
+      (!hasOwnFiles && other.summary.files.test.length > 0);
+    const sawTestsAsTheyAre = (run: TestRun | undefined) =>
+      run !== undefined &&
+      !hasEditedSupport &&
+      !tree.open.some(
+        ([path]) => files.includes(path) || (!hasOwnFiles && kinds.get(path) === "test"),
+      ) &&
+      closed.filter(changedBy).every((other) => other.green === run || other.closedAt < run.n);
     const ownTests: OwnTests = {
       names: summary.ownTests,
       shared: summary.ownTests.filter((name) => (ownerCounts.get(name) as number) > 1),
@@ -62,6 +83,8 @@ export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       sharesCommand: sameVerify.some((other) => other.task !== task && other.source.length > 0),
       mayBeReplaced: lastClaimers.some((other) => other !== task && withOwnTests.has(other)),
       editedFiles,
+      areUnchanged: sawTestsAsTheyAre(green),
+      passedThen: latestGreen?.counts?.passed ?? 0,
     };
     const { work, id, mutantsAccepted } = summary;
     const command = summary.verify as string;
@@ -74,7 +97,8 @@ export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       target: { key: `${work} ${id}`, label: `Task ${id}`, command, source, tests, ownTests },
       testsClaimedSince: lastTestClaim > closedAt,
       lostTests: editedFiles.filter((path) => isGone(changedSince.get(path))),
-      passedThen: latest(sameVerify.flatMap((other) => other.green ?? []))?.counts?.passed ?? 0,
+      skippedThen: sawTestsAsTheyAre(latestGreen) ? (latestGreen?.counts?.skipped ?? null) : null,
+      isAbandoned,
       mutantsAccepted,
     };
   });
@@ -98,6 +122,7 @@ function closedTasks(summaries: TaskSummary[], tree: Tree, changes: Change[]) {
       summary,
       task,
       rules: work.rules,
+      isAbandoned: work.abandoned !== null,
       green: lastVerify(task),
       closedAt: Math.max(...task.closes.map(({ n }) => n)),
       source: stillChanged(summary.files.source),

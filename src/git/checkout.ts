@@ -1,5 +1,6 @@
 import { copyFileSync, existsSync, mkdirSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { HOME } from "../fs/layout.ts";
 import type { Version } from "./changes.ts";
 import { findObjects } from "./objects.ts";
 import { findRepo, type Repo } from "./repo.ts";
@@ -105,8 +106,10 @@ export function listTracked(repo: Repo): string[] {
   return paths.filter(Boolean).map((path) => path.slice(repo.prefix.length));
 }
 
+/** Ledgers do not count, since they quote the names of tests. */
 export function isInTrackedFile(repo: Repo, text: string): boolean {
-  return askGit(repo, ["grep", "-qIF", "-e", text, "--", repo.prefix || "."]) !== undefined;
+  const files = askGit(repo, ["grep", "-lzIF", "-e", text, "--", repo.prefix || "."]) ?? "";
+  return files.split("\0").some((path) => path !== "" && !path.split("/").includes(HOME));
 }
 
 /** Writes these paths, from `top`, as the index has them. The index itself is only read. */

@@ -88,3 +88,10 @@ const TEST_HELPER = new RegExp(
 export function looksLikeTestHelper(path: string): boolean {
   return TEST_HELPER.test(path);
 }
+
+const DATA = /\.(?:json[c5l]?|ndjson|ya?ml|toml|ini|properties|[ct]sv|txt|xml|html?|golden|dat)$/;
+
+/** Whether a file is of a sort that could contain a test's cases as well as a program's data. */
+export function looksLikeData(path: string): boolean {
+  return DATA.test(path);
+}

@@ -13,6 +13,7 @@ export type RuleId =
   | "passes-without-change"
   | "mutants-survived"
   | "untested-code"
+  | "weak-proof"
   | "tests-hidden"
   | "old-tests-changed"
   | "exception"

@@ -1,6 +1,8 @@
 import { withoutResultCaches } from "../languages/installed.ts";
 import { listOf } from "../text.ts";
 import { checkTarget } from "./check-target.ts";
+import { findDoubt } from "./doubts.ts";
+import { OldCodeRunner } from "./readings.ts";
 import type { Checkout, ProofRequest, RunSettings, Target } from "./request.ts";
 import { type CommandReport, hasPassed, type RunResult } from "./results.ts";
 import { SandboxPool } from "./sandbox/pool.ts";
@@ -14,15 +16,19 @@ export async function prove(
   request: ProofRequest,
   settings: RunSettings,
 ): Promise<CommandReport[]> {
-  const { commands, targets, suite, shouldProve = (_, control) => hasPassed(control) } = request;
+  const { commands, targets, suite, project } = request;
+  const { shouldProve = (_, control) => hasPassed(control) } = request;
   if (commands.length === 0) return [];
   const env = withoutResultCaches(settings.env);
   return SandboxPool.with(checkout, { ...settings, env }, async (pool) => {
     const runner = new TestRunner(pool, request, checkout.root);
+    const testFiles = targets.flatMap(({ tests }) => tests.slice(0, 3).map(({ path }) => path));
     const controls = await runner.runControls(
       commands.map((command) => ({
         command,
         label: `${labelOf(targets, command)}, on the new code`,
+        // Many runners print the files that they load, though not the tests that pass.
+        watchFor: project.suites.includes(command) ? testFiles : [],
       })),
     );
     const reports = commands.map(
@@ -36,10 +42,18 @@ export async function prove(
     const reportOf = ({ command }: Target) => byCommand.get(command) as CommandReport;
     const versions = await Versions.of(checkout.repo, checkout.changes, pool.first.root);
     const provable = targets.filter((target) => shouldProve(target, reportOf(target).control));
-    await runOldCode(runner, versions, provable, [...new Set(provable.map(reportOf))]);
+    const oldSource = provable.length > 0 ? await versions.oldSource() : new Map();
+    const oldCode = new OldCodeRunner(runner, versions, oldSource, project);
+    await runOldCode(oldCode, provable, [...new Set(provable.map(reportOf))]);
     await inLanes(provable, settings.jobs, async (target) => {
-      const { control, old, targets: results } = reportOf(target);
-      results.push(await checkTarget(runner, versions, target, control, old as RunResult));
+      const { control, old: usual, targets: results } = reportOf(target);
+      const other = await oldCode.tryOtherReadings(target, control, usual as RunResult);
+      const old = other.readings?.old ?? (usual as RunResult);
+      const result = { ...(await checkTarget(runner, versions, target, control, old)), ...other };
+      const isSettled = result.isInert || result.runsOtherCode || result.doubt;
+      const context = { runner, oldCode, versions, project, target, control, old };
+      if (!isSettled) result.doubt = await findDoubt({ ...context, isUsual: old === usual });
+      results.push(result);
     });
     const report = suite && byCommand.get(suite.command);
     if (
@@ -57,20 +71,15 @@ export async function prove(
 }
 
 async function runOldCode(
-  runner: TestRunner,
-  versions: Versions,
+  oldCode: OldCodeRunner,
   targets: Target[],
   reports: CommandReport[],
 ): Promise<void> {
-  if (reports.length === 0) return;
-  const variant = { swap: await versions.oldSource() };
   await Promise.all(
     reports.map(async (report) => {
       const { command, control } = report;
       const label = `${labelOf(targets, command)}, on the old code`;
-      // The old code may be slower, since that is what some changes are for, but not without end.
-      const timeoutSeconds = 60 + control.ms / 50;
-      report.old = await runner.run(variant, { command, label, timeoutSeconds });
+      report.old = await oldCode.run(oldCode.usual, command, control, label);
     }),
   );
 }

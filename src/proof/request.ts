@@ -57,6 +57,10 @@ export interface OwnTests {
   mayBeReplaced: boolean;
   /** The test files that were edited after the last target to change them. */
   editedFiles: string[];
+  /** Whether their files and the support files are as they were when the author saw them pass. */
+  areUnchanged: boolean;
+  /** How many tests passed when the author last ran the command, or 0 if that is not known. */
+  passedThen: number;
 }
 
 const UNKNOWN: OwnTests = {
@@ -69,6 +73,8 @@ const UNKNOWN: OwnTests = {
   sharesCommand: false,
   mayBeReplaced: false,
   editedFiles: [],
+  areUnchanged: false,
+  passedThen: 0,
 };
 
 export function ownTestsOf(target: Target): OwnTests {
@@ -83,6 +89,16 @@ export interface ProofRequest {
   shouldProve?: (target: Target, control: RunResult) => boolean;
   /** One of the commands, to be run with the base's tests and runner configuration as well. */
   suite?: { command: string; kindOf: (path: string) => Change["kind"] };
+  project: ProjectSettings;
+}
+
+/** What the project's config says about its tests and files. */
+export interface ProjectSettings {
+  /** The commands that run the full suite, whether or not they are among those to run. */
+  suites: string[];
+  kindOf: (path: string) => Change["kind"];
+  /** Whether the team has said that a file is source, so that its kind is no guess. */
+  isDeclaredSource: (path: string) => boolean;
 }
 
 /** Where and how commands run. */

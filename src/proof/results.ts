@@ -81,6 +81,33 @@ export const FunctionResult = z.object({
 });
 export type FunctionResult = z.infer<typeof FunctionResult>;
 
+/** Which files were taken for the old code, when the tests passed on the usual choice. */
+export const Readings = z.object({
+  /** The source files that are always put back. */
+  putBack: texts,
+  /** Data files and test helpers that were also tried as the branch has them. */
+  kept: texts,
+  /** Prose and support files that were also tried as the base has them. */
+  alsoPutBack: texts,
+  /** The run that did not pass, if there was one. It replaces the command's run on the old code. */
+  old: z.optional(RunResult),
+});
+export type Readings = z.infer<typeof Readings>;
+
+/** Why tests that notice a change still do not guard it. */
+export const Doubt = z.object({
+  kind: z.enum([
+    "only-helper-matters",
+    "only-comments-changed",
+    "no-own-test",
+    "no-committed-test",
+    "not-in-suite",
+  ]),
+  /** The files that it is about. */
+  files: texts,
+});
+export type Doubt = z.infer<typeof Doubt>;
+
 /** What was found for one target, beyond its command's runs on the new and the old code. */
 export const TargetResult = z.object({
   key: z.string(),
@@ -92,6 +119,8 @@ export const TargetResult = z.object({
   isInert: z.boolean(),
   /** The command runs a build, an installed copy or a submodule, and not the swapped files. */
   runsOtherCode: z.boolean(),
+  readings: z.optional(Readings),
+  doubt: z.optional(Doubt),
 });
 export type TargetResult = z.infer<typeof TargetResult>;
 

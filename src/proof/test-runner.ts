@@ -1,9 +1,9 @@
-import type { RawReading } from "../model/run.ts";
 import { type Redactor, redactorFor } from "../redaction/redactor.ts";
 import { ownTestsOf, type ProofRequest } from "./request.ts";
 import { hasPassed, MAX_NAMES, type RunResult } from "./results.ts";
 import type { Job, JobResult, SandboxPool } from "./sandbox/pool.ts";
 import { UNCHANGED, type Variant } from "./sandbox/sandbox.ts";
+import { VaryingNames } from "./varying-names.ts";
 
 /** What a script that uses no test runner prints when an assertion fails, and when it crashes. */
 const ASSERTED = "AssertionError";
@@ -30,7 +30,8 @@ export class TestRunner {
   private readonly request: ProofRequest;
   private readonly ownTests: ReadonlySet<string>;
   private readonly results = new Map<string, Promise<RunResult>>();
-  private readonly rawControls = new Map<string, RawReading>();
+  private readonly controls = new Map<string, JobResult>();
+  private readonly varyingNames: VaryingNames;
 
   constructor(pool: SandboxPool, request: ProofRequest, root: string) {
     this.pool = pool;
@@ -43,6 +44,7 @@ export class TestRunner {
           index === 0 ? [...names, ...ofAllTargets] : names,
         ),
     );
+    this.varyingNames = new VaryingNames(request.targets, this.ownTests);
   }
 
   run(variant: Variant, job: Job): Promise<RunResult> {
@@ -64,25 +66,33 @@ export class TestRunner {
     return runAll();
   }
 
+  /** A command's control run, unredacted, if it was run here. */
+  controlOf(command: string): JobResult | undefined {
+    return this.controls.get(command);
+  }
+
   /** Every test that a command passed in its control run. Redacting thousands of names is slow. */
   passedInControl(command: string): string[] {
-    const raw = this.rawControls.get(command);
+    const raw = this.controls.get(command)?.reading;
     return raw ? this.redactor.reading(raw, { recorded: this.ownTests }).passed : [];
   }
 
   private async runAndRead(variant: Variant, job: Job): Promise<RunResult> {
-    const watchFor = [ASSERTED, ...CRASHED, ...DENIED];
+    const watchFor = [ASSERTED, ...CRASHED, ...DENIED, ...(job.watchFor ?? [])];
     const result = await this.pool.run(variant, { ...job, watchFor });
-    if (variant === UNCHANGED) this.rawControls.set(job.command, result.reading);
+    if (variant === UNCHANGED) this.controls.set(job.command, result);
     return this.read(result, job.command);
   }
 
   private read(result: JobResult, command: string): RunResult {
     const { ms, found, tail, inBuild, sandbox } = result;
-    const reading = this.redactor.reading(result.reading, {
-      recorded: this.ownTests,
-      onlyMatching: [],
-    });
+    const isControl = this.controls.get(command) === result;
+    const reading = this.varyingNames.resolve(command, isControl, (all) =>
+      this.redactor.reading(result.reading, {
+        recorded: this.ownTests,
+        onlyMatching: all ? undefined : [],
+      }),
+    );
     const { outcome, counts, why, failed, namesEveryPass } = reading;
     const targets = this.request.targets.filter((target) => target.command === command);
     const own = new Set(inBuild ? [] : targets.flatMap((target) => ownTestsOf(target).names));

@@ -4,6 +4,10 @@ import type { Finding } from "../../model/finding.ts";
 import { hasPassed, type RunResult } from "../../proof/results.ts";
 import { listOf, plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
+import { skippedHere } from "./skipped.ts";
+
+/** How an import fails when it leads into build output that is missing or out of date. */
+const IN_BUILD_OUTPUT = /(?<![\w-])(?:dist|build)[\\/]|Failed to resolve entry for package/;
 
 /** What is wrong with a control run, in words that follow the command's name. Null if it passed. */
 export function controlProblem(
@@ -37,6 +41,15 @@ export function controlProblem(
       "`--onlyChanged` or `--changed` selects nothing once the work is committed";
     return { rule: "no-tests-ran", message: "ran no test", fix, details };
   }
+  if (
+    outcome === "did-not-load" &&
+    !inBuild &&
+    details.some((line) => IN_BUILD_OUTPUT.test(line))
+  ) {
+    const message = "could not be run, because it imports build output that is missing or stale";
+    const fix = `Set \`gate.build\` to the command that builds all that ${run} imports`;
+    return { rule: "not-checked", message, fix, details };
+  }
   const names = failed.length > 0 ? `: ${quotedList(failed.map(({ name }) => name))}` : "";
   const fix = `Run ${run} on what is committed, and fix the failure`;
   return { rule: failure, message: `${subject}fails${names}`, fix, details };
@@ -66,6 +79,8 @@ export function testsGone(check: TaskCheck, what: string): Finding {
 /** Whether a task's Verify passes on the checkout. */
 export function judgeVerify(check: TaskCheck, control: RunResult | undefined): Finding | null {
   const { command } = check.target;
+  const skipped = skippedHere(check, control);
+  if (skipped?.which === "all") return skipped.warning;
   const problem = controlProblem(command, control, "verify-failed");
   if (!problem) return null;
   const message = `Task ${check.id}'s Verify, \`${command}\`, ${problem.message}`;
@@ -90,6 +105,7 @@ export function judgeControl(check: TaskCheck, control: RunResult | undefined): 
 function missingTests(check: TaskCheck, control: RunResult): Finding | null {
   const { passed, skipped, namesEveryPass, counts } = control;
   const { names, editedFiles, mayBeReplaced, areCertain } = check.target.ownTests;
+  if (skippedHere(check, control)) return null;
   const isEdited = editedFiles.length > 0;
   const canTell = namesEveryPass && !mayBeReplaced && (areCertain || isEdited);
   const gone = names.filter(
@@ -99,7 +115,7 @@ function missingTests(check: TaskCheck, control: RunResult): Finding | null {
     const verb = gone.length > 1 ? "are" : "is";
     return testsGone(check, `${quotedList(gone)} ${verb} gone or skipped`);
   }
-  const fewer = counts ? check.passedThen - counts.passed : 0;
+  const fewer = counts ? check.target.ownTests.passedThen - counts.passed : 0;
   if (!isEdited || fewer <= 0) return null;
   const edit = `${listOf(editedFiles)} changed after it closed`;
   return testsGone(check, `${edit}, and ${plural(fewer, "test")} no longer ran`);

@@ -11,6 +11,7 @@ import { plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
 import { block, judgeControl, judgeVerify, taskArguments, testsGone } from "./control.ts";
 import { exception } from "./exceptions.ts";
+import { qualify } from "./qualify.ts";
 
 export type Proof = "proven" | "partial" | "weak" | "failed" | "exempt" | "not-checked";
 
@@ -39,12 +40,21 @@ export function judgeTask(
   report: CommandReport | undefined,
   controlOnly: boolean,
 ): Judgement {
+  return qualify(check, report, judgeRunsOf(check, report, controlOnly));
+}
+
+function judgeRunsOf(
+  check: TaskCheck,
+  report: CommandReport | undefined,
+  controlOnly: boolean,
+): Judgement {
   const problem = (controlOnly ? judgeVerify : judgeControl)(check, report?.control);
   if (problem) return stopped(problem);
   if (check.exemption !== null) return judged("exempt", check.exemption);
   if (controlOnly) return judged("not-checked", "only its Verify was run");
-  const { control, old, targets } = report as CommandReport;
+  const { control, old: usual, targets } = report as CommandReport;
   const result = targets.find(({ key }) => key === check.target.key);
+  const old = result?.readings?.old ?? usual;
   if (!old || !result) {
     return notChecked(check, "its runs on the old code have no result", "Run the gate again");
   }

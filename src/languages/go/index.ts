@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { peekText } from "../fs/read.ts";
+import { peekText } from "../../fs/read.ts";
 import type {
   CiProject,
   EffectRules,
