@@ -3,7 +3,7 @@ import { existsSync, readdirSync, readFileSync, symlinkSync, writeFileSync } fro
 import { join } from "node:path";
 import fc from "fast-check";
 import { describe, expect, test, vi } from "vitest";
-import { DIST, ENV, Scenario, scratchFolder } from "../../examples/scenario.mjs";
+import { CAN_CONFINE, DIST, ENV, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shared } from "../support/checks.ts";
 import { contents, expectGate, FEATURE, FIX, oneTask, posix, shop, withCode } from "./shop.ts";
 
@@ -79,6 +79,16 @@ describe.skipIf(!posix)("while an in-place gate runs", () => {
     expect(repo.read("src/tax.js")).toBe(original);
     expect(savedFiles(repo)).toContain("an edit of the old code");
     expect(stderr).toMatch(/saved in \.superpowers\/local\/saved\/\S+: .*src\/tax\.js/);
+  });
+
+  test.skipIf(!CAN_CONFINE)("an edit during a mutant's run is handed back too", async () => {
+    const repo = oneTask(shop(), FEATURE);
+    const gate = repo.start("gate", "--in-place");
+    gate.child.stderr.on(
+      "data",
+      (text) => text.includes("mutant 1") && repo.write({ note: "new" }),
+    );
+    expect([(await gate).code, repo.read("note")]).toEqual([0, "new"]);
   });
 
   test("files that the user stops ignoring stay where they are", async () => {

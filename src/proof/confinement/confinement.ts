@@ -43,6 +43,8 @@ const AGENT_SANDBOX = /^(?:SANDBOX_RUNTIME|CODEX_SANDBOX\w*|SANDBOX)$/;
 
 /** Keeps the commands of one sandbox from writing where they should not. */
 export class Confinement {
+  /** Whether the latest launcher throws away what its commands write to the checkout. */
+  shieldsCheckout = false;
   private readonly folder: string;
   private readonly checkout: string;
   private readonly env: NodeJS.ProcessEnv;
@@ -89,6 +91,7 @@ export class Confinement {
 
   /** For code that someone wrote: it may write anywhere but to the protected folders. */
   ordinary(): Launcher {
+    this.shieldsCheckout = false;
     if (!this.borrowed) return DIRECTLY;
     const { backend, overlays } = this.borrowed;
     const layout = { isReadOnly: false, writable: this.ownFolders(overlays), overlays };
@@ -119,6 +122,7 @@ export class Confinement {
     if (!choice) return isInAgentSandbox(this.env) ? () => DIRECTLY : undefined;
     return () => {
       const layout = this.mutantLayout(choice.discards);
+      this.shieldsCheckout = !layout.writable.includes(this.checkout);
       const env = choice.discards ? {} : { TMPDIR: layout.writable[1] };
       return (cwd) => ({ launcher: choice.backend.launcher(layout, cwd, this.newFolder()), env });
     };

@@ -77,17 +77,21 @@ export class CheckoutChanges {
     this.swapper.apply(this.record.swapped);
   }
 
-  /** Makes the checkout its commit again, so that the next run sees nothing of this one. */
-  undo(): void {
+  /**
+   * Makes the checkout its commit again, so that the next run sees nothing of this one.
+   * `wasShielded` says that the run could not write to the checkout.
+   */
+  undo(wasShielded: boolean): void {
     // A command that ran `git clean -x` has removed the file that keeps git out of this folder.
     localFolder(this.root);
     const usersFiles = new Set(this.record.usersFiles);
     this.undoSwap(usersFiles);
-    this.undoStrays(usersFiles);
+    // What a mutant wrote must never be handed back as an edit.
+    this.undoStrays(usersFiles, this.isAttended && (wasShielded || !this.current?.isMutant));
   }
 
-  finish(wasInterrupted: boolean): void {
-    this.undo();
+  finish(wasInterrupted: boolean, wasShielded = false): void {
+    this.undo(wasShielded);
     this.restoreOutput();
     // One run, or part of one, does not show that no command writes a file.
     if (this.current && !wasInterrupted) this.handBackEdits();
@@ -152,7 +156,7 @@ export class CheckoutChanges {
   }
 
   /** Saves the files that commands or people have added or edited, and restores the edited ones. */
-  private undoStrays(usersFiles: Set<string>): void {
+  private undoStrays(usersFiles: Set<string>, findsEdits: boolean): void {
     const { top } = this.repo;
     const { startedAt } = this.record;
     const strays = listStrays(this.repo);
@@ -162,9 +166,8 @@ export class CheckoutChanges {
     const added = strays.added.filter(
       (path) => !usersFiles.has(path) && changedAt(join(top, path)) >= startedAt,
     );
-    const isWatching = this.isAttended && !this.current?.isMutant;
-    if (isWatching && !this.current) this.editFinder.noteRewrites(startedAt, new Set(edited));
-    const edits = isWatching ? this.editFinder.find([...added, ...edited]) : new Set();
+    if (findsEdits && !this.current) this.editFinder.noteRewrites(startedAt, new Set(edited));
+    const edits = findsEdits ? this.editFinder.find([...added, ...edited]) : new Set();
     // Git would delete whatever is in an edited file's way, even if it is ignored.
     for (const path of [...edited, ...added]) {
       const obstacle = this.obstacleTo(path);

@@ -55,7 +55,7 @@ export class InPlaceSandbox implements Sandbox {
   }
 
   apply(variant: Variant): void {
-    this.changes.undo();
+    this.changes.undo(this.confinement.shieldsCheckout);
     const hidden = filesToHide(this.repo, () => this.ignored(), variant);
     this.changes.apply(variant, hidden, this.ignored());
   }
@@ -70,7 +70,7 @@ export class InPlaceSandbox implements Sandbox {
 
   /** If this throws, the lock and the record stay, and the next `sp` command tries again. */
   close(wasInterrupted: boolean): void {
-    this.changes.finish(wasInterrupted);
+    this.changes.finish(wasInterrupted, this.confinement.shieldsCheckout);
     this.unlock();
   }
 
