@@ -18,7 +18,7 @@ const SECRET = "KEY=made-up-5f0c1d";
 const project = shared(() => {
   const repo = shop(
     { ".gitignore": ".env\nsite/\ndata/\nout/\nship.json\nsrc/*.map\n", "README.md": "Shop\n" },
-    `testCommand: node test/tax.test.js\ngate:\n  build: ${BUILD}\n`,
+    `testCommand: node test/tax.test.js && ${FEATURE.verify}\ngate:\n  build: ${BUILD}\n`,
   );
   const [[path, text]] = Object.entries(FEATURE.tests);
   const lateImport = text.replace(
