@@ -78,6 +78,11 @@ describe("a file's kind is a guess", () => {
     expect(tasks[0].files.source).toEqual(["src/mail.md"]);
   });
 
+  test("a ledger has no paths.source unless the config uses it, as format 1 has none", () => {
+    const ledger = oneTask(shop(), FIX).git("grep", "-h", '"paths"', "--", ".superpowers");
+    expect(JSON.parse(ledger).rules.paths).toEqual({ tests: [], support: [], ignore: [] });
+  });
+
   test("tests that pass on every reading are blocked, with the files that were tried", () => {
     const repo = oneTask(shop({ "src/rates.json": "1\n" }), {
       verify: "node test/free.test.js",

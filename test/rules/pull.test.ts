@@ -257,6 +257,7 @@ describe("the verdict", () => {
     const { findings, ...rest } = verdictOf({ roborev, lost: ["Shard 2 is missing"] });
     expect(rest).toEqual({
       ...{
+        functions: [],
         version: 1,
         verdict: "blocked",
         base: { name: "main", commit: OLD },
