@@ -1,9 +1,10 @@
 import { matcher } from "../fs/glob.ts";
-import { classifier } from "../languages/file-kinds.ts";
+import { classifier, isCode } from "../languages/file-kinds.ts";
 import type { Config } from "../model/config.ts";
 import { prove } from "../proof/prove.ts";
-import type { Checkout, RunSettings } from "../proof/request.ts";
+import type { Checkout, RunSettings, Target } from "../proof/request.ts";
 import type { CommandReport } from "../proof/results.ts";
+import { quoteWords } from "../runner/shell.ts";
 import { commandEnvironment } from "./environment.ts";
 import type { RunPlan } from "./plan.ts";
 import { judgeControl } from "./rules/control.ts";
@@ -33,7 +34,28 @@ export function execute(
       },
       suite: suite ? { command: suite, kindOf } : undefined,
       project: { suites, kindOf, isDeclaredSource: matcher(config.paths.source) },
+      functions: {
+        shouldCheck({ key }, control) {
+          const check = checkOf.get(key);
+          return !controlOnly && check !== undefined && !judgeControl(check, control);
+        },
+        seconds: config.gate.proofSeconds,
+        commandFor: (target) => testFilesCommand(config, target),
+      },
     },
     { ...execution, build, jobs, timeoutSeconds, env: commandEnvironment(process.env) },
   );
+}
+
+/** Helpers and fixtures are left out, since a runner may fail on a file that contains no test. */
+function testFilesCommand(config: Config, { tests }: Target): string | undefined {
+  const files = tests
+    .map(({ path }) => path)
+    .filter(
+      (path) =>
+        isCode(path) && /(?:\b|_)(?:test|spec)s?(?:\b|_)[^/]*$/.test(path.replace(/.*\//, "")),
+    )
+    .map((path) => (path.startsWith("-") ? `./${path}` : path));
+  if (files.length === 0) return undefined;
+  return config.testFilesCommand?.replaceAll("{files}", () => quoteWords(files));
 }

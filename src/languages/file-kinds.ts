@@ -7,7 +7,7 @@ import { languageOf, pathMatcher } from "./index.ts";
 // The patterns here belong to no one language. Each language's own are in its file.
 
 /** Code that sp cannot parse. */
-const OTHER_CODE = /\.(vue|svelte|kt|rb|php|c|cc|cpp|h|cs|sh)$/;
+const OTHER_CODE = /\.(kt|rb|php|c|cc|cpp|h|cs|sh)$/;
 const NOTICES = [
   /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(-[A-Z0-9]+)?(\.txt)?$/,
   /(^|\/)(CHANGELOG|CHANGES|HISTORY)(-[A-Z0-9]+)?(\.txt)?$/,

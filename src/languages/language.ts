@@ -1,4 +1,5 @@
 import type { Parser, SyntaxNode } from "@lezer/common";
+import type { Instrumentation } from "./instrument.ts";
 
 /**
  * All that sp knows about one language. To add a language, write a file that exports one of these
@@ -26,6 +27,8 @@ export interface Language {
   syntax: Syntax;
   mutation: MutationRules;
   effects: EffectRules;
+  /** Without this, each mutant takes a run of its own, and nothing is known about coverage. */
+  loadInstrumentation?(): Promise<Instrumentation>;
 }
 
 /** Patterns for paths from the project's root. */
@@ -148,8 +151,13 @@ export interface ParsedFile {
 export interface Syntax {
   loadParser(path: string): Promise<Parser>;
   /** Blanks out what the grammar misreads. The result must have the same length. */
-  beforeParsing?(text: string): string;
+  beforeParsing?(text: string, path: string): string;
   isFunction(node: SyntaxNode): boolean;
+  /**
+   * The name that a function is known by, or "" for none. Without this it is the `declaredName`,
+   * and a function that has none is part of the code around it.
+   */
+  functionName?(file: ParsedFile, fn: SyntaxNode): string;
   calls: RegExp;
   /** `if` statements and conditional expressions. */
   conditionals: RegExp;
@@ -185,7 +193,11 @@ export interface MutationRules {
   resultTypes?(file: ParsedFile, fn: SyntaxNode): string[];
   /** An expression to return in place of `code`, which must compile as `type`. */
   otherValue(code: string, type: string, path: string): string | undefined;
-  /** The statements that may store a value. */
+  /** In a language whose types are known only at run time, a different value of the same type. */
+  changedValue?(code: string): string;
+  /** The values that a node assigns or yields, for `changedValue`. */
+  assignedValues?(node: SyntaxNode): SyntaxNode[];
+  /** The statements that may store a value or make a call. */
   statements: RegExp;
   /** The nodes that contain a list of statements. */
   blocks: RegExp;

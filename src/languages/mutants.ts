@@ -8,6 +8,7 @@ import { ancestorsOf, lineFinder, startsWith } from "./tree.ts";
 export interface Mutant {
   parsed: ParsedFile;
   edit: Edit;
+  node: SyntaxNode;
   /** Counted from 1. */
   line: number;
   /** The names of the functions, classes and constants around it, innermost first. */
@@ -19,6 +20,7 @@ export interface Mutant {
 /** How many of the last runs may combine mutants, and how many mutants each may have. */
 const COMBINED_RUNS = 4;
 const MAX_MUTANTS_PER_RUN = 10;
+const MAX_LINE_WIDTH = 160;
 
 const LOG_CALL = /^(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?\s*\(/i;
 
@@ -27,7 +29,8 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
   const { syntax, mutation } = file.language;
   const lineAt = lineFinder(file.text);
   const isLogCall = (node: SyntaxNode) =>
-    syntax.calls.test(node.name) && startsWith(file, node, LOG_CALL);
+    (syntax.calls.test(node.name) || mutation.statements.test(node.name)) &&
+    startsWith(file, node, LOG_CALL);
   const isProtected = protectedCode(file);
   const mutants: Mutant[] = [];
   file.top.cursor().iterate(({ node }) => {
@@ -36,13 +39,16 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
       const line = lineAt(edit.from);
       if (!lines.has(line) || isProtected(edit)) continue;
       const around = ancestorsOf(node);
+      // A call to another file may be the check that guards a dangerous call in this function.
+      if (edit.kind === "call" && isProtected(around.findLast(syntax.isFunction) ?? file.top))
+        continue;
       const owners = around.flatMap((one) => syntax.declaredName(file, one) || []);
       const isMarginal = around.some(
         (one) =>
           mutation.forwardsError?.(file, one) ||
           (edit.kind === "text" && mutation.raisesError(file, one)),
       );
-      mutants.push({ parsed: file, edit, line, owners, isMarginal });
+      mutants.push({ parsed: file, edit, node, line, owners, isMarginal });
     }
     return true;
   });
@@ -106,6 +112,18 @@ export function intoRuns<One extends Mutant>(ordered: One[], runs: number): [One
     if (!group.some((other) => clashes(mutant, other))) group.push(mutant);
   }
   return groups;
+}
+
+/** A mutant's line as it is, and as it was changed. */
+export function describeMutant({ parsed, edit, line }: Mutant, redact: (text: string) => string) {
+  const { text } = parsed;
+  const start = text.lastIndexOf("\n", edit.from - 1) + 1;
+  const firstLine = (rest: string) => {
+    const [whole = ""] = `${text.slice(start, edit.from)}${rest}`.split("\n", 1);
+    return redact(whole.trim()).slice(0, MAX_LINE_WIDTH);
+  };
+  const to = firstLine((edit.shown ?? edit.text) + text.slice(edit.to));
+  return { line, from: firstLine(text.slice(edit.from)), to };
 }
 
 /** The new text of each file that these mutants change. They must not overlap. */

@@ -1,13 +1,23 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { ParsedFile, TextRange } from "./language.ts";
-import { ancestorsOf, MUTANT_TEXT, partsOf, startsWith, textOf } from "./tree.ts";
+import { ancestorsOf, closest, MUTANT_TEXT, partsOf, startsWith, textOf } from "./tree.ts";
 
 /** From the likeliest to be killed by a test that checks the code, to the least likely. */
-export const EDIT_KINDS = ["result", "condition", "store", "operator", "value", "text"] as const;
+export const EDIT_KINDS = [
+  "result",
+  "condition",
+  "store",
+  "call",
+  "operator",
+  "value",
+  "text",
+] as const;
 
 /** A small change to code: `text` replaces the range. */
 export interface Edit extends TextRange {
   text: string;
+  /** What to show people in place of a long `text`. */
+  shown?: string;
   kind: (typeof EDIT_KINDS)[number];
 }
 
@@ -17,6 +27,11 @@ type Mutator = (file: ParsedFile, node: SyntaxNode) => Edit[];
 /** An assignment to a field, to an element or through a pointer. */
 const ASSIGNS = /^(?:\*[\w.]+|\w+[.[][\w.[\]#"']+) *=(?!=)/;
 const FILLS_COLLECTION = /^[\w.#]+\.(?:push\w*|append|add|insert|put|set|extend)\(/;
+
+const CALLS = /^(?:await )?([\w.#:]+)\(/;
+/** Without such a call a test hangs, or leaks what it opened, and so shows nothing. */
+const COORDINATES =
+  /lock|wait|sleep|close|release|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;
 
 const OPPOSITES: Record<string, string> = {
   ...{ "==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<" },
@@ -48,8 +63,38 @@ const changeResult: Mutator = (file, node) => {
   return values.flatMap((value, index) => {
     if (mutation.literals.simple.test(value.name) || syntax.isFunction(value)) return [];
     const other = mutation.otherValue(textOf(file, value), types[index] ?? "", file.path);
-    return replace(value, other, "result");
+    const changed = changeAtRunTime(file, value, "result");
+    // Where the result is all that the code gives, another one of any type would add nothing.
+    const addsNothing = changed.length > 0 && !textOf(file, value).includes("(");
+    return [
+      ...changed,
+      ...(addsNothing ? [] : replace(value, other, changed.length > 0 ? "call" : "result")),
+    ];
   });
+};
+
+function changeAtRunTime(file: ParsedFile, value: SyntaxNode, kind: Edit["kind"]): Edit[] {
+  const code = textOf(file, value);
+  const edits = /^\*/.test(code)
+    ? []
+    : replace(value, file.language.mutation.changedValue?.(code), kind);
+  return edits.map((edit) => ({ ...edit, shown: `changed(${code})` }));
+}
+
+const changeAssignedValue: Mutator = (file, node) => {
+  const { syntax, mutation } = file.language;
+  const values = mutation.assignedValues?.(node) ?? [];
+  if (values.length === 0 || !closest(node, syntax.isFunction)) return [];
+  return values
+    .filter(
+      (value) =>
+        !mutation.literals.simple.test(value.name) &&
+        !syntax.isFunction(value) &&
+        !mutation.isSkipped(file, value),
+    )
+    .flatMap((value) =>
+      changeAtRunTime(file, value, node.name.startsWith("Yield") ? "result" : "value"),
+    );
 };
 
 const negateCondition: Mutator = (file, node) => {
@@ -62,13 +107,16 @@ const negateCondition: Mutator = (file, node) => {
     .flatMap((test) => replace(test, `${mutation.not}(${textOf(file, test)})`, "condition"));
 };
 
-/** A setter has no result and no operator, so the only way to break it is to skip the store. */
-const skipStore: Mutator = (file, node) => {
-  const { statements, blocks, disable } = file.language.mutation;
+/** A setter has no result and no operator, so the only way to break it is to skip what it does. */
+const skipStatement: Mutator = (file, node) => {
+  const { statements, blocks, disable, isSkipped } = file.language.mutation;
   if (!statements.test(node.name) || !blocks.test(node.parent?.name ?? "")) return [];
   const code = textOf(file, node);
-  const isStore = ASSIGNS.test(code) || FILLS_COLLECTION.test(code);
-  return isStore ? replace(node, disable(code), "store") : [];
+  if (ASSIGNS.test(code) || FILLS_COLLECTION.test(code))
+    return replace(node, disable(code), "store");
+  const callee = CALLS.exec(code)?.[1];
+  const isCall = callee && !COORDINATES.test(callee) && !isSkipped(file, node.firstChild ?? node);
+  return isCall ? replace(node, disable(code), "call") : [];
 };
 
 const reverseUpdate: Mutator = (file, node) =>
@@ -122,7 +170,8 @@ const changeLiteral: Mutator = (file, node) => {
 export const MUTATORS: Mutator[] = [
   changeResult,
   negateCondition,
-  skipStore,
+  skipStatement,
+  changeAssignedValue,
   reverseUpdate,
   dropUnaryOperator,
   swapBinaryOperator,

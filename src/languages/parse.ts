@@ -13,7 +13,7 @@ export async function parse(path: string, text: string): Promise<ParsedFile | un
   const parser = await language.syntax.loadParser(path);
   // The grammars do not treat a byte order mark as white space.
   const spaced = text.replace(/^\uFEFF/, " ");
-  const { topNode } = parser.parse(language.syntax.beforeParsing?.(spaced) ?? spaced);
+  const { topNode } = parser.parse(language.syntax.beforeParsing?.(spaced, path) ?? spaced);
   return { path, language, text, top: topNode };
 }
 

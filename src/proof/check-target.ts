@@ -1,10 +1,24 @@
 import { runsOtherCode } from "./built-copies.ts";
+import type { FunctionsReport } from "./functions/function-check.ts";
 import { readOldCode } from "./old-code.ts";
 import { ownTestsOf, type Target } from "./request.ts";
 import type { RunResult, TargetResult } from "./results.ts";
 import type { TestRunner } from "./test-runner.ts";
 import { tryMutants } from "./try-mutants.ts";
 import type { Versions } from "./versions.ts";
+
+/** A target's result, before its runs on the old code are looked at. */
+export function resultFor({ key }: Target, found: FunctionsReport | undefined): TargetResult {
+  const functions = found?.functions ?? [];
+  return {
+    key,
+    functions,
+    mutants: [],
+    mutantsSkipped: null,
+    isInert: false,
+    runsOtherCode: false,
+  };
+}
 
 /** Runs what a target's proof still needs once its command has run on the new and the old code. */
 export async function checkTarget(
@@ -13,15 +27,9 @@ export async function checkTarget(
   target: Target,
   control: RunResult,
   old: RunResult,
+  found: FunctionsReport | undefined,
 ): Promise<TargetResult> {
-  const result: TargetResult = {
-    key: target.key,
-    functions: [],
-    mutants: [],
-    mutantsSkipped: null,
-    isInert: false,
-    runsOtherCode: false,
-  };
+  const result = resultFor(target, found);
   const { shows } = readOldCode(target, control, old);
   if (shows === "failure") return result;
   const paths = target.source.map(({ path }) => path);
@@ -32,7 +40,7 @@ export async function checkTarget(
     (await versions.changeInlineTests(paths));
   if ((await versions.areInert(paths)) && (await mayBeInert())) return { ...result, isInert: true };
   if (shows === "nothing") {
-    Object.assign(result, await tryMutants(runner, versions, target, control, old));
+    Object.assign(result, await tryMutants(runner, versions, target, control, old, found));
   }
   const { mutants } = result;
   const allSurvived = mutants.length > 0 && mutants.every(({ status }) => status === "survived");

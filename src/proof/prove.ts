@@ -1,7 +1,8 @@
 import { withoutResultCaches } from "../languages/installed.ts";
 import { listOf } from "../text.ts";
-import { checkTarget } from "./check-target.ts";
+import { checkTarget, resultFor } from "./check-target.ts";
 import { findDoubt } from "./doubts.ts";
+import { checkFunctions } from "./functions/check-functions.ts";
 import { OldCodeRunner } from "./readings.ts";
 import type { Checkout, ProofRequest, RunSettings, Target } from "./request.ts";
 import { type CommandReport, hasPassed, type RunResult } from "./results.ts";
@@ -45,11 +46,26 @@ export async function prove(
     const oldSource = provable.length > 0 ? await versions.oldSource() : new Map();
     const oldCode = new OldCodeRunner(runner, versions, oldSource, project);
     await runOldCode(oldCode, provable, [...new Set(provable.map(reportOf))]);
+    const { functions } = request;
+    const checked = targets.filter((one) => functions?.shouldCheck(one, reportOf(one).control));
+    const withReports = new Map(checked.map((target) => [target, reportOf(target)]));
+    const found =
+      functions &&
+      (await checkFunctions(runner, versions, withReports, {
+        ...functions,
+        suite: project.suites[0],
+      }));
+    for (const target of checked.filter((one) => !provable.includes(one))) {
+      reportOf(target).targets.push(resultFor(target, found?.get(target)));
+    }
     await inLanes(provable, settings.jobs, async (target) => {
       const { control, old: usual, targets: results } = reportOf(target);
       const other = await oldCode.tryOtherReadings(target, control, usual as RunResult);
       const old = other.readings?.old ?? (usual as RunResult);
-      const result = { ...(await checkTarget(runner, versions, target, control, old)), ...other };
+      const result = {
+        ...(await checkTarget(runner, versions, target, control, old, found?.get(target))),
+        ...other,
+      };
       const isSettled = result.isInert || result.runsOtherCode || result.doubt;
       const context = { runner, oldCode, versions, project, target, control, old };
       if (!isSettled) result.doubt = await findDoubt({ ...context, isUsual: old === usual });

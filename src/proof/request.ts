@@ -87,6 +87,14 @@ export interface ProofRequest {
   targets: Target[];
   /** Whether a target's control run is good enough to go on with. Default: if it passed. */
   shouldProve?: (target: Target, control: RunResult) => boolean;
+  /** Whether and how to check each changed function. */
+  functions?: {
+    shouldCheck(target: Target, control: RunResult): boolean;
+    /** The most time to spend on them. */
+    seconds: number;
+    /** A quicker command for the tests of a target whose own command is the full suite. */
+    commandFor(target: Target): string | undefined;
+  };
   /** One of the commands, to be run with the base's tests and runner configuration as well. */
   suite?: { command: string; kindOf: (path: string) => Change["kind"] };
   project: ProjectSettings;

@@ -81,6 +81,8 @@ export const FunctionResult = z.object({
 });
 export type FunctionResult = z.infer<typeof FunctionResult>;
 
+export const UNKNOWN_LANGUAGE = "sp cannot parse this file";
+
 /** Which files were taken for the old code, when the tests passed on the usual choice. */
 export const Readings = z.object({
   /** The source files that are always put back. */

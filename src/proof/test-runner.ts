@@ -77,7 +77,8 @@ export class TestRunner {
     return raw ? this.redactor.reading(raw, { recorded: this.ownTests }).passed : [];
   }
 
-  private async runAndRead(variant: Variant, job: Job): Promise<RunResult> {
+  /** Runs the command even if it has run on this version before. */
+  async runAndRead(variant: Variant, job: Job): Promise<RunResult> {
     const watchFor = [ASSERTED, ...CRASHED, ...DENIED, ...(job.watchFor ?? [])];
     const result = await this.pool.run(variant, { ...job, watchFor });
     if (variant === UNCHANGED) this.controls.set(job.command, result);

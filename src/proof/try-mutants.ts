@@ -1,10 +1,18 @@
-import { totalmem } from "node:os";
 import { isInTrackedFile } from "../git/checkout.ts";
 import { languageOf } from "../languages/index.ts";
-import { inOrder, intoRuns, type Mutant, mutantsOf, mutate } from "../languages/mutants.ts";
+import {
+  describeMutant,
+  inOrder,
+  intoRuns,
+  type Mutant,
+  mutantsOf,
+  mutate,
+} from "../languages/mutants.ts";
 import { parse } from "../languages/parse.ts";
+import { MUTANT_MEMORY_MB } from "./functions/budget.ts";
+import type { FunctionsReport } from "./functions/function-check.ts";
 import { type Author, statusOf } from "./mutant-status.ts";
-import { ownTestsOf, type Target } from "./request.ts";
+import { ownTestsOf, type Target, type TargetFile } from "./request.ts";
 import {
   hasPassed,
   locationOf,
@@ -19,11 +27,9 @@ import { mentions, readWritten, titleOf, type Written } from "./written.ts";
 
 /** Enough mutants are found in fewer files than this. */
 const MAX_FILES = 30;
-const MAX_LINE_WIDTH = 160;
 const MAX_SEARCHES = 5;
 /** Folders whose code tests seldom run. */
 const SIDE_FOLDER = /(?:^|\/)(?:examples?|bench\w*|fuzz|scripts|demos?)\//;
-const MEMORY_MB = Math.min(4096, totalmem() / 2 ** 21);
 
 /** `isShared` says that its line may be another target's. */
 type Candidate = Mutant & { isShared: boolean };
@@ -35,17 +41,30 @@ export async function tryMutants(
   target: Target,
   control: RunResult,
   old: RunResult,
+  found: FunctionsReport | undefined,
 ): Promise<Pick<TargetResult, "mutants" | "mutantsSkipped">> {
   const { pool, redactor } = runner;
   const { command, label } = target;
   const written = await readWritten(versions, [...target.tests, ...target.source]);
-  const groups = intoRuns(await findMutants(versions, target, written), MAX_MUTANTS);
   const authorOf = authorFinder(runner, target, old, written);
+  const resultOf = (mutant: Mutant, run: RunResult, isShared: boolean, more = 0): MutantResult => ({
+    ...{
+      path: mutant.parsed.path,
+      more,
+      ...describeMutant(mutant, (text) => redactor.prose(text)),
+    },
+    status: statusOf(target, run, { old, isShared, authorOf }),
+  });
+  const known = knownMutants(found, ({ mutant, run }) => {
+    const file = target.source.find(({ path }) => path === mutant.parsed.path) as TargetFile;
+    return resultOf(mutant, run, !versions.added(file).exact);
+  });
+  if (known) return { mutants: known, mutantsSkipped: null };
+
+  const groups = intoRuns(await findMutants(versions, target, written), MAX_MUTANTS);
   // The control run may have come from a cache, while a mutant is compiled anew like the old code.
   const usualSeconds = Math.max(control.ms, old.outcome === "timed-out" ? 0 : old.ms) / 1000;
-  const limits = { command, timeoutSeconds: 4 * usualSeconds + 5, memoryLimitMb: MEMORY_MB };
-  const lineOf = (text: string, line: number) =>
-    redactor.prose((text.split("\n")[line - 1] as string).trim()).slice(0, MAX_LINE_WIDTH);
+  const limits = { command, timeoutSeconds: 4 * usualSeconds + 5, memoryLimitMb: MUTANT_MEMORY_MB };
 
   const mutants: MutantResult[] = [];
   let isSuspect = false;
@@ -53,16 +72,19 @@ export async function tryMutants(
     const mode = pool.mutantMode;
     if (mode !== "confined" && mode !== "unconfined") return { mutants: [], mutantsSkipped: mode };
     const [first, ...others] = group;
-    const { path, text } = first.parsed;
-    const place = { path, line: first.line, more: others.length };
+    const place = { path: first.parsed.path, line: first.line, more: others.length };
     const run = await runner.run(
       { swap: mutate(group), isMutant: true },
       { ...limits, label: `${label}, mutant ${mutants.length + 1} at ${locationOf(place)}` },
     );
-    const isShared = group.some((one) => one.isShared);
-    const status = statusOf(target, run, { old, isShared, authorOf });
-    const to = lineOf(mutate([first]).get(path) as string, first.line);
-    mutants.push({ ...place, from: lineOf(text, first.line), to, status });
+    const result = resultOf(
+      first,
+      run,
+      group.some((one) => one.isShared),
+      others.length,
+    );
+    const { status } = result;
+    mutants.push(result);
     const allInvalid = mutants.length === groups.length && mutants.every(isInvalid);
     isSuspect ||= mode === "confined" && !hasPassed(run) && (run.wasDenied || allInvalid);
     if (status === "killed" || status === "killed-by-unknown") break;
@@ -76,7 +98,21 @@ export async function tryMutants(
   );
   if (hasPassed(confined)) return { mutants, mutantsSkipped: null };
   pool.giveUpConfinement();
-  return tryMutants(runner, versions, target, control, old);
+  return tryMutants(runner, versions, target, control, old, found);
+}
+
+/** What the runs for the target's functions showed, if more mutants could add nothing to that. */
+function knownMutants(
+  found: FunctionsReport | undefined,
+  resultOf: (attempt: FunctionsReport["attempts"][number]) => MutantResult,
+): MutantResult[] | undefined {
+  const results = found?.attempts.map(resultOf) ?? [];
+  const killed = results.find(({ status }) => status === "killed");
+  if (killed) return [killed];
+  const isSettled =
+    found?.functions.every(({ status }) => /^un/.test(status)) && results.length > 0;
+  const distinct = new Map(results.map((one) => [`${locationOf(one)} ${one.to}`, one]));
+  return isSettled ? [...distinct.values()].slice(0, MAX_MUTANTS) : undefined;
 }
 
 const isInvalid = ({ status }: MutantResult): boolean => status === "invalid";

@@ -34,7 +34,10 @@ export function isCmd(shell: string): boolean {
 
 /** A single word is already a shell line. Several words are a program and its arguments. */
 export function shellLine(words: string[]): string {
-  if (words.length === 1) return words.join("");
+  return words.length === 1 ? words.join("") : quoteWords(words);
+}
+
+export function quoteWords(words: string[]): string {
   return words.map(isCmd(findShell(process.env)) ? quoteForCmd : quoteForSh).join(" ");
 }
 

@@ -1,13 +1,19 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { inOrder, intoRuns, mutantsOf, mutate } from "../../src/languages/mutants.ts";
+import {
+  describeMutant,
+  inOrder,
+  intoRuns,
+  mutantsOf,
+  mutate,
+} from "../../src/languages/mutants.ts";
 import { parse } from "../../src/languages/parse.ts";
 import { inlineTests } from "../../src/languages/rust/inline-tests.ts";
 import { mentions, titleOf } from "../../src/proof/written.ts";
 
 const everyLine = (text) => new Set(text.split("\n").map((_, index) => index + 1));
 const textOf = (mutant) => mutate([mutant]).get(mutant.parsed.path);
-const lineOf = (mutant) => textOf(mutant).split("\n")[mutant.line - 1].trim();
+const lineOf = (mutant) => describeMutant(mutant, (text) => text).to;
 const mutantsIn = async (path, text) => mutantsOf(await parse(path, text), everyLine(text));
 
 /** In each sample, the lines that contain 7 or "seven" must have no mutant. */
@@ -110,9 +116,9 @@ function b(x) {
     owners[0] === "b" ? 0 : 2,
   );
   expect(ordered.map(lineOf).slice(0, 4)).toEqual([
-    'return "mutant";',
+    "return changed(x * 2);",
     "if (x <= 1) throw new Error('no');",
-    'return "mutant";',
+    "return changed(x + 1);",
     "return x + 2;",
   ]);
   expect(ordered.slice(0, 6).map(lineOf).join()).not.toContain("mutantno");

@@ -6,11 +6,13 @@ import {
   type MutantResult,
   type RunResult,
   type TargetResult,
+  UNKNOWN_LANGUAGE,
 } from "../../proof/results.ts";
 import { plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
 import { block, judgeControl, judgeVerify, taskArguments, testsGone } from "./control.ts";
 import { exception } from "./exceptions.ts";
+import { withFunctions } from "./functions.ts";
 import { qualify } from "./qualify.ts";
 
 export type Proof = "proven" | "partial" | "weak" | "failed" | "exempt" | "not-checked";
@@ -40,7 +42,14 @@ export function judgeTask(
   report: CommandReport | undefined,
   controlOnly: boolean,
 ): Judgement {
-  return qualify(check, report, judgeRunsOf(check, report, controlOnly));
+  const judgement = judgeRunsOf(check, report, controlOnly);
+  const result = report?.targets.find(({ key }) => key === check.target.key);
+  const old = result?.readings?.old ?? report?.old;
+  return qualify(
+    check,
+    report,
+    result ? withFunctions(check, result.functions, old, judgement) : judgement,
+  );
 }
 
 function judgeRunsOf(
@@ -124,7 +133,7 @@ function judgeMutants(
   check: TaskCheck,
   { best, note, mayHaveFailed }: Undecided,
   old: RunResult,
-  { mutants, mutantsSkipped }: TargetResult,
+  { mutants, mutantsSkipped, functions }: TargetResult,
 ): Judgement {
   const task = taskArguments(check);
   if (mutantsSkipped) {
@@ -148,6 +157,16 @@ function judgeMutants(
     : "no mutant could be tried";
   if (!first && (old.inBuild || old.outcome === "timed-out")) {
     return notChecked(check, `${note}, and ${outcome}`, `Run \`sp prove ${task}\` to see it`);
+  }
+  if (!first && mutants.length === 0 && best === "proven") {
+    // No function is new, so the change is to imports, exports or data, which have no mutants.
+    if (functions.length === 0) return judged(best, note);
+    if (functions.every(({ reason }) => reason === UNKNOWN_LANGUAGE)) {
+      const why = `${note}, and sp has no mutants for its language`;
+      const message = `Task ${check.id}'s proof is weak: ${why}`;
+      const finding = block(check, { rule: "weak-proof", message, fix: "Nothing is needed" });
+      return judged("weak", why, { ...finding, level: "note" });
+    }
   }
   const older = byOlder.length > 0 ? ` (older tests killed ${byOlder.length})` : "";
   const finding = block(check, {

@@ -154,4 +154,5 @@ export const go: Language = {
   syntax,
   mutation,
   effects,
+  loadInstrumentation: async () => (await import("./instrumentation.ts")).instrumentation,
 };

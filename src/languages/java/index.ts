@@ -144,4 +144,5 @@ export const java: Language = {
   syntax,
   mutation,
   effects,
+  loadInstrumentation: async () => (await import("./instrumentation.ts")).instrumentation,
 };

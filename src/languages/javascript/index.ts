@@ -22,6 +22,8 @@ import {
   textOf,
   valuesOfReturn,
 } from "../tree.ts";
+import { changedValue } from "./changed-value.ts";
+import { blankMarkup, isComponent } from "./components.ts";
 
 const files: FilePatterns = {
   tests: [
@@ -121,13 +123,27 @@ const TYPE_SYNTAX = /^(?:(?:Interface|Ambient)Declaration|Optional|as|satisfies)
 
 const syntax: Syntax = {
   async loadParser(path) {
-    const dialect = /\.[cm]?ts$/.test(path) ? "ts" : path.endsWith(".tsx") ? "ts jsx" : "jsx";
+    const isTypeScript = /\.[cm]?ts$/.test(path) || isComponent(path);
+    const dialect = isTypeScript ? "ts" : path.endsWith(".tsx") ? "ts jsx" : "jsx";
     return (await import("@lezer/javascript")).parser.configure({ dialect });
   },
+  beforeParsing: blankMarkup,
   // A method of an object literal is a property with parameters.
   isFunction: (node) =>
     /^(?:Function(?:Declaration|Expression)|MethodDeclaration|ArrowFunction)$/.test(node.name) ||
     (node.name === "Property" && node.getChild("ParamList") !== null),
+  functionName(file, fn) {
+    const { parent, prevSibling } = fn;
+    const own = syntax.declaredName(file, fn);
+    if (own || !parent || !/^(?:=|:|default)$/.test(textOf(file, prevSibling))) return own;
+    if (parent.name === "ExportDeclaration") return "default";
+    if (!/^(?:(?:Variable|Property)Declaration|Property|AssignmentExpression)$/.test(parent.name))
+      return "";
+    const names = partsOf(parent).filter(
+      ({ name, to }) => to <= fn.from && /Definition$|Name$|^Member|^String/.test(name),
+    );
+    return /[\w$#-]+(?=\W*$)/.exec(textOf(file, names.at(-1)).slice(-80))?.[0] ?? "";
+  },
   calls: /^CallExpression$/,
   conditionals: /^(?:IfStatement|ConditionalExpression)$/,
   verbatim: /String|RegExp|JSXText|JSXAttributeValue|Hashbang/,
@@ -186,6 +202,13 @@ const mutation: MutationRules = {
   },
   // `never` fits any declared type, so a runner that checks types still runs the mutant.
   otherValue: (_code, _type, path) => `"${MUTANT_TEXT}"${/tsx?$/.test(path) ? " as never" : ""}`,
+  changedValue,
+  assignedValues: (node) =>
+    /^(?:VariableDeclaration|AssignmentExpression|YieldExpression)$/.test(node.name)
+      ? partsOf(node).filter(({ prevSibling }) =>
+          /^(?:Equals|yield)$/.test(prevSibling?.name ?? ""),
+        )
+      : [],
   statements: /^ExpressionStatement$/,
   blocks: /^Block$/,
   disable: (statement) => `if (false) ${statement}`,
@@ -254,7 +277,7 @@ const effects: EffectRules = {
 };
 
 export const javascript: Language = {
-  extensions: /\.[cm]?[jt]sx?$/,
+  extensions: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
   files,
   testCommand,
   testFilesCommand,
@@ -273,4 +296,5 @@ export const javascript: Language = {
   syntax,
   mutation,
   effects,
+  loadInstrumentation: async () => (await import("./instrumentation.ts")).instrumentation,
 };

@@ -23,6 +23,7 @@ import {
   textOf,
   valuesOfReturn,
 } from "../tree.ts";
+import { changedValue } from "./changed-value.ts";
 import { doctests } from "./doctests.ts";
 
 const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$/;
@@ -245,6 +246,12 @@ const mutation: MutationRules = {
   not: "not ",
   returnedValues: (_, node) => valuesOfReturn(node),
   otherValue: (code) => (code === "None" ? `"${MUTANT_TEXT}"` : "None"),
+  changedValue,
+  assignedValues: (node) =>
+    /^(?:Assign|Yield)Statement$/.test(node.name) &&
+    /^(?:AssignOp|yield|from)$/.test(node.lastChild?.prevSibling?.name ?? "")
+      ? partsOf(node).slice(-1)
+      : [],
   statements: /^(?:Expression|Assign)Statement$/,
   blocks: /^Body$/,
   disable: () => "pass",
@@ -345,4 +352,5 @@ export const python: Language = {
   syntax,
   mutation,
   effects,
+  loadInstrumentation: async () => (await import("./instrumentation.ts")).instrumentation,
 };

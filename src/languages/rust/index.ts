@@ -94,10 +94,14 @@ const mutation: MutationRules = {
     if (type === "bool") return `!(${code})`;
     if (/^f(?:32|64)$/.test(type)) return `(${code}) + 1.0`;
     if (/^[iu](?:\d+|size)$/.test(type)) return `(${code}) + 1`;
+    // With `deny(warnings)`, a variable that is no longer used would not compile.
+    const instead = (value: string) => `if true { ${value} } else { ${code} }`;
     if (/^(?:String|&(?:'\w+ )?str|PathBuf|Cow<(?:'\w+, ?)?str>)$/.test(type)) {
-      return `"${MUTANT_TEXT}".into()`;
+      return instead(`"${MUTANT_TEXT}".into()`);
     }
-    return /^(?:Vec|Option|\w*Map|\w*Set|Self$|\(.)/.test(type) ? "Default::default()" : undefined;
+    return /^(?:Vec|Option|\w*Map|\w*Set|Self$|\(.)/.test(type)
+      ? instead("Default::default()")
+      : undefined;
   },
   statements: /^ExpressionStatement$/,
   blocks: /^Block$/,
@@ -197,4 +201,5 @@ export const rust: Language = {
   syntax,
   mutation,
   effects,
+  loadInstrumentation: async () => (await import("./instrumentation.ts")).instrumentation,
 };

@@ -49,6 +49,8 @@ export class Confinement {
   private readonly checkout: string;
   private readonly env: NodeJS.ProcessEnv;
   private readonly keepsWrites: boolean;
+  /** Folders in which what a mutant writes is kept, so that its probes can report. */
+  readonly shared: string[] = [];
   private borrowed: { backend: Backend; overlays: Overlay[] } | undefined;
   private forMutants: (() => Launcher) | null | undefined;
 
@@ -132,7 +134,12 @@ export class Confinement {
     const kept = (this.borrowed?.overlays ?? []).map((overlay) => this.branchOff(overlay));
     if (!discards) {
       const caches = sharedCaches(this.env, this.env.HOME ?? homedir());
-      const writable = [this.checkout, this.newFolder(), ...existingFolders(caches)];
+      const writable = [
+        this.checkout,
+        this.newFolder(),
+        ...existingFolders(caches),
+        ...this.shared,
+      ];
       return { isReadOnly: true, writable, overlays: kept };
     }
     const isCovered = (folder: string) =>
@@ -140,7 +147,7 @@ export class Confinement {
     const folders = usualFolders(this.env).filter((folder) => !isCovered(folder));
     const overlays = this.overlaysOn(folders).filter(({ folder }) => !isCovered(folder));
     const own = this.keepsWrites ? [] : this.overlaysOn([this.checkout]);
-    const writable = this.keepsWrites ? [this.checkout] : [];
+    const writable = this.keepsWrites ? [this.checkout, ...this.shared] : this.shared;
     return { isReadOnly: true, writable, overlays: [...overlays, ...own, ...kept] };
   }
 

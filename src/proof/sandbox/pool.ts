@@ -46,6 +46,8 @@ interface Slot {
  * sandbox. In place there is one sandbox; otherwise copies are made as they are needed.
  */
 export class SandboxPool {
+  /** Any command may write here, even a confined one. */
+  readonly sharedFolder: string;
   private readonly checkout: Checkout;
   private readonly settings: RunSettings;
   private readonly scratch: string;
@@ -59,6 +61,8 @@ export class SandboxPool {
     this.checkout = checkout;
     this.settings = settings;
     this.scratch = scratch;
+    this.sharedFolder = join(scratch, "shared");
+    mkdirSync(this.sharedFolder);
   }
 
   /** Calls `use` with a pool. However that ends, copies are gone and the checkout is restored. */
@@ -162,6 +166,7 @@ export class SandboxPool {
     const sandbox = settings.inPlace
       ? new InPlaceSandbox(checkout, settings, scratch)
       : new CopySandbox(checkout, settings.env, scratch);
+    sandbox.confinement.shared.push(this.sharedFolder);
     const slot = { sandbox, key: this.keyOf(UNCHANGED), variant: UNCHANGED, running: 0 };
     this.slots.push(slot);
     return slot;

@@ -1,0 +1,235 @@
+import { dirname } from "node:path";
+import { runsOtherCode } from "../built-copies.ts";
+import type { ProofRequest, Target } from "../request.ts";
+import { type CommandReport, hasPassed } from "../results.ts";
+import { UNCHANGED } from "../sandbox/sandbox.ts";
+import type { TestRunner } from "../test-runner.ts";
+import type { Versions } from "../versions.ts";
+import { Budget } from "./budget.ts";
+import {
+  type FunctionCheck,
+  type FunctionsReport,
+  findFunctions,
+  isOpen,
+} from "./function-check.ts";
+import { REASONS, resultOf, unreachedLines } from "./function-result.ts";
+import { type Coverage, InstrumentedCode } from "./instrumented-code.ts";
+import { FailsWithoutMutants, putBack, runPlain } from "./plain-mutants.ts";
+import { NO_TEST } from "./probes.ts";
+import { runSwitched } from "./switched-mutants.ts";
+
+/** The full suite has to agree before a function is called untested. */
+type Options = NonNullable<ProofRequest["functions"]> & { suite: string | undefined };
+
+/** Finds out, for each function that these targets changed, whether a test notices it breaking. */
+export async function checkFunctions(
+  runner: TestRunner,
+  versions: Versions,
+  reports: Map<Target, CommandReport>,
+  options: Options,
+): Promise<Map<Target, FunctionsReport>> {
+  const targets = [...reports.keys()];
+  const { checks, unparsed } = await findFunctions(versions, targets);
+  const code = await InstrumentedCode.of(
+    runner,
+    checks.map(({ fn }) => fn),
+  );
+  const search = new Search(runner, versions, code, checks, reports, options);
+  try {
+    await search.run();
+  } catch (error) {
+    if (!(error instanceof FailsWithoutMutants)) throw error;
+    if (runner.pool.mutantMode === "confined" && (await search.passesUnconfined())) {
+      runner.pool.giveUpConfinement();
+      return checkFunctions(runner, versions, reports, options);
+    }
+    for (const check of checks.filter(isOpen)) check.reason = REASONS.suiteFails;
+  }
+  const results = new Map(
+    targets.map((target): [Target, FunctionsReport] => [target, { functions: [], attempts: [] }]),
+  );
+  for (const [target, result] of unparsed) results.get(target)?.functions.push(result);
+  for (const check of checks) {
+    const { functions, attempts } = results.get(check.target) as FunctionsReport;
+    functions.push(resultOf(check, code, search.evidenceFor(check), runner.redactor));
+    attempts.push(...check.attempts.filter(({ command }) => command === search.ownCommand(check)));
+  }
+  for (const { functions } of results.values()) {
+    functions.sort((a, b) => a.path.localeCompare(b.path, "en") || a.line - b.line);
+  }
+  return results;
+}
+
+/** The order of the runs: each target's own tests first, and the full suite for what they leave. */
+class Search {
+  private readonly runner: TestRunner;
+  private readonly versions: Versions;
+  private readonly code: InstrumentedCode;
+  private readonly checks: FunctionCheck[];
+  private readonly reports: Map<Target, CommandReport>;
+  private readonly options: Options;
+  private readonly budget: Budget;
+  private readonly coverages = new Map<string, Coverage | undefined>();
+  private currentCommand = "";
+
+  constructor(
+    runner: TestRunner,
+    versions: Versions,
+    code: InstrumentedCode,
+    checks: FunctionCheck[],
+    reports: Map<Target, CommandReport>,
+    options: Options,
+  ) {
+    this.runner = runner;
+    this.versions = versions;
+    this.code = code;
+    this.checks = checks;
+    this.reports = reports;
+    this.options = options;
+    this.budget = new Budget(options.seconds, checks);
+  }
+
+  async run(): Promise<void> {
+    const { checks, runner } = this;
+    if (checks.length === 0) return;
+    const mode = runner.pool.mutantMode;
+    for (const check of checks) {
+      if (mode !== "confined" && mode !== "unconfined") check.reason = REASONS.leftToCi;
+      else if (this.reportOf(check).control.skipped.length > 0) check.reason = REASONS.skipped;
+    }
+    for (const [command, group] of groupBy(checks.filter(isOpen), (one) => this.ownCommand(one))) {
+      await this.tryWith(command, group, command === this.suiteOf(group[0] as FunctionCheck));
+    }
+    const isUnsettled = (check: FunctionCheck) =>
+      this.ownCommand(check) !== this.suiteOf(check) &&
+      (isOpen(check) ||
+        (check.killed && unreachedLines(check, this.code, this.evidenceFor(check)).length > 0));
+    for (const [command, group] of groupBy(checks.filter(isUnsettled), (one) =>
+      this.suiteOf(one),
+    )) {
+      await this.tryWith(command, group, true);
+    }
+    await this.excuseCopies();
+  }
+
+  ownCommand({ target }: FunctionCheck): string {
+    const { suite, commandFor } = this.options;
+    const tests = target.command === suite ? commandFor?.(target) : undefined;
+    return tests ?? target.command;
+  }
+
+  evidenceFor(check: FunctionCheck) {
+    const suite = this.suiteOf(check);
+    const coverages = [this.ownCommand(check), suite].flatMap(
+      (one) => this.coverages.get(one) ?? [],
+    );
+    const isComplete = this.coverages.get(suite)?.isComplete === true;
+    return { suite, coverages, isComplete, ranOutOfTime: this.budget.isSpent };
+  }
+
+  /** Whether the command that failed as a mutant would, passes as ordinary code does. */
+  async passesUnconfined(): Promise<boolean> {
+    const job = this.budget.job("on the new code", this.currentCommand);
+    return hasPassed(await this.runner.run(UNCHANGED, job));
+  }
+
+  /** With `isFinal`, no other command will follow, so what survives is confirmed as plain edits. */
+  private async tryWith(command: string, group: FunctionCheck[], isFinal: boolean): Promise<void> {
+    const { runner, code, budget } = this;
+    if (budget.isSpent) return;
+    this.currentCommand = command;
+    const known = [...this.reports.values()].find((report) => report.command === command);
+    // The control run may have come from a cache, while altered code is compiled like the old code.
+    const oldMs = known?.old && known.old.outcome !== "timed-out" ? known.old.ms : 0;
+    const knownMs = known && Math.max(known.control.ms, oldMs);
+    if (group.some(({ fn }) => code.probeOf(fn) !== undefined)) {
+      const step = "finding the tests that run them";
+      const job = budget.job(step, command, knownMs && 2 * knownMs + 10_000);
+      this.coverages.set(command, await code.measure(job));
+    }
+    const coverage = this.coverages.get(command);
+    if (coverage) for (const check of group.filter(isOpen)) this.creditOldCode(check, coverage);
+    const switched = coverage ? await runSwitched(code, coverage, group, budget) : new Set();
+    const mayBeReached = ({ fn }: FunctionCheck) => {
+      const probe = code.probeOf(fn);
+      return !coverage || probe === undefined || coverage.hits.testsAt(probe).size > 0;
+    };
+    const usualMs = coverage ? Math.max(coverage.ms, knownMs ?? 0) : knownMs;
+    const runs = { runner, code, budget, command, usualMs, coverage };
+    // Those that could not be switched are likely to be killed, and the others likely to survive.
+    const untried = group.filter((check) => !switched.has(check) && mayBeReached(check));
+    await runPlain(runs, untried);
+    if (!isFinal) return;
+    await runPlain(
+      runs,
+      group.filter((check) => !untried.includes(check)),
+    );
+    for (const check of group.filter((one) => !one.killed && mayBeReached(one))) {
+      const { oldText } = check;
+      const mayBeNoticed = oldText !== undefined && this.reportOf(check).old?.asserts;
+      if (mayBeNoticed && !budget.isSpent) await putBack(runs, check, oldText);
+    }
+  }
+
+  /**
+   * A test that fails an assertion on the old code, and runs no other changed function, has noticed
+   * this one being put back. That needs no mutant, so it also serves where there is none.
+   */
+  private creditOldCode(check: FunctionCheck, { hits, isComplete }: Coverage): void {
+    const probe = this.code.probeOf(check.fn);
+    if (check.oldText === undefined || !isComplete || !probe) return;
+    const paths = new Set(this.checks.map(({ fn }) => fn.file.path));
+    if (this.versions.changes.some(({ kind, path }) => kind === "source" && !paths.has(path)))
+      return;
+    const mayReach = ({ fn }: FunctionCheck, tests: string[]) => {
+      const other = this.code.probeOf(fn);
+      return !other || [NO_TEST, ...tests].some((test) => hits.testsAt(other).has(test));
+    };
+    const noticed = this.reportOf(check).old?.failed.find(({ name, cause }) => {
+      const tests = cause === "assertion" ? hits.testsNamed(name) : [];
+      const isAlone = () => this.checks.every((one) => one === check || !mayReach(one, tests));
+      return tests.some((test) => hits.testsAt(probe).has(test)) && isAlone();
+    });
+    if (noticed) check.killed = { test: noticed.name };
+  }
+
+  /** Tests that run a built or installed copy reach no probe, and notice no mutant. */
+  private async excuseCopies(): Promise<void> {
+    const { code, checks } = this;
+    const hasReported = (check: FunctionCheck) =>
+      check.killed ||
+      this.evidenceFor(check).coverages.some(({ hits }) =>
+        [code.ids.ofFile(check.fn.file), code.ids.ofFunction(check.fn)].some(
+          (id) => hits.testsAt(id).size > 0,
+        ),
+      );
+    const folderOf = ({ fn }: FunctionCheck) => dirname(fn.file.path);
+    const loaded = new Set(checks.filter(hasReported).map(folderOf));
+    const silent = checks.filter((check) => isOpen(check) && !loaded.has(folderOf(check)));
+    for (const [command, group] of groupBy(silent, (check) => this.ownCommand(check))) {
+      const paths = new Set(group.map(({ fn }) => fn.file.path));
+      const { target } = group[0] as FunctionCheck;
+      const source = [...new Set(group.flatMap((one) => one.target.source))].filter(({ path }) =>
+        paths.has(path),
+      );
+      if (this.budget.isSpent) return;
+      if (!(await runsOtherCode(this.runner, this.versions, { ...target, command, source })))
+        continue;
+      for (const check of group) check.reason = REASONS.runsCopy;
+    }
+  }
+
+  private suiteOf({ target }: FunctionCheck): string {
+    return this.options.suite ?? target.command;
+  }
+
+  private reportOf({ target }: FunctionCheck): CommandReport {
+    return this.reports.get(target) as CommandReport;
+  }
+}
+
+function groupBy<Item>(items: Item[], keyOf: (item: Item) => string): Map<string, Item[]> {
+  const groups = new Map<string, Item[]>();
+  for (const item of items) groups.get(keyOf(item))?.push(item) ?? groups.set(keyOf(item), [item]);
+  return groups;
+}

@@ -1,0 +1,94 @@
+import { isCode } from "../../languages/file-kinds.ts";
+import {
+  type ChangedFunction,
+  changedFunctions,
+  type Form,
+  formsOf,
+} from "../../languages/functions.ts";
+import type { Mutant } from "../../languages/mutants.ts";
+import { parse } from "../../languages/parse.ts";
+import type { Target } from "../request.ts";
+import { type FunctionResult, type RunResult, UNKNOWN_LANGUAGE } from "../results.ts";
+import { isFile, type Versions } from "../versions.ts";
+
+/** One target's changes to one function, and what the runs so far have shown about them. */
+export interface FunctionCheck {
+  target: Target;
+  fn: ChangedFunction;
+  /** The function as the old code has it, if this file had just one of that name. */
+  oldText: string | undefined;
+  /** Set once an assertion has failed for it. `test` is left out if the runner gave no name. */
+  killed?: { test?: string };
+  /** The mutants that made a test crash or hang, which even a test with no assertion notices. */
+  crashed: Set<Mutant>;
+  /** The mutants that survived together as plain edits, and the command that ran on them. */
+  survived?: { mutants: Mutant[]; command: string };
+  /** Why it can be checked no further. */
+  reason?: string;
+  /** Each mutant that was run, with only those failures that it can have caused. */
+  attempts: { mutant: Mutant; command: string; run: RunResult }[];
+}
+
+export interface FunctionsReport {
+  functions: FunctionResult[];
+  /** The mutants that were run with the target's own tests. */
+  attempts: FunctionCheck["attempts"];
+}
+
+export const isOpen = ({ killed, reason }: FunctionCheck): boolean => !killed && !reason;
+
+/** The changed functions of these targets, largest first, and their code that cannot be parsed. */
+export async function findFunctions(
+  versions: Versions,
+  targets: Target[],
+): Promise<{ checks: FunctionCheck[]; unparsed: [Target, FunctionResult][] }> {
+  const source = versions.changes.filter(
+    (change) => change.kind === "source" && !versions.isTest(change) && isCode(change.path),
+  );
+  versions.load(source.flatMap(({ before, after }) => [before, after]));
+  const oldForms = new Map<string, Form[]>();
+  const newFiles = new Map<string, Awaited<ReturnType<typeof parse>>>();
+  for (const { path, before, after } of source) {
+    const old = isFile(before) ? await parse(path, versions.text(before)) : undefined;
+    oldForms.set(path, old ? formsOf(old) : []);
+    // Bytes that are not UTF-8 would not survive being written back.
+    const text = versions.text(after);
+    if (isFile(after))
+      newFiles.set(path, text.includes("\uFFFD") ? undefined : await parse(path, text));
+  }
+  const allOldForms = new Set([...oldForms.values()].flat().map(({ form }) => form));
+
+  const checks: FunctionCheck[] = [];
+  const unparsed: [Target, FunctionResult][] = [];
+  for (const target of targets) {
+    for (const changed of target.source.filter(({ path }) => newFiles.has(path))) {
+      const { path } = changed;
+      const { lines } = versions.added(changed);
+      const file = newFiles.get(path);
+      if (!file && lines.length > 0) unparsed.push([target, unparsedResult(path, lines)]);
+      for (const fn of file ? changedFunctions(file, new Set(lines), allOldForms) : []) {
+        const [old, another] = oldForms.get(path)?.filter(({ name }) => name === fn.name) ?? [];
+        checks.push({
+          target,
+          fn,
+          oldText: another ? undefined : old?.text,
+          crashed: new Set(),
+          attempts: [],
+        });
+      }
+    }
+  }
+  return { checks: checks.sort((a, b) => b.fn.changed.size - a.fn.changed.size), unparsed };
+}
+
+function unparsedResult(path: string, lines: number[]): FunctionResult {
+  return {
+    path,
+    line: lines[0] as number,
+    endLine: lines.at(-1) as number,
+    name: "(whole file)",
+    status: "not-checked",
+    changedLines: lines.length,
+    reason: UNKNOWN_LANGUAGE,
+  };
+}
