@@ -17,6 +17,8 @@ export interface FunctionSummary {
 
 /** Where tasks disagree about one function, the first of these statuses is the one shown. */
 const PRECEDENCE = ["unasserted", "unreached", "tested", "not-checked"];
+/** Their details are untested functions or surviving edits, as are those of an accepted finding. */
+const RULES_WITH_EDITS = ["untested-code", "mutants-survived", "exception"];
 const MAX_LISTED = 50;
 const MAX_SURVIVORS = 3;
 const MAX_CODE = 200;
@@ -47,8 +49,11 @@ function isUntested({ status }: JudgedFunction): boolean {
 
 /** Whether a finding is about its task's untested functions, which the reports list themselves. */
 export function listsFunctions(finding: Finding, functions: JudgedFunction[]): boolean {
+  return finding.rule === "untested-code" && hasUntested(finding, functions);
+}
+
+function hasUntested(finding: Finding, functions: JudgedFunction[]): boolean {
   return (
-    finding.rule === "untested-code" &&
     finding.level !== "note" &&
     functions.some((one) => isAboutTaskOf(finding, one) && isUntested(one))
   );
@@ -64,7 +69,9 @@ export function withoutListedFunctions<One extends Finding>(
   functions: JudgedFunction[],
 ): One[] {
   return findings.map((finding) =>
-    listsFunctions(finding, functions) ? { ...finding, details: [], path: undefined } : finding,
+    RULES_WITH_EDITS.includes(finding.rule) && hasUntested(finding, functions)
+      ? { ...finding, details: [], path: undefined }
+      : finding,
   );
 }
 

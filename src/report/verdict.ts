@@ -112,6 +112,10 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
   const warningList = findingList(warnings, budget.nonBlocking, budget);
   const isOpen = warnings.length <= OPEN_WARNINGS;
   const blocked = findingsAt(verdict, "block");
+  const hasSameFix = ({ work, task }: VerdictFinding) =>
+    blocked.some(
+      (one) => one.rule === "mutants-survived" && one.work === work && one.task === task,
+    );
   const mayOverride = options.canOverride && blocked.length > 0 && blocked.every(isLiftable);
   return blocks(
     renderHeadline(verdict),
@@ -120,7 +124,7 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
       "#### Untested functions",
       blocks(
         renderUntested(untested, budget.untested, options.fileUrl),
-        ...aboutFunctions.map(fixOf),
+        ...aboutFunctions.filter((one) => !hasSameFix(one)).map(fixOf),
       ),
     ),
     isOpen && section("#### Warnings", warningList),

@@ -75,6 +75,16 @@ describe("changed functions", () => {
     ]);
   });
 
+  test.each([
+    ["block", "mutants-survived"],
+    ["warn", "exception"],
+  ])("are not listed again by a %s for %s", (level, rule) => {
+    const verdict = verdictWith(FUNCTIONS, [{ ...untestedCode(level), rule }]);
+    for (const report of [render(verdict), renderTerminal(verdict)]) {
+      expect(report.split("childFee")).toHaveLength(2);
+    }
+  });
+
   test("count once when two tasks changed them, as untested if either left them so", () => {
     const functions = [
       ...[1, 2].map((task) => changedFunction("lateFee", "tested", { task })),
