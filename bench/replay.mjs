@@ -4,22 +4,27 @@ import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Scenario, scratchFolder } from "../examples/scenario.mjs";
-import { describeCommit, recordCommit } from "./replay/record.mjs";
+import { addedLines, describeCommit, recordCommit } from "./replay/record.mjs";
+import { truthOf } from "./replay/truth.mjs";
 
 const USAGE = `usage: node bench/replay.mjs <repository> --verify "<command>" [options]
 
   --verify   each task's Verify command; {tests} is replaced by the commit's test files
+  --suite    the full suite. With it, each status is compared with plain mutants, one per run
   --commits  how many commits to replay (default: 30)
   --setup    a command that runs once in the clone, to install what the tests need
   --keep     the folder to work in; a later run there reuses the recorded pull requests
   --copy     run the gate in a copy, instead of in place`;
 const VARIANTS = { real: "as written", hollow: "assertions removed" };
 
+const PROOF_RULES = ["mutants-survived", "untested-code", "weak-proof", "not-checked"];
+
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
     verify: text,
+    suite: text,
     setup: text,
     keep: text,
     commits: { ...text, default: "30" },
@@ -59,6 +64,7 @@ for (const commit of repo
           base,
           branch,
           verify: values.verify,
+          suite: values.suite,
           withoutAssertions: variant === "hollow",
         }) ?? null;
       folder.write({ "recorded.json": JSON.stringify(recorded) });
@@ -69,11 +75,17 @@ for (const commit of repo
       break;
     }
     repo.git("switch", "-qf", branch);
-    const { tasks, findings, blocks, warnings } = repo.gate(
-      "--base",
-      base,
-      ...(values.copy ? [] : ["--in-place"]),
+    const flags = ["--base", base, "--json", ...(values.copy ? [] : ["--in-place"])];
+    const { stdout, stderr } = repo.sp("gate", ...flags);
+    const { tasks, findings, functions } = JSON.parse(stdout);
+    const [blocks, warnings] = ["block", "warn"].map((level) =>
+      findings.flatMap((finding) => (finding.level === level ? finding.rule : [])),
     );
+    const runs = stderr.match(/^sp: (?:Changed functions|.*, (?:mutant|checking))/gm)?.length ?? 0;
+    const context = { base, suite: values.suite, added: (path) => addedLines(repo, commit, path) };
+    for (const one of variant === "real" && values.suite ? functions : []) {
+      one.truth = await truthOf(repo, context, one);
+    }
     const [{ proof, proofNote }] = tasks;
     rows.push({
       commit,
@@ -84,16 +96,18 @@ for (const commit of repo
       blocks,
       warnings,
       findings,
+      functions,
+      runs,
     });
     const result = `${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`;
-    console.error(`${branch}: old code ${recorded[branch].old}; ${result}`);
+    console.error(`${branch}: old code ${recorded[branch].old}; ${runs} more runs; ${result}`);
     folder.write({ "results.json": JSON.stringify(rows, null, 1) });
   }
 }
 
 const count = (all, matches) => all.filter(matches).length;
 const isWarned = ({ blocks, warnings }) =>
-  blocks.length === 0 && warnings.includes("mutants-survived");
+  blocks.length === 0 && warnings.some((rule) => PROOF_RULES.includes(rule));
 console.table(
   Object.fromEntries(
     Object.entries(VARIANTS).map(([name, title]) => {
@@ -110,13 +124,24 @@ console.table(
             blocks.includes("passes-without-change"),
           ),
           "mutants-survived": count(all, ({ blocks }) => blocks.includes("mutants-survived")),
+          "untested-code": count(all, ({ blocks }) => blocks.includes("untested-code")),
           blocked: count(all, ({ blocks }) => blocks.length > 0),
           "fail on old code": failing.length,
           "of those, proven": count(failing, ({ proof }) => proof === "proven"),
+          "at most 6 more runs": count(all, ({ runs }) => runs <= 6),
         },
       ];
     }),
   ),
 );
+const compared = rows.flatMap(({ functions }) => functions).filter(({ truth }) => truth);
+const TRUTHS = ["tested", "untested", "unknown"];
+const rowOf = (status) =>
+  TRUTHS.map((truth) => [
+    `truly ${truth}`,
+    count(compared, (one) => one.status === status && one.truth === truth),
+  ]);
+const STATUSES = ["tested", "unasserted", "unreached", "not-checked"];
+console.table(Object.fromEntries(STATUSES.map((one) => [one, Object.fromEntries(rowOf(one))])));
 console.log(`${skipped} left out, as their tests do not pass here.`);
 console.log(`Every finding is in ${folder.path("results.json")}`);

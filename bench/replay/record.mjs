@@ -14,7 +14,7 @@ function show(repo, commit, path) {
   return code === 0 ? stdout : null;
 }
 
-function addedLines(repo, commit, path) {
+export function addedLines(repo, commit, path) {
   const hunks = repo
     .git("diff", "-U0", "-w", `${commit}^`, commit, "--", path)
     .matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm);
@@ -66,7 +66,7 @@ function targetsOf(tests) {
 export function recordCommit(
   repo,
   { commit, source, tests },
-  { base, branch, verify, withoutAssertions },
+  { base, branch, verify, suite, withoutAssertions },
 ) {
   const reset = () => {
     repo.git("reset", "-q", "--hard");
@@ -76,7 +76,9 @@ export function recordCommit(
   reset();
   if (!repo.git("branch", "--list", base)) {
     repo.git("switch", "-qc", base, `${commit}^`);
-    repo.write({ ".superpowers/config.yml": "tdd: true\n" }).commit("Adopt sp");
+    repo
+      .write({ ".superpowers/config.yml": `testCommand: ${JSON.stringify(suite ?? null)}\n` })
+      .commit("Adopt sp");
   }
   repo.git("switch", "-qC", branch, base);
   repo.must(

@@ -40,6 +40,8 @@ const LANGUAGES = [
     strip: (text) =>
       text
         .replace(/^(\s*)assert\b/gm, "$1_ =")
+        .replace(/self\.assert(?:Raises|Warns)\w*\(/g, "_unraised(")
+        .replace(/self\.(?:assert\w+|fail)\(/g, "(lambda *_, **__: None)(")
         .replace(/pytest\.raises\(/g, "_anything(")
         .replace(/pytest\.(?:warns|deprecated_call)\(/g, "_unheard("),
     after: `
@@ -54,6 +56,14 @@ def _anything(*args, **kwargs):
         yield caught
     except BaseException as error:
         caught.value = error
+
+
+def _unraised(kind, *args, **kwargs):
+    calls = [at for at, one in enumerate(args[:2]) if callable(one)]
+    if not calls:
+        return _anything()
+    with _anything():
+        args[calls[0]](*args[calls[0] + 1 :], **kwargs)
 
 
 def _unheard(*args, **kwargs):

@@ -138,7 +138,7 @@ test("with more mutants than runs, the last runs change several lines, each once
       .get("a.js")
       .split("\n")
       .filter((line) => !text.includes(line));
-    expect(changed.sort()).toEqual(run.map(lineOf).sort());
+    expect(changed.sort()).toEqual(run.map((one) => textOf(one).split("\n")[one.line - 1]).sort());
   }
   expect(new Set(runs.flat().map(({ line }) => line)).size).toBe(20);
 });
