@@ -1,17 +1,18 @@
 // The slow answer for each changed function: every mutant as a plain edit, one per run of the
 // suite.
+import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
-import { buildSync } from "esbuild";
+import { build } from "rolldown";
 import { ENV, scratchFolder } from "../../examples/scenario.mjs";
 
-const outfile = join(scratchFolder(), "sp.cjs");
+const folder = scratchFolder();
+const [input, outfile] = [join(folder, "entry.mjs"), join(folder, "sp.cjs")];
 const modules = ["languages/functions", "languages/mutants", "languages/parse", "runner/run"];
-const contents = modules.map((name) => `export * from "../../src/${name}.ts";`).join("\n");
-buildSync({
-  stdin: { contents, resolveDir: import.meta.dirname },
-  ...{ outfile, bundle: true, platform: "node", logLevel: "error" },
-});
+const paths = modules.map((name) => join(import.meta.dirname, "../../src", `${name}.ts`));
+writeFileSync(input, paths.map((path) => `export * from ${JSON.stringify(path)};`).join(""));
+const output = { file: outfile, format: "cjs", codeSplitting: false };
+await build({ input, platform: "node", output });
 const { changedFunctions, mutantsOf, mutate, parse, runCommand } = createRequire(outfile)(outfile);
 
 /** "tested", "untested", or "unknown" if it has no mutant that runs, or one only crashes a test. */
