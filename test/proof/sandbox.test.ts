@@ -237,12 +237,11 @@ test("gate.jobs runs commands side by side, on the new code and on the old", () 
     withCode(FEATURE, meet("b", "a")),
   ).finish();
   const log = new Scenario(scratchFolder()).write({ log: "" });
-  expect(
-    repo
-      .at(".", { MEET: log.path("log") })
-      .gate()
-      .tasks.map(({ proof }) => proof),
-  ).toEqual(["proven", "proven"]);
+  // The suite is the first task's Verify, so that only two commands run.
+  expect(repo.at(".", { MEET: log.path("log") }).gate().tasks).toMatchObject([
+    { proof: "proven" },
+    { proof: "weak", proofNote: "the suite does not run its tests in test/ship.test.js" },
+  ]);
   expect([...log.read("log")].sort().join("")).toBe("aabb");
 });
 
