@@ -1,6 +1,6 @@
-// Uses the real sp to take the project in library/ from a spec to a verdict: once with good tests,
-// and once with a test that checks nothing.
-import { DOCUMENTS, FEE, LIBRARY, LOAN, testFile } from "./loans.mjs";
+// Uses the real sp to take the project in library/ from a spec to a verdict: first with one
+// function untested, then with good tests, and last with a test that checks nothing.
+import { DOCUMENTS, FEE, FEES_WITH_A_GAP, LIBRARY, LOAN, testFile } from "./loans.mjs";
 import { Scenario } from "./scenario.mjs";
 
 const colour = process.stdout.isTTY && !process.env.NO_COLOR;
@@ -34,18 +34,23 @@ try {
   show(scenario, 0, "done", 1);
 
   narrate("Task 2: sp refuses to close it without a passing run and a review.");
-  show(scenario.write(FEE.tests), 0, "test", 2, "--expect", "fail");
-  show(scenario.write(FEE.source), 1, "done", 2);
+  show(scenario.write(FEES_WITH_A_GAP.tests), 0, "test", 2, "--expect", "fail");
+  show(scenario.write(FEES_WITH_A_GAP.source), 1, "done", 2);
   show(scenario, 0, "test", 2, "--expect", "pass");
   show(scenario, 0, "review", 2, "--verdict", "approve", "--by", "agent");
   show(scenario, 0, "done", 2);
   show(scenario, 0, "finish");
 
-  narrate("The gate re-runs the tests on the committed branch, as it would in CI.");
+  narrate("The gate checks the branch as it would in CI, and finds one function untested.");
   show(scenario.commit("Longer loans, and late fees"), 0, "gate");
 
-  narrate("On another branch, the same code gets a test that calls it but asserts nothing.");
-  scenario.git("switch", "-qc", "dishonest", "main");
+  narrate("That test only checked the type of the result. With an exact value, nothing is left.");
+  scenario.must("reopen", 2);
+  scenario.edit("test/fee.test.js", 'typeof childFee(60), "number"', "childFee(60), 30");
+  show(scenario, 0, "prove", 2);
+
+  narrate("On another branch, lateFee gets a test that calls it but asserts nothing.");
+  scenario.commit("Check a child's fee").git("switch", "-qc", "dishonest", "main");
   scenario.must("quick", "Charge late fees");
   scenario.write({ "test/fee.test.js": testFile("fee", "lateFee", "fees work", "lateFee(3);") });
   show(scenario, 0, "test", 1, "--expect", "fail");

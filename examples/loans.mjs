@@ -93,6 +93,39 @@ export const FEE = {
   },
 };
 
+/** Task 2 with three functions. The test of `childFee` would pass whatever number it returned. */
+export const FEES_WITH_A_GAP = {
+  tests: {
+    "test/fee.test.js": `import assert from "node:assert/strict";
+import { test } from "node:test";
+import { childFee, lateFee, totalOwed } from "../src/fee.js";
+
+test("a late book costs 20 a day, up to 500", () => {
+  assert.deepEqual([-1, 0, 3, 365].map(lateFee), [0, 0, 60, 500]);
+});
+
+test("a child pays half", () => {
+  assert.equal(typeof childFee(60), "number");
+});
+
+test("the fees of several books add up", () => {
+  assert.equal(totalOwed([1, 3]), 80);
+});
+`,
+  },
+  source: {
+    "src/fee.js": `${FEE.source["src/fee.js"]}
+export function childFee(fullFee) {
+  return fullFee / 2;
+}
+
+export function totalOwed(daysLatePerBook) {
+  return daysLatePerBook.reduce((sum, days) => sum + lateFee(days), 0);
+}
+`,
+  },
+};
+
 /** The library on a branch `work`, with the plan committed and started. */
 export function startedLoans(config) {
   const scenario = Scenario.create(LIBRARY, config).write(DOCUMENTS).commit("Plan longer loans");

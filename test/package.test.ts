@@ -8,10 +8,11 @@ import { shared } from "./support/checks.ts";
 
 const loans = shared(finishedLoans);
 
-test("the demo shows a refusal, a pass, and a test that checks nothing being blocked", () => {
+test("the demo shows a refusal, an untested function, and a hollow test being blocked", () => {
   const { code, output } = new Scenario(process.cwd()).run(process.execPath, ["examples/demo.mjs"]);
   expect(code, output).toBe(0);
   expect(output).toMatch(/cannot be marked done yet.*proven.*mutants-survived/s);
+  expect(output).toMatch(/3 of 4 changed functions.*childFee.*1 thing to review.*3 of 3 changed/s);
 });
 
 test.runIf(process.platform !== "win32").each(["npm pack", "a git URL"])(

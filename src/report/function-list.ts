@@ -15,7 +15,7 @@ export const OPEN_FUNCTIONS = 10;
 export function renderUntested(untested: JudgedFunction[], most: number, url?: FileUrl): string {
   const items = untested.slice(0, most).map((one) => {
     const edit = survivingEdits(one, 1);
-    const words = `${nameAndLink(one, url)}: ${describeGap(one)}`;
+    const words = `${nameAndLink(one, url)}: ${describeGap(one, 1)}`;
     return edit.length > 0 ? `${words}\n${fence(edit, "diff")}` : `${words}.`;
   });
   const rest = [...items.slice(OPEN_FUNCTIONS), ...leftOut(untested.length - items.length)];

@@ -95,11 +95,18 @@ export function linesOf({ path, line, endLine }: JudgedFunction): string {
 }
 
 /** What is wrong with an untested function. It introduces the edits, if there are any. */
-export function describeGap({ status, survivors = [] }: JudgedFunction): string {
+export function describeGap(
+  { status, survivors = [] }: JudgedFunction,
+  most = MAX_SURVIVORS,
+): string {
   if (status === "unreached") return "no test runs it";
-  return survivors.length > 0
-    ? "tests run it, but they still pass when it is broken like this:"
-    : "tests run it, but they still pass when it is broken";
+  const gap = "tests run it, but they still pass when it is broken";
+  if (survivors.length === 0) return gap;
+  // Proof writes this placeholder for a value that it alters at run time.
+  const hasPlaceholder = survivors
+    .slice(0, most)
+    .some(({ from, to }) => to.split("changed(").length > from.split("changed(").length);
+  return `${gap} like this${hasPlaceholder ? " (`changed` gives a different value)" : ""}:`;
 }
 
 /** The first few edits that no test noticed, as the lines of a diff. */

@@ -74,10 +74,8 @@ function functionsLine({ functions }: Verdict): string {
   if (summary.total === 0) return "";
   const counts = `**${describeCounts(summary)}**`;
   if (summary.notChecked.length === summary.total) return `${counts}.`;
-  return (
-    `${counts} (verified). Tested means that a test fails when CI breaks or undoes a ` +
-    "changed line."
-  );
+  const meaning = "Tested means that a test failed when CI broke or undid one changed line";
+  return `${counts} (verified). ${meaning}.`;
 }
 
 function verifiedLine({ runs, approval, roborev }: Verdict): string {

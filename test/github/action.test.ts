@@ -2,6 +2,7 @@ import { once } from "node:events";
 import { existsSync, readFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { describe, expect, onTestFinished, test } from "vitest";
+import { FEES_WITH_A_GAP, LOAN, startedLoans } from "../../examples/loans.mjs";
 import { Scenario } from "../../examples/scenario.mjs";
 import { TOKEN } from "./fake-github.ts";
 import { ACTION, pullOf, runAction } from "./runner.ts";
@@ -30,11 +31,38 @@ describe("the Action, with its default inputs", () => {
       tasks: [{ proof: "proven" }, { proof: "proven" }],
     });
     expect(readFileSync(outputs.markdown, "utf8").trim()).toBe(summary.trim());
-    expect(summary.split("\n").slice(0, 4)).toEqual([
+    expect(summary.split("\n").slice(0, 5)).toEqual([
       "### ✅ This check passed",
+      expect.stringContaining("2 of 2 changed functions are tested"),
       expect.stringMatching(/verified.*`node --test` \(3 tests passed\)/),
       expect.stringMatching(/Proven.*both tasks/),
       expect.stringMatching(/Only declared.*written first/),
+    ]);
+  });
+
+  test("links to an untested function at the head commit, and marks its lines", async () => {
+    const { tests, source } = FEES_WITH_A_GAP;
+    const origin = startedLoans()
+      .doTask(1, LOAN.tests, LOAN.source)
+      .doTask(2, tests, source)
+      .finish();
+    const { code, summary, commands } = await runAction(checkedOut(origin), onOrigin(origin));
+    const head = origin.git("rev-parse", "work");
+    const url = `https://github.com/acme/library/blob/${head}/src/fee.js`;
+    expect([code, ...summary.split("\n").slice(0, 2)]).toEqual([
+      0,
+      "### ⚠️ This check passed, with 1 thing to review",
+      expect.stringContaining("3 of 4 changed functions are tested"),
+    ]);
+    expect(summary).toContain(`\`childFee\` in [\`src/fee.js:6-8\`](${url}#L6-L8)`);
+    expect(commands.filter(({ title }) => title === "sp gate: untested-code")).toMatchObject([
+      {
+        name: "warning",
+        file: "src/fee.js",
+        line: "6",
+        endLine: "8",
+        message: expect.stringMatching(/gives a different value.*- 7: return fullFee/s),
+      },
     ]);
   });
 
