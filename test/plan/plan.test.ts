@@ -279,6 +279,25 @@ test("no Test command and a long task are warnings, and over 40 lines of code is
   expect(plan(PLAN + code(41)).errors).toEqual([expect.stringContaining("41 lines of code")]);
 });
 
+test("a list or a code fence is read alike however far it is indented", () => {
+  const read = (indent) => {
+    const lines = ["Files:", "- a.js", "  - b.js", "", "Verify:", "```", "make", "```"];
+    const fields = lines.map((line) => (line.endsWith(":") ? line : indent + line)).join("\n");
+    return plan(
+      `# P\nStatus: draft\nSpec: none\n## Task 1: T\nCovers: none\nDone when: x\n${fields}`,
+    );
+  };
+  expect(read("").plan.tasks).toMatchObject([{ files: ["a.js", "b.js"], verify: "make" }]);
+  for (const indent of ["    ", "\t", " ".repeat(9)]) expect(read(indent)).toEqual(read(""));
+});
+
+test("a field is read in a list that is nested as deeply as the limits allow", () => {
+  const items = Array.from({ length: 99 }, (_, depth) => `${"  ".repeat(depth)}- a\n`).join("");
+  const task = `## Task 1: T\nCovers: none\nVerify: make\nDone when: x\n${items}`;
+  const text = `# P\nStatus: draft\nSpec: none\n${task}${"  ".repeat(99)}- Risk: high`;
+  expect(plan(text).plan.tasks).toMatchObject([{ risk: "high" }]);
+});
+
 describe("limits", () => {
   const task = (_, index) =>
     `## Task ${index + 1}: T\nCovers: none\nVerify: make\nDone when: made\n`;

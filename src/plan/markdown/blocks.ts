@@ -1,9 +1,9 @@
 import { stripVTControlCharacters } from "node:util";
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import type { Token } from "markdown-it";
 import type { Problems } from "../problems.ts";
 import { CODE_SPAN, countLines } from "./inline.ts";
 import { fitsOneBlock, isWithinLimits } from "./limits.ts";
+import { parser } from "./parser.ts";
 import { segments } from "./segments.ts";
 
 /** A heading, paragraph or code block, taken out of the lists and quotes around it. */
@@ -18,22 +18,6 @@ export interface Block {
   item: boolean;
 }
 
-// Inline constructs are off so that text stays as typed. Indented code and link definitions are off
-// because they would hide an indented field, or a line such as `[R1]: text`.
-const NOT_PARSED = [
-  "attention",
-  "autolink",
-  "characterEscape",
-  "characterReference",
-  "codeIndented",
-  "codeText",
-  "definition",
-  "hardBreakEscape",
-  "htmlText",
-  "labelEnd",
-  "labelStartImage",
-  "labelStartLink",
-];
 const FRONT_MATTER =
   /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
 const CHECKBOX = /^\[[ xX]\]\s+/;
@@ -81,38 +65,36 @@ function parseInto(
   problems: Problems,
   inHtml = false,
 ): void {
-  const visit = (node: Nodes, depth: number, item: boolean): void => {
-    const line = firstLine - 1 + (node.position?.start.line ?? 1);
-    if (node.type === "code") {
-      blocks.push({ kind: "code", raw: node.value, line, depth, item });
-    } else if (node.type === "html") {
-      if (node.value.lastIndexOf("<!--") > node.value.lastIndexOf("-->")) {
+  const tokens: Token[] = [];
+  parser.options.html = !inHtml;
+  parser.block.parse(source, parser, {}, tokens);
+  parser.options.html = true;
+  let depth = 0;
+  for (const [index, { type, content, map, nesting, tag, markup }] of tokens.entries()) {
+    const line = firstLine + (map?.[0] ?? 0);
+    const item = tokens[index - 1]?.type === "list_item_open";
+    if (tag === "li") depth += nesting;
+    else if (type === "fence") {
+      blocks.push({ kind: "code", raw: content.replace(/\n$/, ""), line, depth, item });
+    } else if (type === "html_block") {
+      if (content.lastIndexOf("<!--") > content.lastIndexOf("-->")) {
         problems.error(line, "this comment is never closed, so it hides what follows; close it");
       }
       // Authors continue with Markdown after a comment or <details>, even without a blank line.
-      const inside = node.value
+      const inside = content
         .replace(/<!--[\s\S]*?(?:-->|$)/g, lineBreaks)
         .replace(/^ *(?:<[^<>\n]*> *)+/gm, "");
       if (fitsOneBlock(inside, line, problems)) parseInto(blocks, inside, line, problems, true);
-    } else if (node.type === "paragraph" || node.type === "heading") {
-      const raw = withoutComments(
-        node.children.map((child) => ("value" in child ? child.value : "\n")).join(""),
-      );
+    } else if (type === "paragraph_open" || type === "heading_open") {
+      const lines = tokens[index + 1]?.content.split("\n") ?? [];
+      const raw = withoutComments(lines.map((text) => text.trim()).join("\n"));
       // Dashes under fields are meant as a divider, although Markdown reads them as a heading.
-      const isUnderlined = node.position?.start.line !== node.position?.end.line;
-      const isDivided = isUnderlined && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
-      if (node.type === "paragraph" || (isDivided && node.depth === 2)) {
+      const isDivided = markup === "-" && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
+      if (tag === "p" || isDivided) {
         blocks.push({ kind: "text", raw: raw.replace(CHECKBOX, ""), line, depth, item });
-      } else blocks.push({ kind: "heading", raw, line, depth: node.depth, item });
-    } else if ("children" in node) {
-      const opensItem = node.type === "listItem";
-      for (const [index, child] of node.children.entries()) {
-        visit(child, opensItem ? depth + 1 : depth, opensItem && index === 0);
-      }
+      } else blocks.push({ kind: "heading", raw, line, depth: Number(tag.slice(1)), item });
     }
-  };
-  const off = inHtml ? [...NOT_PARSED, "htmlFlow"] : NOT_PARSED;
-  visit(fromMarkdown(source, { extensions: [{ disable: { null: off } }] }), 0, false);
+  }
 }
 
 function withoutComments(raw: string): string {

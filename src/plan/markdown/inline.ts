@@ -1,50 +1,56 @@
-import type { Nodes } from "mdast";
-import { fromMarkdown } from "mdast-util-from-markdown";
+import type { Token } from "markdown-it";
+import { parser } from "./parser.ts";
 
 export const CODE_SPAN = /(?<![`\\])(`+)(?!`)([\s\S]*?[^`])\1(?!`)/g;
 
 const MARKUP = /[*\\[\]<`]|&[#\w]|(?<![\p{L}\p{N}])_|_(?![\p{L}\p{N}])/gu;
-// The parser takes quadratic time in the number of marks. Text with more is kept as typed.
+/** Text with more marks than this is data rather than prose, and is kept as typed. */
 const MAX_MARKS = 300;
-const BLOCK_CONSTRUCTS = [
-  "blockQuote",
-  "codeFenced",
-  "codeIndented",
-  "definition",
-  "headingAtx",
-  "htmlFlow",
-  "list",
-  "thematicBreak",
-];
-const INLINE_ONLY = { extensions: [{ disable: { null: BLOCK_CONSTRUCTS } }] };
 
 /** Inline Markdown as one line of text, which stays equal if it is rewrapped or emphasised. */
 export function plainText(markdown: string): string {
   const source = oneLine(markdown.replace(/\\\n/g, "\n"));
   const marks = source.replace(CODE_SPAN, "code").match(MARKUP)?.length ?? 0;
   if (marks > MAX_MARKS || source.search(MARKUP) < 0) return source;
-  return oneLine(textOf(fromMarkdown(source, INLINE_ONLY), source));
+  const tokens: Token[] = [];
+  parser.inline.parse(source, parser, {}, tokens);
+  return oneLine(textOf(tokens.filter(({ type, content }) => type !== "text" || content)));
 }
 
 function oneLine(text: string): string {
   return text.replace(/\s+/g, " ").trim();
 }
 
-function textOf(node: Nodes, source: string): string {
-  if (node.type === "html") return /^<(?:!--|br\b)/i.test(node.value) ? " " : node.value;
-  if (node.type === "inlineCode") return `\`${node.value}\``;
-  if (node.type === "image") return `${node.alt} (${node.url})`;
-  if (!("children" in node)) return "value" in node ? node.value : " ";
-  const inner = node.children.map((child) => textOf(child, source)).join("");
-  if (node.type === "link") return node.url.endsWith(inner) ? inner : `${inner} (${node.url})`;
-  if (node.type !== "emphasis" && node.type !== "strong") return inner;
-  // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are not meant as emphasis.
-  const start = node.position?.start.offset ?? 0;
-  const end = node.position?.end.offset ?? 0;
-  const inWord =
-    /[\w/]/.test(source[start - 1] ?? "") || /^[./]\w/.test(source.slice(end, end + 2));
-  const mark = inWord ? source.slice(start, start + (node.type === "strong" ? 2 : 1)) : "";
-  return mark + inner + mark;
+function textOf(tokens: Token[]): string {
+  const typed = tokens.map(({ tag, markup, content }) => (tag === "a" ? " " : markup || content));
+  const open: { index: number; textBefore: string }[] = [];
+  let text = "";
+  for (const [index, token] of tokens.entries()) {
+    if (token.nesting === 0) text += textOfLeaf(token);
+    else if (token.nesting === 1) {
+      open.push({ index, textBefore: text });
+      text = "";
+    } else {
+      const { index: start = 0, textBefore = "" } = open.pop() ?? {};
+      const url = tokens[start]?.attrGet("href")?.toString();
+      // In `src/*.ts and lib/*.ts`, `2*3*4` or `__init__.py`, the marks are not meant as emphasis.
+      const inWord =
+        /[\w/]$/.test(typed[start - 1] ?? "") ||
+        /^[./]\w/.test(typed.slice(index + 1, index + 3).join(""));
+      if (url !== undefined) text = url.endsWith(text) ? text : `${text} (${url})`;
+      else if (inWord) text = token.markup + text + token.markup;
+      text = textBefore + text;
+    }
+  }
+  return text;
+}
+
+function textOfLeaf(token: Token): string {
+  const { type, content, children } = token;
+  if (type === "html_inline") return /^<(?:!--|br\b)/i.test(content) ? " " : content;
+  if (type === "code_inline") return `\`${content}\``;
+  if (type !== "image") return content;
+  return `${children?.map((child) => child.content).join("")} (${token.attrGet("src")})`;
 }
 
 /** Blanks out code spans without changing any offset, so that a search skips them. */

@@ -25,7 +25,7 @@ export function isWithinLimits(text: string, problems: Problems): boolean {
   return false;
 }
 
-/** The Markdown parser takes quadratic time within one block, so a block's size is bounded. */
+/** Bounds the time that parsing one block can take, and how deeply it can be nested. */
 export function fitsOneBlock(source: string, line: number, problems: Problems): boolean {
   const block = source.trimEnd();
   if (block.length > MAX_BLOCK.characters || countLines(block) > MAX_BLOCK.lines) {

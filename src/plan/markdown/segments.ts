@@ -14,8 +14,8 @@ const NUMBERED = /^\d{1,9}[.)][ \t]/;
 const ITEM = /^[ \t]*(?:[-+*]|\d{1,9}[.)])[ \t]/;
 
 /**
- * Cuts a document wherever no list or quote is open. The Markdown parser takes quadratic time in
- * the number of lists and quotes that it gets at once, so a long plan is parsed in segments.
+ * Cuts a document wherever no list or quote is open, so that each part can be held to the size
+ * limits before it is parsed, and so that a fence or comment that is never closed is noticed.
  */
 export function* segments(text: string, firstLine: number): Generator<Segment> {
   const lines = text.split("\n");
