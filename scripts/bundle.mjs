@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { trimExeca } from "./trim-execa.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -16,10 +17,14 @@ const commands = (...names) => names.map((name) => `src/cli/commands/${name}.ts`
  * imports, into the first library that names it, so a command parses little more than it needs.
  */
 const LIBRARIES = {
-  core: ["src/cli/main.ts", "src/hooks/", ...commands("status", "next", "show", "ready")],
-  diff: ["src/workspace/changes.ts", ...commands("diff")],
-  tasks: ["src/redaction/", ...commands("done")],
-  runner: ["src/runner/output.ts", ...commands("test")],
+  core: [
+    "src/cli/main.ts",
+    "src/hooks/",
+    "src/runner/patterns.ts",
+    ...commands("status", "next", "show", "ready", "diff"),
+  ],
+  runner: commands("test"),
+  redaction: ["src/redaction/", ...commands("done")],
   schemas: ["src/workspace/store/read-events.ts", ...commands("review", "rule", "reopen")],
   documents: [
     ...["src/config/parse.ts", "src/workspace/plan-drift.ts"],
@@ -40,7 +45,7 @@ export async function bundle(dir) {
       return !path.endsWith("/bin.ts") && paths.some((part) => path.includes(part));
     },
   }));
-  const cli = { sp: "src/cli/bin.ts", "lib/hooks": "src/hooks/compute-answer.ts" };
+  const cli = { sp: "src/cli/bin.ts", "lib/core": "src/hooks/compute-answer.ts" };
   // The source loads these with `require` on first use, which rolldown cannot split off by itself.
   const onFirstUse = { picomatch: "./globs.cjs", "./english-words.cjs": "./words.cjs" };
   const builds = [
@@ -49,7 +54,7 @@ export async function bundle(dir) {
     await buildEntry(dir, { "lib/words": "src/redaction/english-words.cjs" }),
     // The hook is built apart, so that a cached answer needs only one small file.
     await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, {
-      "./compute-answer.ts": "./lib/hooks.cjs",
+      "./compute-answer.ts": "./lib/core.cjs",
     }),
     await buildEntry(dir, { action: "src/action/bin.ts" }),
   ];
@@ -65,8 +70,9 @@ function buildEntry(dir, input, codeSplitting = false, externals = {}) {
   return build({
     cwd: root,
     input,
-    plugins: [{ name: "externals", resolveId }],
+    plugins: [{ name: "externals", resolveId }, trimExeca],
     platform: "node",
+    preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },
     transform: {
@@ -78,6 +84,8 @@ function buildEntry(dir, input, codeSplitting = false, externals = {}) {
       format: "cjs",
       strict: true,
       minify: true,
+      // Node decodes and parses a file faster if it is all ASCII.
+      charset: "ascii",
       dynamicImportInCjs: false,
       codeSplitting,
       // Users commit copies of these files, so none may have a name that `node --test` would run.

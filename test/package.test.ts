@@ -1,5 +1,5 @@
-import { cpSync, readdirSync } from "node:fs";
-import { join } from "node:path";
+import { cpSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
 import { finishedLoans } from "../examples/loans.mjs";
@@ -61,3 +61,27 @@ test("init copies every bundle that a copy can load, and removes those of versio
   // `node --test` runs files with "test" in their names, and a digit marks an unplanned chunk.
   expect(built.filter((name) => /test|\d/.test(name))).toEqual([]);
 });
+
+test.runIf(process.platform === "linux")(
+  "frequent commands load only the libraries that they need, even while a gate is running",
+  () => {
+    const temporary = new Scenario(scratchFolder()).write({
+      "list.cjs": 'process.on("exit", () => console.log(Object.keys(require.cache).join("\\n")));',
+    });
+    const owner = `${process.pid}.gate@${statSync("/proc/self/ns/pid").ino}`;
+    mkdirSync(temporary.path(`sp-gate-${process.getuid?.()}/${owner}`), { recursive: true });
+    const project = Scenario.create({}, "testCommand: test -f a.txt\n").at(".", {
+      TMPDIR: temporary.dir,
+      NODE_OPTIONS: `--require ${temporary.path("list.cjs")}`,
+    });
+    const loadedBy = (...args) =>
+      (project.must(...args).stdout.match(/^.*\/lib\/\w+\.cjs$/gm) ?? []).map((file) =>
+        basename(file, ".cjs"),
+      );
+    project.must("quick", "Add a file");
+    project.write({ "a.txt": "a" });
+    expect(loadedBy("status")).toEqual(["core"]);
+    expect(loadedBy("next")).toEqual(["core"]);
+    expect(loadedBy("test", 1, "--expect", "pass")).toEqual(["core", "runner"]);
+  },
+);

@@ -7,7 +7,7 @@ export const BUNDLE = dirname(import.meta.dirname);
 
 /** What sp.cjs and hook.cjs load on demand. test/package.test.ts checks this against the build. */
 const LIBRARIES = [
-  ...["core", "hooks", "diff", "tasks", "runner", "schemas", "documents", "main"],
+  ...["core", "runner", "redaction", "schemas", "documents", "main"],
   ...["parsers", "globs", "words", "rolldown-runtime"],
 ].map((name) => `lib/${name}.cjs`);
 

@@ -1,4 +1,3 @@
-import { createHash } from "node:crypto";
 import type { FileKind } from "../model/file-kind.ts";
 import { DELETED, type Fingerprint } from "../model/fingerprint.ts";
 import type { Repo } from "./repo.ts";
@@ -95,5 +94,7 @@ function hashDiffs(patch: Buffer): Map<string, string> {
 }
 
 function hash(text: string): string {
+  // Most commands hash nothing, and loading this module would slow them all.
+  const { createHash }: typeof import("node:crypto") = require("node:crypto");
   return createHash("sha256").update(text).digest("hex").slice(0, 16);
 }

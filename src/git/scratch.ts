@@ -117,22 +117,17 @@ export function pruneLocalObjects(
   replaceLocalFile(root, SOURCES, kept.join("\0"));
   const blobsOf = (list: string[]) => new Set(list.map((entry) => entry.split(" ", 1)[0]));
   const [listed, needed] = [blobsOf([...entries]), blobsOf(kept)];
-  for (const { id, file } of looseObjects(join(local, STORE))) {
-    if (needed.has(id)) continue;
+  for (const id of looseObjects(join(local, STORE)).filter((found) => !needed.has(found))) {
+    const file = join(local, STORE, id.slice(0, 2), id.slice(2));
     const written = lstatSync(file, { throwIfNoEntry: false })?.mtimeMs ?? 0;
     if (listed.has(id) || Date.now() - written > UNLISTED_GRACE_MS) rmSync(file, { force: true });
   }
 }
 
-function looseObjects(store: string): { id: string; file: string }[] {
+function looseObjects(store: string): string[] {
   return readdirSync(store, { withFileTypes: true })
     .filter((entry) => entry.isDirectory() && entry.name.length === 2)
-    .flatMap(({ name: folder }) =>
-      readdirSync(join(store, folder)).map((name) => ({
-        id: folder + name,
-        file: join(store, folder, name),
-      })),
-    );
+    .flatMap(({ name: folder }) => readdirSync(`${store}/${folder}`).map((name) => folder + name));
 }
 
 function withIndex<Result>(

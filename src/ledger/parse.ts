@@ -24,14 +24,26 @@ export function checkSize(bytes: number, where: string): void {
   );
 }
 
-/** Reads a ledger or a journal. A half-written last line is left out, and sets `torn`. */
-export function parseLines(bytes: Buffer, path: string): { lines: Line[]; torn: boolean } {
+/**
+ * Reads a ledger or a journal. A half-written last line is left out, and sets `torn`. A line that
+ * `known` has in the same position is not parsed again.
+ */
+export function parseLines(
+  bytes: Buffer,
+  path: string,
+  known: Line[] = [],
+): { lines: Line[]; torn: boolean } {
   checkSize(bytes.length, path);
   const rows = new TextDecoder().decode(bytes).split("\n");
   const lines: Line[] = [];
   for (const [index, row] of rows.entries()) {
     const text = row.trim();
     if (text === "") continue;
+    const same = known[lines.length];
+    if (same?.text === text) {
+      lines.push(same);
+      continue;
+    }
     const where = `${path}:${index + 1}`;
     let json: unknown;
     try {

@@ -1,6 +1,7 @@
+import { spawnSync } from "node:child_process";
 import { closeSync, readdirSync, readFileSync } from "node:fs";
 import type { Readable } from "node:stream";
-import { execa, execaSync, type ResultPromise } from "execa";
+import { execa, type ResultPromise } from "execa";
 import type { RunOptions } from "../model/run.ts";
 import { openPipe } from "./pipe.ts";
 import { findShell, isCmd } from "./shell.ts";
@@ -13,6 +14,7 @@ export interface ProcessTree {
   memoryMb(): number;
 }
 
+// The bundle has only the parts of execa that these calls need. See scripts/trim-execa.mjs.
 const EXECA_OPTIONS = { extendEnv: false, buffer: false, reject: false } as const;
 
 /**
@@ -42,7 +44,7 @@ function startOnWindows({ command, cwd }: RunOptions, env: NodeJS.ProcessEnv): P
     outputs: [shell.stdout, shell.stderr],
     kill() {
       if (shell.exitCode !== null) return;
-      execaSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { reject: false });
+      spawnSync("taskkill", ["/pid", String(shell.pid), "/t", "/f"], { windowsHide: true });
     },
     memoryMb: () => 0,
   };
@@ -101,7 +103,9 @@ function residentKb(pid: number): number {
 }
 
 function groupKb(group: number | undefined): number[] {
-  const { stdout } = execaSync("/bin/ps", ["-o", "rss=", "-g", String(group)], { reject: false });
+  const { stdout } = spawnSync("/bin/ps", ["-o", "rss=", "-g", String(group)], {
+    encoding: "utf8",
+  });
   return (stdout?.match(/\d+/g) ?? []).map(Number);
 }
 

@@ -8,7 +8,8 @@ const ANNOUNCEMENT = /^(\S+ [\w:-]+)\$ |^(\S+:[\w:-]+): cache (?:miss|hit|bypass
 
 /** Finds the reports in a command's output, where the lines of several packages may be mixed. */
 export class ReportCollector {
-  private readonly plain = new Stream();
+  /** Made for the first line, so that a silent command does not pay for starting the readers. */
+  private plain: Stream | undefined;
   private readonly prefixed = new Map<string, Stream>();
 
   read(line: string): void {
@@ -18,12 +19,13 @@ export class ReportCollector {
       this.prefixed.set(prefix, new Stream());
     const length = this.prefixed.size > 0 ? `${line} `.indexOf(": ") + 1 : 0;
     const stream = length > 0 && this.prefixed.get(line.slice(0, length));
+    this.plain ??= new Stream();
     if (stream) stream.read(line.slice(length + 1));
     else this.plain.read(line);
   }
 
   end(): Report[] {
-    return [this.plain, ...this.prefixed.values()].flatMap((stream) => stream.end());
+    return [this.plain, ...this.prefixed.values()].flatMap((stream) => stream?.end() ?? []);
   }
 }
 

@@ -1,4 +1,4 @@
-import { existsSync, mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, writeFileSync } from "node:fs";
 import { basename, join } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { removeTree, statOf } from "../../fs/entries.ts";
@@ -7,18 +7,13 @@ import { tryLock, unlock } from "../../fs/lock.ts";
 import { hasEnded, ownerName, startHeartbeat } from "../../fs/owner.ts";
 import { openRepo } from "../../git/repo.ts";
 import { CheckoutChanges } from "./checkout-changes.ts";
-import { scratchParent, swapFolder, swapLock } from "./leftovers.ts";
+import { SILENCE_MS, swapFolder, swapLock } from "./leftovers.ts";
 import { afterKill, removeScratch } from "./scratch.ts";
 import { readRecord, recordFile } from "./undo-record.ts";
 
-/** Copying a large tree can hold up a heartbeat for this long. */
-const SILENCE_MS = 60_000;
-
-export function removeStaleScratch(): void {
+export function removeStaleScratch(folders: string[]): void {
   try {
-    const folders = readdirSync(scratchParent()).map((name) => join(scratchParent(), name));
-    for (const folder of folders.filter((one) => hasEnded(one, SILENCE_MS))) removeScratch(folder);
-    if (folders.length === 0) removeScratch(join(scratchParent(), ownerName()));
+    for (const folder of folders) removeScratch(folder);
   } catch {
     // Another process is removing the same folders. The next command looks again.
   }

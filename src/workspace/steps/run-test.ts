@@ -3,8 +3,6 @@ import { verifyOf } from "../../ledger/rules/runs.ts";
 import type { Task, Work } from "../../ledger/work.ts";
 import { MAX_NAMES } from "../../model/limits.ts";
 import type { CommandResult, Reading } from "../../model/run.ts";
-import { portableCommand, portableOrMasked } from "../../redaction/commands.ts";
-import { redactorFor } from "../../redaction/redactor.ts";
 import { openTaskOf, type Session } from "../session.ts";
 import { record } from "../store/record.ts";
 import { readTree, type WorkingTree } from "../tree.ts";
@@ -32,7 +30,7 @@ export async function runTest(
 ): Promise<{ work: Work; tree: WorkingTree }> {
   const { project, work } = session;
   const { expect, match } = request;
-  const { command, cmd } = commandOf(task, request, project.root);
+  const { command, cmd } = await commandOf(task, request, project.root);
   const earlier = task.evidence.runs;
   // A passing run may have to print the text that an earlier failing run was asked for.
   const watchFor = [
@@ -40,21 +38,14 @@ export async function runTest(
   ];
   const tree = await readTree(project, work);
   const ran = await run(command, { log: `${work.id}-${task.id}`, watchFor });
-  const redactor = redactorFor(project.root);
-  const reading = redactor.reading(ran.reading, {
-    recorded: earlier.flatMap((other) => other.failed),
-    onlyMatching: watchFor,
-  });
-  const recordedMatches = new Set(earlier.map((other) => other.match));
-  const redactMatch = (text: string) => (recordedMatches.has(text) ? text : redactor.prose(text));
+  const { reading, ...matches } = await redactRun(project.root, ran, task, match, watchFor);
   const draft = {
     type: "run" as const,
     task: task.id,
     cmd,
     ...resultOf(ran, reading),
     expect,
-    match: match === undefined ? null : redactMatch(match),
-    found: ran.found.map(redactMatch),
+    ...matches,
     failed: reading.failed.slice(0, MAX_NAMES).map((test) => test.name),
     passed: reading.passed.slice(0, MAX_NAMES * 2),
     namesEveryPass: reading.namesEveryPass,
@@ -68,8 +59,34 @@ export async function runTest(
   return { work: updated, tree };
 }
 
+/** Redacts the texts that the ledger keeps of a run. */
+async function redactRun(
+  root: string,
+  ran: CommandResult,
+  { evidence: { runs: earlier } }: Task,
+  match: string | undefined,
+  watchFor: string[],
+): Promise<{ reading: Reading; match: string | null; found: string[] }> {
+  const { unredacted, ...summary } = ran.reading;
+  const recorded = earlier.flatMap((other) => other.failed);
+  // A passing test's name is kept only if that test failed before, or contains a watched text.
+  const mayKeepNames = recorded.length > 0 && unredacted.passed.length > 0;
+  if (!mayKeepNames && [...unredacted.why, ...unredacted.failed, ...watchFor].length === 0) {
+    const reading = { ...summary, failed: [], passed: [], skipped: [], why: [] };
+    return { reading, match: null, found: [] };
+  }
+  const redactor = (await import("../../redaction/redactor.ts")).redactorFor(root);
+  const redactMatch = (text: string) =>
+    earlier.some((other) => other.match === text) ? text : redactor.prose(text);
+  return {
+    reading: redactor.reading(ran.reading, { recorded, onlyMatching: watchFor }),
+    match: match === undefined ? null : redactMatch(match),
+    found: ran.found.map(redactMatch),
+  };
+}
+
 /** The command to run, and the `cmd` that the ledger records for it. */
-function commandOf(task: Task, { command, expect }: TestRequest, root: string) {
+async function commandOf(task: Task, { command, expect }: TestRequest, root: string) {
   const verify = verifyOf(task);
   if (command === undefined || command === verify) {
     if (verify !== null) return { command: verify, cmd: verify };
@@ -79,6 +96,8 @@ function commandOf(task: Task, { command, expect }: TestRequest, root: string) {
       'give a command after `--`, or set one with `sp config testCommand "<command>"`',
     );
   }
+  const { redactorFor } = await import("../../redaction/redactor.ts");
+  const { portableCommand, portableOrMasked } = await import("../../redaction/commands.ts");
   if (task.verify !== null) return { command, cmd: redactorFor(root).command(command) };
   // A failing run pairs with a passing run of the same command, so both are spelled alike.
   if (expect === "fail") return { command, cmd: portableOrMasked(command, root) };

@@ -3,6 +3,7 @@ import { join } from "node:path";
 import { ledgerPath, workOfPath } from "../../fs/layout.ts";
 import { fileAt, findObjects } from "../../git/objects.ts";
 import { formerNames, otherWorktrees } from "../../git/refs.ts";
+import { rulesOf } from "../../ledger/rules/sync.ts";
 import { isLive, type Work } from "../../ledger/work.ts";
 import { baseBranchOf } from "../base.ts";
 import type { Project } from "../project.ts";
@@ -39,7 +40,7 @@ export async function findWork(project: Project, base?: string): Promise<Found |
   if (bound && isLive(bound.work)) return bound;
   const snapshot = await takeSnapshot(
     project,
-    project.config,
+    rulesOf(project.config),
     bound && !base ? bound.work.start : { base },
   );
   const others = await addedWorks(project, snapshot, bound?.work.id);

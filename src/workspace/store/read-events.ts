@@ -16,16 +16,17 @@ export function readEvents(
   warn: Project["warn"],
 ): { lines: Line[]; journalIsComplete: boolean } {
   const journal = readEventFile(root, journalPath(id), warn);
-  const ledger = readEventFile(root, ledgerPath(id), warn);
+  // The ledger is usually a copy of the start of the journal.
+  const ledger = readEventFile(root, ledgerPath(id), warn, journal.lines);
   const lines = union([...ledger.lines, ...journal.lines], ledgerPath(id));
   return { lines, journalIsComplete: journal.canAppend && journal.lines.length >= lines.length };
 }
 
-function readEventFile(root: string, path: string, warn: Project["warn"]) {
+function readEventFile(root: string, path: string, warn: Project["warn"], known?: Line[]) {
   const file = join(root, path);
   const bytes = readBytes(file, path, MAX_LEDGER_MB);
   if (!bytes?.length) return { lines: [], canAppend: false };
-  const { lines, torn } = parseLines(bytes, path);
+  const { lines, torn } = parseLines(bytes, path, known);
   if (torn) {
     warn(
       `the last line of ${path} was only half written, and is left out; ` +
