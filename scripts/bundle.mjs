@@ -18,13 +18,12 @@ const commands = (...names) => names.map((name) => `src/cli/commands/${name}.ts`
  */
 const LIBRARIES = {
   core: [
-    "src/cli/main.ts",
-    "src/hooks/",
+    ...["src/cli/main.ts", "src/hooks/", ...commands("status", "next", "show", "ready", "test")],
+    // The next two libraries share this, and neither may load the other.
     "src/runner/patterns.ts",
-    ...commands("status", "next", "show", "ready", "diff"),
   ],
-  runner: commands("test"),
-  redaction: ["src/redaction/", ...commands("done")],
+  runner: ["src/cli/running.ts"],
+  redaction: ["src/redaction/", ...commands("done", "diff")],
   schemas: ["src/workspace/store/read-events.ts", ...commands("review", "rule", "reopen")],
   documents: [
     ...["src/config/parse.ts", "src/workspace/plan-drift.ts"],
@@ -72,6 +71,7 @@ function buildEntry(dir, input, codeSplitting = false, externals = {}) {
     input,
     plugins: [{ name: "externals", resolveId }, trimExeca],
     platform: "node",
+    // This lets the hooks' entry be the core library itself.
     preserveEntrySignatures: "allow-extension",
     checks: { ineffectiveDynamicImport: false },
     resolve: { mainFields: ["module", "main"] },

@@ -70,7 +70,7 @@ test.runIf(process.platform === "linux")(
     });
     const owner = `${process.pid}.gate@${statSync("/proc/self/ns/pid").ino}`;
     mkdirSync(temporary.path(`sp-gate-${process.getuid?.()}/${owner}`), { recursive: true });
-    const project = Scenario.create({}, "testCommand: test -f a.txt\n").at(".", {
+    const project = Scenario.create({}, "testCommand: test -f a.txt\ntdd: false\n").at(".", {
       TMPDIR: temporary.dir,
       NODE_OPTIONS: `--require ${temporary.path("list.cjs")}`,
     });
@@ -83,5 +83,8 @@ test.runIf(process.platform === "linux")(
     expect(loadedBy("status")).toEqual(["core"]);
     expect(loadedBy("next")).toEqual(["core"]);
     expect(loadedBy("test", 1, "--expect", "pass")).toEqual(["core", "runner"]);
+    expect(loadedBy("done", 1)).toEqual(["core", "redaction"]);
+    const local = readdirSync(project.path(".superpowers/local"));
+    expect(local.filter((name) => name.startsWith("draft"))).toEqual([]);
   },
 );

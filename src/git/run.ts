@@ -1,4 +1,5 @@
-import { type SpawnSyncReturns, spawnSync } from "node:child_process";
+import { type SpawnSyncReturns, spawn, spawnSync } from "node:child_process";
+import { closeSync, openSync, readFileSync, unlinkSync } from "node:fs";
 import { codeOf, Refusal, UsageError } from "../errors.ts";
 import type { Repo } from "./repo.ts";
 
@@ -68,4 +69,23 @@ export function git(repo: Repo, args: string[], input?: string | Buffer): string
 export function askGit(repo: Repo, args: string[], input?: string): string | undefined {
   const { status, stdout } = spawnGit(repo, args, input);
   return status === 0 ? stdout.toString().trim() : undefined;
+}
+
+/**
+ * Like `git`, but it runs while this process does something else, and rejects without a message.
+ * The output goes through a temporary `file`, because Node takes as long to set up its first pipe
+ * as a short git command takes to run.
+ */
+export async function gitInBackground(repo: Repo, args: string[], file: string): Promise<string> {
+  const fd = openSync(file, "wx", 0o600);
+  try {
+    const child = spawn("git", args, { ...optionsFor(repo), stdio: ["ignore", fd, "ignore"] });
+    await new Promise((resolve, reject) => {
+      child.on("error", reject).on("exit", (code) => (code === 0 ? resolve(code) : reject()));
+    });
+    return readFileSync(file, "utf8");
+  } finally {
+    closeSync(fd);
+    unlinkSync(file);
+  }
 }

@@ -1,5 +1,7 @@
+import { join } from "node:path";
+import { localFolder, PROCESS_TAG } from "../fs/local.ts";
 import type { Repo } from "./repo.ts";
-import { git } from "./run.ts";
+import { git, gitInBackground } from "./run.ts";
 
 export interface Status {
   /** Null before the first commit. */
@@ -15,10 +17,24 @@ export interface Status {
 const FIELDS_BEFORE_PATH: Record<string, number> = { "1": 8, u: 10, "?": 1 };
 
 export function readStatus(repo: Repo): Status {
+  return parseStatus(git(repo, statusCommand(repo)));
+}
+
+/** Reads the status in the background. Undefined on any failure, which `readStatus` explains. */
+export async function startStatus(repo: Repo, root: string): Promise<Status | undefined> {
+  try {
+    const file = join(localFolder(root), `draft.status.${PROCESS_TAG}`);
+    return parseStatus(await gitInBackground(repo, statusCommand(repo), file));
+  } catch {
+    return undefined;
+  }
+}
+
+function statusCommand(repo: Repo): string[] {
   const format = ["--porcelain=v2", "-z", "--branch", "--no-ahead-behind", "--no-renames"];
   const scope = ["--untracked-files=all", "--ignore-submodules=dirty"];
   const paths = repo.prefix ? ["--", repo.prefix] : [];
-  return parseStatus(git(repo, ["status", ...format, ...scope, ...paths]));
+  return ["status", ...format, ...scope, ...paths];
 }
 
 function parseStatus(text: string): Status {

@@ -15,6 +15,8 @@ export interface WorkQuery extends Pick<Project, "omitClosedEvidence"> {
   cwd: string;
   workId?: string;
   warn: Project["warn"];
+  /** Set by a command that will read the working tree before it changes or runs anything. */
+  readsTree?: boolean;
 }
 
 export const HOW_TO_START = 'start new work with `sp quick "<what>"` or `sp start <plan>`';
@@ -24,8 +26,9 @@ export async function findSession({
   workId,
   warn,
   omitClosedEvidence,
+  readsTree,
 }: WorkQuery): Promise<{ project: Project; found: Found | undefined }> {
-  const project = { ...(await openProject(cwd, warn)), omitClosedEvidence };
+  const project = { ...(await openProject(cwd, warn, { readsTree })), omitClosedEvidence };
   if (workId === undefined) return { project, found: await findWork(project) };
   // The id becomes part of a path, so it must be a plain folder name.
   const found = /^\w[\w.-]*$/.test(workId) ? await loadWork(project, workId) : undefined;

@@ -29,7 +29,8 @@ export async function takeSnapshot(
   origin: Origin,
 ): Promise<Snapshot> {
   const { root, repo } = project;
-  const status = readStatus(repo);
+  const status = (await project.earlyStatus) ?? readStatus(repo);
+  project.earlyStatus = undefined;
   const committed = await readCommitted(project, rules, origin, status);
   const { base } = committed;
   const editedPaths = new Set(status.uncommitted.map((path) => path.slice(repo.prefix.length)));

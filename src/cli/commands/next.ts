@@ -10,7 +10,11 @@ import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const session = await openLive({ ...call, omitClosedEvidence: true });
+  const session = await openLive({
+    ...call,
+    omitClosedEvidence: true,
+    readsTree: !call.flags.json,
+  });
   const { project } = session;
   const work = call.flags.peek ? session.work : await beginNextTask(session, roborevGaps);
   if ((await readDrift(project.root, work)).length > 0) {

@@ -9,7 +9,12 @@ import type { Run } from "../call.ts";
 import { paint, say, sayJson } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const { project, found } = await findSession({ ...call, omitClosedEvidence: !call.flags.json });
+  const isText = !call.flags.json;
+  const { project, found } = await findSession({
+    ...call,
+    omitClosedEvidence: isText,
+    readsTree: isText,
+  });
   const work = found?.work;
   const drift = work && !work.abandoned ? await readDrift(project.root, work) : [];
   const hasReviews =

@@ -7,7 +7,6 @@ import { runTest } from "../../workspace/steps/run-test.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say } from "../output.ts";
-import { terminalRunner } from "../running.ts";
 
 export const run: Run = async (call) => {
   const { expect, match } = call.flags;
@@ -18,10 +17,12 @@ export const run: Run = async (call) => {
       "add `--expect fail` before you make the change, or `--expect pass` after it",
     );
   }
-  const session = await openLive({ ...call, omitClosedEvidence: true });
+  const session = await openLive({ ...call, omitClosedEvidence: true, readsTree: true });
   const { project } = session;
   const task = openTaskOf(session.work, call.args[0]);
   const command = call.command ? typedCommand(call.command, task.verify) : undefined;
+  // Execa is slow to load, so that is done while git reads the working tree.
+  const { terminalRunner } = await import("../running.ts");
   const runner = terminalRunner(project.root, call.flags);
   const { work, tree } = await runTest(session, task, { command, expect, match }, runner);
   const updated = openTaskOf(work, task.id);
