@@ -217,8 +217,9 @@ test("sp prove stands in for a forgotten red, on uncommitted files that it leave
   const refused = repo.sp("prove", 1);
   expect(refused.code).toBe(1);
   expect(refused.stdout).toMatch(
-    /^Task 1: failed.*\n- mutants-survived: .*\n {4}src\/ship\.js:3: /,
+    /^Task 1: failed.*\n0 of 1 .*\n {2}src\/ship\.js:1-4 .*\n {4}- 3: /,
   );
+  expect(refused.stdout).toContain("\n- mutants-survived: ");
   expectError(repo.sp("done", 1), 1, "sp prove 1");
   expect(repo.git("status", "--porcelain")).toBe(before);
 
