@@ -1,49 +1,67 @@
 import { anyOf } from "../runner/patterns.ts";
-import { isWord, wordLikeness } from "./dictionary.ts";
+import { isForeign, isWord } from "./dictionary.ts";
 import { MASK, type Span } from "./mask.ts";
+import { doubtfulSpan, hasWords, isOrdinary, type TokenRules } from "./tokens.ts";
 import { isPlaceholder } from "./variables.ts";
 
-/** How much text that is not a word a token may contain. */
-export interface Strictness {
-  /** Single letters, pairs of letters and odd punctuation, with the digits among them. */
-  maxNoise: number;
-  /** Digits in a token that has no such letters. */
-  maxDigits: number;
-  /** Whether letters that only look like a word, in any language, count as one. */
-  guessWords: boolean;
-}
+export type TextKind = "output" | "command" | "prose";
 
-export const FOR_OUTPUT: Strictness = { maxNoise: 4, maxDigits: 6, guessWords: false };
-export const FOR_PROSE: Strictness = { maxNoise: 7, maxDigits: 11, guessWords: true };
+/** Says whether the repository has a text. Drafts are files whose content is not committed yet. */
+export type InRepository = (text: string, withDrafts: boolean) => boolean;
 
-/** Says whether a text is already public, such as one that is in the repository. */
-type IsPublic = (text: string) => boolean;
+/** Four loose letters, or six digits, with a margin for rounding. */
+const MAX_NOISE = 4.01;
+const SUSPECT_NOISE = 2.8;
+const RULES = {
+  output: { guessUpTo: 0, maxNoise: MAX_NOISE },
+  command: { guessUpTo: 7, maxNoise: MAX_NOISE },
+  prose: { guessUpTo: Number.POSITIVE_INFINITY, maxNoise: MAX_NOISE },
+  foreign: { guessUpTo: Number.POSITIVE_INFINITY, maxNoise: MAX_NOISE, isForeign: true },
+  /** A key that was pasted into a file may be taken out again before the commit. */
+  draft: { guessUpTo: Number.POSITIVE_INFINITY, maxNoise: 11 },
+} satisfies Record<string, TokenRules>;
+/** From this length up, a random token must never pass. */
+const MIN_SECRET = 12;
+/** Without words in it, such a token is the likeliest to pass by chance. */
+const SHORT_AND_MIXED = /^(?=.*[A-Za-z])(?=.*[^A-Za-z].)[!-~]{1,15}$/;
+/** People type short names and abbreviations that no dictionary has, and the ids of findings. */
+const TYPED =
+  /(?<=^|\s|--[a-z]{3,20}=)(?![$#]\S{1,7}\])(?:\S{1,7}|["'`(]\S{1,7}["'`)][,.]?|\w{7}[,.]|f-[0-9a-f]{7}[,.:]?)(?!\S)/g;
+/** A command names flags, variables, and tests that may not be written yet. */
+const NAME_IN_COMMAND = /^(?:-(?!p)[\w.-]+|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
 
 const CODE_EXTENSION = String.raw`\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cpp|sh|md)`;
 const POSITION = String.raw`:\d{1,6}(?:[:-]\d{1,6})?|\(\d{1,6},\d{1,4}\)|:\[\d{1,6},\d{1,4}\]`;
+const TOKEN_END = String.raw`(?=[)\],.:'"%\`]{0,3}(?!\S))`;
 const TIME = String.raw`[0-2]\d:[0-5]\d(?::[0-5]\d(?:\.\d{1,9})?)?(?:Z|[+-]\d\d:\d\d)?`;
+/** A fraction, a duration, an amount, a version, or the key of an issue. */
+const VALUE = anyOf([
+  /-?\d{1,6}\.\d{1,20}|\d{1,6}(?:\.\d{1,9})?[mnµ]?s|\d{1,3}(?:,\d{3}){1,3}(?:\.\d\d)?/,
+  /v\d{1,2}\.\d{1,2}\.\d{1,3}|(?:CVE-20\d\d|[A-Z]{2,6})-\d{1,5}/,
+]);
 /** Texts that are kept, and that separate the tokens on either side of them. */
 const ALWAYS_ALLOWED = anyOf(
   [
     MASK,
-    new RegExp(String.raw`(?<=\w)${CODE_EXTENSION}(?:${POSITION}|::)(?!\d)`),
+    new RegExp(String.raw`(?<=\w)${CODE_EXTENSION}(?:${POSITION})${TOKEN_END}|\.py::`),
     new RegExp(String.raw`\b(?:19|20)\d\d[-/][01]\d[-/][0-3]\d(?:[T ]${TIME})?(?!\w)`),
     // The type of an error, also one from a library.
     /\b(?:[A-Z]{1,5}[a-z]{2,15}){0,6}[A-Z]{0,5}(?:Error|Exception|Failure)\b/,
-    // Durations, versions, and the codes of compilers' errors.
-    /(?<![^\s([=])\d{1,6}(?:\.\d{1,9})?[mnµ]?s(?![^\s)\],.:])|(?<=duration_ms:? )\d{1,6}\.\d{1,6}$/,
-    /(?<![^\s(@])v\d{1,2}\.\d{1,2}\.\d{1,3}(?![^\s),])|\b127\.0\.0\.1\b/,
+    new RegExp(String.raw`(?<![^\s([='"$€£@])(?:${VALUE.source})${TOKEN_END}`),
+    /\b(?:127\.0\.0\.1|localhost)(?::\d{2,5})?\b|\b(?:Africa|America|Asia|Europe)\/[A-Z][a-z]{2,10}\b/,
+    /\b(?:k8s|i18n|e2e|x86_64)\b/,
+    // The codes of compilers' errors.
     /(?<=\[)E\d{4}(?=\])|(?<= )TS\d{4,5}(?=:)/,
     /\b(?:[Dd]o|[Dd]oes|[Dd]id|[Ii]s|are|was|has|have|[Cc]a|wo|[Cc]ould|would|should)n't\b/,
     // The start of a relative path, and the end of a Python object's address.
-    /(?<![^\s"'`(])(?:\.\.?\/){1,9}|(?<= at 0x[0-9a-f]{6,16})>/,
+    /(?<=(?:^|\s|\w{4}\()["'`(]?)(?:\.\.?\/){1,9}|(?<= at 0x[0-9a-f]{6,16})>/,
+    // An article before an apostrophe in French or Italian, a glob, and a chained call.
+    /(?<!\S)(?:[cdjlnsDL]|qu|un|[a-z]{1,2}ll)['’](?=[a-zé]{4})|\*\*\/\*\.?|\)\.(?=to[A-Z][a-z]|[a-z]{4})/,
     // Compact JSON has no spaces between its values.
-    /"[:,]"|(?<=[a-z]{2})":|,"(?=[a-z]{2})/,
+    /(?<=[a-z]{2})(?:":"?|",")(?=[\w[{])(?<="\w{2,40}\W{2,3})|,?"(?=\w{2,40}":)/,
   ],
   "gm",
 );
-/** An issue tracker's key, such as SHOP-1234. */
-const TICKET = /^[A-Z]{2,10}(?:-20\d\d)?-\d{1,6}$/;
 const SECRET_KEYS = "passw(?:or)?d|passphrase|secret|token|api[-_]?key";
 /**
  * Secrets that are recognised by what comes before them, even if they look like words. The first
@@ -58,139 +76,72 @@ const INTRODUCED = [
 const DRAWN_LINE = /^[-=_|+*^~.]*$/;
 const OPENING = /^["'`([{<]{0,4}/;
 const CLOSING = /["'`)\]}>,.:;!?…]{0,5}$/;
-const PIECE = /[\p{L}\p{M}\p{N}]+/gu;
-/** Splits camelCase, and letters from digits. */
-const PART = /\p{Lu}?[\p{Ll}\p{M}]+|\p{Lu}+(?!\p{Ll})|\p{N}+|[\p{L}\p{M}]+/gu;
-const SHORT_WORD = anyOf(
-  [
-    /^(?:a|an|as|at|be|by|do|go|id|if|in|is|it|my|no|of|ok|on|or|to|up)$/,
-    /^(?:db|eq|fn|io|js|md|py|rs|sh|ts)$/,
-  ],
-  "i",
-);
-/** Bytes and card numbers are printed as several short tokens in a row. */
-const SERIES = /(?<![\p{L}\p{N}.:-])(?:0x)?[0-9a-f]{1,4}(?:,? (?:0x)?[0-9a-f]{1,4}\b){3,}/giu;
+const PASSWORD_FLAG = new RegExp(String.raw`--(?:${SECRET_KEYS}) ["']?((\w[^\s"']{5,500}))`, "dg");
+/** Bytes, card numbers and app passwords are printed as several short tokens in a row. */
+const HEX_SERIES = /(?<![\p{L}\p{N}.:-])(?:0x)?[0-9a-f]{1,4}(?:,? (?:0x)?[0-9a-f]{1,4}\b){3,}/giu;
 const MAX_SERIES_DIGITS = 14;
-/** In bits. Words of other languages score lower than English ones, so they get some leeway. */
-const MIN_WORD_LIKENESS = -4;
+const GROUPS_OF_FOUR = /\b[a-z0-9]{4}(?: [a-z0-9]{4}\b){3,}/gi;
 /** A longer token is not looked up in the repository. */
 const MAX_LOOKUP = 500;
 
-/** The parts of a text that are not ordinary words, short numbers, or already public. */
-export function findDisallowed(text: string, strictness: Strictness, isPublic: IsPublic): Span[] {
-  const rest = text.replace(ALWAYS_ALLOWED, (allowed) => " ".repeat(allowed.length));
-  const spans = [...introducedPasswords(text, isPublic), ...longSeries(rest, isPublic)];
+/** The parts of a text that are not ordinary words, short numbers, or in the repository. */
+export function findDisallowed(text: string, kind: TextKind, has: InRepository): Span[] {
+  const passwords = introducedPasswords(text, kind, has);
+  let rest = text;
+  for (const { start, end } of passwords.slice(0, MAX_LOOKUP)) {
+    rest = rest.slice(0, start) + blank(rest.slice(start, end)) + rest.slice(end);
+  }
+  const spans = [...passwords, ...longSeries(rest.replace(ALWAYS_ALLOWED, blank), has)];
+  rest = (kind === "output" ? rest : rest.replace(TYPED, blank)).replace(ALWAYS_ALLOWED, blank);
+  const usual = RULES[kind === "prose" && isForeign(text) ? "foreign" : kind];
   for (const { 0: token, index } of rest.matchAll(/\S+/g)) {
     const opening = OPENING.exec(token)?.[0].length ?? 0;
     const closing = CLOSING.exec(token.slice(opening).slice(-5))?.[0].length ?? 0;
     const core = token.slice(opening, token.length - closing);
-    if (isAllowed(core, strictness, isPublic)) continue;
-    const qualifier = qualifierLength(core, strictness);
-    const { start, end } = withoutOuterWords(core.slice(qualifier), strictness);
-    const offset = index + opening + qualifier;
-    spans.push({ start: offset + start, end: offset + end });
+    const rules = kind === "command" && NAME_IN_COMMAND.test(core) ? RULES.prose : usual;
+    const isSuspect = token.length >= MIN_SECRET && SHORT_AND_MIXED.test(token) && !hasWords(core);
+    if (isAllowed(core, isSuspect ? { ...rules, maxNoise: SUSPECT_NOISE } : rules, has)) continue;
+    const { start, end } = doubtfulSpan(core, rules);
+    spans.push({ start: index + opening + start, end: index + opening + end });
   }
   return spans;
 }
 
-function isAllowed(token: string, strictness: Strictness, isPublic: IsPublic): boolean {
-  if (DRAWN_LINE.test(token) || isOrdinary(token, strictness, () => false)) return true;
-  if (strictness.guessWords && TICKET.test(token)) return true;
+/** Spaces in place of a text, so that what follows keeps its position. */
+export function blank(text: string): string {
+  return " ".repeat(text.length);
+}
+
+function isAllowed(token: string, rules: TokenRules, has: InRepository): boolean {
+  if (DRAWN_LINE.test(token) || isOrdinary(token, rules)) return true;
   if (token.length > MAX_LOOKUP) return false;
-  return isPublic(token) || isOrdinary(token, strictness, isPublic);
+  const withDrafts = token.length < MIN_SECRET || isOrdinary(token, RULES.draft);
+  const isKnown = (text: string) => has(text, withDrafts);
+  return isKnown(token) || isOrdinary(token, rules, (piece) => isJoined(piece, isKnown));
 }
 
-/**
- * The token is judged as a whole. Punctuation cuts a random secret into short pieces, and each
- * of those would pass by itself.
- */
-function isOrdinary(token: string, strictness: Strictness, isPublic: IsPublic): boolean {
-  const { maxNoise, maxDigits, guessWords } = strictness;
-  const count = { words: 0, shortWords: 0, letters: 0, digits: 0, numbers: 0 };
-  for (const piece of token.match(PIECE) ?? []) {
-    const parts = piece.match(PART) ?? [];
-    const isPlain = (part: string) => isLongWord(part, guessWords) || SHORT_WORD.test(part);
-    if (piece.length >= 3 && !parts.every(isPlain) && isPublic(piece)) {
-      count.words++;
-      continue;
-    }
-    for (const part of parts) {
-      if (/^\p{N}/u.test(part)) {
-        count.numbers++;
-        count.digits += significantDigits(part);
-      } else if (isLongWord(part, guessWords)) count.words++;
-      else if (SHORT_WORD.test(part)) count.shortWords += part.length;
-      else if (part.length <= 2 || guessWords) count.letters += part.length;
-      else return false;
-    }
-  }
-  // Short words such as the "to" and "Be" of `toBeTruthy` are free only beside real words.
-  const letters = count.letters + Math.max(0, count.shortWords - 4 * count.words);
-  const punctuation = token.replace(PIECE, "").replace(/(.)\1+/gu, "$1");
-  const odd = punctuation.replace(/[-_.,:/=()[\]{}<>'"]/g, "").length;
-  const separators = 2 * count.words + (letters === 0 || guessWords ? 2 * count.numbers : 0);
-  const spare = Math.max(0, punctuation.length - odd - separators);
-  // A long path or a qualified name may have a few more loose characters.
-  const allowance = maxNoise + Math.min(3, Math.floor(count.words / 3));
-  if (letters === 0) return count.digits <= maxDigits && odd + spare <= allowance;
-  return letters + count.digits + odd + (guessWords ? spare / 2 : spare) <= allowance;
+/** Chinese and Japanese have no spaces, so a value may be two known texts in one piece. */
+function isJoined(piece: string, isKnown: (text: string) => boolean): boolean {
+  if (isKnown(piece)) return true;
+  if (!/^\P{ASCII}{1,40}$/u.test(piece)) return false;
+  return [...piece].some((_, at) => at && isKnown(piece.slice(0, at)) && isKnown(piece.slice(at)));
 }
 
-function isLongWord(part: string, guess: boolean): boolean {
-  if (part.length < 3 || /^\p{N}/u.test(part)) return guess && /^[^\p{N}\p{ASCII}]/u.test(part);
-  if (isWord(part) || /^(.)\1{3,}$/.test(part)) return true;
-  if (!guess) return false;
-  if (!/^[a-z]+$/i.test(part)) return true;
-  // Flags such as "gcflags" put a letter or two in front of a word.
-  if (part.length >= 7 && (isWord(part.slice(1)) || isWord(part.slice(2)))) return true;
-  const isMidLength = part.length >= 8 && part.length < 16;
-  return (
-    /^(?:[a-z]{4}|.{5,})$/.test(part) && wordLikeness(part) > (isMidLength ? MIN_WORD_LIKENESS : 0)
-  );
-}
-
-/** Repeated digits add nothing to a secret, so 1000000 and 0.30000000000000004 are short. */
-function significantDigits(digits: string): number {
-  return digits.replace(/(.)\1{3,}|0{3,}/g, "0").length;
-}
-
-/** The length of an ordinary start that leads up to a word, as "v2.T." does in `v2.T.test_f3a9`. */
-function qualifierLength(token: string, strictness: Strictness): number {
-  const words = [
-    ...token.slice(0, MAX_LOOKUP).matchAll(/(?<=[./:>])[A-Za-z]{4,}(?=[^\p{L}\p{N}])/gu),
-  ];
-  const last = words.findLast(
-    ({ 0: word, index }) =>
-      isWord(word) && isOrdinary(token.slice(0, index + word.length), strictness, () => false),
-  );
-  return last?.index ?? 0;
-}
-
-/** Keeps the words at both ends of a token, so that `session=f3a9c2e1` still says what it was. */
-function withoutOuterWords(token: string, { guessWords }: Strictness): Span {
-  const pieces = [...token.matchAll(PIECE)];
-  const isDoubtful = ([piece]: RegExpMatchArray) =>
-    !piece.match(PART)?.every((part) => isLongWord(part, guessWords && piece === part));
-  const [first, last] = [pieces.findIndex(isDoubtful), pieces.findLastIndex(isDoubtful)];
-  const before = first > 0 ? pieces[first - 1] : undefined;
-  const after = last >= 0 ? pieces[last + 1] : undefined;
-  const start = before ? before.index + before[0].length : 0;
-  const end = after ? after.index : token.length;
-  const middle = token.slice(start, end);
-  const leading = before ? /^(?::\/\/|[-_.:/=([{,]?["']?)/.exec(middle)?.[0] : "";
-  const trailing = after ? /["']?[-_.:/=()\]},&@]?$/.exec(middle.slice(-2))?.[0] : "";
-  return { start: start + (leading?.length ?? 0), end: end - (trailing?.length ?? 0) };
-}
-
-function introducedPasswords(text: string, isPublic: IsPublic): Span[] {
-  return INTRODUCED.flatMap((pattern) => [...text.matchAll(pattern)])
-    .filter(([whole, , password = ""]) => !isPlaceholder(password) && !isPublic(whole))
+function introducedPasswords(text: string, kind: TextKind, has: InRepository): Span[] {
+  return [...INTRODUCED, ...(kind === "command" ? [PASSWORD_FLAG] : [])]
+    .flatMap((pattern) => [...text.matchAll(pattern)])
+    .filter(([whole, , password = ""]) => !isPlaceholder(password) && !has(whole, false))
     .map(({ indices }) => ({ start: indices?.[1]?.[0] ?? 0, end: indices?.[1]?.[1] ?? 0 }));
 }
 
-function longSeries(text: string, isPublic: IsPublic): Span[] {
-  return [...text.matchAll(SERIES)]
-    .filter(([series]) => series.replace(/0x|[, ]/g, "").length > MAX_SERIES_DIGITS)
-    .filter(([series]) => !isPublic(series))
+function longSeries(text: string, has: InRepository): Span[] {
+  const hex = [...text.matchAll(HEX_SERIES)].filter(
+    ([series]) => series.replace(/0x|[, ]/g, "").length > MAX_SERIES_DIGITS,
+  );
+  const groups = [...text.matchAll(GROUPS_OF_FOUR)].filter(
+    ([series]) => series.split(" ").filter((group) => !isWord(group)).length > 2,
+  );
+  return [...hex, ...groups]
+    .filter(([series]) => !has(series, false))
     .map(({ 0: series, index }) => ({ start: index, end: index + series.length }));
 }

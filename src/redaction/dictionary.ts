@@ -4,7 +4,10 @@ import { TECHNICAL_WORDS } from "./technical-words.ts";
 const SYMBOLS = 27;
 const MIN_COMPOUND = 7;
 const MAX_COMPOUND = 24;
-const AFFIXES = [/^(?:un|re|de|non|pre|sub)/, /(?:s|ed|ing|er|or|able|ly)$/];
+const AFFIXES = [
+  /^(?:un|re|de|non|pre|sub|semi|auto|js|py)/,
+  /(?:s|ed|ing|[eo]rs?|able|ly|ify|js)$/,
+];
 
 let words: Set<string> | undefined;
 let trigrams: Float64Array | undefined;
@@ -12,6 +15,10 @@ let trigrams: Float64Array | undefined;
 function dictionary(): Set<string> {
   words ??= new Set([...require("./english-words.cjs"), ...TECHNICAL_WORDS.trim().split(/\s+/)]);
   return words;
+}
+
+export function isListed(letters: string): boolean {
+  return dictionary().has(letters.toLowerCase());
 }
 
 /** Whether these letters are a known word: alone, with an affix, or joined to another. */
@@ -25,6 +32,15 @@ export function isWord(letters: string): boolean {
     if (known.has(word.slice(0, cut)) && known.has(word.slice(cut))) return true;
   }
   return false;
+}
+
+/** Whether most of a text's words are not English, although they look like words. */
+export function isForeign(text: string): boolean {
+  const all = text.match(/(?<!\S)\p{L}\p{Ll}{2,30}(?![^\s,.:])/gu) ?? [];
+  const foreign = all.filter(
+    (word) => !isListed(word) && (/\P{ASCII}/u.test(word) || wordLikeness(word) > -2),
+  );
+  return foreign.length >= 2 && foreign.length > all.length * 0.4;
 }
 
 /**

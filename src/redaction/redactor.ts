@@ -1,7 +1,8 @@
 import { existsSync } from "node:fs";
+import { resolve } from "node:path";
 import type { RawReading, Reading } from "../model/run.ts";
 import { stripControlCodes } from "../runner/control-codes.ts";
-import { FOR_OUTPUT, FOR_PROSE, findDisallowed, type Strictness } from "./allow-list.ts";
+import { blank, findDisallowed, type InRepository, type TextKind } from "./allow-list.ts";
 import { maskSpans, type Span } from "./mask.ts";
 import { pathShortener } from "./paths.ts";
 import { Repository } from "./repository.ts";
@@ -11,7 +12,7 @@ import { isPlaceholder, secretValues } from "./variables.ts";
 
 const MAX_WHY_LINES = 6;
 const MAX_WHY_WIDTH = 200;
-const ABSOLUTE_PATH = /(?<![\w.:/])(?:[A-Z]:)?(?:[\\/][^\s"'`\\/:;&|<>()]+){2,}/g;
+const PATH_ARGUMENT = /(?<![^\s"'=(])(?:[A-Z]:)?[^\s"'`:;&|<>()=[\]]{8,500}/g;
 
 export interface ReadingOptions {
   /** Test names that a ledger already has. A test keeps that spelling, so that names compare. */
@@ -38,26 +39,23 @@ export class Redactor {
 
   /** For text that a person or a reviewer wrote, and for lines of source. */
   prose(text: string): string {
-    return this.mask(this.shortener(this.root)(stripControlCodes(text)), FOR_PROSE);
+    return this.mask(this.shortener(this.root)(stripControlCodes(text)), "prose");
   }
 
   /** For text that a command printed while it ran in `cwd`. */
   output(text: string, cwd = this.root): string {
-    return this.mask(this.shortener(cwd)(stripControlCodes(text)), FOR_OUTPUT);
+    return this.mask(this.shortener(cwd)(stripControlCodes(text)), "output");
   }
 
   /** For a command that is only shown. A shortened path gets a mask, so nobody runs the result. */
   command(text: string): string {
-    return this.mask(this.shortener(this.root, "[redacted]/")(stripControlCodes(text)), FOR_PROSE);
+    return this.mask(this.shortener(this.root, "[redacted]/")(stripControlCodes(text)), "command");
   }
 
   /** For a command that has to be stored unchanged, because it will be run again. */
   hasSecret(command: string): boolean {
-    // The random name of a temporary folder is no secret.
-    const text = stripControlCodes(command).replace(ABSOLUTE_PATH, (path) =>
-      existsSync(path) ? "" : path,
-    );
-    return this.mask(text, FOR_PROSE) !== text;
+    const text = stripControlCodes(command);
+    return this.mask(text, "command") !== text;
   }
 
   reading({ unredacted, ...summary }: RawReading, options: ReadingOptions = {}): Reading {
@@ -77,7 +75,7 @@ export class Redactor {
       new Set(options.recorded),
       {
         maskValues: (name) => maskSpans(name, this.findValues(name, "name")),
-        findDisallowed: (name) => findDisallowed(name, FOR_OUTPUT, this.isPublic),
+        findDisallowed: (name) => findDisallowed(name, "output", this.has),
       },
       isWanted,
     );
@@ -91,21 +89,28 @@ export class Redactor {
     };
   }
 
-  private mask(text: string, strictness: Strictness): string {
+  private mask(text: string, kind: TextKind): string {
     this.repository.preferFilesNamedIn(text);
-    const isOutput = strictness === FOR_OUTPUT;
-    const masked = maskSpans(text, this.findValues(text, isOutput ? "output" : "prose"));
-    const isPublic = (token: string) =>
-      (!isOutput && this.repository.isCommitId(token)) || this.isPublic(token);
-    const spans = findDisallowed(masked, strictness, isPublic);
-    return maskSpans(masked, spans).replace(/(\[redacted\])\1+/g, "$1");
+    const masked = maskSpans(text, this.findValues(text, kind));
+    const has: InRepository = (token, withDrafts) =>
+      (kind !== "output" && this.repository.isCommitId(token)) || this.has(token, withDrafts);
+    const judged = kind === "command" ? this.withoutExistingPaths(masked) : masked;
+    return maskSpans(masked, findDisallowed(judged, kind, has)).replace(/(\[redacted\])\1+/g, "$1");
   }
 
-  private readonly isPublic = (text: string) => this.repository.contains(text);
+  /** The name of a build's output or of a temporary folder may be random, but is no secret. */
+  private withoutExistingPaths(command: string): string {
+    return command.replace(PATH_ARGUMENT, (path) =>
+      existsSync(resolve(this.root, path)) ? blank(path) : path,
+    );
+  }
 
-  private findValues(text: string, kind: "output" | "name" | "prose"): Span[] {
+  private readonly has: InRepository = (text, withDrafts) =>
+    this.repository.contains(text, withDrafts);
+
+  private findValues(text: string, kind: TextKind | "name"): Span[] {
     this.values ??= new ValueFinder(
-      secretValues([...Object.entries(this.env), ...this.repository.envFileVariables()]),
+      secretValues([...Object.entries(this.env), ...this.repository.localVariables()]),
     );
     return this.values
       .find(text)
@@ -127,12 +132,12 @@ export class Redactor {
    */
   private isCoincidence(text: string, { start, end, secret }: ValueMatch): boolean {
     const found = text.slice(start, end);
-    if (findDisallowed(found, FOR_PROSE, () => false).length > 0) return false;
-    if (!secret.isCredential && this.isPublic(found)) return true;
+    if (findDisallowed(found, "prose", () => false).length > 0) return false;
+    if (!secret.isCredential && this.has(found, true)) return true;
     const before = /\w+\W{1,3}$/.exec(text.slice(Math.max(0, start - 40), start))?.[0];
     const after = /^\W{1,3}\w+/.exec(text.slice(end, end + 40))?.[0];
     return Boolean(
-      (before && this.isPublic(before + found)) || (after && this.isPublic(found + after)),
+      (before && this.has(before + found, true)) || (after && this.has(found + after, true)),
     );
   }
 

@@ -11,6 +11,7 @@ import {
 import { findObjects } from "../git/objects.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
 import { anyOf } from "../runner/patterns.ts";
+import { credentialsInFile } from "./variables.ts";
 
 /** Past these limits a text counts as absent, so a huge repository only gets more masks. */
 const MAX_FILES = 2_000;
@@ -20,9 +21,12 @@ const MAX_SEARCHED_BYTES = 2 ** 31;
 const MAX_COMMIT_LOOKUPS = 50;
 /** How far to look for `.env` files inside git-ignored folders. */
 const MAX_IGNORED_FOLDERS = 1_000;
+const MAX_SETTINGS_FILES = 100;
 
 const ENV_FILE = /(?:^|\/)\.env[^/]*$|\.env$/;
-const DEPENDENCIES = /(?:^|\/)(?:node_modules|site-packages|\.git)\/$/;
+const SETTINGS_FILE =
+  /secret|credential|passw|tokens?\b|keys?\b|config|settings|\.local\b|^\.\w+rc$|\.tfvars$/i;
+const DEPENDENCIES = /(?:^|\/)(?:node_modules|site-packages|\.git|\.superpowers\/local)\/$/;
 const LOCKFILE = /[-.]lock(?:\.\w+)?$|\.sum$|\.min\.\w+$/;
 const TEST_PATH = /test|spec/i;
 /** Any other untracked file, such as a log, may be a copy of the very output that is redacted. */
@@ -36,8 +40,9 @@ export class Repository {
   private readonly repo: Repo | undefined;
   private local: LocalFiles | undefined;
   private paths: string[] | undefined;
-  /** The list of paths, then the contents of the files that have been read. */
-  private readonly texts: string[] = [];
+  private drafts = new Set<string>();
+  /** The list of paths, then the files that have been read, all in lower case. */
+  private readonly texts: { content: string; isDraft: boolean }[] = [];
   /** The files still to read; the most likely one is last. */
   private unread: string[] = [];
   private readonly read = new Set<string>();
@@ -51,13 +56,21 @@ export class Repository {
     this.repo = findRepo(root);
   }
 
-  /** The variables of every `.env` file that is not committed. */
-  envFileVariables(): [name: string, value: string][] {
+  /** The variables of uncommitted `.env` files, and the credentials in git-ignored settings. */
+  localVariables(): [name: string, value: string][] {
     const { top = "" } = this.repo ?? {};
     const { ignored, untracked } = this.localFiles();
-    return [...untracked, ...expandFolders(top, ignored)]
-      .filter((path) => ENV_FILE.test(path))
-      .flatMap((path) => Object.entries(parse(readFile(join(top, path), statSync))));
+    const hidden = expandFolders(top, ignored);
+    const read = (path: string) => readFile(join(top, path), statSync);
+    return [
+      ...[...untracked, ...hidden]
+        .filter((path) => ENV_FILE.test(path))
+        .flatMap((path) => Object.entries(parse(read(path)))),
+      ...hidden
+        .filter((path) => SETTINGS_FILE.test(basename(path)) && !SOURCE_FILE.test(path))
+        .slice(0, MAX_SETTINGS_FILES)
+        .flatMap((path) => credentialsInFile(basename(path), read(path))),
+    ];
   }
 
   /** Makes the next search start with the files that `text` names, as a stack trace does. */
@@ -65,10 +78,14 @@ export class Repository {
     this.hint = text;
   }
 
-  /** Whether `text` is, as whole words, in a file or a path that is or will be committed. */
-  contains(text: string): boolean {
-    const answer = this.answers.get(text) ?? this.search(text);
-    this.answers.set(text, answer);
+  /**
+   * Whether `text` is, as whole words and in any case, in a committed file or path. Drafts are new
+   * source files, and files that have changed since the last commit.
+   */
+  contains(text: string, withDrafts: boolean): boolean {
+    const key = `${withDrafts} ${text}`;
+    const answer = this.answers.get(key) ?? this.search(text.toLowerCase(), withDrafts);
+    this.answers.set(key, answer);
     return answer;
   }
 
@@ -85,7 +102,7 @@ export class Repository {
     return this.local;
   }
 
-  private search(text: string): boolean {
+  private search(text: string, withDrafts: boolean): boolean {
     if (!this.repo || this.searchedBytes > MAX_SEARCHED_BYTES) return false;
     this.paths ??= this.listFiles(this.repo);
     const named = new Set(this.hint.match(/[\w.-]{1,100}\.\w{1,10}/g));
@@ -95,7 +112,8 @@ export class Repository {
       for (const path of files.slice(0, 100)) this.readInto(this.repo, path);
     }
     for (let index = 0; index < this.texts.length || this.readNext(this.repo); index++) {
-      const content = this.texts[index] ?? "";
+      const { content = "", isDraft } = this.texts[index] ?? {};
+      if (isDraft && !withDrafts) continue;
       this.searchedBytes += content.length;
       if (containsWords(content, text)) return true;
     }
@@ -107,16 +125,16 @@ export class Repository {
     const added = untracked.filter((path) => SOURCE_FILE.test(path));
     const tracked = trackedFiles(repo);
     const isTracked = new Set(tracked);
+    this.drafts = new Set([...modified, ...added]);
     const likely = [
-      ...modified,
-      ...added,
+      ...this.drafts,
       ...recentlyChangedFiles(repo).filter((path) => isTracked.has(path)),
       ...tracked.filter((path) => TEST_PATH.test(path)),
     ];
     const paths = [...new Set([...likely, ...tracked])].filter(
       (path) => !`/${path}`.includes(`/${HOME}/ledger/`) && !LOCKFILE.test(path),
     );
-    this.texts.push(paths.join("\n"));
+    this.texts.push({ content: paths.join("\n").toLowerCase(), isDraft: false });
     this.unread = paths.slice(0, MAX_FILES).reverse();
     return paths;
   }
@@ -137,13 +155,13 @@ export class Repository {
     const content = readFile(join(top, path), lstatSync, MAX_FILE_BYTES);
     if (content.includes("\0")) return false;
     this.readBytes += content.length;
-    this.texts.push(content);
+    this.texts.push({ content: content.toLowerCase(), isDraft: this.drafts.has(path) });
     return true;
   }
 }
 
 function containsWords(content: string, text: string): boolean {
-  const joins = (left = "", right = "") => /^[a-z0-9]{2}$/i.test(left + right);
+  const joins = (left = "", right = "") => /^[a-z0-9]{2}$/.test(left + right);
   for (let at = content.indexOf(text); at >= 0; at = content.indexOf(text, at + 1)) {
     if (!joins(content[at - 1], text[0]) && !joins(text.at(-1), content[at + text.length])) {
       return true;

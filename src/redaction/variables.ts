@@ -58,6 +58,7 @@ const PLACEHOLDER = new RegExp(
   `)})[-_ ]?){1,4}$`,
   "i",
 );
+const SETTING = /\b([\w-]{1,60})["']? ?[=:] ?(?:(["'])(.{1,500}?)\2|([^\s{[].{0,500}))/g;
 const MIN_CREDENTIAL = 3;
 const MIN_SETTING = 4;
 
@@ -70,13 +71,26 @@ export function secretValues(variables: [string, string | undefined][]): SecretV
       value: part,
       isCredential: true,
     }));
-    const isCredential = CREDENTIAL_NAME.test(name) && !ABOUT_A_CREDENTIAL.test(name);
+    const isCredential = namesCredential(name);
     const isHarmless = isCredential
       ? value.length < MIN_CREDENTIAL
       : value.length < MIN_SETTING || HARMLESS_NAME.test(name) || COMMON_SETTING.test(value);
     if (isHarmless || SWITCH.test(value) || (isAbsolute(value) && existsSync(value))) return inside;
     return [...inside, { name, value, isCredential }];
   });
+}
+
+/** The credentials in a file of settings in any format, or in a file that is just one secret. */
+export function credentialsInFile(fileName: string, text: string): [string, string][] {
+  const name = fileName.replace(/\W/g, "_");
+  if (namesCredential(name) && /^[^\n=:{]+$/.test(text.trim())) return [[name, text]];
+  return [...text.matchAll(SETTING)]
+    .map(([, key = "", , quoted, bare = ""]): [string, string] => [key, quoted ?? bare])
+    .filter(([key]) => namesCredential(key.replace(/(?<=[a-z])(?=[A-Z])/g, "_")));
+}
+
+function namesCredential(name: string): boolean {
+  return CREDENTIAL_NAME.test(name) && !ABOUT_A_CREDENTIAL.test(name);
 }
 
 /** Whether test set-ups commonly use this value in place of a real secret, as with "test-token". */

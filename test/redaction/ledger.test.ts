@@ -136,7 +136,7 @@ describe.runIf(posix)("a command that will be run again", () => {
 test.runIf(posix)("random secrets reach no committed file, comment or annotation", async () => {
   const random = randomStrings(7919);
   const batch = () =>
-    Object.values(ALPHABETS).map((alphabet, n) => random(alphabet, 20 + ((n * 5) % 21)));
+    Object.values(ALPHABETS).map((alphabet, n) => random(alphabet, 12 + ((n * 5) % 29)));
   // `unknown` is in no variable: as far as sp can tell, the tests fetch it from a vault.
   const [unknown, typed, exported] = [batch(), batch(), batch()];
   const inEnvFile = Object.values(ALPHABETS).map(() => random(ALPHABETS.base62, 10));
@@ -148,7 +148,7 @@ test.runIf(posix)("random secrets reach no committed file, comment or annotation
   const envFile = inEnvFile.map((value, n) => `V${n}=${value}\n`).join("");
   const scenario = project(OLD, { "api/.env": envFile }).at(".", env);
   const values = `[...require(process.env.VAULT),
-      ...Array.from({ length: 8 }, (_, n) => process.env["SETTING_" + n])]`;
+      ...Array.from({ length: ${exported.length} }, (_, n) => process.env["SETTING_" + n])]`;
   const said = [...typed, ...exported, ...inEnvFile].join(" ");
 
   scenario.must("quick", `Hide ${typed[0]} and ${inEnvFile[0]}`);
@@ -169,7 +169,7 @@ test.runIf(posix)("random secrets reach no committed file, comment or annotation
   const blocked = await broken.check({ env });
 
   expect([passed.code, blocked.code]).toEqual([0, 1]);
-  expect(new Set(recordedEvents(scenario, "run").at(-2).failed).size).toBe(24);
+  expect(new Set(recordedEvents(scenario, "run").at(-2).failed).size).toBe(3 * exported.length);
   expect(broken.github.comments[0].body).toContain("redacted");
   const published = [passed, blocked].flatMap(({ summary, commands, verdict }) => [
     summary,

@@ -20,6 +20,8 @@ describe("a failure stays readable", () => {
     "sqlalchemy.OperationalError: connect ECONNREFUSED 127.0.0.1:5432",
     "error[E0425]: cannot find function `total` in this scope",
     "src/a.ts(12,5): error TS2322: Type 'string' is not assignable to type 'number'.",
+    "expected 14.285714285714286 to equal 14.29",
+    "assert 'AB-120' == '1,235,234.00'",
     "expected 2024-02-29T10:00:00.000Z to be after 1000000",
   ])("%s", (line) => {
     expect(stranger.output(line)).toBe(line);
@@ -81,12 +83,19 @@ describe("text that is not a word", () => {
     expect(new Redactor(repo.dir, {}).output(text)).toBe(text);
   });
 
-  it.each(Object.keys(ALPHABETS))("is masked when it is random: %s", (kind) => {
-    const random = randomStrings(11);
-    for (let n = 0; n < 300; n++) {
-      const secret = random(ALPHABETS[kind], 16 + (n % 30));
-      expect(leakedParts(stranger.output(`got ${secret} back`), secret)).toEqual([]);
+  it("is masked when it is long and random, and only an uncommitted file contains it", () => {
+    for (const key of ["Zk83hQp0vLx7Tn2m", "wqpd-hzmk-rtvb-xnlc"]) {
+      const pasted = `key = "${key}"`;
+      const repo = project({ "a.js": "" }, { "a.js": pasted, "test/keys.js": pasted });
+      expect(new Redactor(repo.dir, {}).output(`got ${key}`)).toBe("got [redacted]");
+      expect(new Redactor(repo.commit().dir, {}).output(`got ${key}`)).toBe(`got ${key}`);
     }
+  });
+
+  it("is kept when the code joined it from known texts, or changed its case", () => {
+    const repo = project({}, { "a.js": '"田中太郎" + "さんです"; "привет"; "Crème Brûlée"' });
+    const text = "got '田中太郎さんです' 'ПРИВЕТ' 'crème_brûlée'";
+    expect(new Redactor(repo.dir, {}).output(text)).toBe(text);
   });
 });
 
@@ -131,10 +140,23 @@ describe("a value that looks like ordinary text", () => {
   });
 });
 
+it.each([
+  ["credentials.json", '{"user": "kim", "dbPassword": "velvet-hammer-ocean"}'],
+  ["settings.local.yml", "user: kim\napi_key: velvet-hammer-ocean\n"],
+  [".npmrc", "//example.com/:_authToken=velvet-hammer-ocean\n"],
+  ["token.txt", "velvet-hammer-ocean\n"],
+])("a password made of words is masked when the git-ignored %s has it", (name, text) => {
+  const redactor = new Redactor(project({}, { [`private/${name}`]: text }).dir, {});
+  expect(redactor.output("kim sent velvet-hammer-ocean")).toBe("kim sent [redacted]");
+});
+
 describe("prose", () => {
   it.each([
     "Make the Elasticsearch deduplication idempotent, see JIRA-1234 and CVE-2024-12345",
     "Zahlungsbedingungen und Geschwindigkeitsbegrenzung berücksichtigen",
+    "Die abgeleiteten Werte werden ausgegeben, obwohl das nicht beabsichtigt ist",
+    "L'opzione richiede una dichiarazione raggiungibile",
+    "Finding f-3a9c2e1 is still open",
     "修复登录页面的错误, исправить округление",
     "`items[i+1].price*qty` overflows at 2147483647 in src/a/b.ts:120-135",
     "The password: must be longer. See https://github.com/acme/shop/pull/123#discussion",
@@ -148,9 +170,26 @@ it.each([
   "go test -race -gcflags=all=-l -run 'TestS3V2' ./pkg/k8s/...",
   "bundle exec rspec spec/models/user_spec.rb:42",
   "JWT_SECRET=testsecret DATABASE_URL=postgres://postgres:postgres@localhost:5432/test npm test",
+  "PYTHONDONTWRITEBYTECODE=1 uv run pytest -xvvs tests/test_oauth2.py::TestPkce::test_s256",
+  "TZ=Europe/Berlin npx playwright test --browser=webkit 'e2e/**/*.spec.ts'",
+  "./gradlew :app:testDebugUnitTest --tests '*WarenkorbTest'",
   "ctest --test-dir build/x86_64-linux-gnu -j8 -R '^io_.*$'",
 ])("an ordinary command is not taken for a secret: %s", (command) => {
   expect(stranger.hasSecret(command)).toBe(false);
+});
+
+it.each(["tumeravokila", "90817263", "жщфыкцзхйэюб", "deadbeefcafe1234", "--password sunflower"])(
+  "a command is as strict as output about %s",
+  (secret) => {
+    expect(stranger.hasSecret(`node sign.js ${secret}`)).toBe(true);
+    expect(stranger.command(`node sign.js ${secret}`)).toContain("[redacted]");
+  },
+);
+
+it("a command may name a path that exists, however random it looks", () => {
+  const redactor = new Redactor(project({}, { "private/k8Jq2mZx7Lp4.js": "" }).dir, {});
+  expect(redactor.hasSecret("node --require=private/k8Jq2mZx7Lp4.js a.js")).toBe(false);
+  expect(redactor.hasSecret("node --require=private/Zz93hQw1Rt55.js a.js")).toBe(true);
 });
 
 describe("a common shape of secret that is in no variable", () => {
@@ -198,10 +237,8 @@ describe("a common shape of secret that is in no variable", () => {
   ])("is masked: %s", (kind, prefix, secret) => {
     const text = `expected '${prefix}${secret}' to be hidden`;
     expect(leakedParts(stranger.output(text), secret, 6)).toEqual([]);
-    // In prose, groups of four letters cannot be told from abbreviations.
-    if (kind !== "Google app password") {
-      expect(leakedParts(stranger.prose(text), secret, 6)).toEqual([]);
-    }
+    expect(leakedParts(stranger.prose(text), secret, 6)).toEqual([]);
+    expect(leakedParts(stranger.command(text), secret, 6)).toEqual([]);
   });
 });
 

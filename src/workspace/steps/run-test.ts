@@ -77,7 +77,7 @@ async function redactRun(
   }
   const redactor = (await import("../../redaction/redactor.ts")).redactorFor(root);
   const redactMatch = (text: string) =>
-    earlier.some((other) => other.match === text) ? text : redactor.prose(text);
+    earlier.some((other) => other.match === text) ? text : redactor.output(text);
   return {
     reading: redactor.reading(ran.reading, { recorded, onlyMatching: watchFor }),
     match: match === undefined ? null : redactMatch(match),
