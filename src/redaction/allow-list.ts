@@ -25,8 +25,11 @@ const MIN_SECRET = 12;
 /** Without words in it, such a token is the likeliest to pass by chance. */
 const SHORT_AND_MIXED = /^(?=.*[A-Za-z])(?=.*[^A-Za-z].)[!-~]{1,15}$/;
 /** People type short names and abbreviations that no dictionary has, and the ids of findings. */
-const TYPED =
-  /(?<=^|\s|--[a-z]{3,20}=)(?![$#]\S{1,7}\])(?:\S{1,7}|["'`(]\S{1,7}["'`)][,.]?|\w{7}[,.]|f-[0-9a-f]{7}[,.:]?)(?!\S)/g;
+const SHORT_TOKEN = /\S{1,7}|["'`(]\S{1,7}["'`)][,.]?|\w{7}[,.]|f-[0-9a-f]{7}[,.:]?/;
+const TYPED = new RegExp(
+  String.raw`(?<=^|\s|--[a-z]{3,20}=)(?![$#]\S{1,7}\])(?:${SHORT_TOKEN.source})(?!\S)`,
+  "g",
+);
 /** A command names flags, variables, and tests that may not be written yet. */
 const NAME_IN_COMMAND = /^(?:-(?!p)[\w.-]+|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
 
@@ -48,7 +51,9 @@ const ALWAYS_ALLOWED = anyOf(
     // The type of an error, also one from a library.
     /\b(?:[A-Z]{1,5}[a-z]{2,15}){0,6}[A-Z]{0,5}(?:Error|Exception|Failure)\b/,
     new RegExp(String.raw`(?<![^\s([='"$€£@])(?:${VALUE.source})${TOKEN_END}`),
-    /\b(?:127\.0\.0\.1|localhost)(?::\d{2,5})?\b|\b(?:Africa|America|Asia|Europe)\/[A-Z][a-z]{2,10}\b/,
+    // The local host, time zones, and common names with digits in them.
+    /\b(?:127\.0\.0\.1|localhost)(?::\d{2,5})?\b/,
+    /\b(?:Africa|America|Asia|Europe)\/[A-Z][a-z]{2,10}\b/,
     /\b(?:k8s|i18n|e2e|x86_64)\b/,
     // The codes of compilers' errors.
     /(?<=\[)E\d{4}(?=\])|(?<= )TS\d{4,5}(?=:)/,
@@ -56,7 +61,8 @@ const ALWAYS_ALLOWED = anyOf(
     // The start of a relative path, and the end of a Python object's address.
     /(?<=(?:^|\s|\w{4}\()["'`(]?)(?:\.\.?\/){1,9}|(?<= at 0x[0-9a-f]{6,16})>/,
     // An article before an apostrophe in French or Italian, a glob, and a chained call.
-    /(?<!\S)(?:[cdjlnsDL]|qu|un|[a-z]{1,2}ll)['’](?=[a-zé]{4})|\*\*\/\*\.?|\)\.(?=to[A-Z][a-z]|[a-z]{4})/,
+    /(?<!\S)(?:[cdjlnsDL]|qu|un|[a-z]{1,2}ll)['’](?=[a-zé]{4})/,
+    /\*\*\/\*\.?|\)\.(?=to[A-Z][a-z]|[a-z]{4})/,
     // Compact JSON has no spaces between its values.
     /(?<=[a-z]{2})(?:":"?|",")(?=[\w[{])(?<="\w{2,40}\W{2,3})|,?"(?=\w{2,40}":)/,
   ],

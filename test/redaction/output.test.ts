@@ -234,7 +234,7 @@ describe("a common shape of secret that is in no variable", () => {
     ["password assignment", "password=", "sunflower"],
     ["licence key", "", groups([5, 5, 5, 5, 5], (size) => random(UPPER + DIGITS, size), "-")],
     ["card number", "", groups([4, 4, 4, 4], digits, " ")],
-  ])("is masked: %s", (kind, prefix, secret) => {
+  ])("is masked: %s", (_, prefix, secret) => {
     const text = `expected '${prefix}${secret}' to be hidden`;
     expect(leakedParts(stranger.output(text), secret, 6)).toEqual([]);
     expect(leakedParts(stranger.prose(text), secret, 6)).toEqual([]);
