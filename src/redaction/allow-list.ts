@@ -20,7 +20,7 @@ const RULES = {
   /** A key that was pasted into a file may be taken out again before the commit. */
   draft: { guessUpTo: Number.POSITIVE_INFINITY, maxNoise: 11 },
 } satisfies Record<string, TokenRules>;
-/** From this length up, a random token must never pass. */
+/** From this length up, a random token should not pass. */
 const MIN_SECRET = 12;
 /** Without words in it, such a token is the likeliest to pass by chance. */
 const SHORT_AND_MIXED = /^(?=.*[A-Za-z])(?=.*[^A-Za-z].)[!-~]{1,15}$/;

@@ -2,7 +2,7 @@ import { describe, expect, it } from "vitest";
 import { Redactor } from "../../src/redaction/redactor.ts";
 import { ALPHABETS, leakedParts, randomStrings } from "./secrets.ts";
 
-/** docs/secrets.md gives the results for `SP_SECRET_TRIES=100000`. */
+/** Raise it to measure the rates that docs/secrets.md gives. */
 const TRIES = Number(process.env.SP_SECRET_TRIES ?? 1000);
 const BATCH = 200;
 const redactor = new Redactor("/project", {});
