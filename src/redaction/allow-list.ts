@@ -54,7 +54,9 @@ const ALWAYS_ALLOWED = anyOf(
     // The local host, time zones, and common names with digits in them.
     /\b(?:127\.0\.0\.1|localhost)(?::\d{2,5})?\b/,
     /\b(?:Africa|America|Asia|Europe)\/[A-Z][a-z]{2,10}\b/,
-    /\b(?:k8s|i18n|e2e|x86_64)\b/,
+    /\b(?:k8s|i18n|e2e|x86_64)\b|IPv[46]/,
+    // A definition for a compiler or a JVM, as in `-DskipTests`.
+    /(?<![^\s="'])-D(?=[a-z]{4})/,
     // The codes of compilers' errors.
     /(?<=\[)E\d{4}(?=\])|(?<= )TS\d{4,5}(?=:)/,
     /\b(?:[Dd]o|[Dd]oes|[Dd]id|[Ii]s|are|was|has|have|[Cc]a|wo|[Cc]ould|would|should)n't\b/,

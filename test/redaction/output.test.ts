@@ -173,6 +173,9 @@ it.each([
   "PYTHONDONTWRITEBYTECODE=1 uv run pytest -xvvs tests/test_oauth2.py::TestPkce::test_s256",
   "TZ=Europe/Berlin npx playwright test --browser=webkit 'e2e/**/*.spec.ts'",
   "./gradlew :app:testDebugUnitTest --tests '*WarenkorbTest'",
+  "go test -run '^TestParseIPv6$' ./pkg/netutil/...",
+  "mvn -B -ntp -Dtest=CartServiceIT -DfailIfNoTests=false verify",
+  "RUSTFLAGS=-Dwarnings cargo nextest run --target x86_64-unknown-linux-gnu",
   "ctest --test-dir build/x86_64-linux-gnu -j8 -R '^io_.*$'",
 ])("an ordinary command is not taken for a secret: %s", (command) => {
   expect(stranger.hasSecret(command)).toBe(false);
