@@ -1,14 +1,14 @@
 // A command can fail on the old code without any test that will go on guarding the change. Each
 // check here runs a command only when it already has a reason for suspicion.
 
-import { isInTrackedFile, listTracked } from "../git/checkout.ts";
+import { isInTrackedFile } from "../git/checkout.ts";
 import { parse } from "../languages/parse.ts";
 import { isComment, textOf } from "../languages/tree.ts";
 import { belongsToAnother, readOldCode } from "./old-code.ts";
 import type { OldCodeRunner } from "./readings.ts";
 import { ownTestsOf, type ProjectSettings, type Target } from "./request.ts";
 import { type Doubt, hasPassed, MAX_NAMES, type RunResult } from "./results.ts";
-import { isLeftOutOfSuites } from "./suite-membership.ts";
+import { committedTests, isLeftOutOfSuites } from "./suite-membership.ts";
 import { type TestRunner, withSyntaxErrors } from "./test-runner.ts";
 import type { Versions } from "./versions.ts";
 import { mentions, readWritten, titleOf, type Written } from "./written.ts";
@@ -112,13 +112,13 @@ async function ridesOnOthers(tests: ProvingTests): Promise<boolean> {
 }
 
 async function usesNoCommittedTest(tests: ProvingTests): Promise<boolean> {
-  const { runner, project, target, control, names } = tests;
+  const { runner, target, control, names } = tests;
   const { command, label } = target;
   const { repo } = runner.pool.first;
   const isCommitted = (name: string) => isInTrackedFile(repo, titleOf(name));
   if (control.showsTests && (wroteTests(tests) || names.length === 0)) return false;
   if (names.slice(0, 3).some(isCommitted)) return false;
-  const files = listTracked(repo).filter((path) => project.kindOf(path) === "test");
+  const files = committedTests(tests);
   if (files.some((path) => command.includes(path))) return false;
   // Inline tests cannot be broken without breaking the source.
   if (target.tests.length === 0 && wroteTests(tests)) return false;

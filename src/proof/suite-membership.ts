@@ -5,7 +5,7 @@ import { listTracked } from "../git/checkout.ts";
 import { isCode } from "../languages/file-kinds.ts";
 import type { ProvingTests } from "./doubts.ts";
 import { hasPassed } from "./results.ts";
-import { withSyntaxErrors } from "./test-runner.ts";
+import { type TestRunner, withSyntaxErrors } from "./test-runner.ts";
 import { isFile } from "./versions.ts";
 import { mentions, titleOf } from "./written.ts";
 
@@ -62,13 +62,22 @@ function judgeByOutput(
   return ranFewer || (runners.length > 0 && !hasSameRunner) ? "suspect" : "unknown";
 }
 
+const testFilesByProof = new WeakMap<TestRunner, string[]>();
+
+/** The committed test files. They are listed once, because every target asks for them. */
+export function committedTests({ runner, project }: ProvingTests): string[] {
+  const files =
+    testFilesByProof.get(runner) ??
+    listTracked(runner.pool.first.repo).filter((path) => project.kindOf(path) === "test");
+  testFilesByProof.set(runner, files);
+  return files;
+}
+
 /** A file that is placed and named like the base branch's tests is taken to run with them. */
 function looksLeftOut(tests: ProvingTests, files: string[], suite: string): boolean {
-  const { runner, versions, project, target } = tests;
+  const { versions, target } = tests;
   if (target.command.match(OPT_IN_FLAG)?.some((flag) => !suite.includes(flag))) return true;
-  const older = listTracked(runner.pool.first.repo).filter(
-    (path) => project.kindOf(path) === "test" && versions.get(path)?.before !== null,
-  );
+  const older = committedTests(tests).filter((path) => versions.get(path)?.before !== null);
   const styleOf = (path: string) => {
     const [top, below] = path.split("/");
     // Go and Rust find tests in every package.
