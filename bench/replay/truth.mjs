@@ -41,8 +41,9 @@ export async function truthOf(repo, { base, suite, added }, { path, line, name }
     const limits = { timeoutSeconds: 60, memoryLimitMb: 2048 };
     const { reading } = await runCommand({ command: suite, cwd: repo.dir, env, ...limits });
     repo.write({ [path]: text });
-    if (reading.failed.some(({ cause }) => cause === "assertion")) return "tested";
-    outcomes.push(reading.outcome);
+    const { failed, outcome } = reading.unredacted;
+    if (failed.some(({ cause }) => cause === "assertion")) return "tested";
+    outcomes.push(outcome);
   }
   const crashed = outcomes.some((outcome) => ["failed", "timed-out"].includes(outcome));
   return outcomes.includes("passed") && !crashed ? "untested" : "unknown";
