@@ -60,42 +60,37 @@ const changeResult: Mutator = (file, node) => {
   const types = (fn && mutation.resultTypes?.(file, fn)) ?? [];
   // One call provides several results, and cannot be replaced by a single value.
   if (types.length > values.length) return [];
-  return values.flatMap((value, index) => {
-    if (mutation.literals.simple.test(value.name) || syntax.isFunction(value)) return [];
-    const other = mutation.otherValue(textOf(file, value), types[index] ?? "", file.path);
-    const changed = changeAtRunTime(file, value, "result");
-    // Where the result is all that the code gives, another one of any type would add nothing.
-    const addsNothing = changed.length > 0 && !textOf(file, value).includes("(");
-    return [
-      ...changed,
-      ...(addsNothing ? [] : replace(value, other, changed.length > 0 ? "call" : "result")),
-    ];
-  });
+  return values.flatMap((value, index) => changeValue(file, value, types[index] ?? "", "result"));
 };
-
-function changeAtRunTime(file: ParsedFile, value: SyntaxNode, kind: Edit["kind"]): Edit[] {
-  const code = textOf(file, value);
-  const edits = /^\*/.test(code)
-    ? []
-    : replace(value, file.language.mutation.changedValue?.(code), kind);
-  return edits.map((edit) => ({ ...edit, shown: `changed(${code})` }));
-}
 
 const changeAssignedValue: Mutator = (file, node) => {
   const { syntax, mutation } = file.language;
   const values = mutation.assignedValues?.(node) ?? [];
   if (values.length === 0 || !closest(node, syntax.isFunction)) return [];
-  return values
-    .filter(
-      (value) =>
-        !mutation.literals.simple.test(value.name) &&
-        !syntax.isFunction(value) &&
-        !mutation.isSkipped(file, value),
-    )
-    .flatMap((value) =>
-      changeAtRunTime(file, value, node.name.startsWith("Yield") ? "result" : "value"),
-    );
+  const kind = node.name.startsWith("Yield") ? "result" : "value";
+  return values.flatMap((value) => changeValue(file, value, "", kind));
 };
+
+function changeValue(
+  file: ParsedFile,
+  value: SyntaxNode,
+  type: string,
+  kind: Edit["kind"],
+): Edit[] {
+  const { syntax, mutation } = file.language;
+  const code = textOf(file, value);
+  const isLeftAlone = mutation.literals.simple.test(value.name) || syntax.isFunction(value);
+  if (isLeftAlone || mutation.isSkipped(file, value)) return [];
+  const other = mutation.otherValue(code, type, file.path);
+  if (!mutation.changedValue) return replace(value, other, kind);
+  if (code.startsWith("*")) return [];
+  const changed = replace(value, mutation.changedValue(code), kind);
+  return [
+    ...changed.map((edit) => ({ ...edit, shown: `changed(${code})` })),
+    // A constant also skips a call's effects, and makes keys that were distinct equal.
+    ...(code.includes("(") ? replace(value, other, "call") : []),
+  ];
+}
 
 const negateCondition: Mutator = (file, node) => {
   const { syntax, mutation } = file.language;

@@ -51,10 +51,7 @@ export async function prove(
     const withReports = new Map(checked.map((target) => [target, reportOf(target)]));
     const found =
       functions &&
-      (await checkFunctions(runner, versions, withReports, {
-        ...functions,
-        suite: project.suites[0],
-      }));
+      (await checkFunctions(runner, versions, withReports, { ...functions, ...project }));
     for (const target of checked.filter((one) => !provable.includes(one))) {
       reportOf(target).targets.push(resultFor(target, found?.get(target)));
     }

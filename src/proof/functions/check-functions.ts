@@ -1,6 +1,6 @@
 import { dirname } from "node:path";
 import { runsOtherCode } from "../built-copies.ts";
-import type { ProofRequest, Target } from "../request.ts";
+import type { ProjectSettings, ProofRequest, Target } from "../request.ts";
 import { type CommandReport, hasPassed } from "../results.ts";
 import { UNCHANGED } from "../sandbox/sandbox.ts";
 import type { TestRunner } from "../test-runner.ts";
@@ -18,8 +18,7 @@ import { FailsWithoutMutants, putBack, runPlain } from "./plain-mutants.ts";
 import { NO_TEST } from "./probes.ts";
 import { runSwitched } from "./switched-mutants.ts";
 
-/** The full suite has to agree before a function is called untested. */
-type Options = NonNullable<ProofRequest["functions"]> & { suite: string | undefined };
+type Options = NonNullable<ProofRequest["functions"]> & ProjectSettings;
 
 /** Finds out, for each function that these targets changed, whether a test notices it breaking. */
 export async function checkFunctions(
@@ -29,7 +28,7 @@ export async function checkFunctions(
   options: Options,
 ): Promise<Map<Target, FunctionsReport>> {
   const targets = [...reports.keys()];
-  const { checks, unparsed } = await findFunctions(versions, targets);
+  const { checks, unparsed } = await findFunctions(versions, targets, options);
   const code = await InstrumentedCode.of(
     runner,
     checks.map(({ fn }) => fn),
@@ -113,8 +112,8 @@ class Search {
   }
 
   ownCommand({ target }: FunctionCheck): string {
-    const { suite, commandFor } = this.options;
-    const tests = target.command === suite ? commandFor?.(target) : undefined;
+    const { suites, commandFor } = this.options;
+    const tests = suites.includes(target.command) ? commandFor?.(target) : undefined;
     return tests ?? target.command;
   }
 
@@ -220,7 +219,7 @@ class Search {
   }
 
   private suiteOf({ target }: FunctionCheck): string {
-    return this.options.suite ?? target.command;
+    return this.options.suites[0] ?? target.command;
   }
 
   private reportOf({ target }: FunctionCheck): CommandReport {

@@ -1,4 +1,4 @@
-import { isCode } from "../../languages/file-kinds.ts";
+import { isCode, looksLikeTestHelper } from "../../languages/file-kinds.ts";
 import {
   type ChangedFunction,
   changedFunctions,
@@ -7,7 +7,7 @@ import {
 } from "../../languages/functions.ts";
 import type { Mutant } from "../../languages/mutants.ts";
 import { parse } from "../../languages/parse.ts";
-import type { Target } from "../request.ts";
+import type { ProjectSettings, Target } from "../request.ts";
 import { type FunctionResult, type RunResult, UNKNOWN_LANGUAGE } from "../results.ts";
 import { isFile, type Versions } from "../versions.ts";
 
@@ -41,10 +41,13 @@ export const isOpen = ({ killed, reason }: FunctionCheck): boolean => !killed &&
 export async function findFunctions(
   versions: Versions,
   targets: Target[],
+  { isDeclaredSource }: ProjectSettings,
 ): Promise<{ checks: FunctionCheck[]; unparsed: [Target, FunctionResult][] }> {
-  const source = versions.changes.filter(
+  const code = versions.changes.filter(
     (change) => change.kind === "source" && !versions.isTest(change) && isCode(change.path),
   );
+  const product = code.filter(({ path }) => isDeclaredSource(path) || !looksLikeTestHelper(path));
+  const source = product.length > 0 ? product : code;
   versions.load(source.flatMap(({ before, after }) => [before, after]));
   const oldForms = new Map<string, Form[]>();
   const newFiles = new Map<string, Awaited<ReturnType<typeof parse>>>();
