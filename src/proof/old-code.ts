@@ -38,21 +38,25 @@ export function readOldCode(target: Target, control: RunResult, old: RunResult):
     .filter(({ cause }) => cause !== "missing")
     .map(({ name }) => name);
   const failed = ranAndFailed.filter((name) => !belongsToAnother(own, name) && !isShared(name));
+  const failure = (names: string[], best: Evidence["best"], doubt = ""): OldCode => {
+    const tests = quotedList(names, 1) || "a test";
+    const asserted = old.failed.some(
+      (one) => one.cause === "assertion" && names.includes(one.name),
+    );
+    // A test with no assertion crashes too, so a mutant must show that this one checks something.
+    return asserted || names.length === 0
+      ? { shows: "failure", best, note: `${tests} failed on the old code${doubt}` }
+      : undecided(best, `${tests} crashed on the old code${doubt}`, true);
+  };
   const ownFailed = failed.filter((name) => own.names.includes(name));
-  if (ownFailed.length > 0) {
-    const note = `${quotedList(ownFailed, 1)} failed on the old code`;
-    return { shows: "failure", best: "proven", note };
-  }
+  if (ownFailed.length > 0) return failure(ownFailed, "proven");
 
   const hasFailure =
     old.failed.length > 0 ? failed.length > 0 : old.outcome === "failed" || old.asserts;
   const expected = own.othersCount ? [] : own.names.filter((name) => !isShared(name));
   if (hasFailure && expected.length === 0) {
-    const note = `${quotedList(failed, 1) || "a test"} failed on the old code`;
     const doubt = ", but may belong to another task with this Verify";
-    return own.sharesCommand
-      ? { shows: "failure", best: "weak", note: note + doubt }
-      : { shows: "failure", best: "proven", note };
+    return own.sharesCommand ? failure(failed, "weak", doubt) : failure(failed, "proven");
   }
 
   const ownPassed = expected.length > 0 && expected.every((name) => old.passed.includes(name));

@@ -103,7 +103,7 @@ test("a crash fix whose test only calls the code is weak, and is not blocked", (
     tests: tests("name", "name", { "no user is fine": "name(null)" }),
     source: { "src/name.js": 'export function name(user) {\n  return user?.name ?? "guest";\n}\n' },
   });
-  expectGate(repo, { warnings: ["untested-code"], proofs: ["weak"] });
+  expectGate(repo, { warnings: ["mutants-survived", "untested-code"], proofs: ["weak"] });
 });
 
 test("with test-first off, an unguarded refactor only warns", () => {

@@ -1,5 +1,5 @@
 import type { Finding } from "../../model/finding.ts";
-import { type FunctionResult, type RunResult, UNKNOWN_LANGUAGE } from "../../proof/results.ts";
+import type { FunctionResult, RunResult } from "../../proof/results.ts";
 import { listOf, plural } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
 import { block, taskArguments } from "./control.ts";
@@ -24,22 +24,15 @@ export function withFunctions(
   if (before.proof === "not-checked" || (before.proof === "failed" && !survivors)) return before;
   const hasTested = functions.some(({ status }) => status === "tested");
   // The test for a crash or a hang may rightly do no more than call the code.
-  const onlyCrashed = !survivors && old?.asserts === false && old.failed.some(isCrash);
-  const needsNoAssertion = onlyCrashed || old?.outcome === "timed-out";
-  const isWeak =
-    onlyCrashed && !hasTested && functions.some(({ reason }) => reason !== UNKNOWN_LANGUAGE);
-  const judgement: Judgement =
-    isWeak && before.proof === "proven"
-      ? { ...before, proof: "weak", proofNote: `${before.proofNote}, but only by crashing` }
-      : before;
+  const needsNoAssertion =
+    old?.asserts === false && (old.outcome === "timed-out" || old.failed.some(isCrash));
   const excused = (one: FunctionResult) => needsNoAssertion && one.status === "unasserted";
   const untested = functions.filter(isUntested);
   const blamed = untested.filter((one) => !excused(one));
   const isMostlyUntested =
     linesOf(blamed) >= LINES_TO_BLOCK && 2 * linesOf(blamed) > linesOf(functions);
   const isFailure = isMostlyUntested || (!hasTested && !needsNoAssertion && blamed.length > 0);
-  const judged =
-    untested.length > 0 ? withUntested(check, functions, isFailure, judgement) : judgement;
+  const judged = untested.length > 0 ? withUntested(check, functions, isFailure, before) : before;
   return withWarning(check, {
     ...judged,
     findings: [...judged.findings, ...unreachedNote(check, functions)],
