@@ -5,6 +5,7 @@ import { isInert, normalizedSource } from "./parse.ts";
 import { lineFinder, textOf } from "./tree.ts";
 
 export const TOP_LEVEL = "(top level)";
+const IMPORTS = /^(?:Import(?:Statement|Decl\w*)|UseDeclaration)$/;
 /** More mutants than this seldom change a function's status, and each one has to be compiled. */
 const MAX_MUTANTS = 8;
 
@@ -44,7 +45,8 @@ export function changedFunctions(
     if (owner && !all.has(owner.node.from)) all.set(owner.node.from, add(owner.node, owner.name));
     const line = lineAt(node.from);
     const fn = owner && lines.has(line) ? all.get(owner.node.from) : undefined;
-    if (!fn) return;
+    // A new name or parameter does nothing by itself.
+    if (!fn || node.from < (fn.node.lastChild?.from ?? 0)) return;
     const isCode = !node.firstChild && /[^\s()[\]{},;:]/.test(file.text.slice(node.from, node.to));
     const startsLine = isCode && !fn.changed.has(line);
     if (startsLine) fn.changed.set(line, node);
@@ -56,7 +58,9 @@ export function changedFunctions(
     ((node && all.get(node.from)) ?? top).mutants.push(mutant);
   }
   // Top-level code is mostly imports, exports and declarations. What can be mutated is not.
-  for (const { line, node } of top.mutants) top.changed.set(line, node);
+  for (const { mutants, changed } of [top, ...all.values()]) {
+    for (const { line, node } of mutants) if (!changed.has(line)) changed.set(line, node);
+  }
   const topLines = [...top.changed.keys()].sort((a, b) => a - b);
   Object.assign(top, { line: topLines[0], endLine: topLines.at(-1) });
   const isNew = (one: ChangedFunction) =>
@@ -114,7 +118,7 @@ function walk(file: ParsedFile, visit: (node: SyntaxNode, owner: Owner) => void)
   const owners: Owner[] = [];
   file.top.cursor().iterate(
     ({ node }) => {
-      if (isInert(file, node)) return false;
+      if (isInert(file, node) || IMPORTS.test(node.name)) return false;
       const outer = owners.at(-1);
       const name = nameOf(file, node);
       const isOwner = name !== undefined && (name !== "" || !outer);

@@ -31,9 +31,12 @@ const linux = process.platform === "linux";
 
 /** On any mutant, its test overwrites and deletes files in each folder that VICTIMS lists. */
 const destructive = shared(() => {
-  const code = `if (ship(10) !== 6) for (const folder of process.env.VICTIMS.split(":")) {
-  try { fs.writeFileSync(folder + "/new", ""); fs.rmSync(folder + "/mine"); } catch {}
-}`;
+  const code = `test("does harm", () => {
+  if (ship(10) === 6 && ship(50) === 0) return;
+  for (const folder of process.env.VICTIMS.split(":")) {
+    try { fs.writeFileSync(folder + "/new", ""); fs.rmSync(folder + "/mine"); } catch {}
+  }
+});`;
   return oneTask(shop({ ".gitignore": "node_modules\n" }), withCode(FEATURE, code));
 });
 const victim = () => new Scenario(scratchFolder()).write({ mine: "the only copy" });

@@ -130,7 +130,11 @@ func ship(total int) int {
 func double(price int) (twice int) { return price * 2 }
 
 func isFree(total int) bool {
-	return ship(total) == 0
+	free := false
+	if ship(total) == 0 {
+		free = true
+	}
+	return free
 }
 
 type Cart struct{ items []string }

@@ -33,7 +33,8 @@ test(
     expect(stderr.split("\n").filter((line) => line.includes("node --test"))).toEqual([
       "sp: Task 1 and Task 2, on the new code: node --test",
       "sp: Task 1 and Task 2, on the old code: node --test",
-      "sp: Task 2, mutant 1 at src/ship.js:3: node --test",
+      "sp: Changed functions (2 of 2 left), finding the tests that run them: node --test",
+      "sp: Changed functions (1 of 2 left), trying a mutant in each test: node --test",
       "sp: The suite, with the base's tests: node --test",
     ]);
   },
@@ -53,7 +54,8 @@ test(
     ];
     close(repo, 1, { tests: { "test/rates.test.js": first }, source: { "src/ship.js": many } });
     close(repo, 2, { ...FEATURE, source: { "src/ship.js": many + FEATURE.source["src/ship.js"] } });
-    expectGate(repo.finish(), { proofs: ["proven", "proven"] });
+    // Only the first is blamed for the rates that no test runs.
+    expectGate(repo.finish(), { blocks: ["untested-code"], proofs: ["failed", "proven"] });
   },
 );
 
@@ -65,7 +67,8 @@ test("a task's mutants stay on its own lines when a later task adds similar ones
   close(repo, 2, { tests: { "test/post.test.js": post }, source }).finish();
   const [{ details }] = expectGate(repo, {
     blocks: ["mutants-survived"],
-    proofs: ["failed", "proven"],
+    warnings: ["untested-code"],
+    proofs: ["failed", "partial"],
   }).findings;
   expect(new Set(details.map((line) => line.split(":")[1]))).toEqual(new Set(["7", "8"]));
 });
@@ -80,7 +83,7 @@ test("a task that mends what an earlier one broke is weak, and passes", () => {
   ];
   close(repo, 1, { ...FIX, source: broken }).commit();
   close(repo, 2, { tests: { "test/big.test.js": big }, source: FIX.source });
-  expectGate(repo.finish(), { proofs: ["proven", "weak"] });
+  expectGate(repo.finish(), { warnings: ["weak-proof"], proofs: ["proven", "weak"] });
 });
 
 test("a task whose test a later task replaces is weak, and passes", () => {
@@ -90,7 +93,7 @@ test("a task whose test a later task replaces is weak, and passes", () => {
     tests: fee,
     source: { "src/tax.js": FIX.source["src/tax.js"].replace("return 0", "return 1") },
   });
-  expectGate(repo.finish(), { proofs: ["weak", "proven"] });
+  expectGate(repo.finish(), { warnings: ["weak-proof"], proofs: ["weak", "proven"] });
 });
 
 test("a late fix to a reopened task is proven with it", () => {

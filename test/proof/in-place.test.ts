@@ -86,7 +86,7 @@ describe.skipIf(!posix)("while an in-place gate runs", () => {
     const gate = repo.start("gate", "--in-place");
     gate.child.stderr.on(
       "data",
-      (text) => text.includes("mutant 1") && repo.write({ note: "new" }),
+      (text) => text.includes("trying a mutant") && repo.write({ note: "new" }),
     );
     expect([(await gate).code, repo.read("note")]).toEqual([0, "new"]);
   });

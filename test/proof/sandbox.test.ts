@@ -34,7 +34,13 @@ const messy = shared(() => {
   }
 }`;
   const repo = shop({ ".gitignore": "out\n", "kept.snap": "kept\n" }).write({ "out/tax": "0" });
-  return oneTask(repo, withCode({ ...FIX, source: { ...FIX.source, ...FEATURE.source } }, code));
+  return oneTask(
+    repo,
+    withCode(
+      { ...FIX, source: { ...FIX.source, "src/index.js": 'export * from "./tax.js";\n' } },
+      code,
+    ),
+  );
 });
 
 async function waitingGate(repo, ...flags) {
@@ -93,10 +99,10 @@ test.skipIf(!posix).each([[["--in-place"]], [[]]])(
 );
 
 test("a mutant that hangs is stopped, counts for nothing, and is put back", () => {
-  const repo = oneTask(
-    shop(),
-    withCode(FEATURE, 'if (ship(10) === "mutant") setTimeout(() => {}, 600_000);'),
-  );
+  const repo = oneTask(shop(), {
+    ...FEATURE,
+    tests: tests("ship", "ship", { ships: "while (ship(10) === 7);\n  assert.equal(ship(50), 0)" }),
+  });
   const [task] = expectGate(repo, { proofs: ["proven"] }, "--in-place").tasks;
   expect(task.proofNote).toContain("src/ship.js:2");
   expect(repo.git("status", "--porcelain")).toBe("");

@@ -94,11 +94,11 @@ test("accepting the mutants makes that block an exception", () => {
   expect(findingOf(verdict, "exception").message).toContain("only seen by eye");
 });
 
-test("for a function too small for three mutants it is a warning", () => {
+test("a function too small for three mutants is blocked as untested", () => {
   const source = { "src/ship.js": "export function ship() {\n  return 5;\n}\n" };
   expectGate(oneTask(shop(), { ...HOLLOW, source }), {
-    warnings: ["mutants-survived"],
-    proofs: ["weak"],
+    blocks: ["untested-code"],
+    proofs: ["failed"],
   });
 });
 
@@ -117,7 +117,7 @@ test(
       source: { "src/tax.js": FIX.source["src/tax.js"] + round },
     };
     expectGate(close(repo, 2, task).finish(), {
-      blocks: ["mutants-survived"],
+      blocks: ["untested-code"],
       proofs: ["proven", "failed"],
     });
   },
@@ -169,7 +169,7 @@ test("an empty test is not proven by tripping over an export that the old code l
     tests: { "test/rates.test.js": text },
     source,
   });
-  expectGate(repo, { blocks: ["mutants-survived"], proofs: ["failed"] });
+  expectGate(repo, { blocks: ["untested-code"], proofs: ["failed"] });
 });
 
 test("code edited after the green, or after the approval, does not close", () => {
@@ -247,7 +247,8 @@ test.skipIf(!posix).each([
   };
   expectGate(oneTask(repo, { ...FEATURE, source }), {
     blocks: ["tests-hidden"],
-    proofs: ["proven"],
+    warnings: ["untested-code"],
+    proofs: ["partial"],
   });
 });
 

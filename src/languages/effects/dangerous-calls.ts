@@ -47,22 +47,29 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
   const rules = file.language.effects;
   const use = (node: SyntaxNode, written: string[], args: string): FunctionUse => {
     const names = meaningsOf(file, symbols, written, node);
+    const functions = (name: string[]) => symbols.functionsCalled(name, node);
     const isDangerous = names.some((name) => {
-      const isInFile = symbols.functionsCalled(name, node).length > 0;
+      const isInFile = functions(name).length > 0;
       const dotted = name.join(".");
       const isListed =
         rules.dangerousCalls.some((pattern) => pattern.test(dotted)) ||
         rules.hasDangerousArguments?.(dotted, args);
       // This file's own function may have the same name as a library's.
       if (isListed && !(isInFile && /^(?:(?:this|self)\.)?\w+$/.test(dotted))) return true;
+      // So may a method that takes nothing, such as a list node's `unlink()`. Its code decides.
+      if (
+        isInFile &&
+        args === "()" &&
+        !functions(name).some((fn) => fn.from <= node.from && node.to <= fn.to)
+      )
+        return false;
       // Less is guessed about a name that is not called here, which may well be a value's, and
       // about a function in this file, whose code can be read.
       return args === ""
         ? written.length > 1 && soundsDangerous(name, args, true)
         : soundsDangerous(name, args, isInFile);
     });
-    const functions = names.flatMap((name) => symbols.functionsCalled(name, node));
-    return { node, isDangerous, functions };
+    return { node, isDangerous, functions: names.flatMap(functions) };
   };
   const calls = symbols.calls.map((call) =>
     use(call, symbols.calleeName(call), textOf(file, symbols.argumentsOf(call))),

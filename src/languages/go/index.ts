@@ -28,6 +28,11 @@ function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/go")).parser,
+  // The grammar does not end a statement after a boolean, and lacks `for range` with no variable.
+  beforeParsing: (text) =>
+    text
+      .replace(/\b(?:true|false)(?=[ \t]*(?:\/\/|\r?\n))/g, (word) => "1".repeat(word.length))
+      .replace(/\bfor range\b/g, "for      "),
   isFunction: ({ name }) => /^(?:FunctionDecl|MethodDecl|FunctionLiteral)$/.test(name),
   calls: /^CallExpr$/,
   conditionals: /^IfStatement$/,

@@ -12,7 +12,7 @@ import {
   findFunctions,
   isOpen,
 } from "./function-check.ts";
-import { REASONS, resultOf, unreachedLines } from "./function-result.ts";
+import { isHit, REASONS, resultOf, unreachedLines } from "./function-result.ts";
 import { type Coverage, InstrumentedCode } from "./instrumented-code.ts";
 import { FailsWithoutMutants, putBack, runPlain } from "./plain-mutants.ts";
 import { NO_TEST } from "./probes.ts";
@@ -99,10 +99,14 @@ class Search {
     for (const [command, group] of groupBy(checks.filter(isOpen), (one) => this.ownCommand(one))) {
       await this.tryWith(command, group, command === this.suiteOf(group[0] as FunctionCheck));
     }
-    const isUnsettled = (check: FunctionCheck) =>
-      this.ownCommand(check) !== this.suiteOf(check) &&
-      (isOpen(check) ||
-        (check.killed && unreachedLines(check, this.code, this.evidenceFor(check)).length > 0));
+    const isUnsettled = (check: FunctionCheck) => {
+      if (check.reason || this.ownCommand(check) === this.suiteOf(check)) return false;
+      const evidence = this.evidenceFor(check);
+      const probe = this.code.probeOf(check.fn);
+      const isReached = probe !== undefined && isHit(probe, evidence);
+      const mayBeKilled = !check.killed && (check.fn.mutants.length > 0 || !isReached);
+      return mayBeKilled || unreachedLines(check, this.code, evidence).length > 0;
+    };
     for (const [command, group] of groupBy(checks.filter(isUnsettled), (one) =>
       this.suiteOf(one),
     )) {

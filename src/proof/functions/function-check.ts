@@ -7,7 +7,7 @@ import {
 } from "../../languages/functions.ts";
 import type { Mutant } from "../../languages/mutants.ts";
 import { parse } from "../../languages/parse.ts";
-import type { ProjectSettings, Target } from "../request.ts";
+import { ownTestsOf, type ProjectSettings, type Target } from "../request.ts";
 import { type FunctionResult, type RunResult, UNKNOWN_LANGUAGE } from "../results.ts";
 import { isFile, type Versions } from "../versions.ts";
 
@@ -66,10 +66,11 @@ export async function findFunctions(
   for (const target of targets) {
     for (const changed of target.source.filter(({ path }) => newFiles.has(path))) {
       const { path } = changed;
-      const { lines } = versions.added(changed);
+      const { lines, exact } = versions.added(changed);
       const file = newFiles.get(path);
       if (!file && lines.length > 0) unparsed.push([target, unparsedResult(path, lines)]);
       for (const fn of file ? changedFunctions(file, new Set(lines), allOldForms) : []) {
+        if (!exact && ownerOf(fn, targets) !== target) continue;
         const [old, another] = oldForms.get(path)?.filter(({ name }) => name === fn.name) ?? [];
         checks.push({
           target,
@@ -82,6 +83,15 @@ export async function findFunctions(
     }
   }
   return { checks: checks.sort((a, b) => b.fn.changed.size - a.fn.changed.size), unparsed };
+}
+
+/**
+ * Where git no longer has each target's version of a file, their tests' names are the best clue.
+ */
+function ownerOf({ file, name }: ChangedFunction, targets: Target[]): Target | undefined {
+  const owners = targets.filter(({ source }) => source.some(({ path }) => path === file.path));
+  const names = (target: Target) => ownTestsOf(target).names.some((test) => test.includes(name));
+  return owners.find(names) ?? owners[0];
 }
 
 function unparsedResult(path: string, lines: number[]): FunctionResult {

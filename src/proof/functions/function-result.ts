@@ -79,6 +79,6 @@ export function unreachedLines(
   return [...new Set(lines)];
 }
 
-function isHit(probe: number, { coverages }: CoverageEvidence): boolean {
+export function isHit(probe: number, { coverages }: CoverageEvidence): boolean {
   return coverages.some(({ hits }) => hits.testsAt(probe).size > 0);
 }
