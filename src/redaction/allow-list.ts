@@ -31,7 +31,7 @@ const TYPED = new RegExp(
   "g",
 );
 /** A command names flags, variables, and tests that may not be written yet. */
-const NAME_IN_COMMAND = /^(?:-(?!p)[\w.-]+|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
+const NAME_IN_COMMAND = /^(?:-(?!p)[\w.:+-]+(?:=.{0,7})?|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
 
 const CODE_EXTENSION = String.raw`\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cpp|sh|md)`;
 const POSITION = String.raw`:\d{1,6}(?:[:-]\d{1,6})?|\(\d{1,6},\d{1,4}\)|:\[\d{1,6},\d{1,4}\]`;

@@ -60,7 +60,7 @@ export class Repository {
   localVariables(): [name: string, value: string][] {
     const { top = "" } = this.repo ?? {};
     const { ignored, untracked } = this.localFiles();
-    const hidden = expandFolders(top, ignored);
+    const hidden = expandFolders(top, ignored).filter((path) => !path.includes(`${HOME}/local/`));
     const read = (path: string) => readFile(join(top, path), statSync);
     return [
       ...[...untracked, ...hidden]

@@ -141,7 +141,11 @@ describe.skipIf(!posix)("in place", () => {
     const config = "gate:\n  build: echo row >> data/table\n";
     const repo = oneTask(shop({ ".gitignore": "data\n" }, config), FIX).write({ "data/table": "" });
     const { stderr } = repo.must("gate", "--in-place");
-    expect(repo.read("data/table")).toBe("row\n".repeat(stderr.match(/Building/g).length));
+    // What the build of a confined mutant writes is thrown away.
+    const confined = CAN_CONFINE ? stderr.match(/Changed functions/g).length : 0;
+    expect(repo.read("data/table")).toBe(
+      "row\n".repeat(stderr.match(/Building/g).length - confined),
+    );
   });
 
   test("what a Verify builds goes back, and repeated gates do not pile up copies of it", () => {

@@ -219,11 +219,11 @@ test.skipIf(!posix)("a file's mode and line endings go back as they were", () =>
 });
 
 test("gate.jobs runs commands side by side, on the new code and on the old", () => {
-  // Each test waits until the other has started as often as it has.
+  // In its first two runs, each test waits until the other has started as often as it has.
   const meet = (me, other) => `if (process.env.MEET) {
   const starts = (name) => fs.readFileSync(process.env.MEET, "utf8").split(name).length;
   fs.appendFileSync(process.env.MEET, "${me}");
-  while (starts("${other}") < starts("${me}"))
+  while (starts("${other}") < Math.min(starts("${me}"), 3))
     await new Promise((resolve) => setTimeout(resolve, 10));
 }`;
   const repo = shop(
@@ -248,7 +248,7 @@ test("gate.jobs runs commands side by side, on the new code and on the old", () 
     { proof: "proven" },
     { proof: "weak", proofNote: "the suite does not run its tests in test/ship.test.js" },
   ]);
-  expect([...log.read("log")].sort().join("")).toBe("aabb");
+  expect([...log.read("log")].slice(0, 4).sort().join("")).toBe("aabb");
 });
 
 describe.skipIf(!posix).each([[["--in-place"]], [[]]])("gate %j leaves no trace", (flags) => {

@@ -235,9 +235,9 @@ test("a test script that now runs nothing blocks, even with no ledger", () => {
 });
 
 test.skipIf(!posix).each([
-  ["fails", TAX.replace("25", "3")],
-  ["no longer loads", TAX.replace("tax", "vat")],
-])("a Makefile that leaves out an old test that %s blocks", (_, tax) => {
+  ["fails", TAX.replace("25", "3"), { warnings: ["untested-code"], proofs: ["partial"] }],
+  ["no longer loads", TAX.replace("tax", "vat"), { proofs: ["proven"] }],
+])("a Makefile that leaves out an old test that %s blocks", (_, tax, expected) => {
   // The shell reads this Makefile as well as make would, and is always there.
   const repo = shop({ Makefile: "node --test\n" }, "testCommand: sh Makefile\n");
   const source = {
@@ -247,8 +247,7 @@ test.skipIf(!posix).each([
   };
   expectGate(oneTask(repo, { ...FEATURE, source }), {
     blocks: ["tests-hidden"],
-    warnings: ["untested-code"],
-    proofs: ["partial"],
+    ...expected,
   });
 });
 

@@ -337,6 +337,7 @@ function judge({
 }) {
   const own = {
     key: "w 1",
+    functions: [{ path: "src/a.js", line: 1, name: "a", status: "not-checked", changedLines: 1 }],
     mutantsSkipped: null,
     mutants: mutantsOf(statuses),
     isInert: false,
@@ -466,15 +467,20 @@ describe("on the old code", () => {
     ],
     [
       "own tests crash",
-      { check: { names: ["a", "b", "c"] }, old: failing("a:crash b:crash c:crash") },
+      { check: { names: ["a", "b", "c"] }, old: failing("a:crash b:crash c:crash"), statuses },
       "proven",
+    ],
+    [
+      "an own test crashes, and notices no mutant",
+      { check: own, old: failing("a:crash"), statuses: "survived survived survived" },
+      "weak, warn mutants-survived",
     ],
     ["an own test lacks a name", { check: own, old: failing("a:missing x"), statuses }, "proven"],
     ["tests fail, and none is known as its own", { old: failing("x y z") }, "proven"],
     [
       "the same with a shared Verify",
       { check: { sharesCommand: true }, old: failing("x") },
-      "weak",
+      "weak, warn weak-proof",
     ],
     ["a test with no name fails", { old: ran("failed") }, "proven"],
     ["a bare assertion fails", { old: ran("unknown", { asserts: true }) }, "proven"],
@@ -516,7 +522,7 @@ describe("on the old code", () => {
     [
       "the same after that task took over its file",
       { check: { ...own, mayBeReplaced: true }, old: others, statuses },
-      "weak",
+      "weak, warn weak-proof",
     ],
     [
       "a later task replaced its test",
@@ -570,12 +576,12 @@ describe("on the old code", () => {
     [
       "everything passes, but it may be fixing an earlier task",
       { check: { source: [{ path: "src/a.js", found: "s0" }] }, old: PASSED, statuses },
-      "weak",
+      "weak, warn weak-proof",
     ],
     [
       "a test that may be its own, renamed, fails",
       { check: own, old: failing("x"), statuses },
-      "weak",
+      "weak, warn weak-proof",
     ],
     [
       "survivors then only warn",
@@ -635,7 +641,7 @@ describe("on mutants", () => {
     [
       "one fails the Verify for no known reason",
       { statuses: "survived killed-by-unknown" },
-      "weak",
+      "weak, warn weak-proof",
     ],
     [
       "three survive",
@@ -666,7 +672,11 @@ describe("on mutants", () => {
       "failed, block no-tests-ran",
     ],
     ["they catch one", { ...edited, statuses: "survived killed" }, "proven"],
-    ["they notice one", { ...edited, statuses: "survived killed-by-unknown" }, "weak"],
+    [
+      "they notice one",
+      { ...edited, statuses: "survived killed-by-unknown" },
+      "weak, warn weak-proof",
+    ],
     ["they had none to notice", edited, warned],
   ]);
 

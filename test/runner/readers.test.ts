@@ -1,5 +1,5 @@
 import { describe, expect, it } from "vitest";
-import { readRecording, readText, recordings } from "./recordings.ts";
+import { readChunks, readRecording, readText, recordings } from "./recordings.ts";
 
 const OUTCOMES = {
   passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip
@@ -79,9 +79,20 @@ describe("the names of tests", () => {
     ...each("maven", "fail fail-q", ["shop.FailTest.adds", "shop.FailTest.each(int)[1]"]),
     ...each("tap", "tape-fail", ["totals"]),
   ])("%s names each failed assertion", async (name, expected) => {
-    const reading = await readRecording(name);
-    expect(names(reading).sort()).toEqual(expected.toSorted());
+    // With no repository to vouch for them, unusual names would be masked.
+    const { text, exit } = recordings.get(name);
+    const { reading, unredacted } = await readChunks([text], exit);
+    expect(names(name.startsWith("pytest") ? unredacted : reading).sort()).toEqual(
+      expected.toSorted(),
+    );
     expect(causes(reading)).toMatch(/^a+$/);
+  });
+
+  it("include an assertion that Mocha calls uncaught", async () => {
+    const text = recordings
+      .get("mocha/fail")
+      .text.replaceAll(" AssertionError", " Uncaught AssertionError");
+    expect(causes(await readText(text, 3))).toBe("aaa");
   });
 
   it("are the same in both reporters of node:test", async () => {

@@ -27,7 +27,8 @@ export async function readChunks(chunks, exit, { cwd = "/project", env = {}, ...
   const output = new Output({ cwd, ...options });
   for (const chunk of chunks) await output.write(Buffer.from(chunk));
   const result = await output.end(exit);
-  return { ...result, reading: new Redactor(cwd, env).reading(result.reading) };
+  const reading = new Redactor(cwd, env).reading(result.reading);
+  return { ...result, reading, unredacted: result.reading.unredacted };
 }
 
 export async function readText(text, exit, options) {

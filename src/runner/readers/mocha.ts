@@ -31,7 +31,8 @@ export const mocha: Reader = (report) => {
     else {
       if (heading) failure = record(heading);
       heading = undefined;
-      failure?.addLine(line);
+      // An assertion in a callback is reported as uncaught.
+      failure?.addLine(line.replace(/^\s*Uncaught (?=\w*Error\b)/, ""));
     }
   };
 
