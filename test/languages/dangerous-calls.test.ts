@@ -279,3 +279,19 @@ test.each(SAMPLES)("no mutant controls a dangerous call: %s (%s)", async (_, pat
   const mutated = lines.filter((_, index) => mutants.some(({ line }) => line === index + 1));
   expect(mutated).toEqual(lines.filter((line) => line.endsWith(" mutable")));
 });
+
+test("a class's own unlink() is judged by its code, and a path's is dangerous", async () => {
+  const linesIn = async (value) => {
+    const text = `import collections, pathlib
+class Link:
+    def unlink(self): pass
+def drop(keep):
+    link = ${value}
+    if keep > 1:
+        link.unlink()
+`;
+    return mutantsOf(await parse("a.py", text), new Set([6])).length;
+  };
+  expect(await linesIn("collections.OrderedDict().popitem()")).toBeGreaterThan(0);
+  expect(await linesIn("pathlib.Path(keep)")).toBe(0);
+});

@@ -7,6 +7,7 @@ import { soundsDangerous } from "./vocabulary.ts";
 /** Limits on following aliases, as in `a = b; b = c`, which may form a cycle. */
 const MAX_ALIAS_DEPTH = 3;
 const MAX_ALIASES = 8;
+const SYSTEM_OBJECT = /path|file|dir|proc|popen|child|sock|conn/i;
 
 /** A call, or a mention of a function that something else may call. */
 interface FunctionUse {
@@ -48,6 +49,9 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
   const use = (node: SyntaxNode, written: string[], args: string): FunctionUse => {
     const names = meaningsOf(file, symbols, written, node);
     const functions = (name: string[]) => symbols.functionsCalled(name, node);
+    const own = args === "()" ? functions(written) : [];
+    const isOwnMethod =
+      own.length > 0 && !own.some((fn) => fn.from <= node.from && node.to <= fn.to);
     const isDangerous = names.some((name) => {
       const isInFile = functions(name).length > 0;
       const dotted = name.join(".");
@@ -57,12 +61,7 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
       // This file's own function may have the same name as a library's.
       if (isListed && !(isInFile && /^(?:(?:this|self)\.)?\w+$/.test(dotted))) return true;
       // So may a method that takes nothing, such as a list node's `unlink()`. Its code decides.
-      if (
-        isInFile &&
-        args === "()" &&
-        !functions(name).some((fn) => fn.from <= node.from && node.to <= fn.to)
-      )
-        return false;
+      if (isOwnMethod && !SYSTEM_OBJECT.test(name.slice(0, -1).join())) return false;
       // Less is guessed about a name that is not called here, which may well be a value's, and
       // about a function in this file, whose code can be read.
       return args === ""
