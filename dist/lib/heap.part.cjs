@@ -1,1 +1,0 @@
-"use strict";let e=require("node:v8");function t(){(0,e.setFlagsFromString)(`--semi-space-growth-factor=1`),(0,e.setFlagsFromString)(`--optimize-for-size`)}Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return t}});

@@ -1,3 +1,0 @@
-"use strict";const e=require("./core.part.cjs"),t=require("./shell.part.cjs");function n(n){let r=e.gt(n,t.P(`work`))??e.gt(n,`.superpowers/config.yml`);if(r===void 0)return;let i=[`config.yml`,`.gitattributes`,`ledger/`,`ledger/**`].map(e=>`!**/${t.k}/${e}`);return`git ignores files that the gate needs committed (${r}); ${r.includes(`.superpowers`)&&!r.includes(`.superpowers/.gitignore`)?`replace that line with these:
-${[`**/${t.k}/*`,...i].map(e=>`  ${e}`).join(`
-`)}`:`add \`!*/\`, \`!config.yml\` and \`!ledger/**\` as the last lines of ${t.k}/.gitignore, or remove the rule`}`}Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return n}});

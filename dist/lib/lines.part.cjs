@@ -1,3 +1,0 @@
-"use strict";var e=class{partial=``;onLine;constructor(e){this.onLine=e}write(e){let t=0;for(let n=e.indexOf(`
-`);n>=0;n=e.indexOf(`
-`,t))this.add(e,t,n),this.flush(),t=n+1;this.add(e,t,e.length)}end(){this.partial&&this.flush()}add(e,t,n){this.partial+=e.slice(t,Math.min(n,t+4096-this.partial.length))}flush(){let e=this.partial;this.partial=``,this.onLine(e.length<4096?e:`${e}…`)}};Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return e}});

@@ -1,1 +1,0 @@
-"use strict";const e=require("./core.part.cjs");function t({root:t},n,{testCmd:r,risk:i,tdd:a}){let o={...n,...r!==void 0&&{verify:e.d(r,t)},...i!==void 0&&{risk:i},...a!==void 0&&{testFirst:!1,testFirstReason:e.A(a,t)}};return{path:null,title:n.title,testCommand:null,spec:null,tasks:[o]}}Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return t}});

@@ -1,1 +1,0 @@
-"use strict";const e=[`passed`,`failed`,`did-not-load`,`no-tests`,`not-runnable`,`timed-out`,`unknown`];Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return e}});

@@ -1,5 +1,0 @@
-"use strict";let e=require("node:path");const t=require("./shell.part.cjs"),n=(0,e.dirname)(__dirname),r=[`/* eslint-disable */`,`// @ts-nocheck`,...[`lint`,`assist`,`format`].map(e=>`// biome-ignore-all ${e}: generated`)].join(`
-`);function i(i,a=n){let o=n=>{let r=t.T((0,e.join)(a,n));if(r!==void 0)return r;throw new t.L(`${(0,e.join)(a,n)} is missing; use a whole clone or package of sp`)},s=/* @__PURE__ */ new Map([[`LICENSES.txt`,o(`LICENSES.txt`)]]),c=new Set(i);for(let t of c){let n=o(t);s.set(t,n.startsWith(r)?n:`${r}
-${n.replace(/^#!.*\n/,``)}
-/* eslint no-empty: 2 */ {}
-`);for(let[,r=``]of n.matchAll(/require\(["`](\.\.?\/[^"`]+\.cjs)["`]\)/g))c.add(e.posix.join(e.posix.dirname(t),r))}return s}Object.defineProperty(exports,"n",{enumerable:!0,get:function(){return i}}),Object.defineProperty(exports,"t",{enumerable:!0,get:function(){return n}});
