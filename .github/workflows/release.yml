@@ -26,7 +26,7 @@ jobs:
         run: |
           mkdir "$RUNNER_TEMP/release"
           node scripts/release-notes.mjs "$GITHUB_REF_NAME" > "$RUNNER_TEMP/release/notes.md"
-      - run: .ci/run
+      - run: .ci/run --all
       - run: npm pack --pack-destination "$RUNNER_TEMP/release"
       - uses: actions/upload-artifact@bbbca2ddaa5d8feaa63e36b76fdaad77386f024f # v7.0.0
         with:

@@ -31,7 +31,7 @@ const TYPED = new RegExp(
   "g",
 );
 /** A command names flags, variables, and tests that may not be written yet. */
-const NAME_IN_COMMAND = /^(?:-(?!p)[\w.:+-]+(?:=.{0,7})?|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
+const NAME_IN_COMMAND = /^(?:-(?!p)[\w.-]+|[A-Z_]+=.{0,7})$|[Tt]est|[Ss]pec/;
 
 const CODE_EXTENSION = String.raw`\.(?:[cm]?[jt]sx?|py|go|rs|java|kt|rb|php|cs|c|cpp|sh|md)`;
 const POSITION = String.raw`:\d{1,6}(?:[:-]\d{1,6})?|\(\d{1,6},\d{1,4}\)|:\[\d{1,6},\d{1,4}\]`;
@@ -55,8 +55,8 @@ const ALWAYS_ALLOWED = anyOf(
     /\b(?:127\.0\.0\.1|localhost)(?::\d{2,5})?\b/,
     /\b(?:Africa|America|Asia|Europe)\/[A-Z][a-z]{2,10}\b/,
     /\b(?:k8s|i18n|e2e|x86_64)\b|IPv[46]/,
-    // A definition for a compiler or a JVM, as in `-DskipTests`.
-    /(?<![^\s="'])-D(?=[a-z]{4})/,
+    // A definition for a compiler or a JVM, as in `-DskipTests`, and a JVM's option.
+    /(?<![^\s="'])(?:-D(?=[a-z]{4})|(?:-J)?-XX:[+-]?(?=[A-Z][a-z]{2}))/,
     // The codes of compilers' errors.
     /(?<=\[)E\d{4}(?=\])|(?<= )TS\d{4,5}(?=:)/,
     /\b(?:[Dd]o|[Dd]oes|[Dd]id|[Ii]s|are|was|has|have|[Cc]a|wo|[Cc]ould|would|should)n't\b/,
