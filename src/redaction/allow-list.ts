@@ -65,6 +65,8 @@ const ALWAYS_ALLOWED = anyOf(
     // An article before an apostrophe in French or Italian, a glob, and a chained call.
     /(?<!\S)(?:[cdjlnsDL]|qu|un|[a-z]{1,2}ll)['’](?=[a-zé]{4})/,
     /\*\*\/\*\.?|\)\.(?=to[A-Z][a-z]|[a-z]{4})/,
+    // The end of a module's name in inline code, as in `require("./tax.js").rate`.
+    /(?<=\brequire\(["'][\w./:@ -]{1,200})["']\)\.?/,
     // Compact JSON has no spaces between its values.
     /(?<=[a-z]{2})(?:":"?|",")(?=[\w[{])(?<="\w{2,40}\W{2,3})|,?"(?=\w{2,40}":)/,
   ],
