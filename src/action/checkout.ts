@@ -20,7 +20,10 @@ interface EventRange {
 }
 
 /** Gathers the facts about the event's commits, compared with the base branch as it is now. */
-export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: ActionInputs): Facts {
+export async function gatherEvent(
+  event: WorkflowEvent,
+  { cwd, base, token }: ActionInputs,
+): Promise<Facts> {
   const repo = findRepo(cwd);
   if (!repo) {
     throw new UsageError(
@@ -68,7 +71,11 @@ export function gatherEvent(event: WorkflowEvent, { cwd, base, token }: ActionIn
     );
   }
   // The base is passed as a commit id, since a pull request's author can create refs of any name.
-  return { ...gather({ cwd, base: tip, head }), base: { name: baseBranch, commit: tip } };
+  const description = event.pull_request?.body ?? "";
+  return {
+    ...(await gather({ cwd, base: tip, head, description })),
+    base: { name: baseBranch, commit: tip },
+  };
 }
 
 function rangeOf(event: WorkflowEvent): EventRange | undefined {

@@ -29,7 +29,7 @@ export async function main(): Promise<0 | 1> {
       process.env,
     );
     await publishFailure(message, destination).catch((another) => warn(messageOf(another)));
-    return 1;
+    return destination.isAdvice ? 0 : 1;
   }
 }
 
@@ -45,7 +45,8 @@ async function gate(
   destination.runUrl = event.runUrl;
   destination.project = findRepo(findRoot(cwd) ?? cwd)?.prefix;
   destination.conversation = inputs.comment ? conversation : undefined;
-  const facts = gatherEvent(event, inputs);
+  const facts = await gatherEvent(event, inputs);
+  destination.isAdvice = facts.config.gate.mode === "advise";
   if (event.repositoryUrl) destination.fileUrl = fileUrls(event.repositoryUrl, facts);
   destination.canOverride = conversation !== undefined && facts.config.gate.override !== "nobody";
   const verdict = await runGate(facts, {

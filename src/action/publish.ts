@@ -65,10 +65,14 @@ export async function publishVerdict(verdict: Verdict, destination: Destination)
 /** Replaces the comment too, so that an older commit's pass is not taken for this one's. */
 export async function publishFailure(message: string, destination: Destination): Promise<void> {
   const render = (limit: number) => renderFailure(message, { ...destination, limit });
-  annotate({ level: "block", title: "sp gate could not run", message });
+  annotate({
+    level: destination.isAdvice ? "warn" : "block",
+    title: "sp gate could not run",
+    message,
+  });
   await writeSummary(render(SUMMARY_LIMIT));
   await destination.conversation?.post(destination.project ?? "", render);
-  setOutput("verdict", "blocked");
+  setOutput("verdict", destination.isAdvice ? "pass" : "blocked");
 }
 
 async function writeSummary(report: string): Promise<void> {

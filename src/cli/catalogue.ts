@@ -172,7 +172,7 @@ export const CATALOGUE: CommandSpec[] = [
   {
     name: "gate",
     help: "check this branch's commits, as the pull request check does",
-    flags: ["base", "json", "inPlace", "unconfined", "shard", "pr"],
+    flags: ["base", "testCmd", "json", "inPlace", "unconfined", "shard", "pr"],
     load: () => import("./commands/gate.ts"),
   },
   {

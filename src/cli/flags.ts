@@ -89,7 +89,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
   tdd: { usage: "--no-tdd <why>", help: "turn test-first off for a quick task" },
   testCmd: {
     usage: "--test-cmd <command>",
-    help: "a quick task's Verify command (default: testCommand)",
+    help: "the command that runs the tests (default: testCommand)",
   },
   timeout: {
     usage: "--timeout <seconds>",

@@ -42,7 +42,8 @@ export function getSetting(config: Config, name: string): unknown {
       at && typeof at === "object" ? new Map(Object.entries(at)).get(step) : undefined,
     config,
   );
-  if (value === undefined && !name.startsWith("riskPaths.")) throw invalid(unknownKey(name));
+  if (value === undefined && !KEYS.has(name) && !name.startsWith("riskPaths."))
+    throw invalid(unknownKey(name));
   return value ?? null;
 }
 
@@ -56,9 +57,9 @@ export function setSetting(text: string, name: string, typed: string): string {
     });
   if (!KEYS.has(name) && path[0] !== "riskPaths") throw invalid(unknownKey(name));
   const document = readYaml(text, CONFIG);
-  const section = path.slice(0, -1);
-  if (section.length > 0 && !isCollection(document.getIn(section, true))) {
-    document.setIn(section, document.createNode({}));
+  for (const section of path.slice(1).map((_, index) => path.slice(0, index + 1))) {
+    if (!isCollection(document.getIn(section, true)))
+      document.setIn(section, document.createNode({}));
   }
   const put = (value: unknown) => {
     const existing = document.getIn(path, true);

@@ -16,6 +16,7 @@ function describe(schema: z.core.$ZodType, name: string): [string, Setting][] {
     case "default":
     case "prefault":
     case "nullable":
+    case "optional":
       return describe(def.innerType, name);
     case "object":
       return Object.entries(def.shape).flatMap(([key, inner]) =>
@@ -50,7 +51,7 @@ export interface SettingError {
 export function unknownKey(name: string): SettingError {
   const names = [...KEYS.keys()];
   const inSection = names.find((known) => known.toLowerCase().endsWith(`.${name.toLowerCase()}`));
-  const sections = names.map((known) => known.split(".")[0] ?? known);
+  const sections = names.map((known) => known.replace(/\.[^.]*$/, ""));
   const nearest = inSection ?? closest(name, [...names, ...sections]);
   return { problem: `there is no setting \`${name}\``, fix: `did you mean \`${nearest}\`?` };
 }

@@ -104,24 +104,22 @@ export function validate(document: Document): { config?: Config; problems: Confi
 }
 
 function dottedKey(key: string): SettingError {
-  const [section, name] = key.split(".");
+  const [name, ...sections] = key.split(".").reverse();
+  const above = sections.map((section) => `, indented under \`${section}:\``).join("");
   return {
     problem: `\`${key}\` is a nested setting`,
-    fix: `write it as \`${name}:\`, indented under \`${section}:\``,
+    fix: `write it as \`${name}:\`${above}`,
   };
 }
 
-function explain([first, second]: PropertyKey[], input: unknown): SettingError {
-  if (first === "version")
+function explain(path: PropertyKey[], input: unknown): SettingError {
+  if (path[0] === "version")
     return {
       problem: `this is config format ${JSON.stringify(input)}, and this sp reads 1`,
       fix: "update sp",
     };
-  const name = String(first);
-  return wrongValue(
-    KEYS.has(name) || second === undefined ? name : `${name}.${String(second)}`,
-    input,
-  );
+  const names = path.map((_, index) => path.slice(0, index + 1).join("."));
+  return wrongValue(names.find((name) => KEYS.has(name)) ?? path.join("."), input);
 }
 
 /** Converts what people type, such as `tdd: off`, `High` or a single glob, to the schema's form. */

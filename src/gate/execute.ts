@@ -6,6 +6,7 @@ import type { Checkout, RunSettings, Target } from "../proof/request.ts";
 import type { CommandReport } from "../proof/results.ts";
 import { quoteWords } from "../runner/shell.ts";
 import { commandEnvironment } from "./environment.ts";
+import type { Range } from "./facts.ts";
 import type { RunPlan } from "./plan.ts";
 import { judgeControl } from "./rules/control.ts";
 
@@ -14,7 +15,7 @@ export type Execution = Omit<RunSettings, "env" | keyof Config["gate"]>;
 
 /** Has proof run a plan. */
 export function execute(
-  checkout: Checkout,
+  checkout: Checkout & Partial<Pick<Range, "kindOf">>,
   config: Config,
   { commands, suites, checks, controlOnly, isOneTask }: RunPlan,
   execution: Execution,
@@ -22,7 +23,7 @@ export function execute(
   const { build, jobs, timeoutSeconds } = config.gate;
   const checkOf = new Map(checks.map((check) => [check.target.key, check]));
   const suite = controlOnly || isOneTask ? undefined : suites[0];
-  const kindOf = classifier(config);
+  const { kindOf = classifier(config) } = checkout;
   return prove(
     checkout,
     {

@@ -4,11 +4,25 @@ import type { TaskSummary } from "../ledger/summary.ts";
 import type { Work } from "../ledger/work.ts";
 import type { Config } from "../model/config.ts";
 import type { Event } from "../model/events.ts";
+import type { FileKind } from "../model/file-kind.ts";
 import type { Checkout } from "../proof/request.ts";
 
 /** A commit, and how it differs from its merge base with the base branch. */
 export interface Range extends Checkout {
   commit: string;
+  kindOf: (path: string) => FileKind;
+}
+
+/** The part of a change that no ledger records. */
+export interface Unrecorded {
+  /** It as a task, unless it has no source or tests. */
+  task: TaskSummary | null;
+  /** Why that task has nothing to prove, or null. */
+  exemption: string | null;
+  /** The source and test files whose change a ledger should have recorded. */
+  paths: string[];
+  /** Those that need no record: generated files, and changes of comments or layout. */
+  harmless: ReadonlySet<string>;
 }
 
 /** A ledger that the pull request adds to. */
@@ -44,9 +58,14 @@ export interface Facts {
   /** `isMerged` says that the base has that ledger too. */
   damaged: { path: string; message: string; isMerged: boolean }[];
   tree: Tree;
+  /** The merged commit that the pull request reverts exactly. Its ledgers are then not read. */
+  reverted: string | null;
+  /** False if `paths.only` leaves out all that the pull request changes. */
+  isInScope: boolean;
+  unrecorded: Unrecorded;
   /**
    * The tasks of those ledgers under the base's rules, except those closed before this pull
-   * request.
+   * request, and then the unrecorded one.
    */
   tasks: TaskSummary[];
 }

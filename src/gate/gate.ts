@@ -27,7 +27,7 @@ export async function runGate(facts: Facts, sources: Sources): Promise<Verdict> 
   const plan = planRuns(facts, { shard, queue });
   const ran = await sources.run(plan);
   // Reviews are read last, so that one given or withdrawn while the tests ran is seen.
-  const roborev = isWhole ? await checkRoborev(facts, sources.roborev) : null;
+  const roborev = isWhole && facts.isInScope ? await checkRoborev(facts, sources.roborev) : null;
   const observed = { shard, queue, commandsOnly, plan, ...ran, roborev };
   const withoutPull = judge(facts, observed);
   if (!isWhole || !sources.readPull) return withoutSecrets(withoutPull, process.env);

@@ -1,14 +1,15 @@
 import { resolveBase } from "../config/base-branch.ts";
+import { detectTestCommand, detectTestFilesCommand } from "../config/detect.ts";
 import { parseConfig } from "../config/parse.ts";
 import { Refusal, UsageError } from "../errors.ts";
-import { CONFIG } from "../fs/layout.ts";
-import { findRoot } from "../fs/root.ts";
+import { CONFIG, HOME } from "../fs/layout.ts";
+import { findRoot, findWorktree } from "../fs/root.ts";
 import { changedFiles } from "../git/changes.ts";
 import { isShallow } from "../git/fetch.ts";
 import { peekTextAt, readTextAt } from "../git/objects.ts";
 import { commitOf, mergeBase } from "../git/refs.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
-import { classifier } from "../languages/file-kinds.ts";
+import { scopeOf } from "../languages/file-kinds.ts";
 import { filesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { summariser } from "../ledger/summary.ts";
@@ -16,7 +17,10 @@ import { isOpen, type Task } from "../ledger/work.ts";
 import type { Config } from "../model/config.ts";
 import { compareTree } from "../workspace/tree.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
+import { kindsOf } from "./kinds.ts";
 import { readLedgers } from "./ledgers.ts";
+import { revertedChange } from "./revert.ts";
+import { findUnrecorded } from "./unrecorded.ts";
 
 export interface GateTarget {
   cwd: string;
@@ -24,60 +28,113 @@ export interface GateTarget {
   base?: string;
   /** The pull request's own head, where a test merge is checked out. Default: HEAD. */
   head?: string;
+  /** The pull request's description. */
+  description?: string;
+  /** The full suite, in place of the config's or the detected one. */
+  testCommand?: string;
 }
 
-export function gather(named: GateTarget): Facts {
+/** Where the project is, and which commit is checked out. */
+export function openProject(cwd: string, testCommand?: string) {
   // A change that deletes the config is still judged by the base's.
-  const root = findRoot(named.cwd) ?? named.cwd;
+  const hasOwnTests = testCommand !== undefined || detectTestCommand(cwd) !== null;
+  const root = findRoot(cwd) ?? (hasOwnTests ? cwd : (findWorktree(cwd) ?? cwd));
   const repo = openRepo(root);
   const checkedOut = commitOf(repo, "HEAD");
-  if (!checkedOut)
+  if (checkedOut) return { root, repo, checkedOut };
+  throw new UsageError(
+    "no-commit",
+    "the gate judges commits, and this branch has none",
+    "commit your work first",
+  );
+}
+
+/** The rules for a project that has no config: its own test command, and no need of a ledger. */
+export function configFor(root: string, stored: Config | undefined, given?: string): Config {
+  if (stored && (given ?? stored.testCommand) === stored.testCommand) return stored;
+  const testCommand = given ?? detectTestCommand(root);
+  if (testCommand === null) {
     throw new UsageError(
-      "no-commit",
-      "the gate judges commits, and this branch has none",
-      "commit your work first",
+      "no-test-command",
+      `this project has no ${CONFIG} committed, and sp cannot tell how its tests are run`,
+      'pass `--test-cmd "<command>"`, or run `sp init` and commit the config',
     );
-  const headCommit = named.head === undefined ? checkedOut : commitOf(repo, named.head);
-  if (!headCommit)
+  }
+  const config = stored ?? parseConfig("gate: {rules: {no-ledger: note}}");
+  return {
+    ...config,
+    testCommand,
+    testFilesCommand: detectTestFilesCommand(root, testCommand) ?? null,
+  };
+}
+
+export async function gather(named: GateTarget): Promise<Facts> {
+  const { root, repo, checkedOut } = openProject(named.cwd, named.testCommand);
+  const head = named.head === undefined ? checkedOut : commitOf(repo, named.head);
+  if (!head)
     throw new UsageError(
       "unknown-commit",
       `this clone does not have commit ${named.head}`,
       "fetch it",
     );
-  const base = resolveBase(root, repo, headCommit, named.base);
+  const base = resolveBase(root, repo, head, named.base);
   const baseText = peekTextAt(repo, base.commit, CONFIG);
-  const text = baseText ?? readTextAt(repo, headCommit, CONFIG);
-  if (text === undefined) {
-    throw new UsageError(
-      "no-config",
-      `neither ${base.name} nor this branch has ${CONFIG} committed`,
-      "run `sp init`, and commit it",
-    );
-  }
-  const config = parseConfig(text, baseText === undefined ? CONFIG : `${base.name}:${CONFIG}`);
-  const head = rangeOf({ root, repo }, headCommit, base, config);
-  const { ledgers, damaged } = readLedgers(repo, head);
-  const works = ledgers.map((ledger) => ledger.work);
-  const summarise = summariser(works, config);
-  const tree = compareTree(repo, head.mergeBase, head.changes, works);
-  return {
+  const text = baseText ?? readTextAt(repo, head, CONFIG);
+  const where = baseText === undefined ? CONFIG : `${base.name}:${CONFIG}`;
+  const config = configFor(
     root,
-    repo,
-    base,
-    head,
-    checkout: checkedOut === headCommit ? head : rangeOf({ root, repo }, checkedOut, base, config),
-    config,
-    isFirstConfig: baseText === undefined,
-    proposed:
-      baseText !== undefined && head.changes.some(({ path }) => path === CONFIG)
-        ? proposedConfig(repo, headCommit)
-        : null,
-    ledgers,
-    damaged,
-    tree,
-    tasks: ledgers.flatMap((ledger) =>
-      tasksToJudge(ledger, tree).map((task) => summarise(ledger.work, task)),
-    ),
+    text === undefined ? text : parseConfig(text, where),
+    named.testCommand,
+  );
+  const { description } = named;
+  const facts = await factsOf({ root, repo, base, head, checkedOut, config, description });
+  const editsConfig =
+    baseText !== undefined && facts.head.changes.some(({ path }) => path === CONFIG);
+  return {
+    ...facts,
+    isFirstConfig: baseText === undefined && text !== undefined,
+    proposed: editsConfig ? proposedConfig(repo, head) : null,
+  };
+}
+
+interface Commits extends Pick<Facts, "root" | "repo" | "base" | "config"> {
+  head: string;
+  checkedOut: string;
+  description?: string;
+  /** Judges the change as if it had no ledger. */
+  ignoresLedgers?: boolean;
+}
+
+/** The facts about one change under these rules, except for what it does to the rules. */
+export async function factsOf(commits: Commits): Promise<Facts> {
+  const { root, repo, base, config, checkedOut, description = "" } = commits;
+  const head = rangeOf(commits, commits.head);
+  const reverted = revertedChange(head)?.commit;
+  const { ledgers, damaged } =
+    reverted || commits.ignoresLedgers ? { ledgers: [], damaged: [] } : readLedgers(repo, head);
+  const works = ledgers.map((ledger) => ledger.work);
+  const summarise = summariser(works, config, head.kindOf);
+  const tree = compareTree(repo, head.mergeBase, head.changes, works);
+  const unrecorded = await findUnrecorded({ head, tree, config, description, reverted });
+  const recorded = ledgers.flatMap((ledger) =>
+    tasksToJudge(ledger, tree).map((task) => summarise(ledger.work, task)),
+  );
+  // What an open task or an unreadable ledger has not claimed is no change of its own.
+  const isPending =
+    damaged.length > 0 || recorded.some(({ status }) => status !== "done" && status !== "deferred");
+  const task = isPending ? null : unrecorded.task;
+  const isInScope = scopeOf(config);
+  return {
+    ...{ root, repo, base, head, config, ledgers, damaged, tree },
+    checkout: checkedOut === commits.head ? head : rangeOf(commits, checkedOut),
+    isFirstConfig: false,
+    proposed: null,
+    reverted: reverted ?? null,
+    isInScope:
+      head.changes.some(({ path }) => isInScope(path) && !path.startsWith(`${HOME}/ledger/`)) ||
+      !config.paths.only.length,
+    unrecorded: { ...unrecorded, task },
+    tasks: task ? [...recorded, task] : recorded,
   };
 }
 
@@ -91,12 +148,7 @@ function tasksToJudge({ work, merged }: Ledger, { claims }: Tree): Task[] {
   });
 }
 
-function rangeOf(
-  { root, repo }: Pick<Facts, "root" | "repo">,
-  commit: string,
-  base: Facts["base"],
-  config: Config,
-): Range {
+function rangeOf({ root, repo, base, config }: Commits, commit: string): Range {
   const shared = mergeBase(repo, commit, [base.commit]);
   if (!shared) {
     throw isShallow(repo)
@@ -111,12 +163,15 @@ function rangeOf(
           "pass `--base <ref>`",
         );
   }
-  const kindOf = classifier(config);
-  const changes = changedFiles(repo, shared, commit).map((file) => ({
+  const files = changedFiles(repo, shared, commit);
+  const paths = files.map(({ path }) => path);
+  const { kindOf, generated } = kindsOf(repo, { base: base.commit, head: commit }, config, paths);
+  const changes = files.map((file) => ({
     ...file,
     kind: kindOf(file.path),
+    isGenerated: generated.has(file.path),
   }));
-  return { root, repo, commit, mergeBase: shared, changes };
+  return { root, repo, commit, mergeBase: shared, changes, kindOf };
 }
 
 function proposedConfig(repo: Repo, commit: string): Facts["proposed"] {

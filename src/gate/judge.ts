@@ -1,4 +1,4 @@
-import type { Finding } from "../model/finding.ts";
+import { type Finding, LEVELS } from "../model/finding.ts";
 import type { CommandReport } from "../proof/results.ts";
 import type { Facts } from "./facts.ts";
 import type { RunPlan, Scope, Shard } from "./plan.ts";
@@ -7,13 +7,16 @@ import { judgeConfig } from "./rules/config.ts";
 import { judgeExceptions } from "./rules/exceptions.ts";
 import { judgeFiles } from "./rules/files.ts";
 import { judgeLedgers } from "./rules/ledger.ts";
+import { withLevels } from "./rules/levels.ts";
 import { judgePull, type Pull, type PullVerdict } from "./rules/pull.ts";
 import { type JudgedFunction, type JudgedRun, type JudgedTask, judgeRuns } from "./rules/runs.ts";
 
 /** What `sp gate --json` prints. Its findings are blocks first, then warnings, then notes. */
 export interface Verdict extends PullVerdict {
   version: 1;
+  /** In `advise` mode it is always a pass, and the findings show what would have blocked. */
   verdict: "pass" | "blocked";
+  mode: Facts["config"]["gate"]["mode"];
   base: Facts["base"];
   head: string;
   /**
@@ -41,25 +44,30 @@ export interface Observations extends Scope {
   pull?: Pull | null;
 }
 
-const LEVELS: Finding["level"][] = ["block", "warn", "note"];
 const LEDGER_RULES = [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions];
 
 export function judge(facts: Facts, observed: Observations): Verdict {
   const { plan, results, lost = [], roborev, pull = null } = observed;
   const rules = observed.queue ? "queue" : observed.commandsOnly ? "commands" : "all";
   const { findings: ofRuns, tasks, functions, runs } = judgeRuns(facts, plan, results);
-  const ofCommands = [...lost.map(lostResults), ...ofRuns];
+  const ofLedgers =
+    rules === "all" && facts.isInScope ? LEDGER_RULES.flatMap((rule) => rule(facts)) : [];
+  const all = withLevels(facts.config, [
+    ...lost.map(lostResults),
+    ...ofRuns,
+    ...ofLedgers,
+    ...(roborev?.findings ?? []),
+  ]);
   const { findings, approval, override } =
-    rules === "all"
-      ? judgePull(
-          facts,
-          [ofCommands, ...LEDGER_RULES.map((rule) => rule(facts)), roborev?.findings ?? []].flat(),
-          pull,
-        )
-      : { findings: ofCommands, approval: null, override: null };
+    rules === "all" && facts.isInScope
+      ? judgePull(facts, all, pull)
+      : { findings: all, approval: null, override: null };
+  const { mode } = facts.config.gate;
+  const isBlocked = mode === "enforce" && findings.some(({ level }) => level === "block");
   return {
     version: 1,
-    verdict: findings.some((finding) => finding.level === "block") ? "blocked" : "pass",
+    verdict: isBlocked ? "blocked" : "pass",
+    mode,
     base: facts.base,
     head: facts.head.commit,
     rules,

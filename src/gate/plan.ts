@@ -1,5 +1,5 @@
 import type { Facts } from "./facts.ts";
-import { checksOf, type TaskCheck } from "./task-checks.ts";
+import { checksOf, type TaskCheck, unrecordedCheck } from "./task-checks.ts";
 
 export interface Shard {
   /** From 1. */
@@ -28,9 +28,13 @@ export interface RunPlan {
 }
 
 export function planRuns(
-  facts: Pick<Facts, "config" | "proposed" | "tree" | "tasks" | "checkout">,
+  facts: Pick<
+    Facts,
+    "config" | "proposed" | "tree" | "tasks" | "checkout" | "unrecorded" | "isInScope"
+  >,
   { shard, queue = false }: Scope,
 ): RunPlan {
+  if (!facts.isInScope) return { commands: [], suites: [], checks: [], controlOnly: queue };
   const works = facts.tree.works.filter((work) => !work.abandoned);
   const finishes = works.flatMap((work) => work.finished ?? []);
   const named = [
@@ -41,7 +45,11 @@ export function planRuns(
   const suites = distinct(named.some(Boolean) ? named : finishes.map(({ cmd }) => cmd));
   // If a finish gave no counts, only running its command again shows whether it runs any test.
   const uncounted = queue ? [] : finishes.filter(({ counts }) => counts === null);
-  const checks = checksOf(facts.tasks, facts.tree, facts.checkout.changes);
+  const { tasks, tree, checkout, unrecorded } = facts;
+  const recorded = checksOf(tasks, tree, checkout.changes);
+  const checks = recorded.concat(
+    unrecordedCheck(unrecorded, tree, checkout.changes, recorded) ?? [],
+  );
   const commands = distinct([
     ...suites,
     ...checks.map(({ target }) => target.command),

@@ -6,12 +6,15 @@ import { lastVerify } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
 import type { Task, TestRun, Work } from "../ledger/work.ts";
 import { workFlag } from "../model/finding.ts";
-import type { OwnTests, Target, TargetFile } from "../proof/request.ts";
+import { blobOf } from "../model/fingerprint.ts";
+import { type OwnTests, type Target, type TargetFile, UNKNOWN_TESTS } from "../proof/request.ts";
+import type { Unrecorded } from "./facts.ts";
 import { claimHistory, isGone, renames } from "./task-files.ts";
 
 /** A task to check: the target that proof gets, and what else the ledger says about judging it. */
 export interface TaskCheck {
-  work: string;
+  /** Null for the part of the change that no ledger records. */
+  work: string | null;
   id: number;
   /** What a command needs after the task's number to find its work: "" or " --work <id>". */
   workFlag: string;
@@ -29,6 +32,8 @@ export interface TaskCheck {
    * known, or if that run did not see the tests as they are now.
    */
   skippedThen: number | null;
+  /** Every test that failed in one of its failing runs. */
+  redTests: string[];
   /** The commands that change a task refuse one whose work was abandoned. */
   isAbandoned: boolean;
   mutantsAccepted: string | null;
@@ -86,7 +91,8 @@ export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       areUnchanged: sawTestsAsTheyAre(green),
       passedThen: latestGreen?.counts?.passed ?? 0,
     };
-    const { work, id, mutantsAccepted } = summary;
+    const { id, mutantsAccepted } = summary;
+    const work = summary.work as string;
     const command = summary.verify as string;
     return {
       work,
@@ -98,18 +104,60 @@ export function checksOf(summaries: TaskSummary[], tree: Tree, changes: Change[]
       testsClaimedSince: lastTestClaim > closedAt,
       lostTests: editedFiles.filter((path) => isGone(changedSince.get(path))),
       skippedThen: sawTestsAsTheyAre(latestGreen) ? (latestGreen?.counts?.skipped ?? null) : null,
+      redTests: [...new Set(task.evidence.runs.flatMap(({ failed }) => failed))],
       isAbandoned,
       mutantsAccepted,
     };
   });
 }
 
+/** The check for what no ledger records. Any test that is not a recorded task's may prove it. */
+export function unrecordedCheck(
+  { task, exemption }: Unrecorded,
+  { claims }: Tree,
+  changes: Change[],
+  recorded: TaskCheck[],
+): TaskCheck | undefined {
+  if (!task?.verify) return undefined;
+  const filesOf = (paths: string[]) => {
+    const wanted = new Set(paths);
+    return changes
+      .filter(({ path }) => wanted.has(path))
+      .map(({ path, fingerprint }): TargetFile => {
+        const claimed = claims.get(path)?.fingerprint;
+        const found = claimed === undefined || isGone(claimed) ? null : blobOf(claimed);
+        return { path, found, left: blobOf(fingerprint), isShared: found !== null };
+      });
+  };
+  const ownTests: OwnTests = {
+    ...UNKNOWN_TESTS,
+    ofAllTargets: recorded[0]?.target.ownTests.ofAllTargets ?? new Set(),
+    sharesCommand: recorded.some(({ target }) => target.source.length > 0),
+  };
+  const source = exemption === null ? filesOf(task.files.source) : [];
+  const tests = filesOf(task.files.test);
+  return {
+    ...{ work: null, id: task.id, workFlag: "", isOpen: false, isAbandoned: false },
+    ...{ testsClaimedSince: false, lostTests: [], skippedThen: null, mutantsAccepted: null },
+    exemption: exemption ?? exemptionOf(task, source),
+    redTests: [],
+    target: {
+      key: "unrecorded",
+      label: "This change",
+      command: task.verify,
+      source,
+      tests,
+      ownTests,
+    },
+  };
+}
+
 /** Each done task, with those of its files that still differ from the base's. */
 function closedTasks(summaries: TaskSummary[], tree: Tree, changes: Change[]) {
-  const changed = new Set(changes.map(({ path }) => path));
-  const history = claimHistory(tree.works);
+  const changed = new Set(changes.flatMap(({ path, isGenerated }) => (isGenerated ? [] : path)));
+  const history = claimHistory(tree);
   const followRenames = renames(tree);
-  const done = summaries.filter((task) => task.status === "done" && task.verify !== null);
+  const done = summaries.filter(({ work, status, verify }) => work && status === "done" && verify);
   return done.map((summary) => {
     const work = tree.works.find(({ id }) => id === summary.work) as Work;
     const task = work.tasks[summary.id - 1] as Task;
@@ -138,6 +186,6 @@ function latest(runs: TestRun[]): TestRun | undefined {
 function exemptionOf({ testFirst, files }: TaskSummary, source: TargetFile[]): string | null {
   if (source.length > 0) return testFirst === "off" ? "test-first is off" : null;
   return files.source.length > 0
-    ? "its source is no longer part of the change"
+    ? "its source is generated, or is no longer part of the change"
     : "it changes no source";
 }

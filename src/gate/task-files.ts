@@ -1,6 +1,6 @@
 import { closesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
-import type { Task, Work } from "../ledger/work.ts";
+import type { Task } from "../ledger/work.ts";
 import { AS_BASE, blobOf, DELETED, type Fingerprint } from "../model/fingerprint.ts";
 import type { TargetFile } from "../proof/request.ts";
 
@@ -8,7 +8,7 @@ export const isGone = (fingerprint: Fingerprint | undefined): boolean =>
   fingerprint === AS_BASE || fingerprint === DELETED;
 
 /** For each task, the files that it claimed, by path. */
-export function claimHistory(works: Work[]): Map<Task, Map<string, TargetFile>> {
+export function claimHistory({ works, open }: Tree): Map<Task, Map<string, TargetFile>> {
   const history = new Map(
     works.flatMap((work) => work.tasks.map((task) => [task, new Map<string, TargetFile>()])),
   );
@@ -29,6 +29,8 @@ export function claimHistory(works: Work[]): Map<Task, Map<string, TargetFile>> 
       latest.set(path, file);
     }
   }
+  // A file that changed after its last task closed is shared with that change.
+  for (const [path] of open) Object.assign(latest.get(path) ?? {}, { isShared: true });
   return history;
 }
 

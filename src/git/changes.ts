@@ -21,6 +21,8 @@ export interface FileChange {
 
 export interface Change extends FileChange {
   kind: FileKind;
+  /** Source that a tool writes. It goes back with the old code, and needs no test of its own. */
+  isGenerated?: boolean;
 }
 
 // These are fixed, so that a user's git settings cannot change a fingerprint. Files over the

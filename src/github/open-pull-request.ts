@@ -12,6 +12,7 @@ export interface OpenedPull {
   base?: string;
   /** The pull request's head, if GitHub's test merge of it is what is checked out. */
   head?: string;
+  description?: string;
   read: (facts: Facts, isNeeded: boolean) => Promise<Pull>;
 }
 
@@ -48,6 +49,7 @@ export async function openPull(
   return {
     base: found.base.ref,
     head: isMerge ? sha : undefined,
+    description: found.body ?? "",
     read: async (facts, isNeeded) => {
       api.isEssential = isNeeded;
       const { pull } = await readPull(api, found, facts);

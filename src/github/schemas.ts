@@ -9,6 +9,7 @@ const association = z._default(z.string(), "NONE");
 export const PullRequest = z.object({
   number: z.int(),
   user: User,
+  body: z.nullish(z.string()),
   head: z.object({ sha: CommitId, ref: z.optional(z.string()) }),
   base: z.object({ sha: z.optional(CommitId), ref: z.string() }),
 });

@@ -1,76 +1,90 @@
 import { matcher } from "../fs/glob.ts";
-import { PROSE } from "../fs/layout.ts";
+import { HOME, PROSE } from "../fs/layout.ts";
 import type { Rules } from "../model/events.ts";
 import type { FileKind } from "../model/file-kind.ts";
-import { languageOf, pathMatcher } from "./index.ts";
+import { hasKnownComments } from "./comments.ts";
+import { pathMatcher } from "./index.ts";
 
-// The patterns here belong to no one language. Each language's own are in its file.
-
-/** Code that sp cannot parse. */
-const OTHER_CODE = /\.(kt|rb|php|c|cc|cpp|h|cs|sh)$/;
 const NOTICES = [
   /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(-[A-Z0-9]+)?(\.txt)?$/,
-  /(^|\/)(CHANGELOG|CHANGES|HISTORY)(-[A-Z0-9]+)?(\.txt)?$/,
+  /(^|\/)(CHANGELOG|CHANGES|HISTORY|NEWS)(-[A-Z0-9]+)?(\.txt)?$/,
 ];
 
-const isAlwaysIgnored = pathMatcher(
-  "ignored",
-  /(^|\/)\.superpowers\/(?!config\.yml$|\.git(attributes|ignore)$|action\/|bin\/)/,
-  /(^|\/)(\.DS_Store|Thumbs\.db)$/,
-);
+const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|ico|icns|bmp|mp[34]|webm|mov|woff2?|[ot]tf|pdf)$/i;
+/** Folders that show, describe or measure the product, at the top of a project or a package. */
+const SIDE_FOLDER =
+  /^((packages|crates)\/[^/]+\/)?(docs?|documentation|examples?|bench(es|marks?)?|fuzz)\//;
 
-const isUsualSupport = pathMatcher(
-  "support",
-  /^vendor\//,
-  /(^|\/)\.(github|gitlab|circleci|buildkite|ci|devcontainer|vscode|idea|config)\//,
-  /(^|\/)\.(superpowers|claude|claude-plugin|agents|codex|cursor|gemini|opencode)\//,
-  /(^|\/)((GNUm|M|m)akefile|[Jj]ustfile|Taskfile\.ya?ml|CMakeLists\.txt)$/,
-  /(^|\/)(Gemfile(\.lock)?|composer\.(json|lock)|renovate\.json[c5]?)$/,
-  /(^|\/)(Dockerfile(\.\w+)?|(docker-)?compose[^/]*\.ya?ml)$/,
-  /(^|\/)(Jenkinsfile|azure-pipelines\.yml|codecov\.ya?ml|CODEOWNERS)$/,
-  /(^|\/)\.(git\w+|git-blame-ignore-revs|editorconfig|mailmap|tool-versions)$/,
-  /(^|\/)\.(\w+-version|\w+ignore|\w+rc(\.\w+)?|[\w-]+\.(ya?ml|toml|json))$/,
-);
-
-const isUsualTest = pathMatcher(
-  "tests",
-  /(^|\/)(tests?|testdata|e2e|__(tests|fixtures|snapshots|mocks)__)\/|^fixtures\//,
-  /(^|\/)spec\/.+\.rb$/,
-  /\.(test|spec|test-d)\.\w+$|\.snap$/,
-);
+const isAlwaysIgnored = pathMatcher("ignored");
+const isUsualSupport = pathMatcher("support");
+const isUsualTest = pathMatcher("tests");
 const isNeverTest = pathMatcher("neverTests");
+
+/** Whether a support file says what is installed where the tests run. */
+export const isDependencyFile = pathMatcher("dependencies");
 
 /** Whether a file is code, in any language. */
 export function isCode(path: string): boolean {
-  return languageOf(path) !== undefined || OTHER_CODE.test(path);
+  return hasKnownComments(path) && !looksLikeData(path) && !isPresentation(path);
 }
 
-/** Sorts paths into kinds. The team's own globs come before the built-in patterns. */
-export function classifier({
+/** Stylesheets and translations, which tests seldom can check. */
+export function isPresentation(path: string): boolean {
+  return /\.(s?css|less|sass|pot?|xlf|arb|strings)$|(^|\/)(locales?|i18n)\/.+\.(json|ya?ml)$/.test(
+    path,
+  );
+}
+
+/** Whether the gate is responsible for a file. Its own files are always within its reach. */
+export function scopeOf({ paths }: Pick<Rules, "paths">): (path: string) => boolean {
+  return paths.only?.length ? matcher([...paths.only, HOME]) : () => true;
+}
+
+/** Whether the team's config says what kind a file is, so that its kind is no guess. */
+export function declaredKinds({
   paths,
-  docsDir,
-}: Pick<Rules, "paths" | "docsDir">): (path: string) => FileKind {
+}: Pick<Rules, "paths">): (path: string) => FileKind | undefined {
   const isTest = matcher(paths.tests);
   const isSource = matcher(paths.source ?? []);
   const isSupport = matcher(paths.support);
   const isIgnored = matcher(paths.ignore);
-  const docs = `${docsDir.replace(/^\.\/|\/$/g, "")}/`;
   return (path) => {
     if (isAlwaysIgnored(path)) return "ignored";
     if (isTest(path)) return "test";
     if (isSource(path)) return "source";
     if (isSupport(path)) return "support";
-    if (isIgnored(path)) return "ignored";
-    const looksLikeTest = isUsualTest(path) && !isNeverTest(path);
-    if (PROSE.test(path) || NOTICES.some((notice) => notice.test(path))) {
-      return looksLikeTest && !/(^|\/)README[^/]*$/.test(path) ? "test" : "ignored";
-    }
-    if (isUsualSupport(path)) return "support";
-    if (looksLikeTest) return "test";
-    // Code in the docs folder can be imported like any other, so it is not ignored.
-    if (path.startsWith(docs)) return isCode(path) && !hasOnlyTypes(path) ? "support" : "ignored";
-    return "source";
+    return isIgnored(path) ? "ignored" : undefined;
   };
+}
+
+/** Sorts paths into kinds. The team's own globs come before the built-in patterns. */
+export function classifier(rules: Pick<Rules, "paths" | "docsDir">): (path: string) => FileKind {
+  const declaredKind = declaredKinds(rules);
+  const isInScope = scopeOf(rules);
+  const docs = `${rules.docsDir.replace(/^\.\/|\/$/g, "")}/`;
+  return (path) => {
+    const kind = declaredKind(path) ?? usualKind(path, docs);
+    // Tests and their configuration may lie elsewhere than the source that they are for.
+    return kind === "source" && !isInScope(path) ? "ignored" : kind;
+  };
+}
+
+function usualKind(path: string, docs: string): FileKind {
+  const looksLikeTest = isUsualTest(path) && !isNeverTest(path);
+  if (PROSE.test(path) || MEDIA.test(path) || NOTICES.some((notice) => notice.test(path))) {
+    return looksLikeTest && !/(^|\/)README[^/]*$/.test(path) ? "test" : "ignored";
+  }
+  if (isDependencyFile(path) || isUsualSupport(path)) return "support";
+  if (looksLikeTest) return "test";
+  return path.startsWith(docs) || isSideFile(path) ? kindInDocs(path) : "source";
+}
+
+/** Whether a file is part of the docs, the examples or the benchmarks. */
+export const isSideFile = (path: string): boolean => SIDE_FOLDER.test(path);
+
+/** Code in the docs can be imported like any other, so it is not ignored. */
+export function kindInDocs(path: string): FileKind {
+  return isCode(path) && !hasOnlyTypes(path) ? "support" : "ignored";
 }
 
 /** Whether a file is of a sort that contains nothing but types. */

@@ -90,7 +90,9 @@ export function formsOf(file: ParsedFile): Form[] {
 
 function formOf(file: ParsedFile, node = file.top): string {
   // In `const name = () => {}` the name is outside the function.
-  return `${nameOf(file, node) ?? ""} ${normalizedSource({ ...file, top: node })}`;
+  const form = `${nameOf(file, node) ?? ""} ${normalizedSource({ ...file, top: node })}`;
+  // No mutant could show whether a test notices which of these declares a variable.
+  return form.replace(/(?<=VariableDeclaration\()"(?:var|let|const)"/g, "");
 }
 
 /** Undefined for what is no function, or is always part of the code around it. */

@@ -1,3 +1,4 @@
+import { ECOSYSTEMS } from "./ecosystems.ts";
 import { go } from "./go/index.ts";
 import { java } from "./java/index.ts";
 import { javascript } from "./javascript/index.ts";
@@ -13,12 +14,13 @@ export function languageOf(path: string): Language | undefined {
   return LANGUAGES.find(({ extensions }) => extensions.test(path));
 }
 
-/** Tests a path against one list of patterns from every language, and against `general` ones. */
+/** Tests a path against one list of patterns from every ecosystem, and against `general` ones. */
 export function pathMatcher(
   list: Exclude<keyof FilePatterns, "manifest">,
   ...general: RegExp[]
 ): (path: string) => boolean {
-  const patterns = [...general, ...LANGUAGES.flatMap(({ files }) => files[list] ?? [])];
+  const layouts = [...ECOSYSTEMS, ...LANGUAGES.map(({ files }) => files)];
+  const patterns = [...general, ...layouts.flatMap((files) => files[list] ?? [])];
   const any = new RegExp(patterns.map(({ source }) => source).join("|"));
   return (path) => any.test(path);
 }

@@ -21,6 +21,7 @@ export interface Language {
   testTitle?: RegExp;
   /** Matches the line that declares a test, in a language that puts decorators above it. */
   testDeclaration?: RegExp;
+  tests: TestSyntax;
   /** For a language that allows tests inside source files. */
   inlineTests?: InlineTests;
   sandbox?: SandboxRules;
@@ -36,7 +37,9 @@ export interface FilePatterns {
   tests?: RegExp[];
   /** Source, even where a pattern for tests matches. */
   neverTests?: RegExp[];
-  /** Manifests, lockfiles and the configuration of tools. */
+  /** Manifests, lockfiles and other support files that say what is installed. */
+  dependencies: RegExp[];
+  /** The configuration of tools. */
   support: RegExp[];
   /** Support files that have no effect on which tests run or how they are judged. */
   unrelatedToRunner?: RegExp[];
@@ -83,6 +86,19 @@ export type SetupStep =
 export interface TextRange {
   from: number;
   to: number;
+}
+
+/** How tests are written. The marks are looked for from a test's decorators to its second line. */
+export interface TestSyntax {
+  /** A global pattern. It captures the `title`, and `group` for what only contains other tests. */
+  declaration: RegExp;
+  /** The mark that makes a declared function a test, if it needs one. */
+  attribute?: RegExp;
+  /** Marks that switch a test off on every platform. */
+  skips: RegExp;
+  expectsFailure?: RegExp;
+  /** Marks that switch all other tests off. */
+  focuses?: RegExp;
 }
 
 export interface InlineTests {
@@ -175,6 +191,10 @@ export interface Syntax {
   endedByLineBreak?: RegExp;
   /** Whether a token adds nothing to the tree around it, like an optional semicolon. */
   isOptionalToken?(token: string, parent: SyntaxNode): boolean;
+  /** Whether an expression's parentheses do more than group it. */
+  needsParentheses?(file: ParsedFile, parenthesized: SyntaxNode): boolean;
+  /** Whether a string means the same in single and in double quotes. */
+  hasAlternativeQuotes?: boolean;
 }
 
 /** What the mutators need to know. A pattern matches the names of nodes. */

@@ -1,7 +1,8 @@
 import type { SyntaxNode } from "@lezer/common";
+import { bareText } from "./comments.ts";
 import { languageOf } from "./index.ts";
 import type { ParsedFile, TextRange } from "./language.ts";
-import { childrenOf, isComment, textOf } from "./tree.ts";
+import { childrenOf, isComment, partsOf, textOf } from "./tree.ts";
 
 /** Larger files are almost always generated, and are not parsed. */
 const MAX_CHARACTERS = 2 ** 20;
@@ -26,9 +27,9 @@ export function isInert(file: ParsedFile, node: SyntaxNode): boolean {
 
 /**
  * A file's syntax tree as text, without its inert nodes and its layout. Two versions of a file
- * with the same normalized source behave the same.
+ * with the same normalized source behave the same. `hides` picks nodes whose text is left out.
  */
-export function normalizedSource(file: ParsedFile): string {
+export function normalizedSource(file: ParsedFile, hides?: (node: SyntaxNode) => boolean): string {
   const { syntax } = file.language;
   const errors: TextRange[] = [];
   file.top.cursor().iterate(({ type, from, to }) => {
@@ -49,8 +50,15 @@ export function normalizedSource(file: ParsedFile): string {
     if (isMisread) return [JSON.stringify(withoutComments(file, node))];
     if (isInert(file, node)) return breaksLine(file, node) ? ["newline"] : [];
     if (isComment(node) || syntax.verbatim.test(node.name)) {
-      return [JSON.stringify(textOf(file, node))];
+      return [JSON.stringify(withUsualQuotes(file, node))];
     }
+    if (isTrailingComma(node)) return [];
+    if (hides?.(node)) return ["hidden"];
+    const [, grouped, closer] = /^Parenthesized(?:Expr|Expression)$/.test(node.name)
+      ? partsOf(node)
+      : [];
+    if (grouped && closer?.name === ")" && !syntax.needsParentheses?.(file, node))
+      return normalize(grouped);
     if (syntax.endedByLineBreak?.test(node.name) && endsLine(file, node)) return [`${node.name}\n`];
     if (!node.firstChild) return tokensIn(node.parent ?? node, node.from, node.to);
     // Some tokens have no node of their own, and are found between the children.
@@ -65,6 +73,32 @@ export function normalizedSource(file: ParsedFile): string {
     return parts.length > 1 ? [`${node.name}(${parts.join(" ")})`] : parts;
   };
   return normalize(file.top).join("");
+}
+
+/** Whether two versions of a file differ only in comments, types, layout or inline tests. */
+export async function behaveAlike(path: string, old: string, now: string): Promise<boolean> {
+  if (old.length > MAX_CHARACTERS || now.length > MAX_CHARACTERS) return false;
+  const [one, other] = [await parse(path, old), await parse(path, now)];
+  if (one && other) return normalizedSource(one) === normalizedSource(other);
+  // Bytes that are not UTF-8 all read alike.
+  return !now.includes("\uFFFD") && bareText(path, old) === bareText(path, now);
+}
+
+function withUsualQuotes(file: ParsedFile, node: SyntaxNode): string {
+  const text = textOf(file, node);
+  const [, prefix, , inside] = /^([bfu]?)(["'])(?!\2\2)(.*)\2$/.exec(text) ?? [];
+  if (!file.language.syntax.hasAlternativeQuotes || inside === undefined) return text;
+  return `${prefix}"${inside.replace(/\\(.)/g, (escaped, next) => (/["']/.test(next) ? next : escaped))}"`;
+}
+
+/** In Python, `a[1,]` has a tuple for its key. In JavaScript, `[,]` has a hole. */
+function isTrailingComma({ name, prevSibling, nextSibling, parent }: SyntaxNode): boolean {
+  if (name !== "," || /^[,[]$/.test(prevSibling?.name ?? "")) return false;
+  let next = nextSibling;
+  while (next && isComment(next)) next = next.nextSibling;
+  return (
+    /^[)\]}]$/.test(next?.name ?? "") && !/^Member|Tokens$|^TuplePattern/.test(parent?.name ?? "")
+  );
 }
 
 /** Whether nothing but a line comment follows a node on its line. */

@@ -50,7 +50,7 @@ export function apply(work: Work, event: Event): void {
       sync(work, event);
       break;
     case "finish":
-      work.finished = isPass(event) ? event : null;
+      work.finished = isPass(event) || event.baseFailing ? event : null;
       break;
     case "abandon":
       work.abandoned = event;

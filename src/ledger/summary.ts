@@ -10,7 +10,8 @@ import type { Review, Task, Work } from "./work.ts";
 
 /** What the ledger says about a task. All of it is declared; only the gate verifies anything. */
 export interface TaskSummary {
-  work: string;
+  /** Null for the part of a change that no ledger records, which the gate judges as a task. */
+  work: string | null;
   id: number;
   title: string;
   status: Task["status"];
@@ -32,8 +33,11 @@ export interface TaskSummary {
 }
 
 /** Returns a function that summarises a task of `works`, under these rules. */
-export function summariser(works: Work[], rules: Rules): (work: Work, task: Task) => TaskSummary {
-  const kindOf = classifier(rules);
+export function summariser(
+  works: Work[],
+  rules: Rules,
+  kindOf = classifier(rules),
+): (work: Work, task: Task) => TaskSummary {
   const assess = riskAssessor(works, rules);
   return (work, task) => {
     const files: TaskSummary["files"] = { source: [], test: [], support: [] };

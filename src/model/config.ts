@@ -1,4 +1,5 @@
 import * as z from "zod/mini";
+import { LEVELS, RULE_IDS, type RuleId } from "./finding.ts";
 import { MAX_GLOB } from "./limits.ts";
 import { Risk } from "./plan.ts";
 
@@ -11,6 +12,9 @@ const section = <Shape extends z.core.$ZodLooseShape>(shape: Shape) => {
   return z.prefault(object, {} as z.input<typeof object>);
 };
 
+const level = z.optional(z.enum(LEVELS));
+const levels = Object.fromEntries(RULE_IDS.map((id) => [id, level]));
+
 export const Config = z.strictObject({
   version: z._default(z.literal(1), 1),
   enforce: z._default(z.enum(["on", "off"]), "off"),
@@ -21,8 +25,10 @@ export const Config = z.strictObject({
   testFilesCommand: z._default(z.nullable(text.check(z.includes("{files}"))), null),
   baseBranch: z._default(z.nullable(text), null),
   riskPaths: z._default(z.record(glob, Risk), {}),
-  paths: section({ tests: globs, support: globs, ignore: globs, source: globs }),
+  paths: section({ tests: globs, support: globs, ignore: globs, source: globs, only: globs }),
   gate: section({
+    mode: z._default(z.enum(["enforce", "advise"]), "enforce"),
+    rules: section(levels as Record<RuleId, typeof level>),
     build: z._default(z.nullable(text), null),
     jobs: z._default(count, 1),
     timeoutSeconds: z._default(count, 1800),
@@ -48,7 +54,7 @@ export type Config = z.infer<typeof Config>;
 /** A preset is only a set of values that `sp init` writes into the config. */
 export const PRESETS = {
   solo: { "gate.override": "anyone" },
-  team: {},
+  team: { "gate.rules.no-ledger": "note" },
   strict: { enforce: "on", "gate.approval": "high", "roborev.ci": "live" },
 } as const;
 export type Preset = keyof typeof PRESETS;

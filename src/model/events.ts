@@ -20,7 +20,13 @@ export const Rules = z.object({
   maxReviewRounds: z.int(),
   docsDir: z.string(),
   riskPaths: z.record(glob, Risk),
-  paths: z.object({ tests: globs, support: globs, ignore: globs, source: z.optional(globs) }),
+  paths: z.object({
+    tests: globs,
+    support: globs,
+    ignore: globs,
+    source: z.optional(globs),
+    only: z.optional(globs),
+  }),
 });
 export type Rules = z.infer<typeof Rules>;
 
@@ -104,9 +110,11 @@ export const Event = z.discriminatedUnion("type", [
     seen: content,
   }),
   event("refused", { task, gaps: texts }),
-  event("done", { task, claims: content }),
+  /** `layouts` has the `layoutHash` of claimed code, which a formatter leaves as it is. */
+  event("done", { task, claims: content, layouts: z.optional(content) }),
   event("reopen", { task, reason: text }),
-  event("finish", { ...result, planCommand: text }),
+  /** `baseFailing` is set if the suite failed only in these tests, which fail on the base too. */
+  event("finish", { ...result, planCommand: text, baseFailing: z.optional(texts) }),
   event("abandon", { reason }),
   event("roborev", { record: RoborevRecord }),
 ]);

@@ -1,27 +1,35 @@
-export type RuleId =
-  | "no-ledger"
-  | "ledger-invalid"
-  | "unfinished"
-  | "traceability"
-  | "untraced-file"
-  | "stale-review"
-  | "rules-weakened"
-  | "rules-changed"
-  | "verify-failed"
-  | "suite-failed"
-  | "no-tests-ran"
-  | "passes-without-change"
-  | "mutants-survived"
-  | "weak-proof"
-  | "untested-code"
-  | "tests-hidden"
-  | "old-tests-changed"
-  | "exception"
-  | "approval-missing"
-  | "roborev-open"
-  | "roborev-uncovered"
-  | "roborev-unavailable"
-  | "not-checked";
+export const RULE_IDS = [
+  "no-ledger",
+  "ledger-invalid",
+  "unfinished",
+  "traceability",
+  "untraced-file",
+  "stale-review",
+  "rules-weakened",
+  "rules-changed",
+  "verify-failed",
+  "suite-failed",
+  "flaky",
+  "base-failing",
+  "no-tests-ran",
+  "passes-without-change",
+  "mutants-survived",
+  "weak-proof",
+  "untested-code",
+  "tests-hidden",
+  "tests-removed",
+  "old-tests-changed",
+  "exception",
+  "approval-missing",
+  "roborev-open",
+  "roborev-uncovered",
+  "roborev-unavailable",
+  "not-checked",
+] as const;
+export type RuleId = (typeof RULE_IDS)[number];
+
+/** The most severe comes first. */
+export const LEVELS = ["block", "warn", "note"] as const;
 
 /**
  * `message` and `fix` are plain text with commands in backticks. They may hold anything that a user
@@ -29,10 +37,11 @@ export type RuleId =
  */
 export interface Finding {
   rule: RuleId;
-  level: "block" | "warn" | "note";
+  level: (typeof LEVELS)[number];
   message: string;
   fix: string;
-  work?: string;
+  /** Null for the part of a change that no ledger records. */
+  work?: string | null;
   task?: number;
   /** From the project's root. */
   path?: string;

@@ -55,6 +55,8 @@ export interface Reading extends RunSummary, RunText {}
 /** A reading whose text may contain secrets. `Redactor.reading` turns it into a `Reading`. */
 export interface RawReading extends RunSummary {
   unredacted: RunText & {
+    /** The first line of the error of each file or package that did not load. */
+    loadErrors: string[];
     /** Where the command ran, so that paths can be made relative. */
     cwd: string;
   };

@@ -63,7 +63,7 @@ export interface OwnTests {
   passedThen: number;
 }
 
-const UNKNOWN: OwnTests = {
+export const UNKNOWN_TESTS: OwnTests = {
   names: [],
   shared: [],
   ofAllTargets: new Set(),
@@ -78,7 +78,7 @@ const UNKNOWN: OwnTests = {
 };
 
 export function ownTestsOf(target: Target): OwnTests {
-  return target.ownTests ?? UNKNOWN;
+  return target.ownTests ?? UNKNOWN_TESTS;
 }
 
 /** What to run. Every command first runs on the code as it is, which is called the control run. */

@@ -1,5 +1,6 @@
 import { basename } from "node:path";
 import type { Change } from "../git/changes.ts";
+import { isSideFile } from "../languages/file-kinds.ts";
 import { LANGUAGES, pathMatcher } from "../languages/index.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 import type { Versions } from "./versions.ts";
@@ -9,7 +10,7 @@ const isUnrelatedToRunner = pathMatcher(
   "unrelatedToRunner",
   /(^|\/)\.(github|gitlab|circleci|buildkite|devcontainer|vscode|idea)\//,
   /(^|\/)\.(superpowers|claude[\w-]*|agents|codex|cursor|gemini|opencode)\//,
-  /[.-]lock(b|file|\.json|\.yaml)?$/,
+  /[.-]lock(b|file|\.json|\.yaml)?$|^(vendor|third_party)\//,
   /(^|\/)(\.?(renovate|codecov|pre-commit)[^/]*|\.git[^/]+|\.editorconfig|CODEOWNERS)$/,
 );
 
@@ -29,7 +30,7 @@ export async function baseRunnerConfig(versions: Versions): Promise<Swap> {
     const { path, kind, before, after } = change;
     const configuresRunner =
       kind === "support"
-        ? !isUnrelatedToRunner(path)
+        ? !isUnrelatedToRunner(path) && !isSideFile(path)
         : before && after && RUNNER_SCRIPTS.some((script) => script.test(path));
     const keys = runnerKeysOf(path);
     // The manifest of a package that was added or removed is part of that package's source.

@@ -4,11 +4,15 @@ import type { Change, Version } from "../git/changes.ts";
 import { type Hunk, hunksBetween } from "../git/checkout.ts";
 import { findObjects, readObjects, SUBMODULE } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
+import { declaredTests } from "../languages/declared-tests.ts";
 import { hasOnlyTypes } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
-import { normalizedSource, parse } from "../languages/parse.ts";
+import { behaveAlike, parse } from "../languages/parse.ts";
 import type { TargetFile } from "./request.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
+
+/** Among the source, a file with such a name is a test only if it declares one. */
+const MAYBE_TEST = /-test\.[cm]?[jt]s$|(^|\/)test-[^/]+\.[cm]?js$/;
 
 export const isFile = (version: Version | null): version is Version =>
   version?.mode.startsWith("100") === true;
@@ -34,9 +38,10 @@ export class Versions {
     const versions = new Versions(repo, changes);
     const read = (path: string) => peekText(join(root, path));
     for (const { kind, path } of versions.changes) {
-      if (kind === "source" && languageOf(path)?.inlineTests?.isTestModule?.(path, read)) {
-        versions.testModules.add(path);
-      }
+      if (kind !== "source") continue;
+      const hasTests = () => declaredTests(path, read(path) ?? "").length > 0;
+      const isTestModule = languageOf(path)?.inlineTests?.isTestModule?.(path, read);
+      if (isTestModule || (MAYBE_TEST.test(path) && hasTests())) versions.testModules.add(path);
     }
     return versions;
   }
@@ -115,17 +120,17 @@ export class Versions {
     const changes = paths
       .filter((path) => !this.testModules.has(path))
       .map((path) => this.get(path));
-    if (!changes.every((change) => change && languageOf(change.path))) return false;
-    for (const { path, before, after } of changes as Change[]) {
-      if ([before, after].some((version) => version && !isFile(version))) return false;
-      this.load([before, after]);
-      const [old, now] = await Promise.all(
-        [before, after].map((version) => parse(path, this.text(version))),
-      );
-      if (!old || !now) return false;
-      if (!hasOnlyTypes(path) && normalizedSource(old) !== normalizedSource(now)) return false;
-    }
+    for (const change of changes) if (!change || !(await this.isInert(change))) return false;
     return true;
+  }
+
+  async isInert({ path, before, after }: Change): Promise<boolean> {
+    if ([before, after].some((version) => version && !isFile(version))) return false;
+    if (hasOnlyTypes(path)) return true;
+    // An empty file, or the right to run one, can matter as much as any code.
+    if (before?.mode !== after?.mode && !languageOf(path)) return false;
+    this.load([before, after]);
+    return behaveAlike(path, this.text(before), this.text(after));
   }
 
   /** Whether one of these source files is a module of tests, or has changed inline tests. */

@@ -42,7 +42,7 @@ export function annotationsOf(verdict: Verdict, prefix: string): Annotation[] {
     )
       .slice(0, MAX_PER_LEVEL)
       .map(({ rule, message, fix, details = [], path, line, endLine }) => ({
-        level,
+        level: level === "block" && verdict.mode === "advise" ? "warn" : level,
         title: `sp gate: ${rule}`,
         message: stripControlCodes(
           [clip(message, 1000), clip(details.join("\n"), 2000), `Fix: ${clip(fix, 1000)}`]

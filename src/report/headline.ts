@@ -25,6 +25,7 @@ export function renderHeadline(verdict: Verdict): string {
     functionsLine(verdict),
     verifiedLine(verdict),
     isComplete ? proofLine(verdict) : "",
+    isComplete ? unrecordedLine(verdict) : "",
     isComplete ? declaredLine(verdict) : "",
   ];
   return `### ${title(verdict)}\n${list(lines.filter(Boolean))}`;
@@ -34,6 +35,8 @@ function title(verdict: Verdict): string {
   const blocks = findingsAt(verdict, "block").length;
   const warnings = findingsAt(verdict, "warn").length;
   const scope = describeScope(verdict);
+  if (blocks > 0 && verdict.mode === "advise")
+    return `⚠️ This check only advises: it would have blocked on ${plural(blocks, "problem")}`;
   if (blocks > 0) return `❌ Do not merge: blocked by ${plural(blocks, "problem")}`;
   const [icon, toReview] = warnings > 0 ? ["⚠️", `, with ${thingsToReview(warnings)}`] : ["✅", ""];
   if (scope) return `${icon} This part of the check passed${toReview}: ${scope}`;
@@ -100,8 +103,25 @@ function verifiedLine({ runs, approval, roborev }: Verdict): string {
   );
 }
 
+const UNRECORDED_PROOFS: Record<JudgedTask["proof"], string> = {
+  proven: "**Proven** (verified)",
+  partial: "**Partly proven** (verified)",
+  weak: "**Weak proof**",
+  failed: "**Not proven**",
+  exempt: "**No proof needed**",
+  "not-checked": "**Not checked**",
+};
+
+/** A change with no ledger has no table of tasks, so this line says all about its proof. */
+function unrecordedLine({ tasks, works }: Verdict): string {
+  const task = tasks.find(({ work }) => work === null);
+  if (!task) return "";
+  const part = works.length > 0 ? " for the changes that no task recorded" : "";
+  return `${UNRECORDED_PROOFS[task.proof]}${part}: ${sentence(explainMutants(task.proofNote))}`;
+}
+
 function proofLine({ tasks, works }: Verdict): string {
-  const done = tasks.filter((task) => task.status === "done");
+  const done = tasks.filter((task) => task.work !== null && task.status === "done");
   const idsWith = (proof: JudgedTask["proof"]) =>
     done.filter((task) => task.proof === proof).map((task) => task.id);
   const name = (proof: JudgedTask["proof"]) => {
@@ -133,7 +153,7 @@ function describeAll(count: number): string {
 
 function declaredLine(verdict: Verdict): string {
   const { tasks, approval, roborev } = verdict;
-  const done = tasks.filter((task) => task.status === "done");
+  const done = tasks.filter((task) => task.work !== null && task.status === "done");
   const statement = (words: string, isTrueOf: (task: JudgedTask) => boolean) => {
     const count = done.filter(isTrueOf).length;
     if (count === 0) return [];

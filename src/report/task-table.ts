@@ -40,6 +40,7 @@ export function renderTaskTable({ works, tasks, approval, compact = false }: Tas
   };
   const titles = new Map(works.map((work) => [work.id, work.title]));
   const taskCell = ({ work, id, title, risk }: TaskRow) => {
+    if (work === null) return `**${prose(title)}**`;
     const ofWork =
       works.length > 1 && titles.get(work) !== title
         ? `<br><sub>of ${prose(clip(titles.get(work) ?? "", 40))}</sub>`
@@ -96,6 +97,7 @@ function testsCell(task: TaskRow, compact: boolean): string {
   const declared = `${describeTestFirst(task)} (declared)`;
   if (!proof) return [declared, ...names].join("<br>");
   const result = `${PROOF_ICONS[proof]} **${PROOF_LABELS[proof]}**${verified}${note}`;
+  if (task.work === null) return result;
   return `${result}<br><sub>${[declared, ...names].join(" · ")}</sub>`;
 }
 

@@ -35,6 +35,7 @@ export function renderTerminal(verdict: Verdict, paint: Paint = (_, text) => tex
   return [
     commands(verdict, paint),
     tasks(verdict, paint),
+    unrecorded(verdict, paint),
     reviews(verdict),
     ...at("note"),
     functionLines(verdict.functions).map((line, index) =>
@@ -82,16 +83,25 @@ function tasks(verdict: Verdict, paint: Paint): string[] {
   });
 }
 
+function unrecorded({ rules, tasks }: Verdict, paint: Paint): string[] {
+  const task = tasks.find(({ work }) => work === null);
+  return task && rules !== "queue" ? [paint("bold", task.title), `  ${proofOf(task, paint)}`] : [];
+}
+
+function proofOf({ proof, proofNote }: JudgedTask, paint: Paint): string {
+  const verified = proof === "not-checked" || proof === "exempt" ? "" : "verified: ";
+  const label = paint(PROOF_COLOURS[proof], PROOF_LABELS[proof]);
+  return `${verified}${label}${proofNote && ` (${oneLine(proofNote)})`}`;
+}
+
 function taskLines(task: JudgedTask, paint: Paint): string[] {
   const title = `  Task ${task.id}: ${oneLine(task.title)}`;
   if (task.status !== "done")
     return [`${title} (${task.status === "deferred" ? "deferred" : "still open"})`];
-  const verified = task.proof === "not-checked" || task.proof === "exempt" ? "" : "verified: ";
   const review = describeReview(task);
-  const proof = paint(PROOF_COLOURS[task.proof], PROOF_LABELS[task.proof]);
   return [
     title,
-    `    ${verified}${proof}${task.proofNote && ` (${oneLine(task.proofNote)})`}`,
+    `    ${proofOf(task, paint)}`,
     paint("dim", `    declared: ${describeTestFirst(task)}; ${task.risk} risk; review: ${review}`),
   ];
 }
@@ -133,7 +143,10 @@ function conclusion(verdict: Verdict, paint: Paint): string {
   const scope = describeScope(verdict);
   return [
     blocking > 0
-      ? paint("red", "Gate blocked")
+      ? paint(
+          "red",
+          verdict.mode === "advise" ? "Gate only advises, and would have blocked" : "Gate blocked",
+        )
       : paint(warnings > 0 ? "yellow" : "green", "Gate passed"),
     scope && ` (partial: ${scope})`,
     `: ${shortCommit(head)} against ${oneLine(base.name)}`,

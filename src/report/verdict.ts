@@ -38,6 +38,8 @@ export interface ReportOptions {
   fileUrl?: FileUrl;
   /** Whether a comment can override blocking findings here. */
   canOverride?: boolean;
+  /** Whether the check only advises, and so passes whatever it finds. */
+  isAdvice?: boolean;
 }
 
 /** How much of each part to show. It is reduced until the report fits. */
@@ -85,7 +87,9 @@ export function renderVerdict(verdict: Verdict, options: ReportOptions): string 
 
 /** The report for a gate that stopped before it had a verdict. */
 export function renderFailure(message: string, options: ReportOptions): string {
-  const heading = "### ❌ Do not merge: the check could not run";
+  const heading = options.isAdvice
+    ? "### ⚠️ This check only advises, and could not run"
+    : "### ❌ Do not merge: the check could not run";
   const lines = [`**Why:** ${prose(clip(message, 2000))}`, "**Not checked:** everything."];
   return blocks(`${heading}\n${list(lines)}`, footer([], options));
 }
@@ -116,10 +120,11 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
     blocked.some(
       (one) => one.rule === "mutants-survived" && one.work === work && one.task === task,
     );
-  const mayOverride = options.canOverride && blocked.length > 0 && blocked.every(isLiftable);
+  const mayOverride =
+    options.canOverride && verdict.verdict === "blocked" && blocked.every(isLiftable);
   return blocks(
     renderHeadline(verdict),
-    blockingSection(blocked, budget),
+    blockingSection(blocked, verdict, budget),
     section(
       "#### Untested functions",
       blocks(
@@ -128,7 +133,7 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
       ),
     ),
     isOpen && section("#### Warnings", warningList),
-    verdict.rules === "all" && taskSection(verdict, budget),
+    verdict.rules === "all" && verdict.works.length > 0 && taskSection(verdict, budget),
     !isOpen && folded(plural(warnings.length, "warning"), warningList),
     renderNotChecked(notChecked, budget.notChecked, options.fileUrl),
     folded(plural(notes.length, "note"), findingList(notes, budget.nonBlocking, budget)),
@@ -169,7 +174,7 @@ function footer(parts: string[], { project, runUrl }: ReportOptions): string {
   return `<sub>${[name, ...parts, ...link].join(" · ")}</sub>`;
 }
 
-function blockingSection(findings: VerdictFinding[], budget: Budget): string {
+function blockingSection(findings: VerdictFinding[], { mode }: Verdict, budget: Budget): string {
   const [first] = findings;
   const fitsHeadline =
     first && !locationOf(first) && `${first.message}${first.fix}`.length < MAX_HEADLINE_MESSAGE;
@@ -180,7 +185,10 @@ function blockingSection(findings: VerdictFinding[], budget: Budget): string {
   const ordered = oneOfEachRuleFirst(findings);
   const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
   return blocks(
-    section("#### Problems that block the merge", findingList(open, budget.blocking, budget)),
+    section(
+      `#### Problems that ${mode === "advise" ? "would " : ""}block the merge`,
+      findingList(open, budget.blocking, budget),
+    ),
     folded(
       plural(rest.length, "more blocking problem"),
       findingList(rest, Math.max(0, budget.blocking - OPEN_BLOCKS), budget),

@@ -33,8 +33,10 @@ export function describeResult({
   exit,
   counts: tests,
 }: Pick<Reading, "outcome" | "counts"> & { exit?: number | null }): string {
+  // A run counts as passed if its only failures are not the change's.
+  const excused = tests?.failed ? `, and ${tests.failed} failed for another reason` : "";
   const words = {
-    passed: tests ? `${plural(tests.passed, "test")} passed` : "passed",
+    passed: tests ? `${plural(tests.passed, "test")} passed${excused}` : "passed",
     failed: tests?.failed ? `${plural(tests.failed, "test")} failed` : "a test failed",
     "did-not-load": tests?.failed
       ? `${plural(tests.failed, "test")} used code that does not exist`

@@ -23,12 +23,13 @@ export function classify(
   const { outcome, why } = decideOutcome({ ...parsed, reports }, counts, exit);
   const namesAll = ({ passed, counts }: Report) =>
     counts !== null && passed.length >= counts.passed;
+  const loadErrors = reports.flatMap((one) => one.loadErrors.map(({ lines }) => lines[0] ?? ""));
   return {
     outcome,
     runners: [...new Set(reports.map(({ runner }) => runner))],
     counts,
     namesEveryPass: counts !== null && counts.passed <= MAX_NAMES && reports.every(namesAll),
-    unredacted: { ...namesIn(reports), why, cwd },
+    unredacted: { ...namesIn(reports), why, loadErrors, cwd },
   };
 }
 

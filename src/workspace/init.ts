@@ -21,7 +21,7 @@ const COMMITTED_FILES = ["!config.yml", "!.gitattributes", "!ledger/", "!ledger/
 /** Plans the config and the git settings that every project needs. Existing settings are kept. */
 export function initProject(
   changes: PendingChanges,
-  { preset = "team", enforce }: { preset?: Preset; enforce?: "on" | "off" },
+  { preset, enforce }: { preset?: Preset; enforce?: "on" | "off" },
 ): AfterSave {
   const existing = changes.read(CONFIG);
   const imported = existing === undefined ? importJsonConfig(changes.root) : undefined;
@@ -36,7 +36,9 @@ export function initProject(
     ...(configured.testCommand === null && testCommand !== null && { testCommand }),
     // An existing config may still be read by an older copy of the Action, which refuses this key.
     ...(existing === undefined && testFilesCommand && { testFilesCommand }),
-    ...PRESETS[preset],
+    // An existing config keeps its rules, unless a preset is asked for.
+    ...(preset && configured.gate.rules["no-ledger"] && { "gate.rules.no-ledger": "block" }),
+    ...((preset || existing === undefined) && PRESETS[preset ?? "team"]),
     ...(enforce && { enforce }),
   };
   for (const [key, value] of Object.entries(settings)) text = setSetting(text, key, value);

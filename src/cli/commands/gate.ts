@@ -13,7 +13,13 @@ export const run: Run = async ({ cwd, flags }) => {
     flags.pr === undefined
       ? undefined
       : await (await import("../../github/open-pull-request.ts")).openPull(cwd, flags.pr, warn);
-  const facts = gather({ cwd, base: flags.base ?? pr?.base, head: pr?.head });
+  const facts = await gather({
+    cwd,
+    base: flags.base ?? pr?.base,
+    head: pr?.head,
+    description: pr?.description,
+    testCommand: flags.testCmd,
+  });
   const { uncommitted } = readStatus(facts.repo);
   if (uncommitted.length > 0)
     warn(`the gate judges commits, and these changes are uncommitted: ${listOf(uncommitted)}`);

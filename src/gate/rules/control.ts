@@ -4,6 +4,7 @@ import type { Finding } from "../../model/finding.ts";
 import { hasPassed, type RunResult } from "../../proof/results.ts";
 import { listOf, plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
+import { nameOf, taskArguments } from "./remedies.ts";
 import { skippedHere } from "./skipped.ts";
 
 /** How an import fails when it leads into build output that is missing or out of date. */
@@ -59,11 +60,6 @@ export function block(check: TaskCheck, finding: Omit<Finding, "level">): Findin
   return { level: "block", work: check.work, task: check.id, ...finding };
 }
 
-/** How a command names the task: "2", or "2 --work <id>". */
-export function taskArguments({ id, workFlag }: TaskCheck): string {
-  return `${id}${workFlag}`;
-}
-
 export function testsGone(check: TaskCheck, what: string): Finding {
   const redo = check.isOpen
     ? `\`sp test ${check.id} --expect pass\``
@@ -83,7 +79,7 @@ export function judgeVerify(check: TaskCheck, control: RunResult | undefined): F
   if (skipped?.which === "all") return skipped.warning;
   const problem = controlProblem(command, control, "verify-failed");
   if (!problem) return null;
-  const message = `Task ${check.id}'s Verify, \`${command}\`, ${problem.message}`;
+  const message = `${nameOf(check)}'s Verify, \`${command}\`, ${problem.message}`;
   const sync = `\`sp sync --reason "<why>"${check.workFlag}\``;
   const ifMoved =
     `. If a later task moved its tests, change the Verify and run ${sync}, with \`--test-cmd ` +

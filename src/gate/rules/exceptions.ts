@@ -2,6 +2,7 @@ import type { TaskSummary } from "../../ledger/summary.ts";
 import type { Finding } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts, Ledger } from "../facts.ts";
+import { nameOf } from "./remedies.ts";
 
 /** Each place where the author bypassed a rule and gave a reason, for a reviewer to consider. */
 export function judgeExceptions({
@@ -14,10 +15,16 @@ export function judgeExceptions({
   return [
     ...tasks.flatMap(ofTask),
     ...ledgers.flatMap(({ work, merged }) => {
+      // A task that has test-first off says so itself, and one decision gives one warning.
+      const said = tasks
+        .filter((task) => task.work === work.id && task.testFirst === "off")
+        .map((task) => `Task ${task.id}: test-first turned off (${task.testFirstReason})`);
       const messages = work.syncs
         .filter((sync) => sync.reason !== null && !merged.has(sync.id))
         .flatMap(({ changes, reason }) => {
-          const easier = changes.filter((change) => change.easier).map((change) => change.text);
+          const easier = changes
+            .filter(({ easier, text }) => easier && !said.includes(text))
+            .map(({ text }) => text);
           return easier.length > 0 ? `The plan was made easier (${listOf(easier)}): ${reason}` : [];
         });
       if (work.abandoned)
@@ -41,7 +48,7 @@ function ofTask({
     messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
   if (testFirst === "off") {
     messages.push(
-      `Task ${id} changed source with test-first off: ` +
+      `${nameOf({ work, id })} ${work === null ? "has" : "changed source with"} test-first off: ` +
         `${testFirstReason ?? "tdd is off in the config"}`,
     );
   }
@@ -49,7 +56,7 @@ function ofTask({
 }
 
 /** A warning that shows a reviewer where a rule was bypassed, and why. */
-export function exception(message: string, work?: string, task?: number): Finding {
+export function exception(message: string, work?: string | null, task?: number): Finding {
   const fix = "Decide whether you accept the reason";
   return { rule: "exception", level: "warn", message, fix, work, task };
 }

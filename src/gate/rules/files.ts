@@ -1,4 +1,4 @@
-import { classifier } from "../../languages/file-kinds.ts";
+import { classifier, scopeOf } from "../../languages/file-kinds.ts";
 import { riskAssessor } from "../../ledger/rules/risk.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
 import { AS_BASE } from "../../model/fingerprint.ts";
@@ -9,21 +9,26 @@ export function judgeFiles({
   tree,
   config,
   damaged,
-}: Pick<Facts, "tree" | "config" | "damaged">): Finding[] {
+  unrecorded,
+}: Pick<Facts, "tree" | "config" | "damaged" | "unrecorded">): Finding[] {
   // With no ledger, or one that cannot be read, every file would be untraced, and that is said once
   // elsewhere.
   if (tree.works.length === 0 || damaged.length > 0) return [];
   const kindOf = classifier(config);
+  const isInScope = scopeOf(config);
+  const late = new Set(unrecorded.paths);
   const assess = riskAssessor(tree.works, config);
   return tree.open.flatMap(([path, fingerprint]): Finding[] => {
     const kind = kindOf(path);
     const claim = tree.claims.get(path);
-    if (kind === "ignored") return [];
+    if (kind === "ignored" || !isInScope(path)) return [];
     if (!claim || claim.fingerprint === AS_BASE) {
+      const isCode = kind !== "support" && late.has(path);
+      if (unrecorded.harmless.has(path)) return [];
       return [
         {
           rule: "untraced-file",
-          level: kind === "support" ? "warn" : "block",
+          level: isCode ? "block" : "warn",
           message: `${path} changed, and no closed task claims it`,
           fix:
             'Run `sp reopen <task>` for the task that it belongs to, or `sp quick "<what ' +
@@ -41,7 +46,7 @@ export function judgeFiles({
     return [
       {
         rule: "stale-review",
-        level: risk === "low" ? "note" : "block",
+        level: risk !== "low" ? "block" : kind === "source" && late.has(path) ? "warn" : "note",
         message:
           `${path} ${what} after Task ${task.id} ` +
           `${risk === "low" ? "closed" : "was reviewed and closed"}`,

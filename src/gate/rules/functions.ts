@@ -2,9 +2,10 @@ import type { Finding } from "../../model/finding.ts";
 import type { FunctionResult, RunResult } from "../../proof/results.ts";
 import { listOf, plural } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
-import { block, taskArguments } from "./control.ts";
+import { block } from "./control.ts";
 import { exception } from "./exceptions.ts";
 import type { Judgement } from "./proof.ts";
+import { acceptUntested, inTask, nameOf, proveCommand } from "./remedies.ts";
 
 /** Untested functions block when they have over half of a task's changed lines, and this many. */
 const LINES_TO_BLOCK = 10;
@@ -49,17 +50,18 @@ function withUntested(
 ): Judgement {
   const { proof, proofNote, findings } = judgement;
   const untested = functions.filter(isUntested);
-  const task = taskArguments(check);
   const count = `${untested.length} of ${plural(functions.length, "changed function")}`;
-  const add = check.isOpen ? "Add" : `Run \`sp reopen ${task}\`, and add`;
   const finding = block(check, {
     rule: "untested-code",
     message:
-      `Task ${check.id} has code that no test would notice breaking, in ${count}: ` +
+      `${nameOf(check)} has code that no test would notice breaking, in ${count}: ` +
       `${listOf(untested.map(({ name }) => `\`${name}\``))}`,
     fix:
-      `${add} tests that run it and assert on what it does; \`sp prove ${task}\` shows whether ` +
-      `they notice. If no test can, run \`sp rule ${task} --accept-mutants "<why>"\``,
+      `${inTask(check, "add tests that run it and assert on what it does")}; ` +
+      `${proveCommand(check)} shows whether they notice` +
+      (check.work === null && proof === "exempt"
+        ? ""
+        : `. If no test can, ${acceptUntested(check)}`),
     path: untested[0]?.path,
     line: untested[0]?.line,
     details: untested.map(describe),
@@ -67,7 +69,7 @@ function withUntested(
   const note = `${proofNote}; no test would notice ${count} breaking`;
   const partial = proof === "proven" ? "partial" : proof;
   if (check.mutantsAccepted !== null) {
-    const message = `Task ${check.id}'s untested code was accepted: ${check.mutantsAccepted}`;
+    const message = `${nameOf(check)}'s untested code was accepted: ${check.mutantsAccepted}`;
     const accepted = { ...finding, ...exception(message, check.work, check.id) };
     const isReported = findings.some(({ rule }) => rule === accepted.rule);
     return {
@@ -94,7 +96,7 @@ function unreachedNote(check: TaskCheck, functions: FunctionResult[]): Finding[]
   if (lines.length === 0) return [];
   const finding = block(check, {
     rule: "untested-code",
-    message: `Task ${check.id} has ${plural(lines.length, "changed line")} that no test runs`,
+    message: `${nameOf(check)} has ${plural(lines.length, "changed line")} that no test runs`,
     fix: "Add a test for each of these branches that matters",
     path: some[0]?.path,
     line: lines[0],
@@ -112,10 +114,10 @@ function withWarning(check: TaskCheck, judgement: Judgement): Judgement {
   if (findings.some(({ rule }) => rule !== "untested-code")) return judgement;
   const finding = block(check, {
     rule: "weak-proof",
-    message: `Task ${check.id}'s proof is weak: ${proofNote}`,
+    message: `${nameOf(check)}'s proof is weak: ${proofNote}`,
     fix:
-      "Give it a test of its own that asserts on what its code does; `sp prove " +
-      `${taskArguments(check)}\` shows whether that notices the change`,
+      "Give it a test of its own that asserts on what its code does; " +
+      `${proveCommand(check)} shows whether that notices the change`,
   });
   return { ...judgement, findings: [{ ...finding, level: "warn" }, ...findings] };
 }

@@ -1,16 +1,17 @@
 import { ledgerPath } from "../../fs/layout.ts";
-import { SUBMODULE } from "../../git/objects.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 
+type LedgerFacts = Pick<Facts, "ledgers" | "damaged" | "unrecorded">;
+
 /**
  * Whether there is a ledger, and whether it is intact, is finished, and follows its plan and its
  * own rules.
  */
-export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
+export function judgeLedgers(facts: LedgerFacts): Finding[] {
   const works = facts.ledgers.map((ledger) => ledger.work);
   return [
     ...noLedger(facts),
@@ -20,8 +21,7 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
         level: "block",
         message,
         fix: isMerged
-          ? "Put it back as the base branch has it. This also applies to a revert: record one " +
-            'with `sp quick "<what>" --no-tdd "<why>"`'
+          ? "Put it back as the base branch has it. Only an exact revert may remove a ledger"
           : "Restore the file from git history, or delete it and run `sp finish` where the " +
             "work was done, which writes it again from the journal",
         path,
@@ -46,17 +46,8 @@ export function judgeLedgers(facts: Pick<Facts, "head" | "ledgers" | "damaged">)
   ];
 }
 
-function noLedger({
-  head,
-  ledgers,
-  damaged,
-}: Pick<Facts, "head" | "ledgers" | "damaged">): Finding[] {
-  // A new commit of a submodule is a dependency's new version.
-  const code = head.changes
-    .filter(
-      ({ kind, after }) => (kind === "source" || kind === "test") && after?.mode !== SUBMODULE,
-    )
-    .map(({ path }) => path);
+function noLedger({ unrecorded, ledgers, damaged }: LedgerFacts): Finding[] {
+  const code = unrecorded.paths;
   if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
   return [
     {

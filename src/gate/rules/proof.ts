@@ -10,10 +10,11 @@ import {
 } from "../../proof/results.ts";
 import { plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
-import { block, judgeControl, judgeVerify, taskArguments, testsGone } from "./control.ts";
+import { block, judgeControl, judgeVerify, testsGone } from "./control.ts";
 import { exception } from "./exceptions.ts";
 import { withFunctions } from "./functions.ts";
 import { qualify } from "./qualify.ts";
+import { acceptUntested, inTask, nameOf, proveCommand, turnTestFirstOff } from "./remedies.ts";
 
 export type Proof = "proven" | "partial" | "weak" | "failed" | "exempt" | "not-checked";
 
@@ -58,7 +59,8 @@ function judgeRunsOf(
   controlOnly: boolean,
 ): Judgement {
   const problem = (controlOnly ? judgeVerify : judgeControl)(check, report?.control);
-  if (problem) return stopped(problem);
+  // The Verify of unrecorded work is the suite, whose failure is a finding already.
+  if (problem) return { ...stopped(problem), ...(check.work === null && { findings: [] }) };
   if (check.exemption !== null) return judged("exempt", check.exemption);
   if (controlOnly) return judged("not-checked", "only its Verify was run");
   const { control, old: usual, targets } = report as CommandReport;
@@ -119,11 +121,12 @@ function passesWithoutChange(check: TaskCheck): Judgement {
   const finding = block(check, {
     rule: "passes-without-change",
     message:
-      `Task ${check.id}'s tests pass without its change: ` + `${what} did not fail on the old code`,
+      check.work === null
+        ? `No test fails without this change: ${what} also passes on the old code`
+        : `${nameOf(check)}'s tests pass without its change: ${what} did not fail on the old code`,
     fix:
-      `${write(check)} a test that fails on the old code, then run \`sp prove ` +
-      `${taskArguments(check)}\`. For a refactor, run \`sp sync --reason "<why>"\`, with ` +
-      `\`Test first: no - <why>\` in the plan or \`--no-tdd "<why>"\` for a quick task`,
+      `${inTask(check, "write a test that fails on the old code")}; ${proveCommand(check)} ` +
+      `shows whether it does. For a refactor, ${turnTestFirstOff(check)}`,
     path: tests[0]?.path,
   });
   return judged("failed", "its tests pass on the old code", finding);
@@ -135,7 +138,6 @@ function judgeMutants(
   old: RunResult,
   { mutants, mutantsSkipped, functions }: TargetResult,
 ): Judgement {
-  const task = taskArguments(check);
   if (mutantsSkipped) {
     const why = `its mutants were left to CI, because ${WHY_SKIPPED[mutantsSkipped]}`;
     const fix = "Nothing is needed: CI will run them. To run them here anyway, add `--unconfined`";
@@ -156,14 +158,14 @@ function judgeMutants(
     ? `its tests noticed none of ${plural(missed.length, "mutant")}`
     : "no mutant could be tried";
   if (!first && (old.inBuild || old.outcome === "timed-out")) {
-    return notChecked(check, `${note}, and ${outcome}`, `Run \`sp prove ${task}\` to see it`);
+    return notChecked(check, `${note}, and ${outcome}`, `Run ${proveCommand(check)} to see it`);
   }
   if (!first && mutants.length === 0 && best === "proven") {
     // No function is new, so the change is to imports, exports or data, which have no mutants.
     if (functions.length === 0) return judged(best, note);
     if (functions.every(({ reason }) => reason === UNKNOWN_LANGUAGE)) {
       const why = `${note}, and sp has no mutants for its language`;
-      const message = `Task ${check.id}'s proof is weak: ${why}`;
+      const message = `${nameOf(check)}'s proof is weak: ${why}`;
       const finding = block(check, { rule: "weak-proof", message, fix: "Nothing is needed" });
       return judged("weak", why, { ...finding, level: "note" });
     }
@@ -171,16 +173,16 @@ function judgeMutants(
   const older = byOlder.length > 0 ? ` (older tests killed ${byOlder.length})` : "";
   const finding = block(check, {
     rule: "mutants-survived",
-    message: `Task ${check.id} is not shown to be tested: ${note}, and ${outcome}${older}`,
+    message: `${nameOf(check)} is not shown to be tested: ${note}, and ${outcome}${older}`,
     fix:
-      `${write(check)} assertions on what its code does; \`sp prove ${task}\` shows whether ` +
-      `they notice. If no test can, run \`sp rule ${task} --accept-mutants "<why>"\``,
+      `${inTask(check, "write assertions on what its code does")}; ${proveCommand(check)} ` +
+      `shows whether they notice. If no test can, ${acceptUntested(check)}`,
     path: first?.path,
     line: first?.line,
     details: missed.map((mutant) => `${locationOf(mutant)}: ${mutant.from}  ->  ${mutant.to}`),
   });
   if (check.mutantsAccepted !== null) {
-    const message = `Task ${check.id}'s surviving mutants were accepted: ${check.mutantsAccepted}`;
+    const message = `${nameOf(check)}'s surviving mutants were accepted: ${check.mutantsAccepted}`;
     const accepted = { ...finding, ...exception(message, check.work, check.id) };
     return judged("weak", `${outcome}, which was accepted`, accepted);
   }
@@ -190,12 +192,8 @@ function judgeMutants(
     : judged("weak", outcome, { ...finding, level: "warn" });
 }
 
-function write(check: TaskCheck): string {
-  return check.isOpen ? "Write" : `Run \`sp reopen ${taskArguments(check)}\`, and write`;
-}
-
 function notChecked(check: TaskCheck, why: string, fix: string): Judgement {
-  const message = `Task ${check.id}'s proof could not be checked: ${why}`;
+  const message = `${nameOf(check)}'s proof could not be checked: ${why}`;
   const finding = block(check, { rule: "not-checked", message, fix });
   return judged("not-checked", why, { ...finding, level: "warn" });
 }

@@ -3,6 +3,7 @@ import { LEDGERS } from "../../fs/layout.ts";
 import type { Finding } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
+import { withLevels } from "./levels.ts";
 
 /** What people have said on a pull request, oldest first. Bots are left out. */
 export interface Pull {
@@ -37,6 +38,9 @@ export function isLiftable({ level, rule }: Finding): boolean {
 
 /** Why the base's rules ask for an approval on GitHub, or null when they do not. */
 export function approvalDemand({ config, head, tasks }: PullFacts): string | null {
+  // Work with no ledger has no recorded review, so an approval stands in for one.
+  if (tasks.some(({ work, risk }) => work === null && risk !== "low"))
+    return "`riskPaths` asks for a review, and no ledger records one";
   if (config.gate.approval === "never") return null;
   if (config.gate.approval === "always") return "every change needs one";
   const risky = tasks
@@ -98,7 +102,7 @@ export function judgePull(facts: PullFacts, others: Finding[], pull: Pull | null
   const by = pull && approvers(pull, facts.head.commit).find((login) => pull.mayWrite.get(login));
   const findings = by
     ? others.map((finding) => cleared(finding, by))
-    : [...others, ...missingApproval(facts, pull)];
+    : [...others, ...withLevels(facts.config, missingApproval(facts, pull))];
   const judged = { findings, approval: by ? { by } : null, override: null };
   if (!pull || !findings.some(isLiftable)) return judged;
   const requests = overrideRequests(pull, facts);

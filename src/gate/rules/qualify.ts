@@ -5,8 +5,8 @@ import type { Finding } from "../../model/finding.ts";
 import type { CommandReport, Doubt, Readings } from "../../proof/results.ts";
 import { listOf } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
-import { taskArguments } from "./control.ts";
 import type { Judgement } from "./proof.ts";
+import { inTask, nameOf } from "./remedies.ts";
 import { skippedHere } from "./skipped.ts";
 
 /** For each doubt, what is wrong and what to do about it. */
@@ -69,14 +69,11 @@ function withReadings(judgement: Judgement, readings: Readings | undefined): Jud
 function withDoubt(check: TaskCheck, judgement: Judgement, doubt: Doubt | undefined): Judgement {
   if (!doubt || !["proven", "partial", "weak"].includes(judgement.proof)) return judgement;
   const [problem, fix] = DOUBTS[doubt.kind](listOf(doubt.files));
-  const reopen = check.isOpen
-    ? "Before you close it,"
-    : `Run \`sp reopen ${taskArguments(check)}\`, and`;
   const warning: Finding = {
     rule: "weak-proof",
     level: "warn",
-    message: `Task ${check.id}'s proof is weak: ${problem}`,
-    fix: `${reopen} ${fix}`,
+    message: `${nameOf(check)}'s proof is weak: ${problem}`,
+    fix: inTask(check, fix),
     work: check.work,
     task: check.id,
     path: doubt.files[0],

@@ -12,7 +12,7 @@ export type { Proof } from "./proof.ts";
 export interface JudgedTask extends TaskSummary, Pick<Judgement, "proof" | "proofNote"> {}
 
 export interface JudgedFunction extends FunctionResult {
-  work: string;
+  work: string | null;
   task: number;
 }
 
@@ -22,9 +22,16 @@ export interface JudgedRun extends Pick<RunResult, "outcome" | "counts" | "ms"> 
   isSuite: boolean;
 }
 
+const NO_SUITE: Finding = {
+  rule: "not-checked",
+  level: "warn",
+  message: "This change's tests were not run, because the config has no `testCommand`",
+  fix: 'Run `sp config testCommand "<command>"`, and merge that into the base branch',
+};
+
 /** What the runs show. A planned command with no result blocks as not checked. */
 export function judgeRuns(
-  facts: Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout" | "tasks">,
+  facts: Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout" | "tasks" | "unrecorded">,
   plan: RunPlan,
   all: CommandReport[],
 ): { findings: Finding[]; tasks: JudgedTask[]; functions: JudgedFunction[]; runs: JudgedRun[] } {
@@ -39,6 +46,11 @@ export function judgeRuns(
   const findings = judgeSuites(facts, plan, results);
   const tasks = facts.tasks.map((task): JudgedTask => {
     const check = plan.checks.find(({ work, id }) => work === task.work && id === task.id);
+    if (task.work === null && task.verify === null) {
+      const { exemption } = facts.unrecorded;
+      if (exemption !== null) return { ...task, proof: "exempt", proofNote: exemption };
+      findings.push(NO_SUITE);
+    }
     if (!check) return { ...task, ...withoutCheck(task) };
     const { findings: found, ...proof } = judgeTask(
       check,

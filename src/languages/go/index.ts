@@ -139,13 +139,18 @@ export const go: Language = {
   extensions: /\.go$/,
   files: {
     tests: [/_test\.go$/],
-    support: [/(^|\/)go\.(mod|sum|work|work\.sum)$/],
+    dependencies: [/(^|\/)go\.(mod|sum|work|work\.sum)$/],
+    support: [/(^|\/)(magefile\.go|staticcheck\.conf)$/],
     unrelatedToRunner: [/(^|\/)(go\.(mod|sum|work\.sum)|\.?golangci[^/]*)$/],
   },
   testCommand: ({ has }) => (has("go.mod") ? "go test ./..." : undefined),
   setupAction,
   setupSteps,
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
+  tests: {
+    declaration: /^func (?<title>(?:Test(?!Main\b)|Example|Fuzz)\w*)\(/gm,
+    skips: /\{\s*(?:\w+\.Skip\w*\(|return\b)/,
+  },
   sandbox: {
     // Only `go test` knows this flag. The other commands ignore it, and compiling stays cached.
     withoutResultCaches: (env) => ({

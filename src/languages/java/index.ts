@@ -122,10 +122,15 @@ const effects: EffectRules = {
 export const java: Language = {
   extensions: /\.java$/,
   files: {
+    // Gradle has a source set for each kind of test and each platform, such as src/androidTest.
+    tests: [
+      /(^|\/)src\/(\w+Tests?|test[A-Z]\w*|it)\/(java|kotlin|groovy|scala|res|assets|Android)/,
+    ],
     // Under src/main, a folder called "test" is a package like any other.
-    neverTests: [/^((?!(^|\/)tests?\/).)*src\/main\//],
-    support: [
-      /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.(properties|lockfile))$/,
+    neverTests: [/^((?!(^|\/)tests?\/).)*src\/(main|\w+Main)\//],
+    support: [/(^|\/)(buildSrc\/|(proguard[\w-]*\.pro|(checkstyle|detekt|lint)[\w-]*\.\w+ml)$)/],
+    dependencies: [
+      /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties)$/,
       /(^|\/)((gradlew|mvnw)(\.bat|\.cmd)?|gradle\/.+)$|(^|\/)\.mvn\//,
     ],
   },
@@ -133,6 +138,11 @@ export const java: Language = {
   setupAction,
   setupSteps,
   testDeclaration: /\bvoid /,
+  tests: {
+    declaration: /^[ \t]*(?:@\w+ +)*(?:public )?void (?<title>\w+)\(/gm,
+    attribute: /@(?:Parameterized|Repeated)?Test\b|void test/,
+    skips: /@(?:Disabled|Ignore)\b|enabled ?= ?false|assumeTrue\(false/,
+  },
   sandbox: {
     withoutResultCaches: ({ GRADLE_OPTS = "" }) => ({
       GRADLE_OPTS: `${GRADLE_OPTS} -Dorg.gradle.caching=false`.trim(),

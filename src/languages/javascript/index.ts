@@ -2,7 +2,14 @@
 import { basename, join } from "node:path";
 import type { SyntaxNode } from "@lezer/common";
 import { peekText } from "../../fs/read.ts";
-import type { EffectRules, FilePatterns, Language, MutationRules, Syntax } from "../language.ts";
+import type {
+  EffectRules,
+  FilePatterns,
+  Language,
+  MutationRules,
+  Syntax,
+  TestSyntax,
+} from "../language.ts";
 import {
   childText,
   cStyleConditions,
@@ -19,19 +26,23 @@ import { setupAction, setupSteps, testCommand, testFilesCommand } from "./projec
 
 const files: FilePatterns = {
   tests: [
-    /(^|\/)spec\/.+\.[cm]?[jt]sx?$/,
-    /[-_]test\.[cm]?[jt]s$/,
-    /(^|\/)(tests?\.[cm]?[jt]s|test-[^/]+\.[cm]?js)$/,
+    /(^|\/)spec\/.+\.[cm]?[jt]sx?$|_test\.[cm]?[jt]s$|(^|\/)tests?\.[cm]?[jt]s$/,
+    // Among the source, a name such as load-test.js is as likely to be the product's.
+    /^(?!(.*\/)?(src|lib|app)\/).*(-test\.[cm]?[jt]s|(?<![^/])test-[^/]+\.[cm]?js)$/,
+    /(^|\/)setup[-_]?[Tt]ests?\.[cm]?[jt]sx?$/,
+  ],
+  dependencies: [
+    /(^|\/)node_modules(\/|$)|(^|\/)\.yarn\/|(^|\/)patches\/.+\.patch$/,
+    /(^|\/)(package\.json|npm-shrinkwrap\.json|pnpm-workspace\.yaml|(deno|jsr|bower)\.jsonc?)$/,
   ],
   support: [
-    /(^|\/)node_modules(\/|$)|(^|\/)\.(husky|changeset|yarn)\//,
-    /(^|\/)(package(-lock)?\.json|npm-shrinkwrap\.json|pnpm-(lock|workspace)\.yaml)$/,
-    /(^|\/)(yarn\.lock|bun\.lockb?|bunfig\.toml)$/,
-    /(^|\/)([tj]sconfig[^/]*|deno|biome|turbo|nx|lerna|stryker\.conf(ig)?)\.json[c5]?$/,
-    /(^|\/)(vitest|jest|playwright|cypress|karma|ava)\.(config|conf|setup|workspace)(\.\w+)+$/,
-    /(^|\/)(vite|babel|eslint|prettier)\.(config|conf|setup|workspace)(\.\w+)+$/,
-    /(^|\/)(webpack|rollup|rolldown|tsup|tsdown|build)\.config\.[cm]?[jt]s$/,
-    /(^|\/)(commitlint|stylelint|stryker)\.config\.[cm]?[jt]s$/,
+    /(^|\/)\.(husky|changeset)\/|(^|\/)bunfig\.toml$|\.(stories|bench)\.[cm]?[jt]sx?$/,
+    /(^|\/)([tj]sconfig[^/]*|biome|turbo|nx|lerna|knip|typedoc|angular)\.json[c5]?$/,
+    /(^|\/)(vitest|jest|playwright|cypress|karma|ava|wdio)\.(config|conf|setup|workspace)(\.\w+)+$/,
+    /(^|\/)(vite|babel|eslint|prettier|stryker)\.(config|conf|setup|workspace)(\.\w+)+$/,
+    /(^|\/)(webpack|rollup|rolldown|tsup|tsdown|build|metro|postcss)\.config\.[\w.]+$/,
+    /(^|\/)(commitlint|stylelint|lint-staged|tailwind|svelte|astro|knip)\.config\.\w+$/,
+    /(^|\/)([Gg]runtfile|gulpfile)\.\w+$/,
   ],
   unrelatedToRunner: [
     /(^|\/)\.(husky|changeset|yarn)\//,
@@ -104,7 +115,11 @@ const syntax: Syntax = {
   isDirective: (file, comment) =>
     /@jsx\w*\s|[@#]__[A-Z_]+__|\bwebpack[A-Z]\w+:|@vite-ignore/.test(textOf(file, comment)),
   endedByLineBreak: /^(?:yield|throw)$/,
-  isOptionalToken: (token, parent) => token === ";" && parent.name !== "ForSpec",
+  isOptionalToken: (token, { name }) =>
+    (token === ";" && name !== "ForSpec") || (/^[()]$/.test(token) && name === "ParamList"),
+  // Parentheses end an optional chain.
+  needsParentheses: (file, node) => textOf(file, node).includes("?."),
+  hasAlternativeQuotes: true,
 };
 
 const mutation: MutationRules = {
@@ -202,6 +217,19 @@ const effects: EffectRules = {
   exitCalls: /^(?:process\.exit|assert[\w.]*|invariant)\(/,
 };
 
+const tests: TestSyntax = {
+  declaration: new RegExp(
+    String.raw`^[ \t]*(?:await )?(?:t\.)?[xf]?(?:it|test|specify|(?<group>describe|suite|context))` +
+      String.raw`(?:\.\w+(?:\(.{0,200}?\))?){0,3}\(\s*(?<quote>["'\x60])(?<title>.*?)(?<!\\)\k<quote>`,
+    "gm",
+  ),
+  skips:
+    /^\s*(?:await )?(?:x|[\w.]*\.(?:skip|todo)\b)|\b(?:skip|todo): *(?:true|["'\x60])|\{\s*(?:\w+\.skip\(|return;)/,
+  expectsFailure: /^\s*[\w.]*\.(?:fails?|failing)\b/,
+  focuses:
+    /\b(?:it|test|specify|describe|suite|context)\.only\b|^\s*f(?:it|describe)\(|\bonly: *true/m,
+};
+
 export const javascript: Language = {
   extensions: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
   files,
@@ -209,6 +237,7 @@ export const javascript: Language = {
   testFilesCommand,
   setupAction,
   setupSteps,
+  tests,
   sandbox: {
     withoutResultCaches: () => ({ TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" }),
     caches: /^\.(?:nyc_output|turbo|nx|parcel-cache|stryker-tmp)$/,

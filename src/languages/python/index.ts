@@ -28,11 +28,13 @@ const REQUIREMENTS_FILE = /(^|\/)[^/]*(requirements|constraints)[^/]*\.(txt|in)$
 
 const files: FilePatterns = {
   tests: [/(^|\/)(spec\/.+|test_[^/]+|tests?)\.py$|_test\.py$/],
-  support: [
-    /(^|\/)(pyproject\.toml|setup\.(py|cfg)|MANIFEST\.in|Pipfile(\.lock)?|(poetry|uv|pdm)\.lock)$/,
-    /(^|\/)((tox|pytest|mypy)\.ini|(conftest|noxfile)\.py|(ruff|pytest)\.toml|\.flake8)$/,
-    /(^|\/)requirements\/[^/]+\.(txt|in)$/,
+  dependencies: [
+    /(^|\/)(pyproject\.toml|setup\.cfg|Pipfile|requirements\/[^/]+\.(txt|in))$|^setup\.py$/,
     REQUIREMENTS_FILE,
+  ],
+  support: [
+    /(^|\/)((tox|pytest|mypy)\.ini|(conftest|noxfile)\.py|(ruff|pytest|hatch)\.toml)$/,
+    /(^|\/)(MANIFEST\.in|py\.typed|pylintrc|pyrightconfig\.json)$/,
   ],
   unrelatedToRunner: [REQUIREMENTS_FILE, /(^|\/)(requirements\/[^/]+|\.?(ruff|mypy)[^/]*)$/],
   ignored: [
@@ -140,6 +142,10 @@ const syntax: Syntax = {
     startsWith(file, comment, /^#!|coding[:=]/) && /^.*\n?.*$/.test(file.text.slice(0, comment.to)),
   // The arrow belongs to the return type after it.
   isOptionalToken: (token) => token === "->" || token === "\\",
+  // `a < b < c` is not `(a < b) < c`.
+  needsParentheses: (_, node) =>
+    [node.parent, partsOf(node)[1]].every((one) => one?.getChild("CompareOp")),
+  hasAlternativeQuotes: true,
 };
 
 /** `__all__` and the like, code for a script or another version, and overloads, which are types. */
@@ -260,6 +266,12 @@ export const python: Language = {
   setupAction,
   setupSteps,
   testDeclaration: /\bdef /,
+  tests: {
+    declaration: /^[ \t]*(?:(?:async )?def|(?<group>class)) (?<title>test\w*|\w*Test\w*)/gm,
+    skips:
+      /@[\w.]*\b(?:skip|xfail|expectedFailure)\b|:\s*\n\s*(?:[\w.]+\.skip(?:Test)?\(|return\b)/,
+    expectsFailure: /\b(?:xfail|expectedFailure)\b/,
+  },
   inlineTests: doctests,
   sandbox,
   syntax,

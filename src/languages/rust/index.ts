@@ -23,10 +23,8 @@ import { inlineTests, isTestItem } from "./inline-tests.ts";
 
 const files: FilePatterns = {
   tests: [/_test\.rs$|(^|\/)tests?\.rs$/],
-  support: [
-    /(^|\/)(Cargo\.(toml|lock)|rust-toolchain(\.toml)?|(rustfmt|clippy|deny)\.toml)$/,
-    /(^|\/)\.cargo\//,
-  ],
+  dependencies: [/(^|\/)(Cargo\.toml|rust-toolchain(\.toml)?)$/],
+  support: [/(^|\/)((rustfmt|clippy|deny|Cross)\.toml$|\.cargo\/)/],
   unrelatedToRunner: [/(^|\/)\.?(rustfmt|clippy)[^/]*$/],
   manifest: {
     name: "Cargo.toml",
@@ -196,6 +194,11 @@ export const rust: Language = {
   // A doc example is named after its file and its item.
   testTitle: /^\S+\.rs - .*?(\w+)(?:<[^:]*>)?$/,
   testDeclaration: /\bfn /,
+  tests: {
+    declaration: /^[ \t]*(?:pub )?(?:async )?fn (?<title>\w+)/gm,
+    attribute: /#\[(?:\w+::)*(?:rs)?test\b/,
+    skips: /#\[(?:ignore\b|cfg\(any\(\)\))|\{\s*return\b/,
+  },
   inlineTests,
   sandbox,
   syntax,

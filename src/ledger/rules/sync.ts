@@ -5,9 +5,10 @@ import { findTask, type PlanChange, type Task, type Work } from "../work.ts";
 import { isLower } from "./risk.ts";
 
 export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Config): Rules {
-  // Ledgers that have no `source` key must compare equal to a config that does not use it.
-  const { source, ...others } = paths;
-  return { tdd, maxReviewRounds, docsDir, riskPaths, paths: source.length > 0 ? paths : others };
+  // A ledger that lacks one of these keys must compare equal to a config that does not use it.
+  const { source, only, ...others } = paths;
+  const used = { ...(source.length > 0 && { source }), ...(only.length > 0 && { only }) };
+  return { tdd, maxReviewRounds, docsDir, riskPaths, paths: { ...others, ...used } };
 }
 
 /** The frozen rules, plus whatever the config has made stricter. File kinds follow the config. */

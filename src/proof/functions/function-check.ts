@@ -44,7 +44,11 @@ export async function findFunctions(
   { isDeclaredSource }: ProjectSettings,
 ): Promise<{ checks: FunctionCheck[]; unparsed: [Target, FunctionResult][] }> {
   const code = versions.changes.filter(
-    (change) => change.kind === "source" && !versions.isTest(change) && isCode(change.path),
+    (change) =>
+      change.kind === "source" &&
+      !change.isGenerated &&
+      !versions.isTest(change) &&
+      isCode(change.path),
   );
   const product = code.filter(({ path }) => isDeclaredSource(path) || !looksLikeTestHelper(path));
   const source = product.length > 0 ? product : code;

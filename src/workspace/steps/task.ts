@@ -1,11 +1,16 @@
+import { join } from "node:path";
 import { Refusal, UsageError } from "../../errors.ts";
+import { peekText } from "../../fs/read.ts";
 import { isMerging } from "../../git/refs.ts";
+import { layoutHash } from "../../languages/comments.ts";
+import { isCode } from "../../languages/file-kinds.ts";
 import { dependencyGap, previewClose } from "../../ledger/rules/closing.ts";
 import { isOpen, type Task, type Work } from "../../ledger/work.ts";
+import type { Content } from "../../model/fingerprint.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { openTaskOf, refuseDrift, type Session, taskOf } from "../session.ts";
 import { record } from "../store/record.ts";
-import { readTree } from "../tree.ts";
+import { readTree, type WorkingTree } from "../tree.ts";
 import { type CheckpointGaps, FIX_THE_GAPS } from "./next.ts";
 
 /** Closes a task and claims its files. If evidence is missing, the refusal is recorded instead. */
@@ -39,13 +44,25 @@ export async function closeTask(
       ...(await checkpoints(project, current, tree, { at: "done", task: closing })),
     ];
     if (gaps.length === 0) {
-      return { drafts: [{ type: "done", task: id, claims }], after: tree.works };
+      const layouts = layoutsOf(project.root, claims, tree);
+      return { drafts: [{ type: "done", task: id, claims, layouts }], after: tree.works };
     }
     const scrubbed = gaps.map((gap) => redactorFor(project.root).prose(gap));
     return { drafts: [{ type: "refused", task: id, gaps: scrubbed }] };
   });
   if (gaps.length > 0) throw refusal("evidence-missing", gaps);
   return work;
+}
+
+/** Lets the gate tell a formatter's run from new code, if these versions are never committed. */
+function layoutsOf(root: string, claims: Content, { snapshot }: WorkingTree): Content | undefined {
+  const claimed = new Set(claims.map(([path]) => path));
+  const layouts = snapshot.changes
+    .filter(
+      ({ path, kind, after }) => claimed.has(path) && kind !== "support" && after && isCode(path),
+    )
+    .map(({ path }): Content[number] => [path, layoutHash(path, peekText(join(root, path)) ?? "")]);
+  return layouts.length > 0 ? layouts : undefined;
 }
 
 export async function reopenTask(session: Session, { id }: Task, why?: string): Promise<Work> {

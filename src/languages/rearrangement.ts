@@ -1,0 +1,139 @@
+// Changes that no test could fail without, since they only move, rename or delete code.
+
+import type { SyntaxNode } from "@lezer/common";
+import type { ParsedFile } from "./language.ts";
+import { isInert, normalizedSource } from "./parse.ts";
+import { childrenOf, textOf } from "./tree.ts";
+
+/** A file before and after a change. A missing file is an empty one. */
+export type Edited = [old: ParsedFile, now: ParsedFile];
+
+const IMPORT = /^(?:Import\w+|(?:Use|Package)Declaration|PackageClause|ModItem)$/;
+const IMPORT_TEXT = /^(?:export (?:\*|\{)|(?:const|var|let) [^=]+= require\([^()]*\)[.\w]*;?$)/;
+/** CommonJS lists a file's exports in one statement. */
+const EXPORT_LIST = /^(?:module\.exports = \{[\w\s,]*\};?$|__all__ =)/;
+
+/** What these files' change amounts to, in words, if it gives a test nothing new to notice. */
+export function rearrangementOf(files: Edited[]): string | undefined {
+  if (renamesOnly(files)) return "it only renames what it declares";
+  const [old, now] = [0, 1].map((side) =>
+    files.flatMap((pair) => statementsOf(pair[side] as ParsedFile)),
+  ) as [Statement[], Statement[]];
+  const left = new Map<string, Statement[]>();
+  for (const one of old) left.get(one.form)?.push(one) ?? left.set(one.form, [one]);
+  let moves = false;
+  for (const [index, one] of now.entries()) {
+    const origin = left.get(one.form)?.shift();
+    if (!origin) return undefined;
+    moves ||= origin.path !== one.path || (one.isDeclaration && origin !== old[index]);
+    one.origin = origin;
+  }
+  // Other statements act when they run, so they must all stay, and in their order.
+  const emptied = new Set(files.filter(([, file]) => file.text === "").map(([{ path }]) => path));
+  const gone = [...left.values()].flat();
+  if (gone.some(({ isDeclaration, path }) => !isDeclaration && !emptied.has(path)))
+    return undefined;
+  const acting = now.filter(({ isDeclaration }) => !isDeclaration);
+  const isReordered = acting.some((one, index) => {
+    const before = acting[index - 1];
+    return before?.path === one.path && (before.origin?.order ?? 0) > (one.origin?.order ?? 0);
+  });
+  if (isReordered) return undefined;
+  // If a name is still in use, something else now answers to it.
+  const words = new Set(now.flatMap(({ form }) => form.match(/[\w$]+/g) ?? []));
+  if (gone.some(({ name, path }) => name !== "" && !emptied.has(path) && words.has(name)))
+    return undefined;
+  if (gone.length > 0) return moves ? "it only moves and deletes code" : "it only deletes code";
+  return moves ? "it only moves code" : undefined;
+}
+
+interface Statement {
+  path: string;
+  form: string;
+  name: string;
+  isDeclaration: boolean;
+  order: number;
+  origin?: Statement;
+}
+
+function statementsOf(file: ParsedFile): Statement[] {
+  const { declaredName } = file.language.syntax;
+  const isWiring = (node: SyntaxNode) => {
+    const text = textOf(file, node);
+    // An import that names nothing is there for what it does.
+    if (/^import\s+(?:_\s+)?["']/.test(text) && node.name === "ImportDeclaration") return false;
+    return (
+      (IMPORT.test(node.name) && !text.includes("fn ")) ||
+      IMPORT_TEXT.test(text) ||
+      EXPORT_LIST.test(text)
+    );
+  };
+  return childrenOf(file.top)
+    .filter((node) => !isInert(file, node) && !isWiring(node) && /\w/.test(textOf(file, node)))
+    .map((outer) => {
+      const isExport =
+        outer.name === "ExportDeclaration" && outer.lastChild?.name.endsWith("Declaration");
+      const node = isExport ? (outer.lastChild as SyntaxNode) : outer;
+      const name = declaredName(file, node);
+      const isMethod = /^(?:MethodDecl|ImplItem)$/.test(node.name) || name === "init";
+      const runsCode =
+        /^(?:VariableDeclaration|AssignStatement)$/.test(node.name) &&
+        /^[^>]*\w\(/.test(textOf(file, node));
+      const form = normalizedSource({ ...file, top: node });
+      return {
+        path: file.path,
+        form,
+        name,
+        isDeclaration: name !== "" && !isMethod && !runsCode,
+        order: node.from,
+      };
+    });
+}
+
+/** Whether each changed name is one that these files declare, and has one new name that is free. */
+function renamesOnly(files: Edited[]): boolean {
+  const renamed = new Map<string, string>();
+  const [oldNames, newNames, declared] = [new Set<string>(), new Set<string>(), new Set<string>()];
+  for (const [oldFile, newFile] of files) {
+    const [old, now] = [oldFile, newFile].map(namesOf) as [Names, Names];
+    if (old.rest !== now.rest) return false;
+    for (const [index, { name, node }] of old.names.entries()) {
+      const next = now.names[index]?.name as string;
+      if ((renamed.get(name) ?? next) !== next) return false;
+      renamed.set(name, next);
+      oldNames.add(name);
+      newNames.add(next);
+      if (isLocal(oldFile, node)) declared.add(name);
+    }
+  }
+  const changed = [...renamed].filter(([name, next]) => name !== next);
+  const isSafe = ([name, next]: [string, string]) => declared.has(name) && !oldNames.has(next);
+  return changed.length > 0 && newNames.size === oldNames.size && changed.every(isSafe);
+}
+
+/** The name of a field or a method is often data, or part of an interface, so it does not count. */
+function isLocal(file: ParsedFile, node: SyntaxNode): boolean {
+  const { effects, syntax } = file.language;
+  const isTopFunction = node.parent?.parent?.type.isTop && syntax.isFunction(node.parent);
+  return (
+    (isTopFunction || effects.declares(file, node)) &&
+    !/Property|Field/.test(node.name + node.parent?.name)
+  );
+}
+
+interface Names {
+  names: { name: string; node: SyntaxNode }[];
+  /** The normalized source, with the same word for each of them. */
+  rest: string;
+}
+
+function namesOf(file: ParsedFile): Names {
+  const names: Names["names"] = [];
+  const rest = normalizedSource(file, (node) => {
+    const isName =
+      file.language.effects.identifiers.test(node.name) && !/Property|Field/.test(node.name);
+    if (isName) names.push({ name: textOf(file, node), node });
+    return isName;
+  });
+  return { names, rest };
+}
