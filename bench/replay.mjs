@@ -1,37 +1,36 @@
-// Replays a repository's real commits as one-task pull requests, and counts the gate's verdicts:
-// once as they were written, and once without their new assertions. docs/proof.md has the method.
+// Replays a repository's real commits as pull requests with no ledger, and counts the gate's
+// verdicts: as they were written, and without their new assertions. docs/proof.md has the method.
 import { existsSync, mkdirSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { Scenario, scratchFolder } from "../examples/scenario.mjs";
-import { addedLines, describeCommit, recordCommit } from "./replay/record.mjs";
+import { addedLines, describeCommit } from "./replay/commits.mjs";
+import { removeAssertions } from "./replay/remove-assertions.mjs";
+import { printSummary } from "./replay/summary.mjs";
 import { truthOf } from "./replay/truth.mjs";
 
-const USAGE = `usage: node bench/replay.mjs <repository> --verify "<command>" [options]
+const USAGE = `usage: node bench/replay.mjs <repository> --suite "<command>" [options]
 
-  --verify   each task's Verify command; {tests} is replaced by the commit's test files
-  --suite    the full suite. With it, each status is compared with plain mutants, one per run
+  --suite    the command that runs all tests
   --commits  how many commits to replay (default: 30)
+  --release  a range such as v1.0..v1.1, to replay as one change; may be repeated
+  --only     "real" or "hollow": replay commits only as written, or only without assertions
   --setup    a command that runs once in the clone, to install what the tests need
-  --keep     the folder to work in; a later run there reuses the recorded pull requests
-  --copy     run the gate in a copy, instead of in place`;
-const VARIANTS = { real: "as written", hollow: "assertions removed" };
-
-const PROOF_RULES = ["mutants-survived", "untested-code", "weak-proof", "not-checked"];
+  --keep     the folder to work in; a later run there reuses the slow answers`;
+/** The gate made these runs before it checked functions, so they are not counted. */
+const USUAL_RUN = /, on the (?:new|old) code: |^sp: The suite, (?:with|under) the base's/;
+const DID_NOT_RUN = /^The suite, |^This change could not/;
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: {
-    verify: text,
-    suite: text,
-    setup: text,
-    keep: text,
+    ...{ suite: text, setup: text, keep: text, only: text },
     commits: { ...text, default: "30" },
-    copy: { type: "boolean" },
+    release: { ...text, multiple: true, default: [] },
   },
 });
-if (positionals.length !== 1 || !values.verify || !(values.commits > 0)) {
+if (positionals.length !== 1 || !values.suite || !(values.commits >= 0)) {
   console.error(USAGE);
   process.exit(2);
 }
@@ -44,53 +43,35 @@ if (!existsSync(repo.dir)) {
   repo.git("tag", "replay-tip");
   if (values.setup) repo.run("sh", ["-c", values.setup], { stdio: "inherit" });
 }
-const recorded = existsSync(folder.path("recorded.json"))
-  ? JSON.parse(folder.read("recorded.json"))
-  : {};
+const known = existsSync(folder.path("known.json")) ? JSON.parse(folder.read("known.json")) : {};
 const rows = [];
-let skipped = 0;
 
-for (const commit of repo
-  .git("rev-list", "--min-parents=1", "--max-parents=1", "--abbrev-commit", "replay-tip")
-  .split("\n")) {
-  if (rows.filter(({ variant }) => variant === "real").length >= Number(values.commits)) break;
-  const change = describeCommit(repo, commit);
-  if (!change) continue;
-  for (const variant of Object.keys(VARIANTS)) {
-    const [base, branch] = [`base/${commit}`, `${variant}/${commit}`];
-    if (!(branch in recorded)) {
-      recorded[branch] =
-        recordCommit(repo, change, {
-          base,
-          branch,
-          verify: values.verify,
-          suite: values.suite,
-          withoutAssertions: variant === "hollow",
-        }) ?? null;
-      folder.write({ "recorded.json": JSON.stringify(recorded) });
-    }
-    if (recorded[branch] === null) {
-      console.error(`${branch}: left out, as its tests do not pass here`);
-      skipped += Number(variant === "real");
-      break;
-    }
-    repo.git("switch", "-qf", branch);
-    const flags = ["--base", base, "--json", ...(values.copy ? [] : ["--in-place"])];
-    const { stdout, stderr } = repo.sp("gate", ...flags);
-    const { tasks, findings, functions } = JSON.parse(stdout);
+/** Runs the gate on what is checked out. Returns false if the suite does not pass there. */
+async function replay(variant, range) {
+  const name = `${variant} ${range.commit}`;
+  if (known[name] === "left out") return false;
+  const startedAt = Date.now();
+  const flags = ["--base", range.base, "--test-cmd", values.suite, "--json", "--in-place"];
+  const { stdout, stderr } = repo.sp("gate", ...flags, "--unconfined");
+  const ms = Date.now() - startedAt;
+  if (!stdout) throw new Error(`${name}: ${stderr}`);
+  const { tasks, findings, functions, runs: controls } = JSON.parse(stdout);
+  const passes = !findings.some(({ message }) => DID_NOT_RUN.test(message)) && tasks.length > 0;
+  if (passes) {
     const [blocks, warnings] = ["block", "warn"].map((level) =>
       findings.flatMap((finding) => (finding.level === level ? finding.rule : [])),
     );
-    const runs = stderr.match(/^sp: (?:Changed functions|.*, (?:mutant|checking))/gm)?.length ?? 0;
-    const context = { base, suite: values.suite, added: (path) => addedLines(repo, commit, path) };
-    for (const one of variant === "real" && values.suite ? functions : []) {
-      one.truth = await truthOf(repo, context, one);
-    }
+    const runs = stderr
+      .split("\n")
+      .filter((line) => /^sp: .*: /.test(line) && !USUAL_RUN.test(line));
+    const limited = { ...range, timeoutSeconds: 10 + controls[0].ms / 200 };
+    for (const one of variant === "hollow" ? [] : functions)
+      one.truth = await truthOf(repo, limited, values.suite, one, known);
     const [{ proof, proofNote }] = tasks;
+    const { commit } = range;
     rows.push({
       commit,
       variant,
-      ...recorded[branch],
       proof,
       proofNote,
       blocks,
@@ -98,50 +79,42 @@ for (const commit of repo
       findings,
       functions,
       runs,
+      ms,
     });
-    const result = `${proof} [${[...blocks, ...warnings]}] ${proofNote.slice(0, 120)}`;
-    console.error(`${branch}: old code ${recorded[branch].old}; ${runs} more runs; ${result}`);
-    folder.write({ "results.json": JSON.stringify(rows, null, 1) });
+    console.error(`${name}: ${runs.length} more runs; ${proof} [${[...blocks, ...warnings]}]`);
+  } else {
+    known[name] = "left out";
+    console.error(`${name}: left out, as the suite does not pass here`);
   }
+  folder.write({ "results.json": JSON.stringify(rows), "known.json": JSON.stringify(known) });
+  return passes;
 }
 
-const count = (all, matches) => all.filter(matches).length;
-const isWarned = ({ blocks, warnings }) =>
-  blocks.length === 0 && warnings.some((rule) => PROOF_RULES.includes(rule));
-console.table(
-  Object.fromEntries(
-    Object.entries(VARIANTS).map(([name, title]) => {
-      const all = rows.filter(({ variant }) => variant === name);
-      const failing = all.filter(({ old }) => old !== "passed");
-      return [
-        title,
-        {
-          commits: all.length,
-          proven: count(all, ({ proof }) => proof === "proven"),
-          exempt: count(all, ({ proof }) => proof === "exempt"),
-          warned: count(all, isWarned),
-          "passes-without-change": count(all, ({ blocks }) =>
-            blocks.includes("passes-without-change"),
-          ),
-          "mutants-survived": count(all, ({ blocks }) => blocks.includes("mutants-survived")),
-          "untested-code": count(all, ({ blocks }) => blocks.includes("untested-code")),
-          blocked: count(all, ({ blocks }) => blocks.length > 0),
-          "fail on old code": failing.length,
-          "of those, proven": count(failing, ({ proof }) => proof === "proven"),
-          "at most 6 more runs": count(all, ({ runs }) => runs <= 6),
-        },
-      ];
-    }),
-  ),
+const checkOut = (commit) => repo.git("switch", "-qf", "--detach", commit);
+const commits = repo.git(
+  "rev-list",
+  "--min-parents=1",
+  "--max-parents=1",
+  "--abbrev-commit",
+  "replay-tip",
 );
-const compared = rows.flatMap(({ functions }) => functions).filter(({ truth }) => truth);
-const TRUTHS = ["tested", "untested", "unknown"];
-const rowOf = (status) =>
-  TRUTHS.map((truth) => [
-    `truly ${truth}`,
-    count(compared, (one) => one.status === status && one.truth === truth),
-  ]);
-const STATUSES = ["tested", "unasserted", "unreached", "not-checked"];
-console.table(Object.fromEntries(STATUSES.map((one) => [one, Object.fromEntries(rowOf(one))])));
-console.log(`${skipped} left out, as their tests do not pass here.`);
+let left = Number(values.commits);
+for (const commit of commits.split("\n")) {
+  if (left === 0) break;
+  const change = describeCommit(repo, commit);
+  if (!change || known[`real ${commit}`] === "left out") continue;
+  checkOut(commit);
+  if (values.only !== "hollow" && !(await replay("real", change))) continue;
+  left--;
+  if (values.only === "real") continue;
+  for (const path of change.tests)
+    repo.write({ [path]: removeAssertions(path, repo.read(path), addedLines(repo, change, path)) });
+  repo.git("commit", "-qa", "--allow-empty", "-m", "Remove the new assertions");
+  await replay("hollow", change);
+}
+for (const [base, commit] of values.release.map((range) => range.split(".."))) {
+  checkOut(commit);
+  await replay("release", { base, commit });
+}
+printSummary(rows);
 console.log(`Every finding is in ${folder.path("results.json")}`);

@@ -1,5 +1,6 @@
 // Removes the assertions from the tests that a commit added or edited. They still call the code.
 import { parser as go } from "@lezer/go";
+import { parser as java } from "@lezer/java";
 import { parser as js } from "@lezer/javascript";
 import { parser as python } from "@lezer/python";
 import { parser as rust } from "@lezer/rust";
@@ -96,10 +97,24 @@ def _unheard(*args, **kwargs):
       text
         .replace(/\bfn \w+\(\)[^{]*\{/, (opening) => opening + SILENT_MACROS)
         .replace(/\b\w+::assert\w*!/g, "stringify!")
+        // A project's own helpers and macros.
+        .replace(/\bassert_(?!eq!|ne!)\w+!?\(([^;]*)\);/g, "let _ = ($1);")
         .replace(
           /#\[should_panic.*([^{]*\{)([\s\S]*)\}$/,
           "$1 let _ = std::panic::catch_unwind(|| {$2}); }",
         ),
+    after: "",
+  },
+  {
+    files: /\.java$/,
+    parser: java,
+    isTest: (node, text) => node.name === "MethodDeclaration" && /@\w*Test\b/.test(text),
+    neutral: /./,
+    strip: (text) =>
+      text.replace(
+        /(\bvoid \w+\([^)]*\)[^{]*\{)([\s\S]*)\}$/,
+        "$1 try {$2} catch (AssertionError ignored) {} }",
+      ),
     after: "",
   },
 ];

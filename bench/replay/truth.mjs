@@ -1,50 +1,65 @@
 // The slow answer for each changed function: every mutant as a plain edit, one per run of the
 // suite.
+import { createHash } from "node:crypto";
 import { writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { build } from "rolldown";
 import { ENV, scratchFolder } from "../../examples/scenario.mjs";
+import { addedLines } from "./commits.mjs";
+
+/** The gate tries 8 for each function. */
+const MAX_MUTANTS = 20;
 
 const folder = scratchFolder();
 const [input, outfile] = [join(folder, "entry.mjs"), join(folder, "sp.cjs")];
-const modules = ["languages/functions", "languages/mutants", "languages/parse", "runner/run"];
-const paths = modules.map((name) => join(import.meta.dirname, "../../src", `${name}.ts`));
+const modules = ["functions", "mutants", "parse", "../runner/run"];
+const paths = modules.map((name) => join(import.meta.dirname, "../../src/languages", `${name}.ts`));
 writeFileSync(input, paths.map((path) => `export * from ${JSON.stringify(path)};`).join(""));
 const output = { file: outfile, format: "cjs", codeSplitting: false };
 await build({ input, platform: "node", output });
-const { changedFunctions, mutantsOf, mutate, parse, runCommand } = createRequire(outfile)(outfile);
+const sp = createRequire(outfile)(outfile);
 
-/** "tested", "untested", or "unknown" if it has no mutant that runs, or one only crashes a test. */
-export async function truthOf(repo, { base, suite, added }, { path, line, name }) {
-  const text = repo.read(path);
-  const file = await parse(path, text);
-  if (!file) return "unknown";
-  const lines = new Set(added(path));
-  const all = changedFunctions(file, lines, new Set());
-  const fn = all.find((one) => one.line === line && one.name === name);
-  if (!fn) return "unknown";
-  const texts = mutantsOf(file, new Set(fn.changed.keys())).map((one) => mutate([one]).get(path));
-  const oldFile = await parse(path, repo.run("git", ["show", `${base}:${path}`]).stdout);
-  const everyLine = new Set(oldFile.text.split("\n").map((_, index) => index + 1));
-  const [old, another] = changedFunctions(oldFile, everyLine, new Set()).filter(
-    (one) => one.name === name && !one.node.type.isTop,
-  );
-  if (old && !another) {
-    const oldText = oldFile.text.slice(old.node.from, old.node.to);
-    texts.push(text.slice(0, fn.node.from) + oldText + text.slice(fn.node.to));
-  }
+/** Each broken version of a function's file: one for each mutant, and one with it put back. */
+async function versionsOf(repo, range, { path, line, name }) {
+  const file = await sp.parse(path, repo.read(path));
+  const lines = new Set(addedLines(repo, range, path));
+  const all = file ? sp.changedFunctions(file, lines, new Set()) : [];
+  const fn = all.findLast((one) => one.line <= line && one.name === name);
+  if (!fn) return [];
+  const mutants = sp.inOrder(sp.mutantsOf(file, new Set(fn.changed.keys())), () => 0);
+  const texts = mutants.slice(0, MAX_MUTANTS).map((one) => sp.mutate([one]).get(path));
+  const oldFile = await sp.parse(path, repo.run("git", ["show", `${range.base}:${path}`]).stdout);
+  const [old, another] = sp.formsOf(oldFile).filter((one) => one.name === name);
+  if (!old || another) return texts;
+  const putBack = file.text.slice(0, fn.node.from) + old.text + file.text.slice(fn.node.to);
+  return texts.toSpliced(2, 0, putBack);
+}
+
+/**
+ * "tested" if a test fails an assertion on some version, "untested" if the suite passes on all that
+ * compile, "crashes" if it fails in other ways, and "unknown" if none compiles. `known` has the
+ * outcomes of earlier runs, and gets the new ones.
+ */
+export async function truthOf(repo, range, suite, fn, known) {
+  const original = repo.read(fn.path);
   const outcomes = [];
-  for (const mutated of texts) {
-    repo.write({ [path]: mutated });
-    const env = { ...ENV, PYTHONDONTWRITEBYTECODE: "1" };
-    const limits = { timeoutSeconds: 60, memoryLimitMb: 2048 };
-    const { reading } = await runCommand({ command: suite, cwd: repo.dir, env, ...limits });
-    repo.write({ [path]: text });
-    const { failed, outcome } = reading.unredacted;
-    if (failed.some(({ cause }) => cause === "assertion")) return "tested";
-    outcomes.push(outcome);
+  for (const text of await versionsOf(repo, range, fn)) {
+    const key = createHash("sha1").update(`${range.commit}${fn.path}${text}`).digest("hex");
+    if (!known[key]) {
+      repo.write({ [fn.path]: text });
+      const env = { ...ENV, PYTHONDONTWRITEBYTECODE: "1" };
+      const limits = { timeoutSeconds: range.timeoutSeconds, memoryLimitMb: 2048 };
+      const { reading } = await sp.runCommand({ command: suite, cwd: repo.dir, env, ...limits });
+      repo.write({ [fn.path]: original });
+      const asserts = reading.unredacted.failed.some(({ cause }) => cause === "assertion");
+      const isCompiled = /\.(?:go|rs|java)$/.test(fn.path);
+      const didNotCompile = isCompiled && ["did-not-load", "unknown"].includes(reading.outcome);
+      known[key] = asserts ? "tested" : didNotCompile ? "unknown" : reading.outcome;
+    }
+    if (known[key] === "tested") return "tested";
+    if (known[key] !== "unknown") outcomes.push(known[key]);
   }
-  const crashed = outcomes.some((outcome) => ["failed", "timed-out"].includes(outcome));
-  return outcomes.includes("passed") && !crashed ? "untested" : "unknown";
+  if (outcomes.length === 0) return "unknown";
+  return outcomes.every((outcome) => outcome === "passed") ? "untested" : "crashes";
 }

@@ -13,12 +13,14 @@ export interface Flags {
   defer?: string;
   enforce?: "on" | "off";
   expect?: "fail" | "pass";
+  files?: true;
   findings?: string;
   fixed?: true;
   force?: true;
   github?: true;
   inPlace?: true;
   json?: true;
+  last?: number;
   match?: string;
   note?: string;
   out?: string;

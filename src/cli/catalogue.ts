@@ -13,6 +13,12 @@ export interface CommandSpec {
 
 export const CATALOGUE: CommandSpec[] = [
   {
+    name: "audit",
+    help: "show what the gate would have said about the last merged changes",
+    flags: ["last", "testCmd", "json", "unconfined"],
+    load: () => import("./commands/audit.ts"),
+  },
+  {
     name: "init",
     help: "set up sp in this folder",
     flags: ["preset", "enforce", "github", "action", "agent", "remove"],
@@ -28,7 +34,7 @@ export const CATALOGUE: CommandSpec[] = [
   {
     name: "doctor",
     help: "check the set-up, and say how to fix it",
-    flags: ["json"],
+    flags: ["files", "json"],
     load: () => import("./commands/doctor.ts"),
   },
   {

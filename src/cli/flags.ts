@@ -47,6 +47,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     help: "fail before the change, pass after it",
     choices: ["fail", "pass"],
   },
+  files: { usage: "--files", help: "show which files count as source, tests and so on" },
   findings: {
     usage: "--findings <file>",
     help: "JSON: [{severity, issue, file, line}] or {verdict, findings}; - for stdin",
@@ -59,6 +60,11 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     help: "swap files in this checkout and put them back, instead of using a copy",
   },
   json: { usage: "--json", help: "print JSON" },
+  last: {
+    usage: "--last <count>",
+    help: "how many changes to judge (default: 20)",
+    number: "whole",
+  },
   match: {
     usage: "--match <text>",
     help: "text that the output must contain, such as the test's name",

@@ -66,6 +66,14 @@ export function warn(message: string): void {
   write(STDERR, `sp: ${sanitize(message.replace(/\n(?!- | {2}|\n)/g, "\nsp: "))}\n`);
 }
 
+/** On a terminal each line of progress replaces the last, and an empty one clears it. */
+export function showProgress(line: string): void {
+  if (isatty(STDERR)) {
+    const width = Math.max(20, process.stderr.columns - 1);
+    write(STDERR, `\r\x1b[K${sanitize(escapeControls(line)).slice(0, width)}`);
+  } else if (line !== "") warn(line);
+}
+
 /** Passes on bytes that are not sp's own, such as a command's output or a diff, unchanged. */
 export function relay(to: "stdout" | "stderr", bytes: string | Buffer): void {
   write(to === "stdout" ? STDOUT : STDERR, bytes);

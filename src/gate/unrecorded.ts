@@ -137,7 +137,7 @@ async function whyNothingToProve(versions: Versions, tree: Tree, source: string[
 
 /** The reason in a line `Test-first: no - <why>`. An example in a template does not count. */
 function testFirstReason({ head, description }: Context): string | null {
-  const visible = description.replace(/<!--[^]*?(?:-->|$)|^```[^]*?^```|^.*\[ \].*/gm, "");
+  const visible = description.replace(/<!--[\s\S]*?(?:-->|$)|^```[\s\S]*?^```|^.*\[ \].*/gm, "");
   const texts = [visible, ...commitMessages(head.repo, head.mergeBase, head.commit)];
   const reasons = texts.flatMap((text) => [...text.matchAll(TEST_FIRST_LINE)]);
   const given = reasons.map(([, why = ""]) => why.replace(/[\s*_`]+$/, ""));

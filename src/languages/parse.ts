@@ -88,7 +88,8 @@ function withUsualQuotes(file: ParsedFile, node: SyntaxNode): string {
   const text = textOf(file, node);
   const [, prefix, , inside] = /^([bfu]?)(["'])(?!\2\2)(.*)\2$/.exec(text) ?? [];
   if (!file.language.syntax.hasAlternativeQuotes || inside === undefined) return text;
-  return `${prefix}"${inside.replace(/\\(.)/g, (escaped, next) => (/["']/.test(next) ? next : escaped))}"`;
+  const plain = inside.replace(/\\(.)/g, (escaped, next) => (/["']/.test(next) ? next : escaped));
+  return `${prefix}"${plain}"`;
 }
 
 /** In Python, `a[1,]` has a tuple for its key. In JavaScript, `[,]` has a hole. */

@@ -1,5 +1,6 @@
 import { withoutResultCaches } from "../languages/installed.ts";
 import { listOf } from "../text.ts";
+import { compareWithBase } from "./base-failures.ts";
 import { checkTarget, resultFor } from "./check-target.ts";
 import { findDoubt } from "./doubts.ts";
 import { checkFunctions } from "./functions/check-functions.ts";
@@ -10,6 +11,10 @@ import { SandboxPool } from "./sandbox/pool.ts";
 import { auditSuite } from "./suite-audit.ts";
 import { TestRunner } from "./test-runner.ts";
 import { Versions } from "./versions.ts";
+import { testsTouchedBy } from "./written.ts";
+
+/** More tests than this seldom fail by chance in one run. */
+const FEW_FAILURES = 3;
 
 /** Runs the commands, and finds out whether each target's tests notice its change. */
 export async function prove(
@@ -24,6 +29,7 @@ export async function prove(
   return SandboxPool.with(checkout, { ...settings, env }, async (pool) => {
     const runner = new TestRunner(pool, request, checkout.root);
     const testFiles = targets.flatMap(({ tests }) => tests.slice(0, 3).map(({ path }) => path));
+    const versions = await Versions.of(checkout.repo, checkout.changes, pool.first.root);
     const controls = await runner.runControls(
       commands.map((command) => ({
         command,
@@ -31,21 +37,21 @@ export async function prove(
         // Many runners print the files that they load, though not the tests that pass.
         watchFor: project.suites.includes(command) ? testFiles : [],
       })),
+      (failure) => compareWithBase(pool, versions, checkout, failure),
     );
-    const reports = commands.map(
-      (command, index): CommandReport => ({
-        command,
-        control: controls[index] as RunResult,
+    const reports = controls.map(
+      (control, index): CommandReport => ({
+        command: commands[index] as string,
+        ...control,
         targets: [],
       }),
     );
     const byCommand = new Map(reports.map((report) => [report.command, report]));
     const reportOf = ({ command }: Target) => byCommand.get(command) as CommandReport;
-    const versions = await Versions.of(checkout.repo, checkout.changes, pool.first.root);
     const provable = targets.filter((target) => shouldProve(target, reportOf(target).control));
     const oldSource = provable.length > 0 ? await versions.oldSource() : new Map();
     const oldCode = new OldCodeRunner(runner, versions, oldSource, project);
-    await runOldCode(oldCode, provable, [...new Set(provable.map(reportOf))]);
+    await runOldCode(oldCode, versions, provable, [...new Set(provable.map(reportOf))]);
     const { functions } = request;
     const checked = targets.filter((one) => functions?.shouldCheck(one, reportOf(one).control));
     const withReports = new Map(checked.map((target) => [target, reportOf(target)]));
@@ -79,12 +85,13 @@ export async function prove(
         await auditSuite({ ...suite, control: report.control, runner, versions }),
       );
     }
-    return reports;
+    return reports.map((one) => ({ ...one, flaky: runner.flakyIn(one.command) }));
   });
 }
 
 async function runOldCode(
   oldCode: OldCodeRunner,
+  versions: Versions,
   targets: Target[],
   reports: CommandReport[],
 ): Promise<void> {
@@ -93,6 +100,16 @@ async function runOldCode(
       const { command, control } = report;
       const label = `${labelOf(targets, command)}, on the old code`;
       report.old = await oldCode.run(oldCode.usual, command, control, label);
+      // A test that the change did not write may have failed by chance.
+      const { failed } = report.old;
+      const isWritten = failed.length > 0 ? await testsTouchedBy(versions) : () => true;
+      const hasNewTests = versions.changes.some(
+        (change) => versions.isTest(change) && change.after,
+      );
+      const isDoubtful =
+        failed.length <= FEW_FAILURES &&
+        (failed.length > 0 ? !failed.some(({ name }) => isWritten(name)) : !hasNewTests);
+      if (isDoubtful) report.old = await oldCode.confirm(command, control, label);
     }),
   );
 }

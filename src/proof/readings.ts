@@ -18,6 +18,11 @@ const RUNNER_SETTINGS = /(^|\/)\.?(vitest|jest|playwright|cypress|karma|ava|moch
 const without = (swap: Swap, paths: string[]): Swap =>
   new Map([...swap].filter(([path]) => !paths.includes(path)));
 
+/** The old code may be slower, since that is what some changes are for, but not without end. */
+function jobFor(command: string, control: RunResult, label: string) {
+  return { command, label, timeoutSeconds: 60 + control.ms / 50 };
+}
+
 /** Runs commands on the old code. */
 export class OldCodeRunner {
   /** The usual reading: the source is put back, except for what looks like a test helper. */
@@ -41,8 +46,12 @@ export class OldCodeRunner {
   }
 
   run(swap: Swap, command: string, control: RunResult, label: string): Promise<RunResult> {
-    // The old code may be slower, since that is what some changes are for, but not without end.
-    return this.runner.run({ swap }, { command, label, timeoutSeconds: 60 + control.ms / 50 });
+    return this.runner.run({ swap }, jobFor(command, control, label));
+  }
+
+  /** The usual run, without what failed only the first time. */
+  confirm(command: string, control: RunResult, label: string): Promise<RunResult> {
+    return this.runner.confirm({ swap: this.usual }, jobFor(command, control, label));
   }
 
   /** Runs nothing unless the target's tests passed on the usual reading. */

@@ -140,17 +140,51 @@ export const BaseConfigResult = z.object({
 });
 export type BaseConfigResult = z.infer<typeof BaseConfigResult>;
 
+/** What the base branch has to do with a command's failure. */
+export const BaseResult = z.object({
+  failsToo: z.boolean(),
+  /** The tests that fail there in the same way, and that the change did not touch. */
+  failing: texts,
+  /** Whether nothing else fails. */
+  explainsAll: z.boolean(),
+  /** Changed files that say what is installed. With any, the base's run shows nothing. */
+  installed: texts,
+  /** How many tests passed there. */
+  passed: z.nullable(z.int()),
+});
+export type BaseResult = z.infer<typeof BaseResult>;
+
+/** The suite's run with the tests as the base has them. */
+export const BaseTestsResult = z.object({
+  files: texts,
+  run: RunResult,
+  /**
+   * Set if those tests expect what the new code no longer does. It has the names that are known.
+   */
+  changed: z.optional(texts),
+  /** The titles of tests that were deleted or skipped, while the code that they test stays. */
+  removed: texts,
+  /** How many fewer tests pass now, by the runner's counts. */
+  fewer: z.int(),
+  /** A file that now marks some tests as the only ones to run. */
+  focusedIn: z.optional(z.string()),
+});
+
 /** All that was found with one command. The lists of several shards can simply be joined. */
 export const CommandReport = z.object({
   command: z.string(),
-  /** On the code as it is. */
+  /** On the code as it is. Failures that are flaky, or that the base has too, are left out. */
   control: RunResult,
   /** On the old code. */
   old: z.optional(RunResult),
   targets: z.array(TargetResult),
   baseConfig: z.optional(BaseConfigResult),
-  /** With the tests as the base has them. */
-  baseTests: z.optional(z.object({ files: texts, run: RunResult })),
+  baseTests: z.optional(BaseTestsResult),
+  /** For the suite, the titles of the tests that the changed files switch off. */
+  skippedTitles: z.optional(texts),
+  /** Set if it failed and then passed on the same code. It has the names that are known. */
+  flaky: z.optional(texts),
+  base: z.optional(BaseResult),
 });
 export type CommandReport = z.infer<typeof CommandReport>;
 

@@ -2,6 +2,7 @@ import { basename } from "node:path";
 import { listTracked } from "../git/checkout.ts";
 import { languageOf } from "../languages/index.ts";
 import { Lines } from "../runner/lines.ts";
+import { runBaseTests } from "./base-tests.ts";
 import type { ProofRequest } from "./request.ts";
 import {
   type BaseConfigResult,
@@ -14,7 +15,7 @@ import { baseRunnerConfig } from "./runner-config.ts";
 import type { Swap } from "./sandbox/file-swap.ts";
 import { type TestRunner, withSyntaxErrors } from "./test-runner.ts";
 import type { Versions } from "./versions.ts";
-import { mentions, readWritten, titleOf } from "./written.ts";
+import { testsTouchedBy } from "./written.ts";
 
 /** The most test files that are checked, one by one, for having been left out. */
 const MAX_SUSPECTS = 5;
@@ -32,16 +33,12 @@ interface Audit extends NonNullable<ProofRequest["suite"]> {
 /** Runs the suite as the base would: under its runner configuration, and with its tests. */
 export async function auditSuite(
   audit: Audit,
-): Promise<Pick<CommandReport, "baseConfig" | "baseTests">> {
+): Promise<Pick<CommandReport, "baseConfig" | "baseTests" | "skippedTitles">> {
   const { runner, versions, command, control } = audit;
   const config = await baseRunnerConfig(versions);
   const found = config.size > 0 ? { baseConfig: await runUnderBaseConfig(audit, config) } : {};
-  const changesSource = versions.changes.some(({ kind }) => kind === "source");
-  if (control.outcome !== "passed" || !changesSource) return found;
-  const { swap, edited } = await versions.oldTests();
-  if (edited.length === 0) return found;
-  const run = await runner.run({ swap }, { command, label: "The suite, with the base's tests" });
-  return { ...found, baseTests: { files: edited.slice(0, MAX_NAMES), run } };
+  if (control.outcome !== "passed") return found;
+  return { ...found, ...(await runBaseTests(runner, versions, command, control)) };
 }
 
 async function runUnderBaseConfig(audit: Audit, swap: Swap): Promise<BaseConfigResult> {
@@ -69,12 +66,7 @@ async function runUnderBaseConfig(audit: Audit, swap: Swap): Promise<BaseConfigR
 /** The failed tests to which the change added no line. */
 async function uneditedFailures(versions: Versions, run: RunResult): Promise<string[]> {
   if (run.inBuild || run.failed.length === 0) return [];
-  const whole = { found: null, left: "", isShared: false };
-  const files = versions.changes.map(({ path }) => ({ path, ...whole }));
-  const { added } = await readWritten(versions, files);
-  const newFiles = versions.changes.filter((change) => versions.isTest(change) && !change.before);
-  const isEdited = (name: string) =>
-    mentions(added, titleOf(name)) || newFiles.some(({ path }) => name.includes(path));
+  const isEdited = await testsTouchedBy(versions);
   return run.failed.map(({ name }) => name).filter((name) => !isEdited(name));
 }
 

@@ -1,6 +1,8 @@
+import type { RawReading } from "../model/run.ts";
 import { type Redactor, redactorFor } from "../redaction/redactor.ts";
+import { isWorthRepeating, repeat, withoutFailures } from "./excused-failures.ts";
 import { ownTestsOf, type ProofRequest } from "./request.ts";
-import { hasPassed, MAX_NAMES, type RunResult } from "./results.ts";
+import { type BaseResult, type CommandReport, MAX_NAMES, type RunResult } from "./results.ts";
 import type { Job, JobResult, SandboxPool } from "./sandbox/pool.ts";
 import { UNCHANGED, type Variant } from "./sandbox/sandbox.ts";
 import { VaryingNames } from "./varying-names.ts";
@@ -23,6 +25,9 @@ export function withSyntaxErrors(paths: string[]): Variant["swap"] {
   return new Map(paths.map((path) => [path, text]));
 }
 
+type ControlResult = Pick<CommandReport, "control" | "base">;
+type BaseComparer = (failure: { command: string; reading: RawReading }) => Promise<BaseResult>;
+
 /** Runs each command at most once on each version of the code, and reads what its tests did. */
 export class TestRunner {
   readonly pool: SandboxPool;
@@ -31,6 +36,10 @@ export class TestRunner {
   private readonly ownTests: ReadonlySet<string>;
   private readonly results = new Map<string, Promise<RunResult>>();
   private readonly controls = new Map<string, JobResult>();
+  private readonly unconfirmed = new Map<string, JobResult>();
+  private readonly flaky = new Map<string, string[]>();
+  /** The failures that are flaky, or that the base has too. */
+  private readonly excused = new Set<string>();
   private readonly varyingNames: VaryingNames;
 
   constructor(pool: SandboxPool, request: ProofRequest, root: string) {
@@ -48,22 +57,81 @@ export class TestRunner {
   }
 
   run(variant: Variant, job: Job): Promise<RunResult> {
-    const key = this.pool.keyOf(variant) + job.command;
+    const key = this.keyOf(variant, job);
     const result = this.results.get(key) ?? this.runAndRead(variant, job);
     this.results.set(key, result);
     return result;
   }
 
+  /** Before a failure is blamed on the code, this rules out its other causes. */
+  async runControls(jobs: Job[], onBase: BaseComparer): Promise<ControlResult[]> {
+    const runAll = () => Promise.all(jobs.map((job) => this.start(UNCHANGED, job)));
+    let runs = await runAll();
+    // One cause is the way in which a copy borrows folders.
+    const isSuspect = ({ reading, inBuild, found }: JobResult) =>
+      (inBuild || reading.outcome !== "passed") && found.some((text) => DENIED.includes(text));
+    if (runs.some(isSuspect) && this.pool.stopBorrowing()) runs = await runAll();
+    const controls: ControlResult[] = [];
+    for (const [index, job] of jobs.entries()) {
+      let last = await this.repeatFailed(UNCHANGED, job, runs[index] as JobResult);
+      const failure = {
+        command: job.command,
+        reading: withoutFailures(last.reading, this.excused),
+      };
+      const base =
+        !last.inBuild && isWorthRepeating(failure.reading) ? await onBase(failure) : undefined;
+      // A target's own test fails on the base because the target is missing there.
+      if (base?.failing.some((name) => this.ownTests.has(name)))
+        Object.assign(base, { failing: [], explainsAll: false, failsToo: false });
+      for (const name of base?.failing ?? []) this.excused.add(name);
+      if (base?.explainsAll && base.failing.length === 0)
+        last = { ...last, reading: { ...last.reading, outcome: "passed" } };
+      this.controls.set(job.command, last);
+      const control = this.read(last, job.command);
+      this.results.set(this.keyOf(UNCHANGED, job), Promise.resolve(control));
+      controls.push({ control, base: base && { ...base, failing: this.redacted(base.failing) } });
+    }
+    return controls;
+  }
+
   /**
-   * Before a failure is blamed on the code, this rules out the way that the copy borrows folders.
+   * Runs a command that failed once more. A test that now passes counts for nothing from here on.
    */
-  async runControls(jobs: Job[]): Promise<RunResult[]> {
-    const runAll = () => Promise.all(jobs.map((job) => this.run(UNCHANGED, job)));
-    const controls = await runAll();
-    const isSuspect = controls.some((control) => !hasPassed(control) && control.wasDenied);
-    if (!isSuspect || !this.pool.stopBorrowing()) return controls;
-    this.results.clear();
-    return runAll();
+  async confirm(variant: Variant, job: Job): Promise<RunResult> {
+    const key = this.keyOf(variant, job);
+    const first = this.unconfirmed.get(key);
+    if (first && this.unconfirmed.delete(key)) {
+      const confirmed = this.repeatFailed(variant, job, first);
+      this.results.set(
+        key,
+        confirmed.then((last) => this.read(last, job.command)),
+      );
+    }
+    return this.run(variant, job);
+  }
+
+  /** Undefined unless the command failed and then passed. */
+  flakyIn(command: string): string[] | undefined {
+    const names = this.flaky.get(command);
+    return names && this.redacted(names);
+  }
+
+  private async repeatFailed(variant: Variant, job: Job, first: JobResult): Promise<JobResult> {
+    if (first.inBuild || !isWorthRepeating(withoutFailures(first.reading, this.excused)))
+      return first;
+    const again = { ...job, label: `${job.label}, once more` };
+    const { last, flaky } = await repeat(first, () => this.start(variant, again));
+    if (flaky) this.flaky.set(job.command, [...(this.flaky.get(job.command) ?? []), ...flaky]);
+    for (const name of flaky ?? []) this.excused.add(name);
+    return last;
+  }
+
+  private redacted(names: string[]): string[] {
+    return names.slice(0, MAX_NAMES).map((name) => this.redactor.output(name));
+  }
+
+  private keyOf(variant: Variant, { command }: Job): string {
+    return this.pool.keyOf(variant) + command;
   }
 
   /** A command's control run, unredacted, if it was run here. */
@@ -79,17 +147,22 @@ export class TestRunner {
 
   /** Runs the command even if it has run on this version before. */
   async runAndRead(variant: Variant, job: Job): Promise<RunResult> {
-    const watchFor = [ASSERTED, ...CRASHED, ...DENIED, ...(job.watchFor ?? [])];
-    const result = await this.pool.run(variant, { ...job, watchFor });
+    const result = await this.start(variant, job);
     if (variant === UNCHANGED) this.controls.set(job.command, result);
+    else if (!variant.isMutant) this.unconfirmed.set(this.keyOf(variant, job), result);
     return this.read(result, job.command);
+  }
+
+  private start(variant: Variant, job: Job): Promise<JobResult> {
+    const watchFor = [ASSERTED, ...CRASHED, ...DENIED, ...(job.watchFor ?? [])];
+    return this.pool.run(variant, { ...job, watchFor });
   }
 
   private read(result: JobResult, command: string): RunResult {
     const { ms, found, tail, inBuild, sandbox } = result;
     const isControl = this.controls.get(command) === result;
     const reading = this.varyingNames.resolve(command, isControl, (all) =>
-      this.redactor.reading(result.reading, {
+      this.redactor.reading(withoutFailures(result.reading, this.excused), {
         recorded: this.ownTests,
         onlyMatching: all ? undefined : [],
       }),

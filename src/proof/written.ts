@@ -60,6 +60,18 @@ export async function readWritten(versions: Versions, files: TargetFile[]): Prom
   return written;
 }
 
+/**
+ * Returns a test for whether the change added a line to the test of that name, or added its file.
+ */
+export async function testsTouchedBy(versions: Versions): Promise<(name: string) => boolean> {
+  const whole = { found: null, left: "", isShared: false };
+  const files = versions.changes.map(({ path }) => ({ path, ...whole }));
+  const { added } = await readWritten(versions, files);
+  const newFiles = versions.changes.filter((change) => versions.isTest(change) && !change.before);
+  return (name) =>
+    mentions(added, titleOf(name)) || newFiles.some(({ path }) => name.includes(path));
+}
+
 async function inlineTestLines(path: string, text: string): Promise<TestLines[]> {
   const inlineTests = languageOf(path)?.inlineTests;
   const file = inlineTests?.hint.test(text) && (await parse(path, text));

@@ -1,6 +1,7 @@
 import { checkHosts } from "../../agents/checks.ts";
 import { examine, type NamedCheck } from "../../doctor/examine.ts";
 import { checkWorkflows } from "../../github/checks.ts";
+import { renderFileKinds } from "../../report/file-kinds.ts";
 import { plural } from "../../text.ts";
 import type { Run } from "../call.ts";
 import { paint, say, sayJson } from "../output.ts";
@@ -10,6 +11,7 @@ const STATUS_WIDTH = 6;
 const NAME_WIDTH = 12;
 
 export const run: Run = async ({ cwd, flags }) => {
+  if (flags.files) return showFiles(cwd, flags.json);
   const checks = await examine(cwd, { checkHosts, checkWorkflows });
   const failures = checks.filter(({ status }) => status === "fail").length;
   const warnings = checks.filter(({ status }) => status === "warn").length;
@@ -18,6 +20,14 @@ export const run: Run = async ({ cwd, flags }) => {
   else say([...checks.map(formatRow), "", total].join("\n"));
   return failures === 0 ? 0 : 1;
 };
+
+async function showFiles(cwd: string, asJson = false): Promise<0> {
+  const { filesByKind } = await import("../../doctor/files.ts");
+  const files = filesByKind(cwd);
+  if (asJson) sayJson(files);
+  else say(renderFileKinds(files));
+  return 0;
+}
 
 function formatRow({ name, status, message, fix }: NamedCheck): string {
   const label = paint(COLOURS[status], status.padEnd(STATUS_WIDTH)) + name.padEnd(NAME_WIDTH);

@@ -3,10 +3,10 @@ import { reportPath } from "../../fs/layout.ts";
 import { roborevGaps, unclaimedChanges } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { writeReport } from "../../report/work-file.ts";
-import { listOf } from "../../text.ts";
+import { listOf, quotedList } from "../../text.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import { openResumable } from "../../workspace/session.ts";
-import { finishWork, suiteOf } from "../../workspace/steps/finish.ts";
+import { finishWork, type SuiteFailureJudge, suiteOf } from "../../workspace/steps/finish.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
 import { paint, say, sayLine, warn } from "../output.ts";
@@ -17,7 +17,22 @@ export const run: Run = async (call) => {
   const { root, repo } = session.project;
   const override = call.command ? typedCommand(call.command, suiteOf(session)) : undefined;
   const runner = terminalRunner(root, call.flags);
-  const { work, tree, result } = await finishWork(session, override, runner, roborevGaps);
+  const judgeFailure: SuiteFailureJudge = async (...failure) => {
+    const { suiteFailureJudge } = await import("../../gate/suite-failure.ts");
+    return suiteFailureJudge(session.project, { onProgress: warn, onNotice: warn })(...failure);
+  };
+  const { work, tree, result, flaky } = await finishWork(
+    session,
+    override,
+    runner,
+    roborevGaps,
+    judgeFailure,
+  );
+  if (flaky) warn(`${quotedList(flaky) || "the suite"} failed and then passed, so it is flaky`);
+  if (result.baseFailing) {
+    const what = quotedList(result.baseFailing) || "the suite";
+    warn(`${what} already fails on the base branch. The gate warns about that, and does not block`);
+  }
   if (!work.finished) {
     throw new Refusal(
       "suite-failed",

@@ -41,7 +41,8 @@ const BLAMES = ["passes-without-change", "mutants-survived", "untested-code"];
 export function qualify(check: TaskCheck, report: CommandReport | undefined, judgement: Judgement) {
   const result = report?.targets.find(({ key }) => key === check.target.key);
   const read = withReadings(judgement, result?.readings);
-  const qualified = withSkips(check, report, withDoubt(check, read, result?.doubt));
+  const doubted = withDoubt(check, read, result?.doubt);
+  const qualified = withRedBase(check, report, withSkips(check, report, doubted));
   if (!check.isAbandoned) return qualified;
   return { ...qualified, findings: qualified.findings.map((one) => forAbandoned(check, one)) };
 }
@@ -94,6 +95,28 @@ function withSkips(check: TaskCheck, report: CommandReport | undefined, judgemen
   return skipped.which === "some"
     ? { ...judgement, findings: [...findings, skipped.warning] }
     : judgement;
+}
+
+/** Some runners stop at a failure, so on a failing base the task's tests may never have run. */
+function withRedBase(
+  check: TaskCheck,
+  report: CommandReport | undefined,
+  judgement: Judgement,
+): Judgement {
+  const { base, control } = report ?? {};
+  const ranMore = (control?.counts?.passed ?? 0) > (base?.passed ?? Infinity);
+  const isBlamed = judgement.findings.some(
+    ({ rule, level }) => level === "block" && BLAMES.includes(rule),
+  );
+  if (!base?.explainsAll || !isBlamed || ranMore || check.target.tests.length === 0)
+    return judgement;
+  const proofNote = "its tests may not have run, since other tests fail on the base branch too";
+  const warning: Finding = {
+    ...{ rule: "not-checked", level: "warn", work: check.work, task: check.id },
+    message: `${nameOf(check)}'s proof could not be checked: ${proofNote}`,
+    fix: "Run the gate again when the base branch is fixed",
+  };
+  return { proof: "not-checked", proofNote, findings: [warning] };
 }
 
 /** The task is judged for as long as it is the last to have changed one of its files. */

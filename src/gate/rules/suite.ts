@@ -6,6 +6,8 @@ import { listOf, quotedList } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 import { proposedSuite, type RunPlan } from "../plan.ts";
 import { controlProblem } from "./control.ts";
+import { aboutBase, judgeExcused } from "./excused.ts";
+import { judgeBaseTests, judgeSkippedReds } from "./old-tests.ts";
 
 type SuiteFacts = Pick<Facts, "base" | "config" | "proposed" | "tree" | "checkout">;
 type Reports = ReadonlyMap<string, CommandReport>;
@@ -16,11 +18,13 @@ export function judgeSuites(facts: SuiteFacts, plan: RunPlan, results: Reports):
   const main = results.get(plan.suites[0] as string);
   return [
     ...plan.suites.filter(isPlanned).flatMap((command) => failedSuite(facts, command, results)),
+    ...judgeExcused(facts.base.name, [...results.values()]),
     ...(main && !plan.controlOnly
       ? [
           ...facts.tree.works.flatMap((work) => finishWithoutTests(facts, work, main, results)),
           ...hiddenTests(facts, main, results),
-          ...changedTests(facts, main),
+          ...judgeBaseTests(facts.base.name, main),
+          ...judgeSkippedReds(plan.checks, main),
         ]
       : []),
   ];
@@ -58,7 +62,7 @@ function failedSuite(facts: SuiteFacts, command: string, results: Reports): Find
     {
       ...problem,
       level: isHarmless ? "warn" : "block",
-      message: `The suite, \`${command}\`, ${problem.message}`,
+      message: `The suite, \`${command}\`, ${problem.message}${aboutBase(facts.base.name, result)}`,
     },
   ];
 }
@@ -133,25 +137,4 @@ function hiddenTests(
     run.asserts && !canFail ? "block" : "warn",
     `tests that it did not edit fail ${under}: ${quotedList(passing)}`,
   );
-}
-
-function changedTests({ base }: SuiteFacts, { command, baseTests }: CommandReport): Finding[] {
-  if (!baseTests || !["failed", "did-not-load", "unknown"].includes(baseTests.run.outcome))
-    return [];
-  const { files, run } = baseTests;
-  const names = run.failed.length > 0 ? `: ${quotedList(run.failed.map(({ name }) => name))}` : "";
-  return [
-    {
-      rule: "old-tests-changed",
-      level: "warn",
-      message:
-        `This change edits or deletes tests in ${listOf(files)}, and as ${base.name} has them ` +
-        `they fail on the new source${names}`,
-      fix:
-        `Decide whether the old behaviour was meant to change; \`${command}\` with ` +
-        `${base.name}'s tests shows it`,
-      path: files[0],
-      details: run.why,
-    },
-  ];
 }

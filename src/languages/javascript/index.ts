@@ -219,12 +219,16 @@ const effects: EffectRules = {
 
 const tests: TestSyntax = {
   declaration: new RegExp(
-    String.raw`^[ \t]*(?:await )?(?:t\.)?[xf]?(?:it|test|specify|(?<group>describe|suite|context))` +
-      String.raw`(?:\.\w+(?:\(.{0,200}?\))?){0,3}\(\s*(?<quote>["'\x60])(?<title>.*?)(?<!\\)\k<quote>`,
+    String.raw`^[ \t]*(?:await )?(?:t\.)?[xf]?` +
+      "(?:it|test|specify|(?<group>describe|suite|context))" +
+      String.raw`(?:\.\w+(?:\(.{0,200}?\))?){0,3}` +
+      String.raw`\(\s*(?<quote>["'\x60])(?<title>.*?)(?<!\\)\k<quote>`,
     "gm",
   ),
-  skips:
-    /^\s*(?:await )?(?:x|[\w.]*\.(?:skip|todo)\b)|\b(?:skip|todo): *(?:true|["'\x60])|\{\s*(?:\w+\.skip\(|return;)/,
+  skips: new RegExp(
+    String.raw`^\s*(?:await )?(?:x|[\w.]*\.(?:skip|todo)\b)|` +
+      String.raw`\b(?:skip|todo): *(?:true|["'\x60])|\{\s*(?:\w+\.skip\(|return;)`,
+  ),
   expectsFailure: /^\s*[\w.]*\.(?:fails?|failing)\b/,
   focuses:
     /\b(?:it|test|specify|describe|suite|context)\.only\b|^\s*f(?:it|describe)\(|\bonly: *true/m,

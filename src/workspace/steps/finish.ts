@@ -2,14 +2,25 @@ import { Refusal, UsageError } from "../../errors.ts";
 import { withWork } from "../../ledger/rules/closing.ts";
 import { verifyOf } from "../../ledger/rules/runs.ts";
 import { isOpen, type Work } from "../../ledger/work.ts";
+import { MAX_NAMES } from "../../model/limits.ts";
+import type { CommandResult } from "../../model/run.ts";
 import { portableCommand } from "../../redaction/commands.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { listOf } from "../../text.ts";
 import { refuseDrift, type Session, taskOf } from "../session.ts";
+import type { Snapshot } from "../snapshot.ts";
 import { record } from "../store/record.ts";
 import { readTree } from "../tree.ts";
 import { type CheckpointGaps, FIX_THE_GAPS } from "./next.ts";
 import { type RunVisibly, resultOf } from "./run-test.ts";
+
+/** Runs a failed suite again, and finds the failures that are not the work's doing. */
+export type SuiteFailureJudge = (
+  command: string,
+  first: CommandResult,
+  again: () => Promise<CommandResult>,
+  snapshot: Snapshot,
+) => Promise<{ last: CommandResult; flaky?: string[]; baseFailing?: string[] }>;
 
 /** The command that runs the full suite, or null if none is set. */
 export function suiteOf({ project, work }: Session): string | null {
@@ -23,6 +34,7 @@ export async function finishWork(
   override: string | undefined,
   run: RunVisibly,
   checkpoints: CheckpointGaps,
+  judgeFailure: SuiteFailureJudge,
 ) {
   const { project } = session;
   await refuseDrift(project, session.work);
@@ -44,15 +56,29 @@ export async function finishWork(
       'set one with `sp config testCommand "<command>"`',
     );
   }
-  const ran = await run(command, { log: `${session.work.id}-finish` });
-  const reading = redactorFor(project.root).reading(ran.reading, { onlyMatching: [] });
-  const result = { cmd: command, ...resultOf(ran, reading), planCommand: suite };
+  const runSuite = () => run(command, { log: `${session.work.id}-finish` });
+  const first = await runSuite();
+  const judged =
+    first.exit === 0
+      ? { last: first }
+      : await judgeFailure(command, first, runSuite, tree.snapshot);
+  const redactor = redactorFor(project.root);
+  const [flaky, baseFailing] = [judged.flaky, judged.baseFailing].map((names) =>
+    names?.slice(0, MAX_NAMES).map((name) => redactor.output(name)),
+  );
+  const reading = redactor.reading(judged.last.reading, { onlyMatching: [] });
+  const result = {
+    cmd: command,
+    ...resultOf(judged.last, reading),
+    planCommand: suite,
+    baseFailing,
+  };
   const work = await record(project, session, (current) => {
     // Another process may have reopened a task while the suite ran.
     refuseOpenTasks(current);
     return { drafts: [{ type: "finish", ...result }], after: tree.works };
   });
-  return { work, tree: withWork(tree, work), result };
+  return { work, tree: withWork(tree, work), result, flaky };
 }
 
 function refuseOpenTasks(work: Work): void {
