@@ -156,7 +156,7 @@ export class Story {
 
   /** roborev's part of the gate, with `blocks`: the distinct rules that block. */
   async gate(source = {}) {
-    const verdict = await checkRoborev(gather({ cwd: this.repo.dir }), source);
+    const verdict = await checkRoborev(await gather({ cwd: this.repo.dir }), source);
     const blocks = verdict.findings
       .filter(({ level }) => level === "block")
       .map(({ rule }) => rule);

@@ -12,10 +12,32 @@ describe("reading a review", () => {
   const document = (findings, more) => ({
     structured_output: { schema_version: 3, findings, ...more },
   });
-  const fixture = readFileSync(new URL("../fixtures/roborev/reviews.txt", import.meta.url), "utf8");
-  const cases = [...fixture.matchAll(/^=== (.*) ->(.*)\n([\s\S]*?)(?=^===|$(?![\s\S]))/gm)].map(
-    (found) => found.slice(1),
-  );
+  const samples = (name) =>
+    readFileSync(new URL(`../fixtures/roborev/${name}.txt`, import.meta.url), "utf8")
+      .split(/^=== /m)
+      .slice(1)
+      .map((sample) => /^(.*?)(?: ->(.*))?\n([\s\S]*)/.exec(sample).slice(1));
+  const cases = samples("reviews");
+  const blocks = (output, hasPassed) =>
+    severities({ output, verdict_bool: hasPassed }).some((one) => !/medium|low/.test(one));
+  const LOWS = [
+    "- **Severity**: Low\n- **Location**: src/r1.js:2\n- **Problem**: var leaks scope.\n",
+    "- Low: a typo in src/r1.js:2\n",
+  ];
+
+  test.each(samples("blocking"))("blocks, alone and beside a low finding: %s", (_, __, text) => {
+    const beside = LOWS.flatMap((low) =>
+      ["\n", "\n---\n\n"].flatMap((gap) => [text + gap + low, low + gap + text]),
+    );
+    expect(beside.filter((output) => !blocks(output, false))).toEqual([]);
+    expect(blocks(text, /^No issues/m.test(text))).toBe(true);
+  });
+
+  test.each(samples("harmless"))("does not block: %s", (_, verdict, output) => {
+    const { findings } = read({ output, verdict_bool: verdict.includes("P") });
+    expect(findings.filter(({ severity }) => !/medium|low/.test(severity))).toEqual([]);
+    expect(findings.length > 0).toBe(verdict.includes("F"));
+  });
 
   test.each(cases)("text: %s", (_, expected, output) => {
     for (const text of [output, output.replaceAll("\n", "\r\n")]) {

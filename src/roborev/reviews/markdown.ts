@@ -1,131 +1,153 @@
-import { parseLine, type ReviewLine, type ReviewSeverity } from "./labels.ts";
+import type { RoborevFinding } from "../../model/roborev.ts";
+import { PLACE, type ReviewLine } from "./labels.ts";
+import { type Passage, splitPassages } from "./passages.ts";
+import { isAlarming, looksLikeFinding, type Position } from "./unlabelled.ts";
+
+type Severity = RoborevFinding["severity"];
 
 interface MarkdownFinding {
-  severity: ReviewSeverity;
+  severity: Severity;
   problem: string;
   location?: string;
   fix?: string;
 }
 
-/** The lines of a review that belong to one severity label. */
-interface LabelledBlock {
-  severity: ReviewSeverity;
-  lines: string[];
-  /** It starts with a bare severity, so each list item below is a separate finding. */
-  isSection: boolean;
-  /** It has a "Severity: High" line. */
-  hasField: boolean;
+interface Block {
+  severity: Severity;
+  lines: ReviewLine[];
+  /** Where it stands, if it has no label and only looks like a finding. */
+  position?: Position;
 }
 
 const MAX_BLOCK_LINES = 60;
-const HORIZONTAL_RULE = /^\s*([-*_])\1{2,}\s*$/;
-const LEGEND_TITLE =
-  /^((severity|priority|rating) )?(legend|rubric|scale|key|definitions|levels)( used)?[:：]?$/i;
 const NO_FINDINGS = new RegExp(
-  String.raw`^\W*(?:0(?: (?:findings?|issues?))?|n/a|none(?: (?:found|identified|noted))?|` +
-    String.raw`no (?:[\w-]+ ){0,2}(?:issues?|findings?|problems?)` +
+  String.raw`^\W*(?:0(?: (?:findings?|issues?))?|n/a|no|none(?: (?:found|identified|noted))?|` +
+    String.raw`no (?:[\w-]+ ){0,2}(?:issues?|findings?|problems?|blockers?|concerns?)` +
     String.raw`(?: (?:were )?(?:found|identified|noted))?)\W*$`,
   "i",
 );
 /** What follows the label in "High: 2 findings" or "High: 2, Low: 1". */
 const COUNT = /^\d+(?:(?: (?:findings?|issues?))?\W*$|\W+(?:critical|high|medium|low)\b)/i;
-const FIELD = new RegExp(
-  "^(?:(?<location>location|files?|where)|" +
-    "(?<fix>(?:suggested |recommended )?fix|suggestion|recommendation)|" +
-    String.raw`problem|issue|description|impact|harm|why|details?|lines?)\s?[:：]\s*(?<value>.*)`,
+const FINDINGS_TITLE =
+  /^(?:\w+ )?(?:findings?|issues|problems|bugs|concerns|security)(?: found)?(?: \(\d+\))?:?$/i;
+const SUMMARY_TITLE = new RegExp(
+  "^(?:\\w+ )?(?:summary|overview|strengths|positives?|assessment|conclusion|verdict|" +
+    "verification|verified|recommendations|what(?:'s| is| looks| was| i| this| the) [\\w ]+)" +
+    "(?: of [\\w ]+| notes| observations)?(?:[:：]|$)",
   "i",
 );
-const PATH = /(?<![\w./-])(?:(?:[\w.@-]+\/)+[\w.-]+\.\w+(?::\d+)?|[\w.-]+\.\w+:\d+)/;
 
-/** Finds the findings in a Markdown review. When in doubt, a line counts as a finding. */
-export function parseMarkdownFindings(markdown: string): MarkdownFinding[] {
-  const blocks = splitBlocks(splitLines(markdown)).filter(
-    ({ lines }) => lines[0] !== undefined && !NO_FINDINGS.test(lines[0]),
+/**
+ * Finds the findings in a Markdown review. Text that looks like one and has no severity that sp
+ * knows gets the severity "unknown". `hasFailed` is roborev's verdict, which lowers the bar.
+ */
+export function parseMarkdownFindings(markdown: string, hasFailed = false): MarkdownFinding[] {
+  const isLabel = ({ label, text, headingLevel }: ReviewLine) =>
+    !label?.isVague || hasFailed || headingLevel > 0 || /:\d/.test(PLACE.exec(text)?.[0] ?? "");
+  const blocks = readBlocks(withTrailingLabels(splitPassages(markdown, isLabel)), hasFailed).filter(
+    (block) => !NO_FINDINGS.test(textsOf(block.lines)[0] ?? "(no description)"),
   );
-  const isCount = ({ lines }: LabelledBlock) => COUNT.test(lines[0] ?? "");
-  const described = new Set(blocks.flatMap((block) => (isCount(block) ? [] : block.severity)));
-  // "High: 2" usually repeats findings from elsewhere. If none was read, the count must block.
-  const isRedundant = (block: LabelledBlock) =>
-    isCount(block) && (described.has(block.severity) || block.lines[0]?.startsWith("0"));
-  return blocks.filter((block) => !isRedundant(block)).map(toFinding);
-}
-
-/** A horizontal rule becomes null. Fenced code is dropped, unless it wraps the whole review. */
-function splitLines(markdown: string): (ReviewLine | null)[] {
-  const unwrapped = /^```(?:markdown|md|text)?\r?\n([\s\S]*)\n```$/.exec(markdown.trim())?.[1];
-  const rows = (unwrapped ?? markdown).split(/\r?\n/);
-  const fences = rows.flatMap((row, index) => (/^\s*(?:```|~~~)[^`]*$/.test(row) ? index : []));
-  // Only pairs count: a fence that is never closed must not hide the rest of the review.
-  for (let index = 1; index < fences.length; index += 2)
-    rows.fill("", fences[index - 1], (fences[index] ?? 0) + 1);
-  return rows
-    .filter((row) => row.trim() !== "")
-    .map((row) => (HORIZONTAL_RULE.test(row) ? null : parseLine(row)));
-}
-
-function splitBlocks(lines: (ReviewLine | null)[]): LabelledBlock[] {
-  const blocks: LabelledBlock[] = [];
-  let block: LabelledBlock | undefined;
-  /** Inside a legend that defines the severities: those it has defined so far. */
-  let legend: Set<ReviewSeverity> | undefined;
-  /** Unlabelled lines, which belong to the next "Severity: High" line if one follows. */
-  let preceding: string[] = [];
-  const begin = (
-    severity: ReviewSeverity,
-    text: string[],
-    isSection: boolean,
-    hasField = false,
-  ) => {
-    block = { severity, lines: text.filter(Boolean), isSection, hasField };
-    blocks.push(block);
-    preceding = [];
+  const countIn = ({ lines }: Block) => COUNT.exec(textsOf(lines)[0] ?? "")?.[0];
+  const described = new Set(blocks.flatMap((block) => (countIn(block) ? [] : block.severity)));
+  const hasGraveLabel = blocks.some((block) => isGrave(block.severity) && !block.position);
+  const isRepeated = (block: Block) => {
+    const count = countIn(block);
+    // "High: 2" usually repeats findings from elsewhere. If none was read, the count must block.
+    if (count) return described.has(block.severity) || count.startsWith("0");
+    // So does a summary that says not to merge.
+    const isSummary = block.position === "intro" || block.position === "summary";
+    const hasPlace = block.lines.some(({ text }) => PLACE.test(text));
+    return isSummary && !hasPlace && hasGraveLabel;
   };
-  for (const line of lines) {
-    const label = line?.label;
-    const mayDefine = label?.rest && !label.isField;
-    if (legend && mayDefine && !legend.has(label.severity) && !PATH.test(label.rest)) {
-      legend.add(label.severity);
-      continue;
-    }
-    legend = line && LEGEND_TITLE.test(line.text) ? new Set() : undefined;
-    const section = block?.isSection ? block : undefined;
-    if (label?.isField && section?.severity === label.severity && !section.hasField) {
-      section.hasField = true;
-    } else if (label) {
-      const { severity, rest, isField } = label;
-      begin(severity, [...(isField ? preceding.slice(-3) : []), rest], !rest && !isField, isField);
-    } else if (line?.isHeading && section?.lines.length === 0) {
-      section.lines.push(line.text);
-    } else if (!line || line.isHeading || legend) {
-      block = undefined;
-      preceding = line && !/^(?:review )?(?:findings|issues)\b/i.test(line.text) ? [line.text] : [];
-    } else if (section && line.isItem && ![line.text, ...section.lines].some(startsWithField)) {
-      begin(section.severity, [line.text], true);
-    } else if (block) {
-      if (block.lines.length < MAX_BLOCK_LINES) block.lines.push(line.text);
-    } else if (line.isItem || startsWithField(line.text)) preceding.push(line.text);
+  return blocks
+    .filter((block) => !isRepeated(block))
+    .map(toFinding)
+    .map((one) => ({ ...one, problem: one.problem || one.fix || "(no description)" }));
+}
+
+/** A "Severity: Low" line that describes nothing itself belongs to the text above it. */
+function withTrailingLabels(passages: Passage[]): Passage[] {
+  const joined: Passage[] = [];
+  for (const passage of passages) {
+    const last = joined.at(-1);
+    const isBare = passage.label?.isField && !toFinding({ ...passage, severity: "low" }).problem;
+    if (isBare && last && !last.label && !passage.isAfterRule) {
+      last.lines.push(...passage.lines);
+      last.label = passage.label;
+    } else joined.push(passage);
   }
-  // A bare "Severity: High" is still a finding.
-  for (const { lines: text, hasField } of blocks)
-    if (hasField && text.length === 0) text.push("(no description)");
+  return joined;
+}
+
+function readBlocks(passages: Passage[], hasFailed: boolean): Block[] {
+  const blocks: Block[] = [];
+  let position: Position = "intro";
+  /** Under a bare severity such as "## High", each item or subheading is a finding. */
+  let section: { severity: Severity; level: number } | undefined;
+  /** The finding that the next passage may go on with. */
+  let last: Block | undefined;
+  for (const { first, label, isAfterRule, ...passage } of passages) {
+    const level = first.headingLevel;
+    const isTitle = !first.label && FINDINGS_TITLE.test(first.text);
+    const isSummary = !first.label && SUMMARY_TITLE.test(first.text);
+    const lines = isTitle || (isSummary && level > 0) ? passage.lines.slice(1) : passage.lines;
+    if (isTitle || isSummary || (level > 0 && level <= (section?.level ?? 0))) section = undefined;
+    if (isTitle || isSummary || isAfterRule || level > 0) last = undefined;
+    if (isTitle || isSummary) position = isTitle ? "findings" : "summary";
+    else if (level > 0 && position === "summary") position = "intro";
+
+    const isListed = first.isItem || first.field || level > 0;
+    const severity = label?.severity ?? (isListed ? section?.severity : undefined);
+    if (severity) {
+      if (first.label && !first.label.rest && !first.label.isField)
+        section = { severity, level: level || 7 };
+      else if (label && label.severity !== section?.severity) section = undefined;
+      // Only a label on the same line outweighs what a title says.
+      const isOutranked = !isGrave(severity) && !first.label && !first.field;
+      if (isOutranked && !isTitle && isAlarming([first], hasFailed))
+        blocks.push({ severity: "unknown", lines: [first], position: "findings" });
+      const isEmpty = textsOf(lines).length === 0 && !lines.some((one) => one.label?.isField);
+      last = isEmpty ? undefined : { severity, lines: [...lines] };
+      if (last) blocks.push(last);
+      position = "findings";
+    } else if (lines.length > 0) {
+      // An item is the next in a list, unless the finding above it is a section of its own.
+      const goesOn = last && !first.field && (!first.isItem || last.lines[0]?.headingLevel);
+      const around = {
+        position: goesOn ? ("after" as const) : position,
+        lastLocation: last && toFinding(last).location,
+        hasFailed,
+      };
+      if (last && goesOn && (isGrave(last.severity) || !looksLikeFinding(lines, around))) {
+        if (last.lines.length < MAX_BLOCK_LINES) last.lines.push(...lines);
+      } else if (looksLikeFinding(lines, around)) {
+        last = { severity: "unknown", lines: [...lines], position: around.position };
+        blocks.push(last);
+      }
+    }
+  }
   return blocks;
 }
 
-function startsWithField(text: string): boolean {
-  return FIELD.test(text);
+function isGrave(severity: Severity): boolean {
+  return severity !== "medium" && severity !== "low";
 }
 
-function toFinding({ severity, lines }: LabelledBlock): MarkdownFinding {
+function textsOf(lines: ReviewLine[]): string[] {
+  return lines.map(({ label, text }) => label?.rest ?? text).filter(Boolean);
+}
+
+function toFinding({ severity, lines }: Block): MarkdownFinding {
   const parts = { problem: [] as string[], location: [] as string[], fix: [] as string[] };
   let part = parts.problem;
   for (const line of lines) {
-    const field = FIELD.exec(line)?.groups;
-    if (field) part = field.location ? parts.location : field.fix ? parts.fix : parts.problem;
+    const field = line.label ? undefined : line.field;
+    if (field) part = parts[field.key === "detail" ? "problem" : field.key];
     else if (part === parts.location && part.length > 0) part = parts.problem;
-    const text = field?.value ?? line;
+    const text = field?.value ?? line.label?.rest ?? line.text;
     if (text) part.push(text);
   }
-  const problem = parts.problem.join(" ") || lines.join(" ");
-  const location = parts.location[0]?.replaceAll("`", "") ?? PATH.exec(problem)?.[0];
+  const problem = parts.problem.join(" ");
+  const location = parts.location[0]?.replaceAll("`", "") ?? PLACE.exec(problem)?.[0];
   return { severity, problem, location, fix: parts.fix.join(" ") || undefined };
 }

@@ -66,8 +66,12 @@ export function parseReview(
   const isBlank = structured
     ? structured.verdict === "unable_to_review"
     : BLANK.test(markdown) && raw === undefined;
-  const findings = structured ? structured.findings.map(fromJson) : parseMarkdownFindings(markdown);
   const passed = reply.verdict_bool == null ? job.verdict === "P" : Boolean(reply.verdict_bool);
+  // roborev fails a compact review for its wording alone.
+  const hasFailed = !passed && !(isCompact(job) && SAYS_CLEAN.test(markdown));
+  const findings: FindingText[] = structured
+    ? structured.findings.map(fromJson)
+    : parseMarkdownFindings(markdown, hasFailed);
   // A review without findings is clean only if roborev agrees. The exception is a compact review,
   // whose wording for a pass roborev does not recognize.
   const isClean = () => {
