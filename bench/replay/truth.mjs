@@ -27,7 +27,7 @@ async function versionsOf(repo, range, { path, line, name }) {
   const all = file ? sp.changedFunctions(file, lines, new Set()) : [];
   const fn = all.findLast((one) => one.line <= line && one.name === name);
   if (!fn) return [];
-  const mutants = sp.inOrder(sp.mutantsOf(file, new Set(fn.changed.keys())), () => 0);
+  const mutants = sp.inOrder(sp.mutantsOf(file, new Set(fn.changed.keys())));
   const texts = mutants.slice(0, MAX_MUTANTS).map((one) => sp.mutate([one]).get(path));
   const oldFile = await sp.parse(path, repo.run("git", ["show", `${range.base}:${path}`]).stdout);
   const [old, another] = sp.formsOf(oldFile).filter((one) => one.name === name);

@@ -1,6 +1,6 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { ParsedFile } from "./language.ts";
-import { inOrder, type Mutant, mutantsOf } from "./mutants.ts";
+import { combinable, combined, inOrder, type Mutant, mutantsOf } from "./mutants.ts";
 import { isInert, normalizedSource } from "./parse.ts";
 import { lineFinder, textOf } from "./tree.ts";
 
@@ -23,6 +23,8 @@ export interface ChangedFunction {
   statements: { line: number; node: SyntaxNode }[];
   /** The likeliest to be killed come first. */
   mutants: Mutant[];
+  /** As many of them as can be applied together, if that is several. */
+  allAtOnce?: Mutant;
 }
 
 /**
@@ -68,7 +70,9 @@ export function changedFunctions(
       ? topLines.some((line) => !oldForms.has(formOf(file, outermost(one.changed.get(line)))))
       : one.changed.size > 0 && !oldForms.has(formOf(file, one.node));
   return [top, ...all.values()].filter(isNew).map((one) => {
-    return { ...one, mutants: inOrder(one.mutants, () => 0).slice(0, MAX_MUTANTS) };
+    const mutants = inOrder(one.mutants).slice(0, MAX_MUTANTS);
+    const together = combinable(mutants);
+    return { ...one, mutants, allAtOnce: together.length > 1 ? combined(together) : undefined };
   });
 }
 

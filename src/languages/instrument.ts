@@ -97,7 +97,9 @@ export function instrument(
     // Two tasks may have changed different lines of the same function.
     const parts = inOrder.filter((other) => ids.ofFunction(other) === id);
     const copies = parts
-      .flatMap(({ mutants }) => (body.isSwitchable ? mutants : []))
+      .flatMap(({ mutants, allAtOnce = [] }) =>
+        body.isSwitchable ? mutants.concat(allAtOnce) : [],
+      )
       .flatMap((mutant) => {
         const mutantId = ids.ofMutant(mutant);
         const { from, to, text } = mutant.edit;

@@ -215,8 +215,14 @@ export interface MutationRules {
   otherValue(code: string, type: string, path: string): string | undefined;
   /** In a language whose types are known only at run time, a different value of the same type. */
   changedValue?(code: string): string;
-  /** The values that a node assigns or yields, for `changedValue`. */
+  /** The same for one call that provides all of a function's results. */
+  otherValues?(call: string, types: string[]): string | undefined;
+  /** Code to put before a statement, that returns from a function with these result types. */
+  earlyReturn(types: string[], path: string, indent: string): string | undefined;
+  /** The values that a node assigns or yields. */
   assignedValues?(node: SyntaxNode): SyntaxNode[];
+  /** The type of what a node assigns to, if that is a field which has to be assigned. */
+  finalType?(file: ParsedFile, node: SyntaxNode): string | undefined;
   /** The statements that may store a value or make a call. */
   statements: RegExp;
   /** The nodes that contain a list of statements. */

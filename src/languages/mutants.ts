@@ -1,7 +1,7 @@
 import type { SyntaxNode } from "@lezer/common";
 import { protectedCode } from "./effects/protected-code.ts";
 import type { ParsedFile } from "./language.ts";
-import { EDIT_KINDS, type Edit, MUTATORS } from "./mutators.ts";
+import { EDIT_KINDS, type Edit, MUTATORS, returnEarly } from "./mutators.ts";
 import { isInert } from "./parse.ts";
 import { ancestorsOf, lineFinder, startsWith } from "./tree.ts";
 
@@ -15,11 +15,10 @@ export interface Mutant {
   owners: string[];
   /** Whether it only rewords an error or stops passing one on, which few tests check. */
   isMarginal: boolean;
+  /** For several mutants that are applied as one, each of them. */
+  parts?: Mutant[];
 }
 
-/** How many of the last runs may combine mutants, and how many mutants each may have. */
-const COMBINED_RUNS = 4;
-const MAX_MUTANTS_PER_RUN = 10;
 const MAX_LINE_WIDTH = 160;
 
 const LOG_CALL = /^(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?\s*\(/i;
@@ -31,17 +30,26 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
   const isLogCall = (node: SyntaxNode) =>
     (syntax.calls.test(node.name) || mutation.statements.test(node.name)) &&
     startsWith(file, node, LOG_CALL);
+  const sorted = [...lines].sort((a, b) => a - b);
+  const [first = 0, last = 0] = [sorted[0], sorted.at(-1)];
   const isProtected = protectedCode(file);
   const mutants: Mutant[] = [];
   file.top.cursor().iterate(({ node }) => {
+    if (lineAt(node.to) < first || lineAt(node.from) > last) return false;
     if (isInert(file, node) || mutation.isSkipped(file, node) || isLogCall(node)) return false;
-    for (const edit of MUTATORS.flatMap((mutator) => mutator(file, node))) {
+    const isOnlyLog = node.firstChild !== null && mutation.isSkipped(file, node.firstChild);
+    for (const edit of (isOnlyLog ? MUTATORS : [...MUTATORS, returnEarly]).flatMap((mutator) =>
+      mutator(file, node),
+    )) {
       const line = lineAt(edit.from);
       if (!lines.has(line) || isProtected(edit)) continue;
       const around = ancestorsOf(node);
       // A call to another file may be the check that guards a dangerous call in this function.
-      if (edit.kind === "call" && isProtected(around.findLast(syntax.isFunction) ?? file.top))
-        continue;
+      const skipsCall =
+        edit.kind === "call" ||
+        edit.kind === "return" ||
+        startsWith(file, node, /^(?:raise|throw) /);
+      if (skipsCall && isProtected(around.findLast(syntax.isFunction) ?? file.top)) continue;
       const owners = around.flatMap((one) => syntax.declaredName(file, one) || []);
       const isMarginal = around.some(
         (one) =>
@@ -52,32 +60,30 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
     }
     return true;
   });
-  return mutants;
+  // An early return says little about the line itself, so only a function with no other gets one.
+  const functionOf = ({ node }: Mutant) => ancestorsOf(node).find(syntax.isFunction)?.from;
+  const isFallback = ({ edit }: Mutant) => edit.kind === "return";
+  const served = new Set(
+    mutants.filter((one) => !isFallback(one) && !one.isMarginal).map(functionOf),
+  );
+  return mutants.filter((one) => !isFallback(one) || !served.has(functionOf(one)));
 }
 
 /**
- * Sorts mutants so that those likeliest to be killed come first. `distance` is 0 for a function
- * that the tests name, and larger for others. Functions, lines and kinds of edit take turns.
+ * Sorts mutants so that those likeliest to be killed come first. Lines and kinds of edit take
+ * turns.
  */
-export function inOrder<One extends Mutant>(
-  mutants: One[],
-  distance: (mutant: One) => number,
-): One[] {
-  const sortBy = (list: One[], rank: (mutant: One) => number) =>
+export function inOrder(mutants: Mutant[]): Mutant[] {
+  const sortBy = (list: Mutant[], rank: (mutant: Mutant) => number) =>
     list.toSorted((a, b) => rank(a) - rank(b));
-  const kindRank = ({ edit, isMarginal }: One) =>
+  const kindRank = ({ edit, isMarginal }: Mutant) =>
     isMarginal ? 2 * EDIT_KINDS.length : EDIT_KINDS.indexOf(edit.kind);
   // A function's last `return` is its usual result. Earlier ones are more often edge cases.
   const lastResultFirst = sortBy(mutants, ({ edit }) => (edit.kind === "result" ? -edit.from : 0));
   const byKind = sortBy(lastResultFirst, kindRank);
   const turnOnLine = turnsWithin(byKind, ({ line }) => String(line));
   const turnOfKind = turnsWithin(byKind, ({ owners, edit }) => `${owners.join()} ${edit.kind}`);
-  const spread = sortBy(byKind, (one) => kindRank(one) + 3 * turnOnLine(one) + turnOfKind(one));
-  const turnInOwner = turnsWithin(spread, ({ owners }) => owners.join());
-  return sortBy(
-    spread,
-    (one) => (turnInOwner(one) + 1) * (1 + distance(one)) + (one.isMarginal ? 3 : 0),
-  );
+  return sortBy(byKind, (one) => kindRank(one) + 3 * turnOnLine(one) + turnOfKind(one));
 }
 
 /** For each mutant, how many mutants of the same file and group come before it. */
@@ -96,22 +102,39 @@ function turnsWithin(
   return (mutant) => turns.get(mutant) ?? 0;
 }
 
-/**
- * Distributes mutants over a number of runs. In a large change, a few single lines may all miss
- * what the tests check. So when there are more mutants than runs, the last runs combine several.
- */
-export function intoRuns<One extends Mutant>(ordered: One[], runs: number): [One, ...One[]][] {
-  const singles = ordered.length > runs ? runs - COMBINED_RUNS : runs;
-  const groups = ordered.slice(0, runs).map((mutant): [One, ...One[]] => [mutant]);
-  const clashes = (one: One, other: One) =>
-    one.parsed === other.parsed &&
-    (one.line === other.line || (one.edit.from <= other.edit.to && other.edit.from <= one.edit.to));
-  const extra = ordered.slice(runs, singles + COMBINED_RUNS * MAX_MUTANTS_PER_RUN);
-  for (const [index, mutant] of extra.entries()) {
-    const group = groups[singles + (index % COMBINED_RUNS)] as One[];
-    if (!group.some((other) => clashes(mutant, other))) group.push(mutant);
-  }
-  return groups;
+/** Those of one function's mutants that can be applied together, and cannot cancel each other. */
+export function combinable(mutants: Mutant[]): Mutant[] {
+  // `if (!a) return false; return true` is the same as `if (a) return true; return false`.
+  const negates = mutants.some(({ edit }) => edit.kind === "condition");
+  const flipsBoolean = ({ edit }: Mutant) => /^(?:true|false)$/i.test(edit.text);
+  return withoutOverlaps(mutants.filter((mutant) => !(negates && flipsBoolean(mutant))));
+}
+
+/** Keeps the first of the mutants that share a line or any text. */
+export function withoutOverlaps(mutants: Mutant[]): Mutant[] {
+  const byPath = new Map<string, Mutant[]>();
+  return mutants.filter((mutant) => {
+    const { parsed, edit, line } = mutant;
+    const kept = byPath.get(parsed.path) ?? [];
+    const clashes = kept.some(
+      (other) => other.line === line || (edit.from <= other.edit.to && other.edit.from <= edit.to),
+    );
+    if (!clashes) kept.push(mutant);
+    byPath.set(parsed.path, kept);
+    return !clashes;
+  });
+}
+
+/** One or more mutants of a file, which do not overlap, as a single edit. */
+export function combined(parts: Mutant[]): Mutant {
+  const first = parts[0] as Mutant;
+  if (parts.length === 1) return first;
+  const { parsed } = first;
+  const from = Math.min(...parts.map(({ edit }) => edit.from));
+  const to = Math.max(...parts.map(({ edit }) => edit.to));
+  const whole = mutate(parts).get(parsed.path) as string;
+  const text = whole.slice(from, whole.length - (parsed.text.length - to));
+  return { ...first, edit: { from, to, text, kind: first.edit.kind }, parts };
 }
 
 /** A mutant's line as it is, and as it was changed. */

@@ -11,6 +11,7 @@ export const EDIT_KINDS = [
   "operator",
   "value",
   "text",
+  "return",
 ] as const;
 
 /** A small change to code: `text` replaces the range. */
@@ -28,10 +29,15 @@ type Mutator = (file: ParsedFile, node: SyntaxNode) => Edit[];
 const ASSIGNS = /^(?:\*[\w.]+|\w+[.[][\w.[\]#"']+) *=(?!=)/;
 const FILLS_COLLECTION = /^[\w.#]+\.(?:push\w*|append|add|insert|put|set|extend)\(/;
 
+const DELETES = /^del(?:ete)? /;
+const RAISES = /^(?:raise|throw) /;
+
 const CALLS = /^(?:await )?([\w.#:]+)\(/;
 /** Without such a call a test hangs, or leaks what it opened, and so shows nothing. */
 const COORDINATES =
   /lock|wait|sleep|close|release|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;
+
+const NO_EFFECT = /^(?:pass|global|nonlocal|return;?\s*$|return \w+;?$|import|from|use|\.\.\.)/;
 
 const OPPOSITES: Record<string, string> = {
   ...{ "==": "!=", "!=": "==", "<": ">=", "<=": ">", ">": "<=", ">=": "<" },
@@ -58,8 +64,9 @@ const changeResult: Mutator = (file, node) => {
   if (values.length === 0) return [];
   const fn = ancestorsOf(node).find(syntax.isFunction);
   const types = (fn && mutation.resultTypes?.(file, fn)) ?? [];
-  // One call provides several results, and cannot be replaced by a single value.
-  if (types.length > values.length) return [];
+  const [call] = values as [SyntaxNode];
+  if (types.length > values.length)
+    return replace(call, mutation.otherValues?.(textOf(file, call), types), "result");
   return values.flatMap((value, index) => changeValue(file, value, types[index] ?? "", "result"));
 };
 
@@ -68,7 +75,9 @@ const changeAssignedValue: Mutator = (file, node) => {
   const values = mutation.assignedValues?.(node) ?? [];
   if (values.length === 0 || !closest(node, syntax.isFunction)) return [];
   const kind = node.name.startsWith("Yield") ? "result" : "value";
-  return values.flatMap((value) => changeValue(file, value, "", kind));
+  const type = mutation.finalType?.(file, node);
+  if (!mutation.changedValue && !type) return [];
+  return values.flatMap((value) => changeValue(file, value, type ?? "", kind));
 };
 
 function changeValue(
@@ -104,10 +113,12 @@ const negateCondition: Mutator = (file, node) => {
 
 /** A setter has no result and no operator, so the only way to break it is to skip what it does. */
 const skipStatement: Mutator = (file, node) => {
-  const { statements, blocks, disable, isSkipped } = file.language.mutation;
+  const { statements, blocks, disable, isSkipped, finalType } = file.language.mutation;
   if (!statements.test(node.name) || !blocks.test(node.parent?.name ?? "")) return [];
   const code = textOf(file, node);
-  if (ASSIGNS.test(code) || FILLS_COLLECTION.test(code))
+  if (finalType?.(file, node.firstChild ?? node)) return [];
+  if (RAISES.test(code)) return replace(node, disable(code), "condition");
+  if (ASSIGNS.test(code) || FILLS_COLLECTION.test(code) || DELETES.test(code))
     return replace(node, disable(code), "store");
   const callee = CALLS.exec(code)?.[1];
   const isCall = callee && !COORDINATES.test(callee) && !isSkipped(file, node.firstChild ?? node);
@@ -160,6 +171,20 @@ const changeLiteral: Mutator = (file, node) => {
   if (!quote) return [];
   const inside = node.from + quote.length;
   return replace({ from: inside, to: inside }, MUTANT_TEXT, "text");
+};
+
+/** The last resort for a function whose changed lines offer nothing else. */
+export const returnEarly: Mutator = (file, node) => {
+  const { syntax, mutation } = file.language;
+  const isStatement =
+    mutation.blocks.test(node.parent?.name ?? "") &&
+    /Statement$|Declaration$|Decl$|^Assignment$/.test(node.name);
+  const fn = isStatement ? closest(node, syntax.isFunction) : undefined;
+  const indent = file.text.slice(file.text.lastIndexOf("\n", node.from) + 1, node.from);
+  if (!fn || /\S/.test(indent) || startsWith(file, node, NO_EFFECT)) return [];
+  const text = mutation.earlyReturn(mutation.resultTypes?.(file, fn) ?? [], file.path, indent);
+  const [edit] = replace({ from: node.from, to: node.from }, text, "return");
+  return edit ? [{ ...edit, shown: "return; " }] : [];
 };
 
 export const MUTATORS: Mutator[] = [

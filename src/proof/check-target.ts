@@ -1,10 +1,9 @@
 import { runsOtherCode } from "./built-copies.ts";
-import type { FunctionsReport } from "./functions/function-check.ts";
+import type { FunctionsReport } from "./functions/check-functions.ts";
 import { readOldCode } from "./old-code.ts";
 import { ownTestsOf, type Target } from "./request.ts";
 import type { RunResult, TargetResult } from "./results.ts";
 import type { TestRunner } from "./test-runner.ts";
-import { tryMutants } from "./try-mutants.ts";
 import type { Versions } from "./versions.ts";
 
 /** A target's result, before its runs on the old code are looked at. */
@@ -39,11 +38,10 @@ export async function checkTarget(
     !ownTestsOf(target).failedFirst ||
     (await versions.changeInlineTests(paths));
   if ((await versions.areInert(paths)) && (await mayBeInert())) return { ...result, isInert: true };
-  if (shows === "nothing") {
-    Object.assign(result, await tryMutants(runner, versions, target, control, old, found));
-  }
+  if (shows === "nothing" && found)
+    Object.assign(result, { mutants: found.mutants, mutantsSkipped: found.mutantsSkipped });
   const { mutants } = result;
   const allSurvived = mutants.length > 0 && mutants.every(({ status }) => status === "survived");
-  const isBlamed = shows === "pass" || allSurvived;
+  const isBlamed = (shows === "pass" || allSurvived) && !found?.loadsSource;
   return { ...result, runsOtherCode: isBlamed && (await runsOtherCode(runner, versions, target)) };
 }

@@ -4,6 +4,7 @@ import { compareWithBase } from "./base-failures.ts";
 import { checkTarget, resultFor } from "./check-target.ts";
 import { findDoubt } from "./doubts.ts";
 import { checkFunctions } from "./functions/check-functions.ts";
+import { inLanes } from "./lanes.ts";
 import { OldCodeRunner } from "./readings.ts";
 import type { Checkout, ProofRequest, RunSettings, Target } from "./request.ts";
 import { type CommandReport, hasPassed, type RunResult } from "./results.ts";
@@ -112,15 +113,6 @@ async function runOldCode(
       if (isDoubtful) report.old = await oldCode.confirm(command, control, label);
     }),
   );
-}
-
-/** Works through the items, `count` at a time. */
-async function inLanes<Item>(items: Item[], count: number, work: (item: Item) => Promise<void>) {
-  const waiting = items.values();
-  const lane = async () => {
-    for (const item of waiting) await work(item);
-  };
-  await Promise.all(Array.from({ length: Math.min(count, items.length) }, lane));
 }
 
 function labelOf(targets: Target[], command: string): string {

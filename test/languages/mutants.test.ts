@@ -1,9 +1,10 @@
 import fc from "fast-check";
 import { expect, test } from "vitest";
 import {
+  combinable,
+  combined,
   describeMutant,
   inOrder,
-  intoRuns,
   mutantsOf,
   mutate,
 } from "../../src/languages/mutants.ts";
@@ -103,44 +104,25 @@ test.each(Object.keys(SAMPLES))(
   },
 );
 
-test("functions that the tests name come first, and the rest take turns", async () => {
-  const text = `function a(x) {
-  return x + 1;
-}
-function b(x) {
+test("the result comes first, and the wording of an error last", async () => {
+  const text = `function b(x) {
   if (x > 1) throw new Error('no');
   return x * 2;
 }
 `;
-  const ordered = inOrder(await mutantsIn("a.js", text), ({ owners }) =>
-    owners[0] === "b" ? 0 : 2,
-  );
-  expect(ordered.map(lineOf).slice(0, 4)).toEqual([
+  const ordered = inOrder(await mutantsIn("a.js", text)).map(lineOf);
+  expect(ordered.slice(0, 2)).toEqual([
     "return changed(x * 2);",
     "if (x <= 1) throw new Error('no');",
-    "return changed(x + 1);",
-    "return x + 2;",
   ]);
-  expect(ordered.slice(0, 6).map(lineOf).join()).not.toContain("mutantno");
+  expect(ordered.at(-1)).toContain("mutantno");
 });
 
-test("with more mutants than runs, the last runs change several lines, each once", async () => {
-  const text = Array.from({ length: 20 }, (_, n) => `const f${n} = (x) => x + ${n};\n`).join("");
-  const ordered = inOrder(await mutantsIn("a.js", text), () => 0);
-  expect(intoRuns(ordered.slice(0, 10), 10).map((run) => run.length)).toEqual(Array(10).fill(1));
-  const runs = intoRuns(ordered, 10);
-  expect(runs.map((run) => run.length > 1)).toEqual([
-    ...Array(6).fill(false),
-    ...Array(4).fill(true),
-  ]);
-  for (const run of runs) {
-    const changed = mutate(run)
-      .get("a.js")
-      .split("\n")
-      .filter((line) => !text.includes(line));
-    expect(changed.sort()).toEqual(run.map((one) => textOf(one).split("\n")[one.line - 1]).sort());
-  }
-  expect(new Set(runs.flat().map(({ line }) => line)).size).toBe(20);
+test("mutants that are applied together change each line once", async () => {
+  const text = `function f(x) {\n${"  x = x + 1;\n".repeat(5)}}\n`;
+  const parts = combinable(inOrder(await mutantsIn("a.js", text)));
+  expect(parts.map(({ line }) => line).sort()).toEqual([2, 3, 4, 5, 6]);
+  expect(mutate([combined(parts)])).toEqual(mutate(parts));
 });
 
 test("any damaged file yields mutants that differ from it, on the lines asked for", async () => {

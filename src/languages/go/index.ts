@@ -75,9 +75,19 @@ const mutation: MutationRules = {
     if (/^(?:u?int|float)\d*$/.test(type)) return `(${code}) + 1`;
     if (type === "string") return `(${code}) + "${MUTANT_TEXT}"`;
     // Go rejects an unused variable or import, so the original expression has to stay.
-    const canBeNil = /^(?:error$|\[\]|map\[|\*)/.test(type);
-    return canBeNil ? `func(${type}) ${type} { return nil }(${code})` : undefined;
+    const zero = /^(?:error$|\[\]|map\[)/.test(type) ? "nil" : `*new(${type})`;
+    const instead = type.startsWith("*") ? `new(${type.slice(1)})` : zero;
+    const isZero = /^(?:\w+\.)?\w+\{\}$/.test(code);
+    return type && !isZero ? `func(${type}) ${type} { return ${instead} }(${code})` : undefined;
   },
+  otherValues(call, types) {
+    const names = types.map((_, index) => `v${index}`);
+    const first = mutation.otherValue("v0", types[0] as string, "");
+    const parameters = types.map((type, index) => `${names[index]} ${type}`).join(", ");
+    const results = [first, ...names.slice(1)].join(", ");
+    return `func(${parameters}) (${types.join(", ")}) { return ${results} }(${call})`;
+  },
+  earlyReturn: (types) => `if true { return ${types.map((type) => `*new(${type})`).join(", ")} }; `,
   statements: /^(?:ExprStatement|Assignment)$/,
   blocks: /^Block$/,
   disable: (statement) => `if false { ${statement} }`,

@@ -7,7 +7,14 @@ import type {
   SetupStep,
   Syntax,
 } from "../language.ts";
-import { childText, cStyleConditions, MUTANT_TEXT, textOf, valuesOfReturn } from "../tree.ts";
+import {
+  childText,
+  cStyleConditions,
+  MUTANT_TEXT,
+  partsOf,
+  textOf,
+  valuesOfReturn,
+} from "../tree.ts";
 
 const GRADLE_BUILDS = ["build.gradle", "build.gradle.kts"];
 
@@ -67,6 +74,19 @@ const mutation: MutationRules = {
     if (/^(?:int|float|long|double|Integer|Long|Double)$/.test(type)) return `(${code}) + 1`;
     if (type === "String") return `(${code}) + "${MUTANT_TEXT}"`;
     return /^[A-Z]|\]$/.test(type) ? "null" : undefined;
+  },
+  earlyReturn([type = ""]) {
+    // A constructor has to assign its final fields, and a lambda's type is not written.
+    if (!/^(?:void|boolean|int|long|double|float|[A-Z].*)$/.test(type)) return undefined;
+    const value = { void: "", boolean: " false" }[type] ?? (/^[a-z]/.test(type) ? " 0" : " null");
+    return `if (true) return${value}; `;
+  },
+  assignedValues: (node) => (node.name === "AssignmentExpression" ? partsOf(node).slice(-1) : []),
+  finalType(file, node) {
+    const name = /^(?:this\.)?(\w+) *=(?!=)/.exec(textOf(file, node))?.[1];
+    return (
+      name && new RegExp(String.raw`\bfinal +([\w.<>\[\], ?]+?) +${name};`).exec(file.text)?.[1]
+    );
   },
   statements: /^ExpressionStatement$/,
   blocks: /^(?:Block|ConstructorBody)$/,

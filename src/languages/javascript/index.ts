@@ -150,7 +150,9 @@ const mutation: MutationRules = {
           /^(?:Equals|yield)$/.test(prevSibling?.name ?? ""),
         )
       : [],
-  statements: /^ExpressionStatement$/,
+  earlyReturn: (_, path) =>
+    `if (Date.now()) return${/tsx?$/.test(path) ? " undefined as never" : ""}; `,
+  statements: /^(?:Expression|Throw)Statement$/,
   blocks: /^Block$/,
   disable: (statement) => `if (false) ${statement}`,
   binaryExpressions: /^BinaryExpression$/,

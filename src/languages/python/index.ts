@@ -171,7 +171,8 @@ const mutation: MutationRules = {
     /^(?:AssignOp|yield|from)$/.test(node.lastChild?.prevSibling?.name ?? "")
       ? partsOf(node).slice(-1)
       : [],
-  statements: /^(?:Expression|Assign)Statement$/,
+  earlyReturn: (_types, _path, indent) => `return\n${indent}`,
+  statements: /^(?:Expression|Assign|Raise|Delete)Statement$/,
   blocks: /^Body$/,
   disable: () => "pass",
   binaryExpressions: /^BinaryExpression$/,

@@ -97,9 +97,26 @@ const mutation: MutationRules = {
     if (/^(?:String|&(?:'\w+ )?str|PathBuf|Cow<(?:'\w+, ?)?str>)$/.test(type)) {
       return instead(`"${MUTANT_TEXT}".into()`);
     }
+    if (/^(?:\w+::)*Ordering$/.test(type))
+      return `match (${code}).reverse() { ${type}::Equal => ${type}::Less, other => other }`;
+    const [isResult, inner = "()"] =
+      /^(?:\w+::)*Result(?:<(\(\)|[\w&' ]+(?:<[\w&' ]+>)?)[,>]|$)/.exec(type) ?? [];
+    if (isResult && inner === "()") return code === "Ok(())" ? undefined : instead("Ok(())");
+    const other =
+      isResult && inner !== "Self" ? mutation.otherValue("value", inner, "") : undefined;
+    if (isResult)
+      return other && !code.startsWith("Err(")
+        ? `{ let result: ${type} = ${code}; result.map(|value| ${other}) }`
+        : undefined;
     return /^(?:Vec|Option|\w*Map|\w*Set|Self$|\(.)/.test(type)
       ? instead("Default::default()")
       : undefined;
+  },
+  earlyReturn([type = ""]) {
+    const isPlain = /^(?:bool$|[fiu](?:\d+|size)$|String$|Vec<|Option<|$)/.test(type);
+    const isUnitResult = /Result(?:<\(\)|$)/.test(type);
+    const value = isUnitResult ? "Ok(())" : "Default::default()";
+    return isPlain || isUnitResult ? `if true { return ${value}; } ` : undefined;
   },
   statements: /^ExpressionStatement$/,
   blocks: /^Block$/,

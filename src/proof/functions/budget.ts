@@ -2,7 +2,7 @@ import { totalmem } from "node:os";
 import type { Job } from "../sandbox/pool.ts";
 import { type FunctionCheck, isOpen } from "./function-check.ts";
 
-export const MUTANT_MEMORY_MB = Math.min(4096, totalmem() / 2 ** 21);
+const MUTANT_MEMORY_MB = Math.min(4096, totalmem() / 2 ** 21);
 
 /** The time that may be spent on functions, and the limits and progress line of each run. */
 export class Budget {

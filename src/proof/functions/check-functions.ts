@@ -1,24 +1,26 @@
 import { dirname } from "node:path";
 import { runsOtherCode } from "../built-copies.ts";
 import type { ProjectSettings, ProofRequest, Target } from "../request.ts";
-import { type CommandReport, hasPassed } from "../results.ts";
+import { type CommandReport, hasPassed, type TargetResult } from "../results.ts";
 import { UNCHANGED } from "../sandbox/sandbox.ts";
 import type { TestRunner } from "../test-runner.ts";
 import type { Versions } from "../versions.ts";
 import { Budget } from "./budget.ts";
-import {
-  type FunctionCheck,
-  type FunctionsReport,
-  findFunctions,
-  isOpen,
-} from "./function-check.ts";
+import { type FunctionCheck, findFunctions, isOpen } from "./function-check.ts";
 import { isHit, REASONS, resultOf, unreachedLines } from "./function-result.ts";
 import { type Coverage, InstrumentedCode } from "./instrumented-code.ts";
-import { FailsWithoutMutants, putBack, runPlain } from "./plain-mutants.ts";
+import { OwnKills } from "./own-kills.ts";
+import { FailsWithoutMutants, mayRun, type PlainRuns, putBack, runPlain } from "./plain-mutants.ts";
 import { NO_TEST } from "./probes.ts";
-import { runSwitched } from "./switched-mutants.ts";
+import { SwitchedMutants } from "./switched-mutants.ts";
 
 type Options = NonNullable<ProofRequest["functions"]> & ProjectSettings;
+
+export interface FunctionsReport
+  extends Pick<TargetResult, "functions" | "mutants" | "mutantsSkipped"> {
+  /** Whether probes showed that the tests load each file that has one of its functions. */
+  loadsSource: boolean;
+}
 
 /** Finds out, for each function that these targets changed, whether a test notices it breaking. */
 export async function checkFunctions(
@@ -33,7 +35,8 @@ export async function checkFunctions(
     runner,
     checks.map(({ fn }) => fn),
   );
-  const search = new Search(runner, versions, code, checks, reports, options);
+  const ownKills = await OwnKills.of(runner, versions, reports, checks);
+  const search = new Search({ runner, versions, code, checks, reports, options, ownKills });
   try {
     await search.run();
   } catch (error) {
@@ -44,19 +47,41 @@ export async function checkFunctions(
     }
     for (const check of checks.filter(isOpen)) check.reason = REASONS.suiteFails;
   }
-  const results = new Map(
-    targets.map((target): [Target, FunctionsReport] => [target, { functions: [], attempts: [] }]),
-  );
-  for (const [target, result] of unparsed) results.get(target)?.functions.push(result);
-  for (const check of checks) {
-    const { functions, attempts } = results.get(check.target) as FunctionsReport;
-    functions.push(resultOf(check, code, search.evidenceFor(check), runner.redactor));
-    attempts.push(...check.attempts.filter(({ command }) => command === search.ownCommand(check)));
-  }
-  for (const { functions } of results.values()) {
-    functions.sort((a, b) => a.path.localeCompare(b.path, "en") || a.line - b.line);
-  }
-  return results;
+  const mode = runner.pool.mutantMode;
+  const reportFor = (target: Target): [Target, FunctionsReport] => {
+    const own = checks.filter((check) => check.target === target);
+    const functions = [
+      ...unparsed.flatMap(([owner, result]) => (owner === target ? result : [])),
+      ...own.map((check) => resultOf(check, code, search.evidenceFor(check), runner.redactor)),
+    ].sort((a, b) => a.path.localeCompare(b.path, "en") || a.line - b.line);
+    const isSkipped = own.some(({ fn }) => fn.mutants.length > 0) && !mayRunMutants(mode);
+    const loaded = new Set(
+      own.filter((one) => search.hasReported(one)).map(({ fn }) => fn.file.path),
+    );
+    return [
+      target,
+      {
+        functions,
+        mutants: ownKills.resultsOf(target),
+        mutantsSkipped: isSkipped ? mode : null,
+        loadsSource: target.source.every(({ path }) => loaded.has(path)),
+      },
+    ];
+  };
+  return new Map(targets.map(reportFor));
+}
+
+const mayRunMutants = (mode: string): mode is "confined" | "unconfined" =>
+  mode === "confined" || mode === "unconfined";
+
+interface SearchParts {
+  runner: TestRunner;
+  versions: Versions;
+  code: InstrumentedCode;
+  checks: FunctionCheck[];
+  reports: Map<Target, CommandReport>;
+  options: Options;
+  ownKills: OwnKills;
 }
 
 /** The order of the runs: each target's own tests first, and the full suite for what they leave. */
@@ -67,18 +92,14 @@ class Search {
   private readonly checks: FunctionCheck[];
   private readonly reports: Map<Target, CommandReport>;
   private readonly options: Options;
+  private readonly ownKills: OwnKills;
   private readonly budget: Budget;
   private readonly coverages = new Map<string, Coverage | undefined>();
+  private readonly switchedBefore = new Set<FunctionCheck>();
   private currentCommand = "";
 
-  constructor(
-    runner: TestRunner,
-    versions: Versions,
-    code: InstrumentedCode,
-    checks: FunctionCheck[],
-    reports: Map<Target, CommandReport>,
-    options: Options,
-  ) {
+  constructor({ runner, versions, code, checks, reports, options, ownKills }: SearchParts) {
+    this.ownKills = ownKills;
     this.runner = runner;
     this.versions = versions;
     this.code = code;
@@ -93,7 +114,7 @@ class Search {
     if (checks.length === 0) return;
     const mode = runner.pool.mutantMode;
     for (const check of checks) {
-      if (mode !== "confined" && mode !== "unconfined") check.reason = REASONS.leftToCi;
+      if (!mayRunMutants(mode)) check.reason = REASONS.leftToCi;
       else if (this.reportOf(check).control.skipped.length > 0) check.reason = REASONS.skipped;
     }
     for (const [command, group] of groupBy(checks.filter(isOpen), (one) => this.ownCommand(one))) {
@@ -112,10 +133,14 @@ class Search {
     )) {
       await this.tryWith(command, group, true);
     }
+    for (const [target, { control }] of mayRunMutants(mode) ? this.reports : []) {
+      if (control.skipped.length === 0)
+        await this.ownKills.tryPlainEdits(target, this.runsOf(this.ownCommand({ target })));
+    }
     await this.excuseCopies();
   }
 
-  ownCommand({ target }: FunctionCheck): string {
+  private ownCommand({ target }: Pick<FunctionCheck, "target">): string {
     const { suites, commandFor } = this.options;
     const tests = suites.includes(target.command) ? commandFor?.(target) : undefined;
     return tests ?? target.command;
@@ -138,40 +163,48 @@ class Search {
 
   /** With `isFinal`, no other command will follow, so what survives is confirmed as plain edits. */
   private async tryWith(command: string, group: FunctionCheck[], isFinal: boolean): Promise<void> {
-    const { runner, code, budget } = this;
+    const { code, budget, ownKills } = this;
     if (budget.isSpent) return;
+    if (group.some(({ fn }) => code.probeOf(fn) !== undefined)) {
+      const { usualMs } = this.runsOf(command);
+      const step = "finding the tests that run them";
+      const job = budget.job(step, command, usualMs && 2 * usualMs + 10_000);
+      this.coverages.set(command, await code.measure(job));
+    }
+    const coverage = this.coverages.get(command);
+    if (coverage) for (const check of group.filter(isOpen)) this.creditOldCode(check, coverage);
+    const switched = coverage && new SwitchedMutants({ code, budget, ownKills }, coverage, group);
+    const runs = { ...this.runsOf(command), switched };
+    const mayBeReached = ({ fn }: FunctionCheck) => {
+      const probe = code.probeOf(fn);
+      return !coverage || probe === undefined || coverage.hits.testsAt(probe).size > 0;
+    };
+    // What an earlier command left open is likely to survive, which one plain run can confirm.
+    const isFirstTry = (check: FunctionCheck) =>
+      !this.switchedBefore.has(check) && mayBeReached(check);
+    if (group.some(isFirstTry)) await switched?.explore(group, isFinal);
+    for (const check of switched?.tried ?? []) this.switchedBefore.add(check);
+    await runPlain(runs, isFinal ? group : group.filter(isFirstTry));
+    if (!isFinal) return;
+    const mayBeNoticed = (check: FunctionCheck) => {
+      const { failed = [], asserts = false } = this.reportOf(check).old ?? {};
+      const names = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);
+      const isRun = names.length === 0 ? mayBeReached(check) : mayRun(runs, check, names);
+      return !check.killed && check.oldText !== undefined && asserts && isRun;
+    };
+    await putBack(runs, group.filter(mayBeNoticed));
+  }
+
+  private runsOf(command: string): PlainRuns {
+    const { runner, code, budget } = this;
     this.currentCommand = command;
     const known = [...this.reports.values()].find((report) => report.command === command);
     // The control run may have come from a cache, while altered code is compiled like the old code.
     const oldMs = known?.old && known.old.outcome !== "timed-out" ? known.old.ms : 0;
     const knownMs = known && Math.max(known.control.ms, oldMs);
-    if (group.some(({ fn }) => code.probeOf(fn) !== undefined)) {
-      const step = "finding the tests that run them";
-      const job = budget.job(step, command, knownMs && 2 * knownMs + 10_000);
-      this.coverages.set(command, await code.measure(job));
-    }
     const coverage = this.coverages.get(command);
-    if (coverage) for (const check of group.filter(isOpen)) this.creditOldCode(check, coverage);
-    const switched = coverage ? await runSwitched(code, coverage, group, budget) : new Set();
-    const mayBeReached = ({ fn }: FunctionCheck) => {
-      const probe = code.probeOf(fn);
-      return !coverage || probe === undefined || coverage.hits.testsAt(probe).size > 0;
-    };
     const usualMs = coverage ? Math.max(coverage.ms, knownMs ?? 0) : knownMs;
-    const runs = { runner, code, budget, command, usualMs, coverage };
-    // Those that could not be switched are likely to be killed, and the others likely to survive.
-    const untried = group.filter((check) => !switched.has(check) && mayBeReached(check));
-    await runPlain(runs, untried);
-    if (!isFinal) return;
-    await runPlain(
-      runs,
-      group.filter((check) => !untried.includes(check)),
-    );
-    for (const check of group.filter((one) => !one.killed && mayBeReached(one))) {
-      const { oldText } = check;
-      const mayBeNoticed = oldText !== undefined && this.reportOf(check).old?.asserts;
-      if (mayBeNoticed && !budget.isSpent) await putBack(runs, check, oldText);
-    }
+    return { runner, code, budget, command, usualMs, coverage, switched: undefined };
   }
 
   /**
@@ -196,18 +229,18 @@ class Search {
     if (noticed) check.killed = { test: noticed.name };
   }
 
+  hasReported(check: FunctionCheck): boolean {
+    const { ids } = this.code;
+    const probes = [ids.ofFile(check.fn.file), ids.ofFunction(check.fn)];
+    const isHitIn = ({ hits }: Coverage) => probes.some((id) => hits.testsAt(id).size > 0);
+    return check.killed !== undefined || this.evidenceFor(check).coverages.some(isHitIn);
+  }
+
   /** Tests that run a built or installed copy reach no probe, and notice no mutant. */
   private async excuseCopies(): Promise<void> {
-    const { code, checks } = this;
-    const hasReported = (check: FunctionCheck) =>
-      check.killed ||
-      this.evidenceFor(check).coverages.some(({ hits }) =>
-        [code.ids.ofFile(check.fn.file), code.ids.ofFunction(check.fn)].some(
-          (id) => hits.testsAt(id).size > 0,
-        ),
-      );
+    const { checks } = this;
     const folderOf = ({ fn }: FunctionCheck) => dirname(fn.file.path);
-    const loaded = new Set(checks.filter(hasReported).map(folderOf));
+    const loaded = new Set(checks.filter((one) => this.hasReported(one)).map(folderOf));
     const silent = checks.filter((check) => isOpen(check) && !loaded.has(folderOf(check)));
     for (const [command, group] of groupBy(silent, (check) => this.ownCommand(check))) {
       const paths = new Set(group.map(({ fn }) => fn.file.path));

@@ -21,21 +21,39 @@ export interface FunctionCheck {
   killed?: { test?: string };
   /** The mutants that made a test crash or hang, which even a test with no assertion notices. */
   crashed: Set<Mutant>;
+  /** In how many runs one did. */
+  crashingRuns: number;
   /** The mutants that survived together as plain edits, and the command that ran on them. */
   survived?: { mutants: Mutant[]; command: string };
   /** Why it can be checked no further. */
   reason?: string;
-  /** Each mutant that was run, with only those failures that it can have caused. */
-  attempts: { mutant: Mutant; command: string; run: RunResult }[];
+  attempts: Attempt[];
 }
 
-export interface FunctionsReport {
-  functions: FunctionResult[];
-  /** The mutants that were run with the target's own tests. */
-  attempts: FunctionCheck["attempts"];
+/** A mutant's run, with only those failures that it can have caused. */
+export interface Attempt {
+  mutant: Mutant;
+  command: string;
+  run: RunResult;
 }
+
+/** A function whose mutants keep crashing the tests is unlikely to fail an assertion next time. */
+const MAX_CRASHING_RUNS = 3;
 
 export const isOpen = ({ killed, reason }: FunctionCheck): boolean => !killed && !reason;
+
+export const isWorthTrying = (check: FunctionCheck): boolean =>
+  isOpen(check) && check.crashingRuns < MAX_CRASHING_RUNS;
+
+/** Records a run that did not pass. */
+export function noteFailures(check: FunctionCheck, attempt: Attempt): void {
+  const { mutant, run } = attempt;
+  check.attempts.push(attempt);
+  const test = run.failed.find(({ cause }) => cause === "assertion")?.name;
+  const compiled = !run.inBuild && (run.outcome !== "did-not-load" || run.failed.length > 0);
+  if (run.asserts && compiled) check.killed ??= { test };
+  else if (compiled) check.crashed.add(mutant);
+}
 
 /** The changed functions of these targets, largest first, and their code that cannot be parsed. */
 export async function findFunctions(
@@ -81,6 +99,7 @@ export async function findFunctions(
           fn,
           oldText: another ? undefined : old?.text,
           crashed: new Set(),
+          crashingRuns: 0,
           attempts: [],
         });
       }

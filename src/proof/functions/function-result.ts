@@ -47,8 +47,13 @@ export function resultOf(
   const unreached = lines.length > 0 ? { unreachedLines: lines } : {};
   if (killed) return { ...place, status: "tested", ...killed, ...unreached };
   if (reason) return notChecked(reason);
-  if (crashed.size > 0) return notChecked(REASONS.noAssertion);
-  if (survived?.command === evidence.suite) {
+  // A crash is a way of noticing, so only telling survivors outweigh it.
+  const reached = survived?.mutants.filter((mutant) => !lines.includes(mutant.line)) ?? [];
+  const isTelling =
+    reached.length > crashed.size || reached.some(({ edit }) => edit.kind === "result");
+  const isConfirmed = survived?.command === evidence.suite;
+  if (crashed.size > 0 && !(isConfirmed && isTelling)) return notChecked(REASONS.noAssertion);
+  if (isConfirmed) {
     if (isUnreached) return { ...place, status: "unreached" };
     const survivors = survived.mutants
       .toSorted((a, b) => Number(lines.includes(a.line)) - Number(lines.includes(b.line)))

@@ -28,6 +28,8 @@ export interface Coverage {
   command: string;
   hits: Hits;
   ms: number;
+  /** How many tests passed, if the runner says. */
+  passed: number | undefined;
   /** The tests that fail on the instrumented code, such as one that reads the source. */
   unreliable: Set<string>;
   /** False if a test failed, since the runner may then have left others out. */
@@ -110,7 +112,15 @@ export class InstrumentedCode {
       if (!allPassed && didNotCompile && this.exclude(blamed)) continue;
       if (!allPassed && (run.outcome !== "failed" || hits.isEmpty)) return undefined;
       const unreliable = new Set(run.failed.flatMap(({ name }) => hits.testsNamed(name)));
-      return { command: job.command, hits, ms: run.ms, unreliable, isComplete: allPassed };
+      const { ms, counts } = run;
+      return {
+        command: job.command,
+        hits,
+        ms,
+        passed: counts?.passed,
+        unreliable,
+        isComplete: allPassed,
+      };
     }
     return undefined;
   }

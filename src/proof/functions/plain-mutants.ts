@@ -1,17 +1,25 @@
 // Mutants as plain edits of the source. They need no probes, so they serve where switching does not
 // work, and they confirm a survivor before anyone is blamed for it.
 
-import { type Mutant, mutate } from "../../languages/mutants.ts";
+import {
+  combinable,
+  combined,
+  type Mutant,
+  mutate,
+  withoutOverlaps,
+} from "../../languages/mutants.ts";
+import { inLanes } from "../lanes.ts";
 import { hasPassed, type RunResult } from "../results.ts";
 import type { TestRunner } from "../test-runner.ts";
 import type { Budget } from "./budget.ts";
-import { type FunctionCheck, isOpen } from "./function-check.ts";
+import { type FunctionCheck, isOpen, isWorthTrying, noteFailures } from "./function-check.ts";
 import { REASONS } from "./function-result.ts";
 import type { Coverage, InstrumentedCode } from "./instrumented-code.ts";
 import { NO_TEST } from "./probes.ts";
+import type { SwitchedMutants } from "./switched-mutants.ts";
 
 /** Halving a group this small would take more runs than trying each of its functions. */
-const FEW = 3;
+const FEW = 5;
 const MAX_SINGLE_RUNS = 3;
 
 export interface PlainRuns {
@@ -22,6 +30,7 @@ export interface PlainRuns {
   /** How long the command takes on altered code, if that is known. */
   usualMs: number | undefined;
   coverage: Coverage | undefined;
+  switched: SwitchedMutants | undefined;
 }
 
 /** The command fails even with no mutant, so its failures say nothing about any. */
@@ -29,50 +38,73 @@ export class FailsWithoutMutants extends Error {}
 
 /**
  * Breaks all of these functions at once. If the tests pass, that settles all of them. If not, the
- * group is split until it is known which functions the tests notice.
+ * tests that failed are asked which function they noticed, or else the group is split.
  */
 export async function runPlain(runs: PlainRuns, all: FunctionCheck[]): Promise<void> {
-  const { code, budget, command } = runs;
-  const groups = new Map(all.filter(isOpen).map((check) => [check, combinable(check, code)]));
-  const checks = [...groups.keys()].filter((check) => groups.get(check)?.length);
-  const [first, second] = checks;
-  if (!first || budget.isSpent) return;
-  const mutants = withoutOverlaps(checks.flatMap((check) => groups.get(check) ?? []));
-  const run = await runOn(runs, mutants);
-  if (!run) return;
-  if (hasPassed(run)) {
-    // Where two functions share a line, only one of them was broken.
-    const applied = new Set(mutants);
-    const appliedOf = (check: FunctionCheck) =>
-      groups.get(check)?.filter((one) => applied.has(one)) ?? [];
-    const leftOut = checks.filter((check) => appliedOf(check).length === 0);
-    for (const check of checks)
-      if (!leftOut.includes(check)) survive(check, appliedOf(check), command, run);
-    await runPlain(runs, leftOut);
-  } else if (!second) {
-    await afterFailure(runs, first, mutants, run);
-  } else {
-    creditByCoverage(runs, groups, run);
-    const rest = checks.filter(isOpen);
-    if (rest.length < checks.length) return runPlain(runs, rest);
-    const size = rest.length <= FEW ? 1 : Math.ceil(rest.length / 2);
-    for (let from = 0; from < rest.length; from += size) {
-      await runPlain(runs, rest.slice(from, from + size));
-    }
+  const { code, budget, command, switched } = runs;
+  const wanted = new Map(all.filter(isWorthTrying).map((check) => [check, usableOf(check, code)]));
+  const mutants = new Set(withoutOverlaps([...wanted.values()].flat()));
+  // Where two functions share a line, only one of them is broken.
+  const broken = new Map<FunctionCheck, Mutant[]>();
+  for (const [check, own] of wanted) {
+    const applied = own.filter((mutant) => mutants.has(mutant));
+    if (applied.length > 0) broken.set(check, applied);
   }
+  const run = broken.size > 0 && !budget.isSpent ? await runOn(runs, [...mutants]) : undefined;
+  if (!run) return;
+  const suspects = hasPassed(run) ? [] : suspectsOf(runs, [...broken.keys()], run);
+  const isComplete = hasPassed(run) || ranEveryTest(runs, run);
+  const cleared = isComplete ? [...broken.keys()].filter((one) => !suspects.includes(one)) : [];
+  for (const check of cleared) survive(check, broken.get(check) as Mutant[], command, run);
+  const rest = [...wanted.keys()].filter((check) => !cleared.includes(check));
+  const others = rest.filter((check) => !suspects.includes(check));
+  if (suspects.length === 0) return runPlain(runs, others);
+
+  const hasKills = creditByCoverage(runs, suspects, broken, run);
+  const [only, another] = suspects;
+  if (
+    only &&
+    !another &&
+    isOpen(only) &&
+    !(broken.get(only)?.length !== 1 && switched?.tried.has(only))
+  ) {
+    await afterFailure(runs, only, broken.get(only) as Mutant[], run);
+    return runPlain(runs, others);
+  }
+  const hasLearned = suspects.some(isOpen) && (await switched?.followUp(run));
+  if (hasKills || hasLearned) return runPlain(runs, rest);
+  if (only && !another) await afterFailure(runs, only, broken.get(only) as Mutant[], run);
+  else {
+    const size = suspects.length <= FEW ? 1 : Math.ceil(suspects.length / 2);
+    const parts = suspects.flatMap((_, at) =>
+      at % size === 0 ? [suspects.slice(at, at + size)] : [],
+    );
+    await inLanes(parts, runs.runner.pool.jobs, (part) =>
+      runPlain({ ...runs, switched: undefined }, part),
+    );
+  }
+  await runPlain(runs, others);
 }
 
-/** Puts a function back as the old code has it, which its tests may notice where mutants miss. */
-export async function putBack(runs: PlainRuns, check: FunctionCheck, text: string): Promise<void> {
-  const { file: parsed, node, line } = check.fn;
-  const edit = { from: node.from, to: node.to, text, kind: "result" } as const;
-  const run = await runOn(runs, [{ parsed, edit, node, line, owners: [], isMarginal: false }]);
-  if (run?.asserts)
-    check.killed = { test: run.failed.find(({ cause }) => cause === "assertion")?.name };
+/**
+ * Puts functions back as the old code has them, which their tests may notice where mutants miss.
+ */
+export async function putBack(runs: PlainRuns, checks: FunctionCheck[]): Promise<void> {
+  const edits = checks.map(({ fn: { file: parsed, node, line }, oldText = "" }): Mutant => {
+    const edit = { from: node.from, to: node.to, text: oldText, kind: "result" } as const;
+    return { parsed, edit, node, line, owners: [], isMarginal: false };
+  });
+  const [only, another] = checks;
+  const applied = withoutOverlaps(edits);
+  const run = only && !runs.budget.isSpent ? await runOn(runs, applied) : undefined;
+  if (!only || !run || (hasPassed(run) && applied.length === edits.length)) return;
+  const test = run.failed.find(({ cause }) => cause === "assertion")?.name;
+  if (another) for (const check of suspectsOf(runs, checks, run)) await putBack(runs, [check]);
+  else if (run.asserts) only.killed = { test };
 }
 
 /** Undefined if the time ran out. */
-async function runOn(runs: PlainRuns, mutants: Mutant[]): Promise<RunResult | undefined> {
+export async function runOn(runs: PlainRuns, mutants: Mutant[]): Promise<RunResult | undefined> {
   const { runner, budget, command, usualMs, coverage } = runs;
   const job = budget.job("trying mutants as plain edits", command, usualMs);
   const run = await runner.run({ swap: mutate(mutants), isMutant: true }, job);
@@ -84,32 +116,89 @@ async function runOn(runs: PlainRuns, mutants: Mutant[]): Promise<RunResult | un
   return budget.isSpent && !hasPassed(run) ? undefined : run;
 }
 
+/** The mutants of a function that are still worth applying together. */
+export function usableOf({ fn, crashed }: FunctionCheck, code: InstrumentedCode): Mutant[] {
+  const left = fn.mutants.filter((mutant) => !crashed.has(mutant));
+  const compiling = left.filter((mutant) => !code.failedToCompile(mutant));
+  return combinable(compiling.length > 0 ? compiling : left.slice(0, 1));
+}
+
+function ranEveryTest({ coverage }: PlainRuns, { counts, failed, outcome }: RunResult): boolean {
+  const allAreNamed = counts !== null && failed.length >= counts.failed && outcome === "failed";
+  return allAreNamed && counts.passed + counts.failed === coverage?.passed;
+}
+
+/** Whether any of these tests, or the code around all tests, may run a function. */
+export function mayRun(
+  { code, coverage }: PlainRuns,
+  { fn }: FunctionCheck,
+  names: string[],
+): boolean {
+  const probe = code.probeOf(fn);
+  if (!coverage?.isComplete || probe === undefined) return true;
+  const reaching = coverage.hits.testsAt(probe);
+  const tests = names.flatMap((name) => coverage.hits.testsNamed(name));
+  return [NO_TEST, ...tests].some((test) => reaching.has(test));
+}
+
+/**
+ * The broken functions that can have caused a failure. If none can, the probes missed something.
+ */
+function suspectsOf(runs: PlainRuns, checks: FunctionCheck[], run: RunResult): FunctionCheck[] {
+  const names = run.failed.map(({ name }) => name);
+  const isExplained = (name: string) => checks.some((check) => mayRun(runs, check, [name]));
+  const suspects = checks.filter((check) => mayRun(runs, check, names));
+  const isClear =
+    names.length > 0
+      ? names.every(isExplained)
+      : run.outcome === "did-not-load" && !isCompiled(checks);
+  return isClear && suspects.length > 0 ? suspects : checks;
+}
+
+const isCompiled = (checks: FunctionCheck[]) =>
+  checks.some(({ fn }) => !fn.file.language.mutation.changedValue);
+
+/** A test that fails an assertion, and that runs only one of the broken functions, noticed that. */
+function creditByCoverage(
+  runs: PlainRuns,
+  suspects: FunctionCheck[],
+  broken: Map<FunctionCheck, Mutant[]>,
+  run: RunResult,
+): boolean {
+  const failures = new Map<FunctionCheck, RunResult["failed"]>();
+  for (const failure of run.failed.filter(({ cause }) => cause === "assertion")) {
+    const [only, another] =
+      suspects.length === 1
+        ? suspects
+        : suspects.filter((check) => mayRun(runs, check, [failure.name]));
+    if (only && !another) failures.set(only, [...(failures.get(only) ?? []), failure]);
+  }
+  for (const [check, failed] of failures) {
+    const mutant = combined(broken.get(check) as Mutant[]);
+    noteFailures(check, { mutant, command: runs.command, run: { ...run, failed } });
+  }
+  return failures.size > 0;
+}
+
 /** A crash, or code that does not compile, may hide an assertion that one mutant alone fails. */
 async function afterFailure(
   runs: PlainRuns,
   check: FunctionCheck,
   mutants: Mutant[],
   run: RunResult,
-): Promise<void> {
+) {
   const { command, budget } = runs;
-  const note = (mutant: Mutant, result: RunResult) => {
-    check.attempts.push({ mutant, command, run: result });
-    const test = result.failed.find(({ cause }) => cause === "assertion")?.name;
-    const compiled = !result.inBuild && result.outcome !== "did-not-load";
-    if (result.asserts && compiled) check.killed = { test };
-    else if (compiled) check.crashed.add(mutant);
-  };
-  const [best, another] = mutants;
-  if (best && (run.asserts || !another)) note(best, run);
+  if (run.asserts || mutants.length === 1)
+    noteFailures(check, { mutant: combined(mutants), command, run });
   const untried = check.fn.mutants.filter(
-    (mutant) => !check.crashed.has(mutant) && (another || mutant !== best),
+    (one) => !check.attempts.some(({ mutant }) => mutant === one),
   );
   const survivors: [Mutant, RunResult][] = [];
-  for (const mutant of untried.slice(0, MAX_SINGLE_RUNS)) {
+  for (const mutant of untried.slice(0, MAX_SINGLE_RUNS - check.crashingRuns)) {
     const single = isOpen(check) && !budget.isSpent ? await runOn(runs, [mutant]) : undefined;
     if (!single) return;
     if (hasPassed(single)) survivors.push([mutant, single]);
-    else note(mutant, single);
+    else noteFailures(check, { mutant, command, run: single });
   }
   const [[, passed] = []] = survivors;
   if (passed)
@@ -119,60 +208,15 @@ async function afterFailure(
       command,
       passed,
     );
-  if (!isOpen(check)) return;
-  if (check.crashed.size > 0) check.reason = REASONS.noAssertion;
-  else if (!passed) check.reason = REASONS.doesNotCompile;
+  const crashed = check.crashed.size > 0 || (run.failed.length > 0 && !run.inBuild);
+  if (isOpen(check) && !passed)
+    check.reason = crashed ? REASONS.noAssertion : REASONS.doesNotCompile;
+  // The mutants that were not tried alone may be the ones that the tests notice.
+  if (crashed && untried.length > survivors.length) check.crashed.add(combined(mutants));
 }
 
 function survive(check: FunctionCheck, mutants: Mutant[], command: string, run: RunResult): void {
   check.survived = { mutants, command };
-  check.attempts.push(...mutants.map((mutant) => ({ mutant, command, run })));
-}
-
-/** A test that fails an assertion, and that runs only one of the broken functions, noticed that. */
-function creditByCoverage(
-  { code, coverage, command }: PlainRuns,
-  groups: Map<FunctionCheck, Mutant[]>,
-  run: RunResult,
-): void {
-  if (!coverage?.isComplete) return;
-  const broken = [...groups].filter(([, mutants]) => mutants.length > 0);
-  const reaches = (check: FunctionCheck, tests: string[]) => {
-    const probe = code.probeOf(check.fn);
-    const reaching = probe === undefined ? undefined : coverage.hits.testsAt(probe);
-    return !reaching || [NO_TEST, ...tests].some((test) => reaching.has(test));
-  };
-  for (const failure of run.failed.filter(({ cause }) => cause === "assertion")) {
-    const tests = coverage.hits.testsNamed(failure.name);
-    const [only, another] = broken.filter(([check]) => reaches(check, tests));
-    if (!only || another) continue;
-    const [check, [mutant]] = only;
-    check.killed ??= { test: failure.name };
-    check.attempts.push({ mutant: mutant as Mutant, command, run: { ...run, failed: [failure] } });
-  }
-}
-
-/** The mutants of a function that can be applied together, and cannot cancel each other out. */
-function combinable({ fn, crashed }: FunctionCheck, code: InstrumentedCode): Mutant[] {
-  const left = fn.mutants.filter((mutant) => !crashed.has(mutant));
-  const compiling = left.filter((mutant) => !code.failedToCompile(mutant));
-  const usable = compiling.length > 0 ? compiling : left.slice(0, 1);
-  // `if (!a) return false; return true` is the same as `if (a) return true; return false`.
-  const negates = usable.some(({ edit }) => edit.kind === "condition");
-  const flipsBoolean = ({ edit }: Mutant) => /^(?:true|false)$/i.test(edit.text);
-  return withoutOverlaps(usable.filter((mutant) => !(negates && flipsBoolean(mutant))));
-}
-
-function withoutOverlaps(mutants: Mutant[]): Mutant[] {
-  const byPath = new Map<string, Mutant[]>();
-  return mutants.filter((mutant) => {
-    const { parsed, edit, line } = mutant;
-    const kept = byPath.get(parsed.path) ?? [];
-    const clashes = kept.some(
-      (other) => other.line === line || (edit.from <= other.edit.to && other.edit.from <= edit.to),
-    );
-    if (!clashes) kept.push(mutant);
-    byPath.set(parsed.path, kept);
-    return !clashes;
-  });
+  const passed = { ...run, outcome: "passed" as const, failed: [], asserts: false };
+  check.attempts.push(...mutants.map((mutant) => ({ mutant, command, run: passed })));
 }

@@ -4,14 +4,13 @@
 import type { Mutant } from "../../languages/mutants.ts";
 import type { RunResult } from "../results.ts";
 import type { Budget } from "./budget.ts";
-import { type FunctionCheck, isOpen } from "./function-check.ts";
+import { type FunctionCheck, isOpen, isWorthTrying, noteFailures } from "./function-check.ts";
 import type { Coverage, InstrumentedCode } from "./instrumented-code.ts";
+import type { OwnKills } from "./own-kills.ts";
 import { type Hits, NO_TEST } from "./probes.ts";
 
-/** After this many runs with no kill, a function is left to the plain edits, which try it whole. */
-const RUNS_PER_FUNCTION = 2;
-/** A run in which its mutant only crashed says little, so a function may get this many in all. */
-const MAX_RUNS_PER_FUNCTION = 4;
+/** A runner that stops at a failure may keep a test from ever running. */
+const MAX_ASSIGNMENTS = 4;
 
 interface Option {
   check: FunctionCheck;
@@ -19,113 +18,196 @@ interface Option {
   id: number;
 }
 
-/** Returns the functions that were tried in this way. */
-export async function runSwitched(
-  code: InstrumentedCode,
-  coverage: Coverage,
-  checks: FunctionCheck[],
-  budget: Budget,
-): Promise<Set<FunctionCheck>> {
-  const options = optionsByTest(code, coverage, checks);
-  const runs = new Map<FunctionCheck, number>();
-  const uses = new Map<Mutant, number>();
-  const isDue = (check: FunctionCheck) =>
-    isOpen(check) &&
-    (runs.get(check) ?? 0) <
-      Math.min(RUNS_PER_FUNCTION + check.crashed.size, MAX_RUNS_PER_FUNCTION);
-  while (!budget.isSpent) {
-    const chosen = choose(options, isDue, uses);
-    if (chosen.size === 0) break;
+/** How a test picks its mutant in one run. Undefined if it gets none. */
+type Approach = (test: string) => "one" | "all at once" | undefined;
+
+/** What a run settled. */
+interface Progress {
+  kills: number;
+  crashes: number;
+}
+
+export class SwitchedMutants {
+  /** The functions that some test has run with a mutant. */
+  readonly tried = new Set<FunctionCheck>();
+  private readonly code: InstrumentedCode;
+  private readonly coverage: Coverage;
+  private readonly budget: Budget;
+  private readonly ownKills: OwnKills;
+  /** For each test, the mutants on the statements that it runs, and that it has not had yet. */
+  private readonly options = new Map<string, Option[]>();
+  private readonly uses = new Map<string, number>();
+  private readonly assignments = new Map<FunctionCheck, number>();
+
+  constructor(
+    { code, budget, ownKills }: { code: InstrumentedCode; budget: Budget; ownKills: OwnKills },
+    coverage: Coverage,
+    checks: FunctionCheck[],
+  ) {
+    this.code = code;
+    this.coverage = coverage;
+    this.budget = budget;
+    this.ownKills = ownKills;
+    for (const check of checks) {
+      for (const mutant of [...check.fn.mutants, check.fn.allAtOnce ?? []].flat()) {
+        const id = code.switchOf(check.fn, mutant);
+        const probes = (mutant.parts ?? [mutant]).flatMap(
+          ({ node }) => code.probeBefore(check.fn, node) ?? [],
+        );
+        const tests = new Set(probes.flatMap((probe) => [...coverage.hits.testsAt(probe)]));
+        for (const test of id === undefined ? [] : tests) {
+          if (test === NO_TEST || coverage.unreliable.has(test)) continue;
+          const option = { check, mutant, id: id as number };
+          this.options.get(test)?.push(option) ?? this.options.set(test, [option]);
+        }
+      }
+    }
+  }
+
+  /**
+   * Tries mutants for as long as that settles functions faster than plain edits would. With
+   * `plainEditsFollow`, it leaves them what one such run can settle.
+   */
+  async explore(checks: FunctionCheck[], plainEditsFollow: boolean): Promise<void> {
+    const hasUntried = () =>
+      [...this.options.values()].some((all) =>
+        all.some(({ check }) => isOpen(check) && !this.tried.has(check) && this.mayAssign(check)),
+      );
+    for (let round = 1; ; round++) {
+      const progress = await this.run(() => (round === 1 ? "one" : "all at once"));
+      if (!progress) return;
+      const { kills, crashes } = progress;
+      const left = checks.filter((check) => isWorthTrying(check) && this.tried.has(check));
+      const isCheaper = kills + crashes > 0 && (left.length > 1 || crashes > 0);
+      const goesOn =
+        round === 1 ? !plainEditsFollow || isCheaper : kills > 1 || (round < 3 && crashes > 0);
+      if (!goesOn && !hasUntried()) return;
+    }
+  }
+
+  /**
+   * After several functions were broken together, asks the tests that failed which one they
+   * noticed. Returns whether anything was learned.
+   */
+  async followUp({ failed }: RunResult): Promise<boolean> {
+    const causes = new Map(
+      failed.flatMap(({ name, cause }) =>
+        this.coverage.hits.testsNamed(name).map((test) => [test, cause]),
+      ),
+    );
+    const approach: Approach = (test) =>
+      causes.has(test) ? (causes.get(test) === "assertion" ? "all at once" : "one") : undefined;
+    let learned = false;
+    for (let misses = 0; misses < 2; ) {
+      const progress = await this.run(approach);
+      if (!progress) break;
+      learned ||= progress.kills + progress.crashes > 0;
+      if (progress.kills > 1) continue;
+      if (learned) break;
+      misses++;
+    }
+    return learned;
+  }
+
+  /** Undefined if no test had anything left to try, or the time ran out. */
+  private async run(approach: Approach): Promise<Progress | undefined> {
+    const { code, budget, coverage } = this;
+    const chosen = budget.isSpent ? new Map<string, Option>() : this.choose(approach);
+    if (chosen.size === 0) return undefined;
     const job = budget.job("trying a mutant in each test", coverage.command, coverage.ms);
     const { run, hits } = await code.run(
       job,
       new Map([...chosen].map(([test, { id }]) => [test, id])),
     );
-    if (budget.isSpent && run.outcome === "timed-out") break;
-    for (const check of new Set([...chosen.values()].map((option) => option.check))) {
-      runs.set(check, (runs.get(check) ?? 0) + 1);
-    }
-    record(code, chosen, coverage.command, run, hits);
-  }
-  return new Set(runs.keys());
-}
-
-/** For each test, the mutants on the statements that it runs. */
-function optionsByTest(code: InstrumentedCode, coverage: Coverage, checks: FunctionCheck[]) {
-  const options = new Map<string, Option[]>();
-  for (const check of checks.filter(isOpen)) {
-    for (const mutant of check.fn.mutants) {
-      const id = code.switchOf(check.fn, mutant);
-      const probe = code.probeBefore(check.fn, mutant.node);
-      if (id === undefined || probe === undefined) continue;
-      for (const test of coverage.hits.testsAt(probe)) {
-        if (test === NO_TEST || coverage.unreliable.has(test)) continue;
-        options.get(test)?.push({ check, mutant, id }) ??
-          options.set(test, [{ check, mutant, id }]);
+    if (budget.isSpent && run.outcome === "timed-out") return undefined;
+    for (const check of new Set([...chosen.values()].map((option) => option.check)))
+      this.assignments.set(check, (this.assignments.get(check) ?? 0) + 1);
+    for (const [test, option] of chosen) {
+      if (!hits.testsAt(code.probeOf(option.check.fn) as number).has(test)) {
+        chosen.delete(test);
+        continue;
       }
+      this.tried.add(option.check);
+      this.options.set(test, this.options.get(test)?.filter((other) => other !== option) ?? []);
     }
+    return this.record(chosen, run, hits);
   }
-  return options;
+
+  private mayAssign(check: FunctionCheck): boolean {
+    return this.tried.has(check) || (this.assignments.get(check) ?? 0) < MAX_ASSIGNMENTS;
+  }
+
+  /**
+   * Tests with little choice choose first. Each takes the function with the fewest tests so far,
+   * and its least used mutant. A target's own tests are the likeliest to notice, so they are shared
+   * out apart from the others.
+   */
+  private choose(approach: Approach): Map<string, Option> {
+    const { ownKills, uses, coverage } = this;
+    const candidates = [...this.options].flatMap(([test, all]) => {
+      const isOwn = ({ check }: Option) => ownKills.isOwnTest(check.target, test, coverage.hits);
+      const usable = (approach(test) ? all : []).filter((option) => {
+        const { check, mutant } = option;
+        const isDue = isWorthTrying(check) || (ownKills.isNeeded(check.target) && isOwn(option));
+        const crashes = check.crashed.has(mutant) || (mutant.parts && check.crashed.size > 0);
+        return isDue && !crashes && this.mayAssign(check);
+      });
+      const choices = new Set(usable.map(({ check }) => check)).size;
+      return choices > 0 ? { test, usable, choices, isOwn } : [];
+    });
+    const chosen = new Map<string, Option>();
+    const load = new Map<string, number>();
+    const count = (counts: Map<string, number>, key: string) => counts.get(key) ?? 0;
+    for (const { test, usable, isOwn } of candidates.sort((a, b) => a.choices - b.choices)) {
+      const wantsAll = approach(test) === "all at once";
+      const ranked = usable.map((option) => {
+        const { check, mutant, id } = option;
+        const [ofCheck, ofMutant] = [this.code.probeOf(check.fn), id].map(
+          (one) => `${isOwn(option)} ${one}`,
+        ) as [string, string];
+        const rank = [Number(!isOpen(check)), count(load, ofCheck), Number(this.tried.has(check))];
+        const ofKind = [Number(wantsAll !== Boolean(mutant.parts)), count(uses, ofMutant)];
+        return { option, ofCheck, ofMutant, rank, ofKind };
+      });
+      const first = lowest(ranked, ({ rank }) => rank);
+      const sameFunction = ranked.filter(({ option }) => option.check === first.option.check);
+      const { option, ofCheck, ofMutant } = lowest(sameFunction, ({ ofKind }) => ofKind);
+      chosen.set(test, option);
+      load.set(ofCheck, count(load, ofCheck) + 1);
+      uses.set(ofMutant, count(uses, ofMutant) + 1);
+    }
+    return chosen;
+  }
+
+  private record(chosen: Map<string, Option>, run: RunResult, hits: Hits): Progress {
+    const failures = new Map<Option, RunResult["failed"]>();
+    for (const failure of run.failed) {
+      const [test, another] = hits.testsNamed(failure.name);
+      const option = test === undefined || another !== undefined ? undefined : chosen.get(test);
+      if (option) failures.get(option)?.push(failure) ?? failures.set(option, [failure]);
+    }
+    const hung = run.outcome === "timed-out" ? chosen.get(hits.lastTest ?? NO_TEST) : undefined;
+    if (hung && !failures.has(hung)) failures.set(hung, []);
+    const open = [...new Set([...failures.keys()].map(({ check }) => check))].filter(isOpen);
+    const { command } = this.coverage;
+    for (const [{ check, mutant }, failed] of failures) {
+      const own =
+        failed.length > 0 ? { ...run, outcome: "failed" as const, failed } : { ...run, failed };
+      noteFailures(check, { mutant, command, run: { ...own, asserts: failed.some(isAssertion) } });
+    }
+    const crashed = open.filter(isOpen);
+    for (const check of crashed) check.crashingRuns++;
+    return { kills: open.length - crashed.length, crashes: crashed.length };
+  }
 }
 
-/**
- * Takes one option for each test out of `options`. Tests with little choice choose first, and each
- * takes the function with the fewest tests so far, and its least used mutant.
- */
-function choose(
-  options: Map<string, Option[]>,
-  isDue: (check: FunctionCheck) => boolean,
-  uses: Map<Mutant, number>,
-): Map<string, Option> {
-  const chosen = new Map<string, Option>();
-  const testCounts = new Map<FunctionCheck, number>();
-  const usable = [...options].map(([test, all]): [string, Option[]] => [
-    test,
-    all.filter(({ check, mutant }) => isDue(check) && !check.crashed.has(mutant)),
-  ]);
-  const choices = new Map(
-    usable.map(([test, all]) => [test, new Set(all.map(({ check }) => check)).size]),
-  );
-  usable.sort(([one], [other]) => (choices.get(one) ?? 0) - (choices.get(other) ?? 0));
-  for (const [test, all] of usable.filter(([, some]) => some.length > 0)) {
-    const isBetter = (one: Option, other: Option) =>
-      ((testCounts.get(one.check) ?? 0) - (testCounts.get(other.check) ?? 0) ||
-        (one.check === other.check
-          ? (uses.get(one.mutant) ?? 0) - (uses.get(other.mutant) ?? 0)
-          : 0)) < 0;
-    const best = all.reduce((sofar, option) => (isBetter(option, sofar) ? option : sofar));
-    chosen.set(test, best);
-    testCounts.set(best.check, (testCounts.get(best.check) ?? 0) + 1);
-    uses.set(best.mutant, (uses.get(best.mutant) ?? 0) + 1);
-    options.set(
-      test,
-      all.filter((option) => option !== best),
-    );
-  }
-  return chosen;
-}
+const isAssertion = ({ cause }: RunResult["failed"][number]) => cause === "assertion";
 
-function record(
-  code: InstrumentedCode,
-  chosen: Map<string, Option>,
-  command: string,
-  run: RunResult,
-  hits: Hits,
-): void {
-  const failures = new Map<Option, RunResult["failed"]>();
-  for (const failure of run.failed) {
-    const [test, another] = hits.testsNamed(failure.name);
-    const option = test === undefined || another !== undefined ? undefined : chosen.get(test);
-    const probe = option && code.probeOf(option.check.fn);
-    if (!option || !probe || !hits.testsAt(probe).has(test as string)) continue;
-    failures.set(option, [...(failures.get(option) ?? []), failure]);
-  }
-  for (const [{ check, mutant }, failed] of failures) {
-    const assertion = failed.find(({ cause }) => cause === "assertion");
-    if (assertion) check.killed ??= { test: assertion.name };
-    else check.crashed.add(mutant);
-    check.attempts.push({ mutant, command, run: { ...run, outcome: "failed", failed } });
-  }
-  const hung = run.outcome === "timed-out" ? chosen.get(hits.lastTest ?? NO_TEST) : undefined;
-  hung?.check.crashed.add(hung.mutant);
+/** The first of the items with the lowest rank. Ranks are compared number by number. */
+function lowest<Item>(items: Item[], rankOf: (item: Item) => number[]): Item {
+  return items.reduce((best, item) => {
+    const bestRank = rankOf(best);
+    const difference = rankOf(item).map((value, index) => value - (bestRank[index] as number));
+    return (difference.find((value) => value !== 0) ?? 0) < 0 ? item : best;
+  });
 }

@@ -103,6 +103,11 @@ export class SandboxPool {
     return (this.slots[0] ?? this.addSlot()).sandbox;
   }
 
+  /** How many commands may run at once. */
+  get jobs(): number {
+    return this.settings.jobs;
+  }
+
   /** How a mutant would run now. With no confinement to be had, only CI runs mutants. */
   get mutantMode(): "confined" | "unconfined" | "no-confinement" | "tests-fail-confined" {
     const { unconfined, env } = this.settings;
