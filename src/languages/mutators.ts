@@ -67,7 +67,10 @@ const changeResult: Mutator = (file, node) => {
   const [call] = values as [SyntaxNode];
   if (types.length > values.length)
     return replace(call, mutation.otherValues?.(textOf(file, call), types), "result");
-  return values.flatMap((value, index) => changeValue(file, value, types[index] ?? "", "result"));
+  // Of several results, the first is the one that tests look at most.
+  return values.flatMap((value, index) =>
+    changeValue(file, value, types[index] ?? "", index === 0 ? "result" : "value"),
+  );
 };
 
 const changeAssignedValue: Mutator = (file, node) => {

@@ -10,9 +10,19 @@ import { type FunctionCheck, findFunctions, isOpen } from "./function-check.ts";
 import { isHit, REASONS, resultOf, unreachedLines } from "./function-result.ts";
 import { type Coverage, InstrumentedCode } from "./instrumented-code.ts";
 import { OwnKills } from "./own-kills.ts";
-import { FailsWithoutMutants, mayRun, type PlainRuns, putBack, runPlain } from "./plain-mutants.ts";
+import {
+  FailsWithoutMutants,
+  mayRun,
+  type PlainRuns,
+  putBack,
+  runPlain,
+  split,
+  tryOverlapped,
+} from "./plain-mutants.ts";
 import { NO_TEST } from "./probes.ts";
 import { SwitchedMutants } from "./switched-mutants.ts";
+
+const FEW_UNSWITCHED = 4;
 
 type Options = NonNullable<ProofRequest["functions"]> & ProjectSettings;
 
@@ -184,8 +194,18 @@ class Search {
       !this.switchedBefore.has(check) && mayBeReached(check);
     if (group.some(isFirstTry)) await switched?.explore(group, isFinal);
     for (const check of switched?.tried ?? []) this.switchedBefore.add(check);
-    await runPlain(runs, isFinal ? group : group.filter(isFirstTry));
+    // Where the tests have killed other mutants, a few that cannot be switched will likely die too.
+    const unswitched = group.filter(
+      (check) => isOpen(check) && isFirstTry(check) && check.fn.mutants.length > 0,
+    );
+    const areLikelyKilled =
+      unswitched.length <= FEW_UNSWITCHED && this.checks.some(({ killed }) => killed);
+    if (areLikelyKilled) await split(runs, unswitched);
+    const isLeft = (check: FunctionCheck) =>
+      (isFinal || isFirstTry(check)) && check.survived?.command !== command;
+    await runPlain(runs, group.filter(isLeft));
     if (!isFinal) return;
+    await tryOverlapped(runs, group.filter(mayBeReached));
     const mayBeNoticed = (check: FunctionCheck) => {
       const { failed = [], asserts = false } = this.reportOf(check).old ?? {};
       const names = failed.filter(({ cause }) => cause === "assertion").map(({ name }) => name);

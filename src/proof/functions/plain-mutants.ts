@@ -62,28 +62,59 @@ export async function runPlain(runs: PlainRuns, all: FunctionCheck[]): Promise<v
 
   const hasKills = creditByCoverage(runs, suspects, broken, run);
   const [only, another] = suspects;
-  if (
-    only &&
-    !another &&
-    isOpen(only) &&
-    !(broken.get(only)?.length !== 1 && switched?.tried.has(only))
-  ) {
-    await afterFailure(runs, only, broken.get(only) as Mutant[], run);
-    return runPlain(runs, others);
+  const mutantsOfOnly = only && !another ? (broken.get(only) as Mutant[]) : undefined;
+  if (only && mutantsOfOnly && isOpen(only) && (run.asserts || mutantsOfOnly.length === 1)) {
+    noteFailures(only, { mutant: combined(mutantsOfOnly), command, run });
   }
   const hasLearned = suspects.some(isOpen) && (await switched?.followUp(run));
   if (hasKills || hasLearned) return runPlain(runs, rest);
-  if (only && !another) await afterFailure(runs, only, broken.get(only) as Mutant[], run);
-  else {
-    const size = suspects.length <= FEW ? 1 : Math.ceil(suspects.length / 2);
-    const parts = suspects.flatMap((_, at) =>
-      at % size === 0 ? [suspects.slice(at, at + size)] : [],
-    );
-    await inLanes(parts, runs.runner.pool.jobs, (part) =>
-      runPlain({ ...runs, switched: undefined }, part),
-    );
-  }
+  await split(runs, suspects.filter(isOpen), mutantsOfOnly !== undefined);
   await runPlain(runs, others);
+}
+
+/** `hasFailed` says that the one function's mutants have already failed together. */
+export async function split(
+  runs: PlainRuns,
+  checks: FunctionCheck[],
+  hasFailed = false,
+): Promise<void> {
+  const { jobs } = runs.runner.pool;
+  if (checks.length <= FEW)
+    return inLanes(checks, jobs, (check) => tryAlone(runs, check, hasFailed));
+  const half = Math.ceil(checks.length / 2);
+  const halves = [checks.slice(0, half), checks.slice(half)];
+  await inLanes(halves, jobs, (part) => runPlain({ ...runs, switched: undefined }, part));
+}
+
+/** A second run for the mutants that shared a line with those that survived. */
+export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): Promise<void> {
+  const { code, budget, command, switched } = runs;
+  const broken = new Map<FunctionCheck, Mutant[]>();
+  for (const check of checks.filter((one) => isOpen(one) && one.survived?.command === command)) {
+    const isLeft = (mutant: Mutant) =>
+      !check.survived?.mutants.includes(mutant) &&
+      !check.crashed.has(mutant) &&
+      !code.failedToCompile(mutant);
+    const left = combinable(check.fn.mutants.filter(isLeft));
+    if (left.length > 0) broken.set(check, left);
+  }
+  const mutants = withoutOverlaps([...broken.values()].flat());
+  const run = mutants.length > 0 && !budget.isSpent ? await runOn(runs, mutants) : undefined;
+  if (run && hasPassed(run)) {
+    for (const [check, left] of broken) {
+      const applied = left.filter((mutant) => mutants.includes(mutant));
+      check.survived?.mutants.push(...applied);
+      check.attempts.push(...applied.map((mutant) => ({ mutant, command, run })));
+    }
+  }
+  if (!run?.asserts) return;
+  const suspects = suspectsOf(runs, [...broken.keys()], run);
+  if (creditByCoverage(runs, suspects, broken, run) || (await switched?.followUp(run))) return;
+  for (const check of suspects.slice(0, FEW)) {
+    const own = broken.get(check) as Mutant[];
+    const alone = await runOn(runs, own);
+    if (alone?.asserts) noteFailures(check, { mutant: combined(own), command, run: alone });
+  }
 }
 
 /**
@@ -180,43 +211,41 @@ function creditByCoverage(
   return failures.size > 0;
 }
 
-/** A crash, or code that does not compile, may hide an assertion that one mutant alone fails. */
-async function afterFailure(
-  runs: PlainRuns,
-  check: FunctionCheck,
-  mutants: Mutant[],
-  run: RunResult,
-) {
-  const { command, budget } = runs;
-  if (run.asserts || mutants.length === 1)
-    noteFailures(check, { mutant: combined(mutants), command, run });
-  const untried = check.fn.mutants.filter(
-    (one) => !check.attempts.some(({ mutant }) => mutant === one),
-  );
-  const survivors: [Mutant, RunResult][] = [];
-  for (const mutant of untried.slice(0, MAX_SINGLE_RUNS - check.crashingRuns)) {
-    const single = isOpen(check) && !budget.isSpent ? await runOn(runs, [mutant]) : undefined;
-    if (!single) return;
-    if (hasPassed(single)) survivors.push([mutant, single]);
-    else noteFailures(check, { mutant, command, run: single });
+/**
+ * A crash, or code that does not compile, may hide an assertion that one mutant alone fails. So the
+ * likeliest mutant comes first, and the rest are tried together only if that one survives.
+ */
+async function tryAlone(runs: PlainRuns, check: FunctionCheck, hasFailed: boolean): Promise<void> {
+  const { code, command, budget } = runs;
+  const isUntried = (one: Mutant) =>
+    !check.attempts.some(({ mutant, run }) => mutant === one && !hasPassed(run));
+  const left = check.fn.mutants.filter((one) => isUntried(one) && !code.failedToCompile(one));
+  const survivors: Mutant[] = [];
+  let [passed, crashes] = [undefined as RunResult | undefined, false];
+  for (let count = check.crashingRuns; count < MAX_SINGLE_RUNS && left.length > 0; count++) {
+    const together = passed && !hasFailed && !crashes ? combinable(left) : left.slice(0, 1);
+    const run = isOpen(check) && !budget.isSpent ? await runOn(runs, together) : undefined;
+    if (!run) return;
+    if (hasPassed(run)) {
+      passed = run;
+      survivors.push(...together);
+    } else noteFailures(check, { mutant: combined(together), command, run });
+    crashes ||= !hasPassed(run);
+    if (hasPassed(run) || together.length === 1)
+      left.splice(0, left.length, ...left.filter((one) => !together.includes(one)));
   }
-  const [[, passed] = []] = survivors;
-  if (passed)
-    survive(
-      check,
-      survivors.map(([mutant]) => mutant),
-      command,
-      passed,
-    );
-  const crashed = check.crashed.size > 0 || (run.failed.length > 0 && !run.inBuild);
-  if (isOpen(check) && !passed)
-    check.reason = crashed ? REASONS.noAssertion : REASONS.doesNotCompile;
-  // The mutants that were not tried alone may be the ones that the tests notice.
-  if (crashed && untried.length > survivors.length) check.crashed.add(combined(mutants));
+  // Among the mutants that were not tried is one that made the tests fail.
+  const isUnexplained = left.length > 0 && (hasFailed || crashes);
+  if (passed && !isUnexplained) survive(check, survivors, command, passed);
+  else if (isOpen(check))
+    check.reason =
+      check.crashed.size > 0 || passed || check.fn.file.language.mutation.changedValue
+        ? REASONS.noAssertion
+        : REASONS.doesNotCompile;
 }
 
 function survive(check: FunctionCheck, mutants: Mutant[], command: string, run: RunResult): void {
-  check.survived = { mutants, command };
+  check.survived = { mutants: [...mutants], command };
   const passed = { ...run, outcome: "passed" as const, failed: [], asserts: false };
   check.attempts.push(...mutants.map((mutant) => ({ mutant, command, run: passed })));
 }

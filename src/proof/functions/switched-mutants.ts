@@ -1,8 +1,8 @@
 // Many mutants in one run: each test gets one mutant that it reaches, switched on only while that
 // test runs. A test that then fails an assertion has killed its own mutant.
 
-import type { Mutant } from "../../languages/mutants.ts";
 import type { RunResult } from "../results.ts";
+import { assign, type Candidate, type Option } from "./assignment.ts";
 import type { Budget } from "./budget.ts";
 import { type FunctionCheck, isOpen, isWorthTrying, noteFailures } from "./function-check.ts";
 import type { Coverage, InstrumentedCode } from "./instrumented-code.ts";
@@ -11,12 +11,7 @@ import { type Hits, NO_TEST } from "./probes.ts";
 
 /** A runner that stops at a failure may keep a test from ever running. */
 const MAX_ASSIGNMENTS = 4;
-
-interface Option {
-  check: FunctionCheck;
-  mutant: Mutant;
-  id: number;
-}
+const MAX_WASTED_RUNS = 2;
 
 /** How a test picks its mutant in one run. Undefined if it gets none. */
 type Approach = (test: string) => "one" | "all at once" | undefined;
@@ -25,6 +20,8 @@ type Approach = (test: string) => "one" | "all at once" | undefined;
 interface Progress {
   kills: number;
   crashes: number;
+  /** Most tests never got to their mutants. */
+  isWasted?: boolean;
 }
 
 export class SwitchedMutants {
@@ -36,6 +33,8 @@ export class SwitchedMutants {
   private readonly ownKills: OwnKills;
   /** For each test, the mutants on the statements that it runs, and that it has not had yet. */
   private readonly options = new Map<string, Option[]>();
+  /** Tests whose crash or hang kept other tests from running. */
+  private readonly stoppers = new Set<string>();
   private readonly uses = new Map<string, number>();
   private readonly assignments = new Map<FunctionCheck, number>();
 
@@ -76,7 +75,11 @@ export class SwitchedMutants {
     for (let round = 1; ; round++) {
       const progress = await this.run(() => (round === 1 ? "one" : "all at once"));
       if (!progress) return;
-      const { kills, crashes } = progress;
+      const { kills, crashes, isWasted } = progress;
+      if (isWasted) {
+        round--;
+        continue;
+      }
       const left = checks.filter((check) => isWorthTrying(check) && this.tried.has(check));
       const isCheaper = kills + crashes > 0 && (left.length > 1 || crashes > 0);
       const goesOn =
@@ -97,14 +100,20 @@ export class SwitchedMutants {
     );
     const approach: Approach = (test) =>
       causes.has(test) ? (causes.get(test) === "assertion" ? "all at once" : "one") : undefined;
+    const noticesMore = () =>
+      [...causes].some(([test, cause]) => {
+        const checks = new Set(this.options.get(test)?.map(({ check }) => check));
+        const isNew = ({ killed }: FunctionCheck) => killed && !killedBefore.has(killed);
+        return cause === "assertion" && [...checks].some(isOpen) && ![...checks].some(isNew);
+      });
+    const killedBefore = new Set([...this.tried].map(({ killed }) => killed));
     let learned = false;
-    for (let misses = 0; misses < 2; ) {
-      const progress = await this.run(approach);
-      if (!progress) break;
-      learned ||= progress.kills + progress.crashes > 0;
-      if (progress.kills > 1) continue;
-      if (learned) break;
-      misses++;
+    for (let misses = 0; misses < 2; misses++) {
+      let progress = await this.run(approach);
+      learned ||= progress !== undefined && progress.kills + progress.crashes > 0;
+      // A test that failed an assertion has a function to name, and may need several runs for that.
+      while (progress?.kills && noticesMore()) progress = await this.run(approach);
+      if (!progress || learned) break;
     }
     return learned;
   }
@@ -122,6 +131,7 @@ export class SwitchedMutants {
     if (budget.isSpent && run.outcome === "timed-out") return undefined;
     for (const check of new Set([...chosen.values()].map((option) => option.check)))
       this.assignments.set(check, (this.assignments.get(check) ?? 0) + 1);
+    const assigned = chosen.size;
     for (const [test, option] of chosen) {
       if (!hits.testsAt(code.probeOf(option.check.fn) as number).has(test)) {
         chosen.delete(test);
@@ -130,53 +140,40 @@ export class SwitchedMutants {
       this.tried.add(option.check);
       this.options.set(test, this.options.get(test)?.filter((other) => other !== option) ?? []);
     }
-    return this.record(chosen, run, hits);
+    const wasCutShort =
+      chosen.size < assigned &&
+      hits.lastTest !== undefined &&
+      (run.outcome === "timed-out" || run.failed.some((one) => !isAssertion(one)));
+    const isNewStopper = wasCutShort && !this.stoppers.has(hits.lastTest as string);
+    if (isNewStopper) this.stoppers.add(hits.lastTest as string);
+    return {
+      ...this.record(chosen, run, hits),
+      isWasted:
+        isNewStopper && this.stoppers.size <= MAX_WASTED_RUNS && 2 * chosen.size <= assigned,
+    };
   }
 
   private mayAssign(check: FunctionCheck): boolean {
     return this.tried.has(check) || (this.assignments.get(check) ?? 0) < MAX_ASSIGNMENTS;
   }
 
-  /**
-   * Tests with little choice choose first. Each takes the function with the fewest tests so far,
-   * and its least used mutant. A target's own tests are the likeliest to notice, so they are shared
-   * out apart from the others.
-   */
   private choose(approach: Approach): Map<string, Option> {
-    const { ownKills, uses, coverage } = this;
-    const candidates = [...this.options].flatMap(([test, all]) => {
+    const { ownKills, coverage } = this;
+    const candidates = [...this.options].flatMap(([test, all]): Candidate[] => {
       const isOwn = ({ check }: Option) => ownKills.isOwnTest(check.target, test, coverage.hits);
       const usable = (approach(test) ? all : []).filter((option) => {
         const { check, mutant } = option;
-        const isDue = isWorthTrying(check) || (ownKills.isNeeded(check.target) && isOwn(option));
+        const isDue = isOpen(check) || (ownKills.isNeeded(check.target) && isOwn(option));
         const crashes = check.crashed.has(mutant) || (mutant.parts && check.crashed.size > 0);
         return isDue && !crashes && this.mayAssign(check);
       });
-      const choices = new Set(usable.map(({ check }) => check)).size;
-      return choices > 0 ? { test, usable, choices, isOwn } : [];
+      return usable.length > 0 ? [{ test, usable, isOwn, wantsAll: approach(test) !== "one" }] : [];
     });
-    const chosen = new Map<string, Option>();
-    const load = new Map<string, number>();
-    const count = (counts: Map<string, number>, key: string) => counts.get(key) ?? 0;
-    for (const { test, usable, isOwn } of candidates.sort((a, b) => a.choices - b.choices)) {
-      const wantsAll = approach(test) === "all at once";
-      const ranked = usable.map((option) => {
-        const { check, mutant, id } = option;
-        const [ofCheck, ofMutant] = [this.code.probeOf(check.fn), id].map(
-          (one) => `${isOwn(option)} ${one}`,
-        ) as [string, string];
-        const rank = [Number(!isOpen(check)), count(load, ofCheck), Number(this.tried.has(check))];
-        const ofKind = [Number(wantsAll !== Boolean(mutant.parts)), count(uses, ofMutant)];
-        return { option, ofCheck, ofMutant, rank, ofKind };
-      });
-      const first = lowest(ranked, ({ rank }) => rank);
-      const sameFunction = ranked.filter(({ option }) => option.check === first.option.check);
-      const { option, ofCheck, ofMutant } = lowest(sameFunction, ({ ofKind }) => ofKind);
-      chosen.set(test, option);
-      load.set(ofCheck, count(load, ofCheck) + 1);
-      uses.set(ofMutant, count(uses, ofMutant) + 1);
-    }
-    return chosen;
+    const harmless = candidates.filter(({ test }) => !this.stoppers.has(test));
+    const chosen = assign(harmless.length > 0 ? harmless : candidates, this.tried, this.uses);
+    // A function that keeps crashing its tests is still tried in runs that others need.
+    const isNeeded = ({ check }: Option) => isWorthTrying(check) || !isOpen(check);
+    return [...chosen.values()].some(isNeeded) ? chosen : new Map();
   }
 
   private record(chosen: Map<string, Option>, run: RunResult, hits: Hits): Progress {
@@ -202,12 +199,3 @@ export class SwitchedMutants {
 }
 
 const isAssertion = ({ cause }: RunResult["failed"][number]) => cause === "assertion";
-
-/** The first of the items with the lowest rank. Ranks are compared number by number. */
-function lowest<Item>(items: Item[], rankOf: (item: Item) => number[]): Item {
-  return items.reduce((best, item) => {
-    const bestRank = rankOf(best);
-    const difference = rankOf(item).map((value, index) => value - (bestRank[index] as number));
-    return (difference.find((value) => value !== 0) ?? 0) < 0 ? item : best;
-  });
-}
