@@ -19,7 +19,6 @@ const USAGE = `usage: node bench/replay.mjs <repository> --suite "<command>" [op
   --keep     the folder to work in; a later run there reuses the slow answers`;
 /** The gate made these runs before it checked functions, so they are not counted. */
 const USUAL_RUN = /, on the (?:new|old) code: |^sp: The suite, (?:with|under) the base's/;
-const DID_NOT_RUN = /^The suite, |^This change could not/;
 
 const text = { type: "string" };
 const { values, positionals } = parseArgs({
@@ -56,7 +55,10 @@ async function replay(variant, range) {
   const ms = Date.now() - startedAt;
   if (!stdout) throw new Error(`${name}: ${stderr}`);
   const { tasks, findings, functions, runs: controls } = JSON.parse(stdout);
-  const passes = !findings.some(({ message }) => DID_NOT_RUN.test(message)) && tasks.length > 0;
+  const passes =
+    !findings.some(
+      ({ rule, message }) => rule === "base-failing" || message.startsWith("The suite, "),
+    ) && tasks.length > 0;
   if (passes) {
     const [blocks, warnings] = ["block", "warn"].map((level) =>
       findings.flatMap((finding) => (finding.level === level ? finding.rule : [])),

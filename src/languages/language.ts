@@ -207,6 +207,8 @@ export interface MutationRules {
   forwardsError?(file: ParsedFile, node: SyntaxNode): boolean;
   /** The operator that negates a condition. */
   not: string;
+  /** For a condition that matches a pattern, and so cannot be negated: one that never holds. */
+  failMatch?(condition: string): string | undefined;
   /** The expressions that a node returns from its function. */
   returnedValues(file: ParsedFile, node: SyntaxNode): SyntaxNode[];
   /** The types that a function is declared to return. */

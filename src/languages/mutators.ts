@@ -1,6 +1,14 @@
 import type { SyntaxNode } from "@lezer/common";
 import type { ParsedFile, TextRange } from "./language.ts";
-import { ancestorsOf, closest, MUTANT_TEXT, partsOf, startsWith, textOf } from "./tree.ts";
+import {
+  ancestorsOf,
+  closest,
+  isTopLevel,
+  MUTANT_TEXT,
+  partsOf,
+  startsWith,
+  textOf,
+} from "./tree.ts";
 
 /** From the likeliest to be killed by a test that checks the code, to the least likely. */
 export const EDIT_KINDS = [
@@ -107,18 +115,23 @@ function changeValue(
 const negateCondition: Mutator = (file, node) => {
   const { syntax, mutation } = file.language;
   if (!syntax.conditionals.test(node.name)) return [];
-  // A comparison has its operator reversed instead, and a pattern match cannot be negated.
-  return syntax
-    .conditionsOf(file, node)
-    .filter((test) => !test.getChild("CompareOp") && !startsWith(file, test, /^let\b/))
-    .flatMap((test) => replace(test, `${mutation.not}(${textOf(file, test)})`, "condition"));
+  return syntax.conditionsOf(file, node).flatMap((test) => {
+    if (startsWith(file, test, /^let\b/))
+      return replace(test, mutation.failMatch?.(textOf(file, test)), "condition");
+    // A comparison has its operator reversed instead.
+    if (test.getChild("CompareOp")) return [];
+    return replace(test, `${mutation.not}(${textOf(file, test)})`, "condition");
+  });
 };
 
 /** A setter has no result and no operator, so the only way to break it is to skip what it does. */
 const skipStatement: Mutator = (file, node) => {
   const { statements, blocks, disable, isSkipped, finalType } = file.language.mutation;
-  if (!statements.test(node.name) || !blocks.test(node.parent?.name ?? "")) return [];
+  const isInBlock = blocks.test(node.parent?.name ?? "");
+  if (!statements.test(node.name) || !(isInBlock || isTopLevel(node))) return [];
   const code = textOf(file, node);
+  // At the top of a file, an assignment is most often an export.
+  if (!isInBlock && !CALLS.test(code)) return [];
   if (finalType?.(file, node.firstChild ?? node)) return [];
   if (RAISES.test(code)) return replace(node, disable(code), "condition");
   if (ASSIGNS.test(code) || FILLS_COLLECTION.test(code) || DELETES.test(code))
@@ -173,7 +186,10 @@ const changeLiteral: Mutator = (file, node) => {
   const quote = /^[a-z]{0,2}#*(?:"""|'''|["'`])/i.exec(code)?.[0];
   if (!quote) return [];
   const inside = node.from + quote.length;
-  return replace({ from: inside, to: inside }, MUTANT_TEXT, "text");
+  // Tests often look for only a part of a message, so a plain one is replaced whole.
+  const [message = ""] =
+    /^\w[^%{$\\"'`]* [^%{$\\"'`]*(?=["'`]+$)/.exec(code.slice(quote.length)) ?? [];
+  return replace({ from: inside, to: inside + message.length }, MUTANT_TEXT, "text");
 };
 
 /** The last resort for a function whose changed lines offer nothing else. */

@@ -103,7 +103,7 @@ async function runOldCode(
       report.old = await oldCode.run(oldCode.usual, command, control, label);
       // A test that the change did not write may have failed by chance.
       const { failed } = report.old;
-      const isWritten = failed.length > 0 ? await testsTouchedBy(versions) : () => true;
+      const isWritten = failed.length > 0 ? await testsTouchedBy(versions, true) : () => true;
       const hasNewTests = versions.changes.some(
         (change) => versions.isTest(change) && change.after,
       );

@@ -179,7 +179,7 @@ test("a team's own globs come first", () => {
     paths: { tests: ["checks/"], support: ["*.gen.ts"], ignore: ["tests/old"] },
   });
   expect(
-    ["checks/a.md", "src/a.gen.ts", "tests/old/a.js", "papers/a.pdf", "docs/a.pdf"].map(kindOf),
+    ["checks/a.md", "src/a.gen.ts", "tests/old/a.js", "papers/a.tex", "notes/a.tex"].map(kindOf),
   ).toEqual(["test", "support", "ignored", "ignored", "source"]);
 });
 

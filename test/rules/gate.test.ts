@@ -26,7 +26,12 @@ function factsOf(stories, { open, rules, drift = [], merged = [], kinds = [], ..
       damaged: [],
       tree: treeOf(works, open),
     },
-    head: { changes: kinds.map((kind) => ({ kind, path: `a.${kind}` })) },
+    unrecorded: {
+      paths: [...kinds.map((kind) => `a.${kind}`), ...Object.keys(open ?? {})].filter((path) =>
+        /source|test|src/.test(path),
+      ),
+      harmless: new Set(),
+    },
     ledgers: works.map((work) => ({ work, drift, merged: new Set(merged) })),
     tasks: works.flatMap((work) => work.tasks.map((task) => summariser(works, config)(work, task))),
     ...more,
@@ -53,18 +58,6 @@ test("source or tests need a ledger, and one that is damaged is reported in its 
     }),
   ).toMatchSnapshot();
 });
-
-test(
-  "a submodule's new commit needs no ledger, and a revert is told to keep the one that " +
-    "was merged",
-  () => {
-    const changes = [{ kind: "source", path: "lib", after: { mode: "160000" } }];
-    expect(judgeLedgers(factsOf([], { head: { changes } }))).toEqual([]);
-    expect(judgeLedgers(factsOf([], { damaged: [{ isMerged: true }] }))).toMatchObject([
-      { fix: expect.stringContaining("a revert") },
-    ]);
-  },
-);
 
 test("work must be finished or set aside", () => {
   const unfinished = { rule: "unfinished", level: "block", work: "w" };
@@ -163,7 +156,7 @@ test("a file that changed after its task blocks if that task needed a review", (
   expect(after("low", "base")).toEqual([
     {
       ...stale,
-      level: "note",
+      level: "warn",
       message: "src/a.js went back to what the base has after Task 1 closed",
     },
   ]);

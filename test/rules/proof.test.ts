@@ -52,6 +52,7 @@ function factsOf(
   const kindOf = (path) => ({ src: "source", test: "test" })[path.split("/")[0]] ?? "support";
   return {
     ...{ base: { name: "main" }, config, proposed: null, tree: treeOf(works, open) },
+    ...{ isInScope: true, unrecorded: { task: null } },
     checkout: { changes: changes.map((path) => ({ path, kind: kindOf(path) })) },
     tasks: works.flatMap((work) => work.tasks.map((task) => summariser(works, config)(work, task))),
     ...more,
@@ -165,6 +166,7 @@ describe("the plan", () => {
           passedThen: 2,
         },
         mutantsAccepted: "why accept-mutants",
+        redTests: ["a"],
       },
     ]);
     expect(checksOf([new Story().prove("proven").done()])).toMatchObject([
@@ -270,7 +272,7 @@ describe("the plan", () => {
       source: [{ path: "src/b.js" }],
     });
     expect(checksOf([first], { changes: [] })[0]).toMatchObject({
-      exemption: "its source is no longer part of the change",
+      exemption: "its source is generated, or is no longer part of the change",
       tests: [],
     });
   });
@@ -738,7 +740,8 @@ describe("the suite", () => {
     ],
   });
   const tried = (statuses) => ({ targets: [{ mutants: [] }, { mutants: mutantsOf(statuses) }] });
-  const baseTests = (run) => suite({ baseTests: { files: ["test/a.test.js"], run: run } });
+  const baseTests = (run, found) =>
+    suite({ baseTests: { files: ["test/a.test.js"], run, removed: [], fewer: 0, ...found } });
 
   test.each([
     ["passes", suite(), ""],
@@ -836,10 +839,31 @@ describe("the suite", () => {
       suite({ ...config({ passing: ["x"] }), ...tried("invalid killed") }),
       "warn tests-hidden",
     ],
-    ["fails with the base's tests", baseTests(failing("x")), "warn old-tests-changed"],
-    ["does not load them", baseTests(UNLOADED), "warn old-tests-changed"],
-    ["fails them for no known reason", baseTests(ran("unknown")), "warn old-tests-changed"],
+    [
+      "fails with the base's tests",
+      baseTests(failing("x"), { changed: ["x"] }),
+      "warn old-tests-changed",
+    ],
+    ["does not load them", baseTests(UNLOADED, { changed: ["x"] }), "warn old-tests-changed"],
+    [
+      "fails them for no known reason",
+      baseTests(ran("unknown"), { changed: [] }),
+      "warn old-tests-changed",
+    ],
     ["passes them", baseTests(PASSED), ""],
+    ["lacks one of them", baseTests(PASSED, { removed: ["x"] }), "warn tests-removed"],
+    ["runs fewer of them", baseTests(PASSED, { fewer: 2 }), "warn tests-removed"],
+    ["is flaky", suite({ flaky: ["x"] }), "warn flaky"],
+    [
+      "fails on the base",
+      suite({ base: { failing: ["x"], explainsAll: true } }),
+      "warn base-failing",
+    ],
+    [
+      "fails on the base, with new dependencies",
+      suite({ base: { failsToo: true, failing: [], installed: ["go.sum"] } }, failing("x")),
+      "block suite-failed",
+    ],
   ])("%s", (_, results, expected, { stories = [], scope = {}, ...more } = {}) => {
     const facts = factsOf(stories, more);
     const { findings } = judgeRuns(facts, planRuns(facts, scope), results);

@@ -42,11 +42,12 @@ export function judgeFiles({
     const command = work.abandoned
       ? 'sp quick "<what changed>"'
       : `sp reopen ${task.id}${workFlag(tree.works, work.id)}`;
+    const isNewCode = kind === "source" && !unrecorded.harmless.has(path);
     const what = fingerprint === AS_BASE ? "went back to what the base has" : "changed";
     return [
       {
         rule: "stale-review",
-        level: risk !== "low" ? "block" : kind === "source" && late.has(path) ? "warn" : "note",
+        level: risk !== "low" ? "block" : isNewCode ? "warn" : "note",
         message:
           `${path} ${what} after Task ${task.id} ` +
           `${risk === "low" ? "closed" : "was reviewed and closed"}`,

@@ -12,6 +12,7 @@ import {
   cStyleConditions,
   MUTANT_TEXT,
   partsOf,
+  startsWith,
   textOf,
   valuesOfReturn,
 } from "../tree.ts";
@@ -57,6 +58,9 @@ const syntax: Syntax = {
     /^(?:Method|Constructor|Class)Declaration$/.test(node.name)
       ? childText(file, node, "Definition")
       : "",
+  isInert: (file, node) =>
+    /Annotation$/.test(node.name) &&
+    startsWith(file, node, /^@(?:Override|SuppressWarnings|Deprecated|FunctionalInterface)\b/),
   // The compiler decodes Unicode escapes first, so an escaped line break or `*/` ends a comment.
   isDirective: (file, comment) => /\\u+00(?:0a|0d|2a|2f)/i.test(textOf(file, comment)),
 };

@@ -1,10 +1,12 @@
 import { existsSync } from "node:fs";
 import { dirname, join } from "node:path";
+import type { SyntaxNode } from "@lezer/common";
 import type {
   EffectRules,
   FilePatterns,
   Language,
   MutationRules,
+  ParsedFile,
   SandboxRules,
   Syntax,
 } from "../language.ts";
@@ -24,7 +26,10 @@ import { inlineTests, isTestItem } from "./inline-tests.ts";
 const files: FilePatterns = {
   tests: [/_test\.rs$|(^|\/)tests?\.rs$/],
   dependencies: [/(^|\/)(Cargo\.toml|rust-toolchain(\.toml)?)$/],
-  support: [/(^|\/)((rustfmt|clippy|deny|Cross)\.toml$|\.cargo\/)/],
+  support: [
+    /(^|\/)((rustfmt|clippy|deny|Cross)\.toml$|\.cargo\/)/,
+    /^((?!src\/).)*(?<![^/])build\.rs$/,
+  ],
   unrelatedToRunner: [/(^|\/)\.?(rustfmt|clippy)[^/]*$/],
   manifest: {
     name: "Cargo.toml",
@@ -53,6 +58,13 @@ const sandbox: SandboxRules = {
   }),
 };
 
+const HINT =
+  /^#!?\[(?:allow|warn|deny|forbid|expect|doc|must_use|inline|cold|deprecated|rustfmt)\b/;
+
+/** An attribute for the linter, the docs or the optimizer. */
+const isHint = (file: ParsedFile, node: SyntaxNode) =>
+  /^(?:Inner)?Attribute$/.test(node.name) && startsWith(file, node, HINT);
+
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/rust")).parser,
   isFunction: ({ name }) => /^(?:FunctionItem|ClosureExpression)$/.test(name),
@@ -64,7 +76,7 @@ const syntax: Syntax = {
     /^(?:Function|Impl)Item$/.test(node.name) || (node.name === "ConstItem" && isTopLevel(node))
       ? childText(file, node, "BoundIdentifier", "TypeIdentifier")
       : "",
-  isInert: isTestItem,
+  isInert: (file, node) => isHint(file, node) || isTestItem(file, node),
 };
 
 const IMPORTS_AND_ATTRIBUTES = /^(?:(?:Use|ExternCrate)Declaration|(?:Inner)?Attribute)$/;
@@ -78,6 +90,11 @@ const mutation: MutationRules = {
   raisesError: (file, node) =>
     node.name === "MacroInvocation" && startsWith(file, node, /^(?:panic|unreachable)!/),
   not: "!",
+  failMatch(condition) {
+    // A value that is not a call's result might be moved into the tuple.
+    const [, pattern, call] = /^let ([^=]+?) = ([^&|]+\))$/s.exec(condition) ?? [];
+    return call && `let (true, ${pattern}) = (false, ${call})`;
+  },
   returnedValues(file, node) {
     if (node.name !== "FunctionItem") return valuesOfReturn(node);
     // A function returns its last expression, unless a semicolon follows it.
