@@ -62,14 +62,21 @@ export async function readWritten(versions: Versions, files: TargetFile[]): Prom
 
 /**
  * Returns a test for whether the change added a line to the test of that name, or added its file.
+ * With `wholeFiles`, any change to its file counts.
  */
-export async function testsTouchedBy(versions: Versions): Promise<(name: string) => boolean> {
+export async function testsTouchedBy(
+  versions: Versions,
+  wholeFiles = false,
+): Promise<(name: string) => boolean> {
   const whole = { found: null, left: "", isShared: false };
   const files = versions.changes.map(({ path }) => ({ path, ...whole }));
-  const { added } = await readWritten(versions, files);
-  const newFiles = versions.changes.filter((change) => versions.isTest(change) && !change.before);
+  const { added, around } = await readWritten(versions, files);
+  const touched = versions.changes.filter(
+    (one) => versions.isTest(one) && (wholeFiles || !one.before),
+  );
   return (name) =>
-    mentions(added, titleOf(name)) || newFiles.some(({ path }) => name.includes(path));
+    mentions(wholeFiles ? around : added, titleOf(name)) ||
+    touched.some(({ path }) => name.includes(path));
 }
 
 async function inlineTestLines(path: string, text: string): Promise<TestLines[]> {

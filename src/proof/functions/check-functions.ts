@@ -6,11 +6,12 @@ import { UNCHANGED } from "../sandbox/sandbox.ts";
 import type { TestRunner } from "../test-runner.ts";
 import type { Versions } from "../versions.ts";
 import { Budget } from "./budget.ts";
-import { type FunctionCheck, findFunctions, isOpen } from "./function-check.ts";
+import { type FunctionCheck, findFunctions, isOpen, isWorthTrying } from "./function-check.ts";
 import { isHit, REASONS, resultOf, unreachedLines } from "./function-result.ts";
 import { type Coverage, InstrumentedCode } from "./instrumented-code.ts";
 import { OwnKills } from "./own-kills.ts";
 import {
+  allSurvive,
   FailsWithoutMutants,
   mayRun,
   type PlainRuns,
@@ -175,7 +176,13 @@ class Search {
   private async tryWith(command: string, group: FunctionCheck[], isFinal: boolean): Promise<void> {
     const { code, budget, ownKills } = this;
     if (budget.isSpent) return;
-    if (group.some(({ fn }) => code.probeOf(fn) !== undefined)) {
+    // Probes have nothing to add about functions that an earlier command ran from end to end.
+    const isKnown = (check: FunctionCheck) =>
+      this.switchedBefore.has(check) &&
+      isWorthTrying(check) &&
+      unreachedLines(check, code, this.evidenceFor(check)).length === 0;
+    const isConfirmed = group.every(isKnown) && (await allSurvive(this.runsOf(command), group));
+    if (!isConfirmed && group.some(({ fn }) => code.probeOf(fn) !== undefined)) {
       const { usualMs } = this.runsOf(command);
       const step = "finding the tests that run them";
       const job = budget.job(step, command, usualMs && 2 * usualMs + 10_000);

@@ -114,7 +114,8 @@ export class OwnKills {
       return [...tests].some((test) => this.isOwnTest(target, test, coverage?.hits as Hits));
     };
     // A function that survived on its own tests and the suite has nothing more to show.
-    const hasSurvived = (check: FunctionCheck) => check.survived?.command === command;
+    const hasSurvived = (check: FunctionCheck) =>
+      [command, target.command].includes(check.survived?.command ?? "");
     const left = state.checks.filter((check) => !hasSurvived(check) || check.target !== target);
     const likely = left.filter(isRunByOwnTest);
     const isSuspect = (check: FunctionCheck) =>

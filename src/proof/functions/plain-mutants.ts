@@ -21,6 +21,7 @@ import type { SwitchedMutants } from "./switched-mutants.ts";
 /** Halving a group this small would take more runs than trying each of its functions. */
 const FEW = 5;
 const MAX_SINGLE_RUNS = 3;
+const PLAIN_STEP = "trying mutants as plain edits";
 
 export interface PlainRuns {
   runner: TestRunner;
@@ -70,6 +71,21 @@ export async function runPlain(runs: PlainRuns, all: FunctionCheck[]): Promise<v
   if (hasKills || hasLearned) return runPlain(runs, rest);
   await split(runs, suspects.filter(isOpen), mutantsOfOnly !== undefined);
   await runPlain(runs, others);
+}
+
+/** Whether the tests pass with all of these functions broken, which then needs no probes. */
+export async function allSurvive(runs: PlainRuns, checks: FunctionCheck[]): Promise<boolean> {
+  const { runner, code, budget, command, usualMs } = runs;
+  const groups = checks.map((check) => usableOf(check, code));
+  const mutants = withoutOverlaps(groups.flat());
+  if (mutants.length < groups.flat().length || groups.some(({ length }) => length === 0))
+    return false;
+  const job = budget.job(PLAIN_STEP, command, usualMs);
+  const run = await runner.run({ swap: mutate(mutants), isMutant: true }, job);
+  if (!hasPassed(run)) return false;
+  for (const [index, check] of checks.entries())
+    survive(check, groups[index] as Mutant[], command, run);
+  return true;
 }
 
 /** `hasFailed` says that the one function's mutants have already failed together. */
@@ -137,7 +153,7 @@ export async function putBack(runs: PlainRuns, checks: FunctionCheck[]): Promise
 /** Undefined if the time ran out. */
 export async function runOn(runs: PlainRuns, mutants: Mutant[]): Promise<RunResult | undefined> {
   const { runner, budget, command, usualMs, coverage } = runs;
-  const job = budget.job("trying mutants as plain edits", command, usualMs);
+  const job = budget.job(PLAIN_STEP, command, usualMs);
   const run = await runner.run({ swap: mutate(mutants), isMutant: true }, job);
   if (!hasPassed(run) && !coverage?.isComplete && !budget.isSpent) {
     const check = budget.job("checking that the tests pass with no mutant", command);
