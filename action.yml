@@ -8,8 +8,9 @@ inputs:
   mode:
     description: >-
       `run` runs the pull request's tests and saves the results. `report` runs none of its code:
-      it reads those results, checks everything else, and posts the comment. `all` does both in one
-      job. `rerun` re-runs the `report` job.
+      it reads those results, checks everything else, and posts the comment. `review` has roborev review
+      the change, for `roborev.ci: review`. `all` does these in one job. `rerun` re-runs the
+      `report` job.
     default: all
   github-token:
     description: Reads approvals and overrides, posts the comment, and fetches the base branch.
@@ -36,6 +37,8 @@ inputs:
     description: The id of the key that signs requests to the remote reader.
   roborev-key:
     description: The signing key. Give it to the `report` job only.
+  roborev-review:
+    description: With `report`, the output `review` of the `review` job.
   workflow:
     description: With `rerun`, the file name of the workflow that has the required check.
     default: sp.yml
@@ -58,6 +61,8 @@ outputs:
     description: With `run`, the folder that contains its results.
   artifact:
     description: With `run`, a name to upload the results under, such as `sp-results-2-of-3`.
+  review:
+    description: With `review`, its result. Pass it to the `report` job as `roborev-review`.
 
 runs:
   using: node24

@@ -40,7 +40,7 @@ async function busyDaemon(repo, options) {
       git_ref,
       branch: name,
       repo_path: repo.dir,
-      prompt: PROMPT,
+      prompt: `diff --git a/docs/${index}.md b/docs/${index}.md\n@@ -0,0 +1 @@\n${PROMPT}`,
       result: index % 10 === 0 ? LOW : [],
     });
   }

@@ -41,6 +41,14 @@ export async function readEvent({ mode, token, base }: ActionInputs): Promise<Wo
       "start this workflow on `pull_request`",
     );
   }
+  if (mode === "review" && PRIVILEGED_EVENTS.includes(name)) {
+    throw new UsageError(
+      "privileged-event",
+      `sp will not start a reviewer on \`${name}\`, where a fork's text could steer an agent ` +
+        "that has the repository's secrets",
+      "start this workflow on `pull_request`",
+    );
+  }
   const parsed = Payload.safeParse(base === undefined ? context.payload : {});
   const { pull_request, merge_group } = parsed.data ?? {};
   const namesNoCommit = base === undefined && !pull_request && !merge_group;

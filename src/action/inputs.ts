@@ -8,7 +8,7 @@ import type { Shard } from "../gate/plan.ts";
 import type { RoborevSource } from "../gate/roborev-check.ts";
 import type { RequiredCheck } from "../github/rerun.ts";
 
-const MODES = ["all", "run", "report", "rerun"] as const;
+const MODES = ["all", "run", "review", "report", "rerun"] as const;
 
 export interface ActionInputs {
   mode: (typeof MODES)[number];
@@ -19,6 +19,8 @@ export interface ActionInputs {
   base: string | undefined;
   comment: boolean;
   roborev: RoborevSource;
+  /** The output of the `review` job. */
+  review: string | undefined;
   check: RequiredCheck;
 }
 
@@ -71,6 +73,7 @@ export function readInputs(): ActionInputs {
       keyId: input("roborev-key-id"),
       key: input("roborev-key"),
     },
+    review: input("roborev-review"),
     check: { workflow: input("workflow") ?? "sp.yml", job: input("job") ?? "sp gate" },
   };
 }

@@ -12,6 +12,7 @@ import { type ActionInputs, readInputs } from "./inputs.ts";
 import { log, warn, withStepLogs } from "./log.ts";
 import { type Destination, fileUrls, publishFailure, publishVerdict } from "./publish.ts";
 import { collectResults, saveResults } from "./results.ts";
+import { ciSource, memoryOf, reviewJob } from "./review.ts";
 
 /** Runs the step, and returns its exit code. Every error is reported here. */
 export async function main(): Promise<0 | 1> {
@@ -39,7 +40,7 @@ async function gate(
   destination: Destination,
 ): Promise<0 | 1> {
   const { mode, cwd, shard, roborev } = inputs;
-  const request = mode === "run" ? undefined : event.pull_request;
+  const request = mode === "run" || mode === "review" ? undefined : event.pull_request;
   const conversation =
     request && (await import("./conversation.ts")).openConversation(await event.openApi(), request);
   destination.runUrl = event.runUrl;
@@ -47,6 +48,9 @@ async function gate(
   destination.conversation = inputs.comment ? conversation : undefined;
   const facts = await gatherEvent(event, inputs);
   destination.isAdvice = facts.config.gate.mode === "advise";
+  if (mode === "review") return event.merge_group ? 0 : reviewJob(facts);
+  const isReviewed = mode !== "run" && !event.merge_group;
+  const ci = isReviewed ? await ciSource(facts, inputs, destination) : undefined;
   if (event.repositoryUrl) destination.fileUrl = fileUrls(event.repositoryUrl, facts);
   destination.canOverride = conversation !== undefined && facts.config.gate.override !== "nobody";
   const verdict = await runGate(facts, {
@@ -57,7 +61,7 @@ async function gate(
       mode === "report"
         ? async () => collectResults(inputs.results, facts)
         : commandRunner(facts, inputs),
-    roborev,
+    roborev: { ...roborev, ci },
     readPull: async (isNeeded) => {
       if (conversation) return conversation.read(facts, isNeeded);
       return (await import("../github/pull-request.ts")).unreadPull(
@@ -65,7 +69,7 @@ async function gate(
       );
     },
   });
-  await publishVerdict(verdict, destination);
+  await publishVerdict(verdict, destination, memoryOf(verdict));
   return verdict.verdict === "pass" ? 0 : 1;
 }
 

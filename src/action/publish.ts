@@ -43,7 +43,11 @@ export function fileUrls(repositoryUrl: string, { repo, head, checkout }: Facts)
   return (path) => byPath.get(path);
 }
 
-export async function publishVerdict(verdict: Verdict, destination: Destination): Promise<void> {
+export async function publishVerdict(
+  verdict: Verdict,
+  destination: Destination,
+  memory?: string,
+): Promise<void> {
   const render = (limit: number) => renderVerdict(verdict, { ...destination, limit });
   const report = render(SUMMARY_LIMIT);
   log(renderTerminal(verdict));
@@ -59,7 +63,7 @@ export async function publishVerdict(verdict: Verdict, destination: Destination)
   const outputs = { verdict: verdict.verdict, blocks, warnings, json, markdown };
   for (const [name, value] of Object.entries(outputs)) setOutput(name, value);
   if (verdict.rules !== "commands" || blocks > 0) await writeSummary(report);
-  await destination.conversation?.post(destination.project ?? "", render);
+  await destination.conversation?.post(destination.project ?? "", render, memory);
 }
 
 /** Replaces the comment too, so that an older commit's pass is not taken for this one's. */

@@ -30,6 +30,8 @@ export interface Flags {
   reason?: string;
   remove?: true;
   risk?: Risk;
+  roborev?: true;
+  severity?: "critical" | "high" | "medium" | "low";
   shard?: string;
   skip?: string;
   tail?: number;

@@ -21,7 +21,7 @@ export const CATALOGUE: CommandSpec[] = [
   {
     name: "init",
     help: "set up sp in this folder",
-    flags: ["preset", "enforce", "github", "action", "agent", "remove"],
+    flags: ["preset", "enforce", "github", "action", "roborev", "agent", "remove"],
     load: () => import("./commands/init.ts"),
   },
   {
@@ -144,7 +144,7 @@ export const CATALOGUE: CommandSpec[] = [
     name: "respond",
     args: "<finding>",
     help: "answer a roborev finding",
-    flags: ["fixed", "waive", "base", "json"],
+    flags: ["fixed", "reason", "waive", "severity", "base", "json"],
     load: () => import("./commands/respond.ts"),
   },
   {

@@ -3,6 +3,7 @@ import { currentBranch } from "../git/refs.ts";
 import { openRepo } from "../git/repo.ts";
 import { Config } from "../model/config.ts";
 import { advise, nextStep } from "../report/advice.ts";
+import { hasBlocker } from "../roborev/findings/policy.ts";
 import { historyOf } from "../roborev/records/history.ts";
 import type { CheckpointContext } from "../roborev/workflow/record.ts";
 import { findSession } from "../workspace/session.ts";
@@ -38,7 +39,9 @@ export async function openCheckpointContext(call: Call): Promise<CommandContext>
       append: (build) =>
         record(project, found, (work) => {
           const entry = build(work, historyOf([...others, work]));
-          return { drafts: entry ? [{ type: "roborev", record: entry }] : [], after: others };
+          if (!entry) return { drafts: [] };
+          const isUrgent = hasBlocker(entry, project.config.roborev);
+          return { drafts: [{ type: "roborev", record: entry }], after: others, isUrgent };
         }),
     },
     async whatNext(named) {

@@ -89,6 +89,12 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     help: "a quick task's risk (it starts as low)",
     choices: ["low", "normal", "high"],
   },
+  roborev: { usage: "--roborev", help: "turn on roborev's reviews, and write its settings" },
+  severity: {
+    usage: "--severity <level>",
+    help: "for a waiver by <file>:<line>, the worst finding that it holds for (default: high)",
+    choices: ["critical", "high", "medium", "low"],
+  },
   shard: { usage: "--shard <i/n>", help: "run only this share of the commands" },
   skip: { usage: "--skip <why>", help: "go on without a checkpoint; the gate still blocks" },
   tail: { usage: "--tail <lines>", help: "show only the last lines of output", number: "whole" },

@@ -1,5 +1,6 @@
 import { type Finding, LEVELS } from "../model/finding.ts";
 import type { CommandReport } from "../proof/results.ts";
+import type { ListedFinding } from "../roborev/findings/policy.ts";
 import type { Facts } from "./facts.ts";
 import type { RunPlan, Scope, Shard } from "./plan.ts";
 import type { RoborevVerdict } from "./roborev-check.ts";
@@ -30,7 +31,7 @@ export interface Verdict extends PullVerdict {
   /** The changed functions of the tasks that were checked. */
   functions: JudgedFunction[];
   runs: JudgedRun[];
-  roborev: Omit<RoborevVerdict, "findings"> | null;
+  roborev: (Pick<RoborevVerdict, "standing" | "summary"> & { findings: ListedFinding[] }) | null;
 }
 
 export interface Observations extends Scope {
@@ -83,7 +84,11 @@ export function judge(facts: Facts, observed: Observations): Verdict {
     tasks,
     functions,
     runs,
-    roborev: roborev && { standing: roborev.standing, summary: roborev.summary },
+    roborev: roborev && {
+      standing: roborev.standing,
+      summary: roborev.summary,
+      findings: roborev.reviewed,
+    },
   };
 }
 

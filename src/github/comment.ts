@@ -4,14 +4,18 @@ import { listComments } from "./pull-request.ts";
 import type { IssueComment } from "./schemas.ts";
 
 /** GitHub accepts 65,536 characters. The rest is kept for the marker. */
-export const COMMENT_LIMIT = 64_000;
+const COMMENT_LIMIT = 64_000;
 const WORKFLOW_BOT = "github-actions[bot]";
+const MEMORY = /\n<!-- sp memory: ([\w-]+) -->\n<!-- sp gate: \S+ -->\s*$/;
 
 export interface CommentToPost {
   number: number;
   /** The project's folder. Each project of a monorepo has its own comment. */
   project: string;
-  report: string;
+  /** Renders the report in at most this many bytes. */
+  render: (limit: number) => string;
+  /** Text for later runs, which is hidden in the comment. Without it, the earlier text is kept. */
+  memory?: string;
   /** The pull request's comments, if they have just been read. */
   comments?: IssueComment[];
 }
@@ -28,17 +32,30 @@ export async function postComment(api: Api, post: CommentToPost): Promise<void> 
 }
 
 async function createOrUpdate(api: Api, post: CommentToPost): Promise<void> {
-  const marker = `\n<!-- sp gate: ${encodeURIComponent(post.project) || "."} -->`;
-  const body = `${post.report}\n${marker}`;
   const comments = post.comments ?? (await listComments(api, post.number));
-  const marked = comments.filter((comment) => comment.body?.trimEnd().endsWith(marker));
-  const own = await findOwnComment(api, marked);
+  const own = await findOwnComment(api, comments, post.project);
+  const memory = post.memory ?? memoryIn(own);
+  const hidden = memory ? `\n<!-- sp memory: ${Buffer.from(memory).toString("base64url")} -->` : "";
+  const body = `${post.render(COMMENT_LIMIT - hidden.length)}\n${hidden}${markerOf(post.project)}`;
   if (own && (own.body === body || (await update(api, own, body)))) return;
   await api.send("POST /repos/{owner}/{repo}/issues/{issue_number}/comments", {
     issue_number: post.number,
     body,
     request: { retries: 0 },
   });
+}
+
+export async function readMemory(api: Api, number: number, project: string) {
+  return memoryIn(await findOwnComment(api, await listComments(api, number), project));
+}
+
+function memoryIn(comment: IssueComment | undefined): string | undefined {
+  const encoded = MEMORY.exec(comment?.body ?? "")?.[1];
+  return encoded && Buffer.from(encoded, "base64url").toString();
+}
+
+function markerOf(project: string): string {
+  return `\n<!-- sp gate: ${encodeURIComponent(project) || "."} -->`;
 }
 
 /** Returns false if the comment has been deleted in the meantime. */
@@ -57,7 +74,12 @@ async function update(api: Api, { id }: IssueComment, body: string): Promise<boo
  * Anyone can paste the marker, so a comment is ours only if the token's owner wrote it, or the
  * workflow's default token did on an earlier run.
  */
-async function findOwnComment(api: Api, marked: IssueComment[]): Promise<IssueComment | undefined> {
+async function findOwnComment(
+  api: Api,
+  comments: IssueComment[],
+  project: string,
+): Promise<IssueComment | undefined> {
+  const marked = comments.filter(({ body }) => body?.trimEnd().endsWith(markerOf(project)));
   const writtenBy = (login: string | undefined) =>
     marked.find(({ user }) => user && user.login === login);
   const others = marked.filter(({ user }) => user?.login !== WORKFLOW_BOT);

@@ -6,6 +6,8 @@ import { replaceLocalFile } from "../fs/local.ts";
 import type { PendingChanges } from "../fs/pending-changes.ts";
 import { openRepo, type Repo } from "../git/repo.ts";
 import type { AfterSave } from "../model/setup.ts";
+import { parseSettings, SETTINGS_FILE } from "../roborev/settings.ts";
+import { reviewAgent } from "./review-steps.ts";
 import { toolchainSteps } from "./toolchain.ts";
 import { ACTION_COPY, vendorAction } from "./vendor.ts";
 import { WORKFLOWS, type WorkflowOptions, workflowsFor } from "./workflows.ts";
@@ -23,11 +25,14 @@ export function initGithub(changes: PendingChanges, action: string | undefined):
   }
   const repo = openRepo(changes.root);
   const config = parseConfig(changes.read(CONFIG) ?? "");
+  const needsAgent = config.roborev.enabled && config.roborev.ci === "review";
+  const settingsFile = repo.prefix.replace(/[^/]+/g, "..") + SETTINGS_FILE;
   const options: WorkflowOptions = {
     prefix: repo.prefix,
     action,
     toolchain: toolchainSteps(repo, config.testCommand),
-    roborev: config.roborev.enabled && config.roborev.ci === "live",
+    roborev: config.roborev.enabled ? config.roborev.ci : undefined,
+    agent: needsAgent ? reviewAgent(parseSettings(changes.read(settingsFile))) : undefined,
   };
   const { check, files } = workflowsFor(options);
   const parts = [
@@ -41,8 +46,10 @@ export function initGithub(changes: PendingChanges, action: string | undefined):
   };
 }
 
-function manualSteps({ prefix, action, toolchain, roborev }: WorkflowOptions, check: string) {
+function manualSteps(options: WorkflowOptions, check: string) {
+  const { prefix, action, toolchain, roborev, agent } = options;
   const needOwner = [".github/", prefix + CONFIG, ...(action ? [] : [`${prefix}${ACTION_COPY}/`])];
+  const owned = [...needOwner, ...(roborev ? [SETTINGS_FILE] : [])];
   return [
     toolchain.length === 0 &&
       "No toolchain was recognised. In the `run` job, add steps that install yours and your " +
@@ -50,14 +57,20 @@ function manualSteps({ prefix, action, toolchain, roborev }: WorkflowOptions, ch
     action &&
       !/@[0-9a-f]{40}$/.test(action) &&
       "Pin the Action to a full commit id, since a tag or branch can be moved.",
-    roborev &&
+    roborev === "review" &&
+      (agent
+        ? `Set the secret ${agent.secret} for roborev's agent, ${agent.package}, and pin its ` +
+          `version in the \`review\` job. To use another agent, set \`agent\` in ${SETTINGS_FILE}.`
+        : "In the `review` job, install roborev's agent before the checkout, and give its key to " +
+          "the last step."),
+    roborev === "live" &&
       "Set the variables ROBOREV_URL and ROBOREV_KEY_ID and the secret ROBOREV_KEY, so that the " +
         "check can reach roborev's remote reader.",
     `Commit .github and ${prefix}${HOME}, and merge them.`,
     `In the base branch's ruleset, require the check "${check}" and a review by code owners.`,
     [
       "A pull request can edit its own workflow, so add these lines to .github/CODEOWNERS:",
-      ...needOwner.map((path) => `     /${path.replaceAll(" ", "\\ ")} @<owner>`),
+      ...owned.map((path) => `     /${path.replaceAll(" ", "\\ ")} @<owner>`),
     ].join("\n"),
   ].filter(Boolean);
 }

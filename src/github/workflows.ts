@@ -1,4 +1,6 @@
 import { type Document, isScalar, parseDocument, visit } from "yaml";
+import type { Config } from "../model/config.ts";
+import { installSteps, keyVariables, type ReviewAgent } from "./review-steps.ts";
 import { official, pinnedVersion, shell, type WorkflowStep } from "./steps.ts";
 import { ACTION_COPY } from "./vendor.ts";
 
@@ -10,8 +12,10 @@ export interface WorkflowOptions {
   /** owner/repo@ref, or undefined to use the repository's own copy of the Action. */
   action: string | undefined;
   toolchain: WorkflowStep[];
-  /** Whether the report job queries a roborev daemon. */
-  roborev: boolean;
+  /** Where the report job gets roborev's reviews from, if roborev is on. */
+  roborev: Config["roborev"]["ci"] | undefined;
+  /** The agent to install for `roborev.ci: review`, if sp knows it. */
+  agent: ReviewAgent | undefined;
 }
 
 // The functions below fill in the names, the steps and the empty concurrency group.
@@ -42,6 +46,18 @@ jobs:
       fail-fast: false
       matrix:
         shard: [1/1] # [1/3, 2/3, 3/3] spreads the commands over three jobs
+    steps: []
+
+  # This job has the reviewer's key, so it must never run the pull request's code.
+  review:
+    name:
+    if: github.event_name == 'pull_request'
+    runs-on: ubuntu-latest
+    timeout-minutes: 60
+    permissions:
+      contents: read
+    outputs:
+      review: \${{ steps.sp.outputs.review }}
     steps: []
 
   # This is the required check. It has a write token, so it must never run the pull request's code.
@@ -113,7 +129,7 @@ function projectName(name: string, { prefix }: WorkflowOptions): string {
 }
 
 function gateWorkflow(options: WorkflowOptions): string {
-  const { prefix, action, toolchain, roborev } = options;
+  const { prefix, action, toolchain, roborev, agent } = options;
   const checkout = official("checkout", { "fetch-depth": 0, "persist-credentials": false });
   const prepare = action ? [checkout] : [checkout, unpackAction(prefix)];
   const sp = (inputs: Record<string, string>): WorkflowStep => ({
@@ -132,7 +148,18 @@ function gateWorkflow(options: WorkflowOptions): string {
     "roborev-key-id": "${{ vars.ROBOREV_KEY_ID }}",
     "roborev-key": "${{ secrets.ROBOREV_KEY }}",
   };
+  const reviewInput = { "roborev-review": "${{ needs.review.outputs.review }}" };
+  const reviewJob = {
+    "jobs.review.name": projectName("sp review", options),
+    "jobs.review.steps": [
+      ...installSteps(agent),
+      ...prepare,
+      { id: "sp", ...sp({ mode: "review" }), env: keyVariables(agent) },
+    ],
+    "jobs.report.needs": ["run", "review"],
+  };
   return fillIn(GATE_TEMPLATE, {
+    ...(roborev === "review" ? reviewJob : { "jobs.review": null }),
     name: projectName("sp", options),
     "jobs.run.name": `${projectName("sp run", options)} \${{ matrix.shard }}`,
     "jobs.run.steps": [
@@ -145,7 +172,11 @@ function gateWorkflow(options: WorkflowOptions): string {
     "jobs.report.steps": [
       ...prepare,
       official("download-artifact", { pattern: "sp-results-*", path: results }),
-      sp({ mode: "report", ...(roborev && roborevInputs) }),
+      sp({
+        mode: "report",
+        ...(roborev === "live" && roborevInputs),
+        ...(roborev === "review" && reviewInput),
+      }),
     ],
   });
 }
@@ -186,11 +217,16 @@ function rerunWorkflow(options: WorkflowOptions, workflow: string): string {
   });
 }
 
-/** Sets values in a template, each by its dotted path. The template's comments are kept. */
-function fillIn(template: string, values: Record<string, string | WorkflowStep[]>): string {
+/** Sets values in a template by their dotted paths, and deletes for null. Comments are kept. */
+function fillIn(
+  template: string,
+  values: Record<string, string | string[] | WorkflowStep[] | null>,
+): string {
   const document = parseDocument(template.trimStart());
   for (const [path, value] of Object.entries(values)) {
-    document.setIn(path.split("."), document.createNode(value, { aliasDuplicateObjects: false }));
+    const node = document.createNode(value, { aliasDuplicateObjects: false });
+    if (value === null) document.deleteIn(path.split("."));
+    else document.setIn(path.split("."), node);
   }
   addLineComments(document);
   return document.toString({ lineWidth: 0, flowCollectionPadding: false });
@@ -203,7 +239,8 @@ function addLineComments(document: Document): void {
       const version = key.value === "uses" && pinnedVersion(String(value.value));
       if (version) value.comment = ` ${version}`;
       // A deployment environment would not protect the key: it would have to admit every branch.
-      if (key.value === "roborev-key") value.comment = " zizmor: ignore[secrets-outside-env]";
+      if (/^\$\{\{ secrets\./.test(String(value.value)))
+        value.comment = " zizmor: ignore[secrets-outside-env]";
     },
   });
 }

@@ -46,7 +46,7 @@ export const Config = z.strictObject({
     ]),
     requireResponseForWaive: z._default(z.boolean(), true),
     timeoutSeconds: z._default(count, 600),
-    ci: z._default(z.enum(["ledger", "live"]), "ledger"),
+    ci: z._default(z.enum(["ledger", "live", "review"]), "ledger"),
   }),
 });
 export type Config = z.infer<typeof Config>;

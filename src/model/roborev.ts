@@ -3,9 +3,22 @@ import * as z from "zod/mini";
 const content = z.array(z.tuple([z.string(), z.string()]));
 const text = z.optional(z.string());
 
+/** The code that a finding points at, as hashes that any clone can compare with its own. */
+export const Anchor = z.object({
+  /** From the repository's root. */
+  path: z.string(),
+  /** The file as it was reviewed, without comments and spacing. */
+  content: z.string(),
+  /** A hash of each line, with spaces between. A finding about a whole file has none. */
+  lines: text,
+  /** Such as "2/3", if the file has those lines more than once. */
+  copy: text,
+});
+export type Anchor = z.infer<typeof Anchor>;
+
 export const RoborevFinding = z.object({
   id: z.string(),
-  /** "unknown" is a failing review in which no finding could be read. It always blocks. */
+  /** "unknown" is text that looks like a finding and could not be read. It always blocks. */
   severity: z.enum(["critical", "high", "medium", "low", "unknown"]),
   problem: z.string(),
   location: text,
@@ -14,7 +27,15 @@ export const RoborevFinding = z.object({
    * review replaced this one and lists the finding again.
    */
   state: z.enum(["open", "fixed", "waived", "closed", "moved"]),
+  /** On a fixed finding, it says why the fix is in another file. */
   reason: text,
+  anchor: z.optional(Anchor),
+  /** The commit that fixed it, or at which it was waived. */
+  commit: text,
+  /** The id of the finding of an earlier review that this one raises again. */
+  repeats: text,
+  /** The id of the finding whose waiver also holds for this one. */
+  waivedWith: text,
 });
 export type RoborevFinding = z.infer<typeof RoborevFinding>;
 
@@ -44,6 +65,8 @@ export const RoborevRecord = z.discriminatedUnion("kind", [
     jobs: z.array(z.int()),
     seen: content,
     reviews: z.array(RecordedReview),
+    /** Waivers that name a place instead of a review's finding. */
+    waivers: z.optional(z.array(RoborevFinding)),
   }),
   z.object({
     kind: z.literal("skip"),

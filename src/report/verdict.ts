@@ -16,6 +16,7 @@ import {
   section,
   table,
 } from "./markdown.ts";
+import { renderReviewTable } from "./review-table.ts";
 import { renderTaskTable } from "./task-table.ts";
 import {
   describeResult,
@@ -67,7 +68,10 @@ export function renderVerdict(verdict: Verdict, options: ReportOptions): string 
   const { tasks, runs, functions } = verdict;
   const findings = withoutListedFunctions(verdict.findings, functions);
   const { notChecked, untested } = summariseFunctions(functions);
-  const [rows, all] = [Math.max(tasks.length, runs.length), findings.length];
+  const [rows, all] = [
+    Math.max(tasks.length, runs.length, verdict.roborev?.findings.length ?? 0),
+    findings.length,
+  ];
   let budget: Budget | null = {
     compact: false,
     notChecked: notChecked.length,
@@ -134,6 +138,7 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
     ),
     isOpen && section("#### Warnings", warningList),
     verdict.rules === "all" && verdict.works.length > 0 && taskSection(verdict, budget),
+    renderReviewTable(verdict, budget.rows, budget.compact),
     !isOpen && folded(plural(warnings.length, "warning"), warningList),
     renderNotChecked(notChecked, budget.notChecked, options.fileUrl),
     folded(plural(notes.length, "note"), findingList(notes, budget.nonBlocking, budget)),

@@ -1,18 +1,19 @@
+import { changedFiles } from "../git/changes.ts";
 import { readPatches } from "../git/patches.ts";
-import { differences } from "../model/fingerprint.ts";
-import type { RecordedReview } from "../model/roborev.ts";
 import { redactorFor } from "../redaction/redactor.ts";
-import { type Branch, changedAfter, contentAt, type ReviewableCommit } from "./coverage/branch.ts";
+import type { Branch, ReviewableCommit } from "./coverage/branch.ts";
 import { Coverage, coverByContent } from "./coverage/coverage.ts";
 import { type BranchJobs, findJobs } from "./coverage/find-jobs.ts";
 import type { BranchHints } from "./coverage/list-jobs.ts";
 import { promptsContain } from "./coverage/prompt-diffs.ts";
+import { hiddenFinder, type ShowingRules, type ShownFiles } from "./coverage/shown.ts";
+import { type CurrentReview, currentReviews, type NewFix } from "./current-reviews.ts";
 import type { Daemon } from "./daemon/client.ts";
-import { isPending, type Job, rangeOf } from "./daemon/schemas.ts";
-import { isBlocking, type ReviewPolicy } from "./findings/policy.ts";
-import { type ResolvedFinding, resolveFindings } from "./findings/resolve.ts";
+import { isGeneral, isPending, type Job, rangeOf } from "./daemon/schemas.ts";
+import type { FixOutcome } from "./findings/fixes.ts";
+import type { ReviewPolicy } from "./findings/policy.ts";
 import type { CheckpointHistory } from "./records/history.ts";
-import { downloadReviews, followCompacts } from "./reviews/download.ts";
+import { downloadComments, downloadReviews, followCompacts } from "./reviews/download.ts";
 import { SEVERITIES } from "./reviews/labels.ts";
 
 /** A branch whose reviews are wanted, and what git and the ledger know about it. */
@@ -22,16 +23,19 @@ export interface ReviewQuery {
   history: CheckpointHistory;
   hints: BranchHints;
   policy: ReviewPolicy;
+  showing: ShowingRules;
   /** Whether a review that was recorded on another machine covers a commit. */
   trustsLedger: boolean;
-  /** Whether to download findings that do not block. */
-  includesNotes: boolean;
+  newFix?: NewFix;
 }
 
-export interface CurrentReview extends RecordedReview {
-  findings: ResolvedFinding[];
-  /** Undefined if this daemon does not have the review, or is rerunning it. */
-  live?: { id: number; closed: boolean; changedSince: () => string[] | undefined };
+export interface UncoveredCommit {
+  commit: ReviewableCommit;
+  lastJob: Job | undefined;
+  /** `lastJob` finished, but was told to leave out a blocking severity. */
+  isFiltered: boolean;
+  /** `lastJob` finished, but its reviewer was not shown these files. */
+  hidden: string[];
 }
 
 /** The state of a branch's reviews. */
@@ -39,17 +43,17 @@ export interface BranchReviews {
   reviews: CurrentReview[];
   /** The finished jobs that count towards coverage. */
   finished: Job[];
-  /** `isFiltered` means that `lastJob` finished, but was told to leave out a blocking severity. */
-  uncovered: { commit: ReviewableCommit; lastJob: Job | undefined; isFiltered: boolean }[];
+  uncovered: UncoveredCommit[];
   pending: Job[];
-  /** Jobs that were recorded with findings, and whose rerun then gave no review. */
-  failedReruns: Job[];
-  /** The reviewed commits are gone, and only the ledger says that they had the branch's content. */
-  isCoverageDeclared: boolean;
+  /** Why each fix that is claimed does not count yet, by the finding's id. */
+  unconfirmed: Map<string, FixOutcome>;
+  /** Call this after waiving a finding, to waive those that are the same. */
+  spreadWaivers: () => void;
+  /** What the daemon could not confirm about the coverage, if anything. */
+  caveat: string | undefined;
 }
 
-/** The findings of these reviews count, but they are too narrow to cover a commit. */
-const NARROW_REVIEW_TYPES = ["design", "security"];
+type HiddenFinder = ReturnType<typeof hiddenFinder>;
 
 /** Asks the daemon for the reviews of a branch. It only reads. */
 export async function fetchReviews(daemon: Daemon, query: ReviewQuery): Promise<BranchReviews> {
@@ -57,19 +61,23 @@ export async function fetchReviews(daemon: Daemon, query: ReviewQuery): Promise<
   const ids = branch.reviewable.map(({ id }) => id);
   const patches = readPatches(branch.repo, ids);
   const jobs = await findJobs(daemon, branch, patches, query.hints, history.reviews);
-  const coverage = new Coverage(branch, patches, jobs);
+  const coverage = new Coverage(branch, patches, jobs, history.reviews);
   const isRelevant = (job: Job) => coverage.commitsOf(job).length > 0 || jobs.recorded.has(job);
   // A range can end on the branch and still contain no commit that needs a review.
   const own = jobs.reviews.filter(
     (job) => isRelevant(job) || !branch.commits.has(rangeOf(job).end),
   );
-  const severities = query.includesNotes ? SEVERITIES : policy.blocking;
-  const options = { daemon, severities, redact: (text: string) => redactorFor(root).prose(text) };
+  const options = { daemon, redact: (text: string) => redactorFor(root).prose(text) };
   const downloaded = await downloadReviews(options, [...own, ...jobs.compacts.filter(isRelevant)]);
   // roborev's hook also reviews ledger-only commits. A squash must not make those reviews count.
   for (const [job, { hasNothingToReview }] of downloaded)
     if (hasNothingToReview && !isRelevant(job)) downloaded.delete(job);
   const replacedBy = await followCompacts(options, downloaded, jobs.compacts);
+  const all = [...new Set([...own, ...jobs.recorded.keys(), ...downloaded.keys()])];
+  // With no ledger, a review that is clean now may have comments about what it said before.
+  const mayHaveComments = (job: Job) =>
+    !history.last || downloaded.get(job)?.findings[0] || jobs.recorded.get(job)?.findings[0];
+  const comments = await downloadComments(options, all.filter(mayHaveComments));
 
   const isFiltered = (job: Job | undefined) => {
     const min = job && downloaded.get(job)?.minSeverity;
@@ -77,71 +85,68 @@ export async function fetchReviews(daemon: Daemon, query: ReviewQuery): Promise<
       !!min && policy.blocking.some((one) => SEVERITIES.indexOf(one) > SEVERITIES.indexOf(min))
     );
   };
-  const general = own.filter((job) => !NARROW_REVIEW_TYPES.includes(job.review_type ?? ""));
-  const finished = general.filter((job) => downloaded.has(job) && !isFiltered(job));
-  const found = { jobs, coverage, finished };
-  const { uncovered, isCoverageDeclared } = await findUncovered(daemon, query, found);
+  const general = own.filter(isGeneral);
+  const findHidden = hiddenFinder(branch, query.showing);
+  const hidden = new Map<Job | undefined, string[]>();
+  for (const job of general.filter((one) => downloaded.has(one)))
+    hidden.set(job, hiddenFrom(job, downloaded.get(job)?.shown, { branch, coverage, findHidden }));
+  const finished = general.filter((job) => hidden.get(job)?.length === 0 && !isFiltered(job));
+  const found = { jobs, coverage, finished, findHidden };
+  const { uncovered, isDeclared } = await findUncovered(daemon, query, found);
   const lastJobs = new Map<string, Job>();
   for (const job of [...general, ...general.filter(isPending)])
     for (const id of coverage.commitsOf(job)) lastJobs.set(id, job);
+  const withDiffs = finished.filter((job) => downloaded.get(job)?.shown);
+  const isUnseen =
+    withDiffs.length < finished.length && coverage.uncovered(withDiffs).length > uncovered.length;
 
-  // Reviewers give paths from the repository's root, which may be above the project's.
-  const fromRepoRoot = (path: string) => branch.repo.prefix + path;
-  const paths = branch.reviewable.flatMap((commit) => commit.files.map(({ path }) => path));
-  const files = [...new Set(paths)].map(fromRepoRoot);
-  const changedSince = (job: Job): string[] | undefined => {
-    const source = [...replacedBy].findLast(([, compact]) => compact === job)?.[0];
-    if (source) return changedSince(source);
-    const commit = coverage.commitsOf(job).at(-1);
-    if (commit) return changedAfter(branch, commit).map(fromRepoRoot);
-    const { end } = rangeOf(job);
-    if (!coverage.formerCommits.has(end)) return undefined;
-    const [before, after] = [contentAt(branch, end), contentAt(branch, branch.head)];
-    return differences(before.content, after.content).map(fromRepoRoot);
-  };
-  const hasBlocker = (job: Job) =>
-    !!downloaded.get(job)?.findings.some((finding) => isBlocking(finding, policy));
-  const reviews = [...downloaded].map(([job, review]): CurrentReview => {
-    const [recorded, compact] = [jobs.recorded.get(job), replacedBy.get(job)];
-    const live = { id: job.id, closed: review.closed, changedSince: () => changedSince(job) };
-    const findings = resolveFindings({
-      ...review,
-      compact: compact && { job: compact.id, blocks: hasBlocker(compact) },
-      changedSince: live.changedSince,
-      files,
-      isCovered: uncovered.length === 0,
-      recordedAsFixed:
-        recorded?.findings.flatMap((one) => (one.state === "fixed" ? one.id : [])) ?? [],
-    });
-    const identity = { job: job.id, uuid: job.uuid || undefined, ref: job.git_ref };
-    const origin = recorded ?? { ...identity, digest: coverage.digestOf(job) };
-    return { ...origin, at: review.at, findings, live };
-  });
-  const rerun = [...jobs.recorded].filter(([job]) => !downloaded.has(job));
-  const onThisDaemon = new Set(jobs.recorded.values());
+  const state = { downloaded, comments, replacedBy, coverage, finished, recorded: jobs.recorded };
+  const oldestFirst = all.sort((a, b) => a.id - b.id);
   return {
-    reviews: [
-      ...structuredClone(history.reviews.filter((review) => !onThisDaemon.has(review))),
-      ...rerun.map(([, review]) => reopened(review)),
-      ...reviews,
-    ],
+    ...currentReviews(query, { ...state, jobs: oldestFirst, isCovered: uncovered.length === 0 }),
     finished,
     uncovered: uncovered.map((commit) => {
       const lastJob = lastJobs.get(commit.id);
-      return { commit, lastJob, isFiltered: isFiltered(lastJob) };
+      return {
+        commit,
+        lastJob,
+        isFiltered: isFiltered(lastJob),
+        hidden: hidden.get(lastJob) ?? [],
+      };
     }),
-    pending: [...new Set([...own, ...jobs.recorded.keys()])].filter(isPending),
-    failedReruns: rerun.flatMap(([job, { findings }]) =>
-      findings[0] && !isPending(job) ? job : [],
-    ),
-    isCoverageDeclared,
+    pending: all.filter(isPending),
+    caveat: isDeclared
+      ? "only the ledger says that the reviewed commits had this content"
+      : isUnseen
+        ? "a prompt has no diff, so nothing shows which files its reviewer saw"
+        : undefined,
   };
 }
 
-/** Until a rerun has replaced a review, its findings are open and their answers do not count. */
-function reopened(review: RecordedReview): RecordedReview {
-  const open = { state: "open", reason: "its review was rerun" } as const;
-  return { ...review, findings: review.findings.map((finding) => ({ ...finding, ...open })) };
+/** The files that a job was about and that its reviewer was not shown. */
+function hiddenFrom(
+  job: Job,
+  shown: ShownFiles | undefined,
+  {
+    branch,
+    coverage,
+    findHidden,
+  }: { branch: Branch; coverage: Coverage; findHidden: HiddenFinder },
+): string[] {
+  const { start, end } = rangeOf(job);
+  const pathsOf = (files: { path: string }[]) => files.map(({ path }) => path);
+  const ownDiff = () => pathsOf(changedFiles(branch.repo, start ?? `${end}^`, end));
+  const commits = coverage.commitsOf(job);
+  if (commits.length === 0) {
+    const isReadable = coverage.formerCommits.has(end) && coverage.hasStart(job);
+    return isReadable ? findHidden(ownDiff(), shown) : [];
+  }
+  const paths = commits.flatMap((id) => pathsOf(branch.commits.get(id)?.files ?? []));
+  const hidden = findHidden([...new Set(paths)], shown);
+  if (!start || hidden.length === 0) return hidden;
+  // A range's commits may change a file and change it back.
+  const inDiff = new Set(ownDiff());
+  return hidden.filter((path) => inDiff.has(path));
 }
 
 /**
@@ -151,30 +156,29 @@ function reopened(review: RecordedReview): RecordedReview {
 async function findUncovered(
   daemon: Daemon,
   { branch, history, hints, trustsLedger }: ReviewQuery,
-  { jobs, coverage, finished }: { jobs: BranchJobs; coverage: Coverage; finished: Job[] },
-): Promise<{ uncovered: ReviewableCommit[]; isCoverageDeclared: boolean }> {
-  const byGit = { uncovered: coverage.uncovered(finished), isCoverageDeclared: false };
+  found: { jobs: BranchJobs; coverage: Coverage; finished: Job[]; findHidden: HiddenFinder },
+): Promise<{ uncovered: ReviewableCommit[]; isDeclared: boolean }> {
+  const { jobs, coverage, finished, findHidden } = found;
+  const byGit = { uncovered: coverage.uncovered(finished), isDeclared: false };
   const onMissingCommits = finished.filter((job) => {
     const { end } = rangeOf(job);
     return !branch.commits.has(end) && !coverage.formerCommits.has(end);
   });
   const ranElsewhere = jobs.recorded.size < history.reviews.length;
   const mayUseLedger =
-    history.reviewed.size > 0 &&
-    jobs.reviews.every((job) => job.status === "done" || !jobs.recorded.has(job)) &&
-    (ranElsewhere ? trustsLedger : onMissingCommits.length > 0);
+    history.reviewed.size > 0 && (ranElsewhere ? trustsLedger : onMissingCommits.length > 0);
   if (!mayUseLedger) return byGit;
   const { uncovered, match } = coverByContent(branch, byGit.uncovered, [history.reviewed]);
   if (match === undefined) return byGit;
-  if (ranElsewhere) return { uncovered, isCoverageDeclared: true };
+  if (ranElsewhere) return { uncovered, isDeclared: true };
   const prompts = await daemon.map(
     finished,
     async ({ id }) => (await daemon.review(id))?.prompt ?? "",
   );
-  const shown = promptsContain(branch, match, prompts);
+  const shown = promptsContain(branch, match, prompts, findHidden);
   const isThisBranch = onMissingCommits.some(
     (job) => !job.branch || hints.names.includes(job.branch),
   );
   if (shown === "no" || (shown === "unknown" && !isThisBranch)) return byGit;
-  return { uncovered, isCoverageDeclared: shown === "unknown" };
+  return { uncovered, isDeclared: shown === "unknown" };
 }

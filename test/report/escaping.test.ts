@@ -79,7 +79,22 @@ function reportWith(words) {
         }),
       ),
       override: { by: "maintainer", reason: words },
-      roborev: { standing: "verified", summary: words },
+      roborev: {
+        standing: "verified",
+        summary: words,
+        findings: [
+          {
+            id: "f-a",
+            job: 1,
+            blocking: true,
+            severity: "high",
+            state: "waived",
+            problem: words,
+            location: words,
+            reason: words,
+          },
+        ],
+      },
       works: [{ id: "w", title: words, requirements: [{ id: "R1", text: words }] }],
     },
   );

@@ -27,7 +27,7 @@ const MIXED = verdictOf(
     finding("warn", "exception", { message: "Task 4 was deferred: next quarter" }),
     finding("note", "rules-changed", { path: "config.yml" }),
   ],
-  { roborev: { standing: "declared", summary: "3 commits reviewed" } },
+  { roborev: { standing: "declared", summary: "3 commits reviewed", findings: [] } },
 );
 
 describe("the comment", () => {

@@ -59,9 +59,12 @@ describe("this machine's daemon", () => {
     const story = await committed(context, { version: "0.76", authKey: "k3y-0f-the-daemon" });
     const { requests, runtimeFile } = story.daemon;
     await story.must("checkpoint");
+    story.daemon.guardsPing = false;
+    await story.must("checkpoint");
+    story.daemon.guardsPing = true;
     writeFileSync(
       runtimeFile,
-      JSON.stringify({ ...JSON.parse(readFileSync(runtimeFile, "utf8")), pid: 1 }),
+      JSON.stringify({ ...JSON.parse(readFileSync(runtimeFile, "utf8")), pid: 2 ** 30 }),
     );
     requests.length = 0;
     expect((await story.sp("checkpoint")).stderr).toContain("another process has");
@@ -161,6 +164,7 @@ describe("the signed remote reader", () => {
     const job = { git_ref: story.repo.git("rev-parse", "HEAD"), repo_path: "elsewhere" };
     const { review, comments } = daemon.add({
       ...job,
+      prompt: story.repo.git("show"),
       result: [{ severity: "high", problem: "uncapped" }],
     });
     const busy = [[503, { error: "busy" }]];

@@ -1,14 +1,15 @@
 // A fake roborev daemon on loopback. It imitates 0.55 as observed, and 0.76 as its source suggests.
 // It and its imports are JavaScript so that the benchmark, or you, can run it with plain Node:
-//   node test/roborev/fake-daemon.mjs <data folder> [0.55|0.76]
+//   node test/roborev/fake-daemon.mjs <data folder> [0.55|0.76] [folder of the reviewer's scripts]
 // See reviewer.mjs for how to script a finding.
 import { execFileSync } from "node:child_process";
 import { randomUUID } from "node:crypto";
 import { once } from "node:events";
-import { mkdirSync, realpathSync, writeFileSync } from "node:fs";
+import { existsSync, mkdirSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { createServer } from "node:http";
 import { dirname, join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
+import { parse } from "smol-toml";
 import { ENV } from "../../examples/scenario.mjs";
 import { remoteReader } from "./remote-reader.mjs";
 import { inMarkdown, review } from "./reviewer.mjs";
@@ -16,18 +17,25 @@ import { inMarkdown, review } from "./reviewer.mjs";
 const now = () => new Date().toISOString().replace(/\.\d+/, "");
 const git = (cwd, args, input) =>
   execFileSync("git", args, { cwd, env: ENV, input, encoding: "utf8" }).trim();
+const settingsIn = (file) => (existsSync(file) ? parse(readFileSync(file, "utf8")) : {});
 const PREFIX = "/history";
 
 export class FakeDaemon {
   jobs = [];
   requests = [];
+  /** Whether a ping needs the key too, as it does from 0.71. */
+  guardsPing = true;
   /** A test can override a reply by returning [status, body] from this. */
   intercept = () => undefined;
 
   /** `signingKey` makes it a remote reader. With `panel`, two members review each commit. */
-  static async start(dataDir, { version = "0.55", authKey, signingKey, socket, panel } = {}) {
+  static async start(
+    dataDir,
+    { version = "0.55", authKey, signingKey, socket, panel, config, scripts = dataDir } = {},
+  ) {
     const daemon = Object.assign(new FakeDaemon(), {
       dataDir,
+      scripts,
       version,
       authKey,
       panel,
@@ -55,6 +63,7 @@ export class FakeDaemon {
     writeFileSync(daemon.runtimeFile, JSON.stringify({ pid, network: "tcp", version, ...runtime }));
     if (authKey)
       writeFileSync(join(dataDir, "config.toml"), `auth_key = '${authKey}' # kept private\n`);
+    else if (config) writeFileSync(join(dataDir, "config.toml"), config);
     return daemon;
   }
 
@@ -91,8 +100,6 @@ export class FakeDaemon {
       verdict,
       findings: result,
     };
-    const count = (level) => [level, result.filter(({ severity }) => severity === level).length];
-    job.counts = Object.fromEntries(["critical", "high", "medium", "low"].map(count));
   }
 
   async run(job) {
@@ -100,11 +107,10 @@ export class FakeDaemon {
       status: "running",
       review: undefined,
       verdict: undefined,
-      counts: undefined,
       error: undefined,
     });
     try {
-      const result = await review(job.prompt, this.dataDir);
+      const result = await review(job.prompt, this.scripts, job.repo_path);
       if (job.status !== "running") return;
       this.finish(job, result);
       for (const id of job.output_prefix?.match(/Original jobs: (.*)/)[1].split(", ") ?? []) {
@@ -139,7 +145,16 @@ export class FakeDaemon {
     let fields = { git_ref: ref, job_type, output_prefix, prompt: custom };
     if (!custom) {
       const ends = git(cwd, ["rev-parse", ...ref.split("..")]).split("\n");
-      const diff = git(cwd, [ends[1] ? "diff" : "show", ...ends]);
+      const own = settingsIn(join(cwd, ".roborev.toml"));
+      const skipped = own.excluded_commit_patterns ?? [];
+      const message = skipped[0] && !ends[1] && git(cwd, ["log", "-1", "--format=%B", ends[0]]);
+      if (message && skipped.some((text) => message.includes(text))) return undefined;
+      const excluded = [own, settingsIn(join(this.dataDir, "config.toml"))]
+        .flatMap((settings) => settings.exclude_patterns ?? [])
+        .concat("package-lock.json")
+        .flatMap((glob) => [`:(exclude,glob)**/${glob}`, `:(exclude,glob)**/${glob}/**`]);
+      const shown = ends[1] ? ["diff", ...ends] : ["show", "--format=", ...ends];
+      const diff = git(cwd, [...shown, "--", ".", ...excluded]);
       const patch_id = ends[1]
         ? undefined
         : git(cwd, ["patch-id", "--stable"], `${diff}\n`).split(" ")[0];
@@ -147,7 +162,7 @@ export class FakeDaemon {
         git_ref: ends.join(".."),
         job_type: ends[1] ? "range" : "review",
         patch_id,
-        prompt: diff,
+        prompt: `### Diff\n\n\`\`\`diff\n${diff}\n\`\`\`\n`,
       };
     }
     for (const _ of this.panel ? [1, 2] : [])
@@ -161,11 +176,10 @@ export class FakeDaemon {
     return job;
   }
 
-  toJson({ review, comments, counts, output_prefix, prompt, ...job }, query = {}) {
+  toJson({ review, comments, output_prefix, prompt, ...job }, query = {}) {
     const isOmitted = this.isModern && query.omit_prompt === "true" && job.status === "done";
     const listed = { ...job, closed: review?.closed, prompt: isOmitted ? undefined : prompt };
-    if (this.isModern)
-      return { ...listed, finding_counts: query.include_findings === "true" ? counts : undefined };
+    if (this.isModern) return listed;
     return query.id
       ? { ...listed, uuid: undefined, closed: undefined, verdict: undefined }
       : listed;
@@ -202,7 +216,10 @@ export class FakeDaemon {
     if (route === "/api/ping")
       return [200, { service: "roborev", version: `v${this.version}.0`, pid: process.pid }];
     if (route === "/api/jobs") return [200, this.list(query)];
-    if (route === "/api/enqueue") return [201, this.toJson(this.enqueue(body))];
+    if (route === "/api/enqueue") {
+      const queued = this.enqueue(body);
+      return queued ? [201, this.toJson(queued)] : [200, { skipped: true, reason: "excluded" }];
+    }
     if (route === "/api/remap") {
       const [{ old_sha, new_sha }] = body.mappings;
       for (const moved of this.jobs.filter(({ git_ref }) => git_ref === old_sha))
@@ -229,7 +246,7 @@ export class FakeDaemon {
     const [route, query] = [url.pathname, Object.fromEntries(url.searchParams)];
     const lacksKey =
       this.authKey &&
-      route !== "/api/ping" &&
+      (route !== "/api/ping" || this.guardsPing) &&
       request.headers.authorization !== `Bearer ${this.authKey}`;
     const denied = lacksKey ? 401 : this.admit?.(request, `${this.origin}${request.url}`, url);
     const [status, body] =
@@ -251,8 +268,8 @@ export class FakeDaemon {
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
-  const [dataDir, version] = process.argv.slice(2);
+  const [dataDir, version, scripts] = process.argv.slice(2);
   if (!dataDir)
     throw new Error("name a scratch folder, and give sp the same one as ROBOREV_DATA_DIR");
-  console.log((await FakeDaemon.start(dataDir, { version })).url);
+  console.log((await FakeDaemon.start(dataDir, { version, scripts })).url);
 }

@@ -32,7 +32,7 @@ againstEachDaemon((begin) => {
     const [{ id }] = findings;
     expect((await story.sp("done", 1)).output).toContain(`sp respond ${id} --fixed`);
     expect((await story.sp("respond", id, "--fixed")).output).toContain(
-      "no commit has changed anything since job 1",
+      "no commit has changed src/fee.js since job 1",
     );
 
     const fix = story.commit({ "src/fee.js": CAPPED });
@@ -94,24 +94,20 @@ againstEachDaemon((begin) => {
     expect((await story.must("status")).stdout).toContain(
       `blocks: ${second.id} [high] src/fee.js:3`,
     );
-    expect(await story.json("respond", first.id, "--waive", "truly")).toMatchObject({
+    expect(await story.json("respond", first.id, "--waive", "truly so")).toMatchObject({
       closed: false,
     });
   });
 
-  test("a waiver stops counting as soon as its review is rerun", async (context) => {
+  test("a waiver outlasts a rerun of its review", async (context) => {
     const [story, { id }] = await withFinding(context);
     await story.must("respond", id, "--waive", "the caller caps it");
-    await story.finish();
     await story.script("hold").api("job/rerun", { job_id: 1 });
-    expect((await story.liveGate()).blocks).toEqual(["roborev-uncovered", "roborev-open"]);
-    const { code, findings } = await story.script("hold", null).checkpoint();
-    expect(code).toBe(1);
-    expect(findings).toMatchObject([
-      { job: 1, state: "open", id: expect.not.stringContaining(id) },
-    ]);
-    story.commit({});
-    expect((await story.gate()).blocks).toEqual(["roborev-open"]);
+    expect((await story.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+    expect(await story.script("hold", null).checkpoint()).toMatchObject({
+      code: 0,
+      resolved: [{ id }, { job: 1, waivedWith: id }],
+    });
   });
 
   test("closing a review in roborev needs a comment", async (context) => {

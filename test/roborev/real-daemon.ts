@@ -5,27 +5,40 @@ import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
 
-const REVIEWER = fileURLToPath(new URL("reviewer.mjs", import.meta.url));
+const [REVIEWER, FAKE] = ["reviewer.mjs", "fake-daemon.mjs"].map((name) =>
+  fileURLToPath(new URL(name, import.meta.url)),
+);
 
 /**
- * Runs the roborev daemon with its own home folder. roborev falls back to any agent on its PATH, so
- * the PATH contains only git and the scripted reviewer. No other roborev command is run, because
- * those can restart unrelated daemons.
+ * Makes a folder for the PATH, with `roborev`, which is the fake daemon if there is no binary.
+ * roborev falls back to any agent on its PATH, so the only one there is the scripted reviewer.
+ */
+export function installRoborev(binary, bin, scripts) {
+  mkdirSync(bin, { recursive: true });
+  for (const name of ["git", "sh"]) {
+    const path = execFileSync("sh", ["-c", `command -v ${name}`], { encoding: "utf8" }).trim();
+    symlinkSync(path, join(bin, name));
+  }
+  const script = (name, args) =>
+    writeFileSync(join(bin, name), `#!/bin/sh\nexec "${process.execPath}" ${args}\n`, {
+      mode: 0o755,
+    });
+  script("droid", `"${REVIEWER}" "${scripts}"`);
+  if (binary) symlinkSync(binary, join(bin, "roborev"));
+  else script("roborev", `"${FAKE}" "$ROBOREV_DATA_DIR" 0.55 "${scripts}"`);
+  return bin;
+}
+
+/**
+ * Runs the roborev daemon with its own home folder. No other roborev command is run, because those
+ * can restart unrelated daemons.
  */
 export async function startRealDaemon(
   binary,
   dataDir,
   { config = "", address = "127.0.0.1:0" } = {},
 ) {
-  const bin = join(dataDir, "bin");
-  mkdirSync(bin, { recursive: true });
-  symlinkSync(
-    execFileSync("sh", ["-c", "command -v git"], { encoding: "utf8" }).trim(),
-    join(bin, "git"),
-  );
-  writeFileSync(join(bin, "droid"), `#!/bin/sh\nexec "${process.execPath}" "${REVIEWER}"\n`, {
-    mode: 0o755,
-  });
+  const bin = installRoborev(binary, join(dataDir, "bin"), dataDir);
   writeFileSync(join(dataDir, "config.toml"), `default_agent = "droid"\n${config}`);
   const env = {
     HOME: dataDir,

@@ -1,7 +1,8 @@
 // A scripted reviewer for both the fake daemon and the real one. It reports each added line that
 // contains `REVIEW(<severity>): <problem>`. Files in the daemon's data folder control it: it waits
-// while `hold` exists, fails while `outage` exists, and prints `reply` instead of a review.
-import { existsSync, readFileSync } from "node:fs";
+// while `hold` exists, fails while `outage` exists, and prints `reply` instead of a review. It
+// lists its checkout in `files`.
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { fileURLToPath } from "node:url";
@@ -34,7 +35,8 @@ export function inMarkdown(findings) {
 }
 
 /** The findings in a prompt's diff, or the scripted reply. */
-export async function review(prompt, dataDir) {
+export async function review(prompt, dataDir, checkout) {
+  writeFileSync(join(dataDir, "files"), readdirSync(checkout).join("\n"));
   while (existsSync(join(dataDir, "hold"))) await sleep(10);
   if (existsSync(join(dataDir, "outage"))) throw new Error("the reviewer is out of order");
   return existsSync(join(dataDir, "reply"))
@@ -44,7 +46,7 @@ export async function review(prompt, dataDir) {
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {
   try {
-    const result = await review(readFileSync(0, "utf8"), process.env.ROBOREV_DATA_DIR);
+    const result = await review(readFileSync(0, "utf8"), process.argv[2], ".");
     process.stdout.write(typeof result === "string" ? result : inMarkdown(result));
   } catch (error) {
     console.error(error.message);

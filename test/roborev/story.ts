@@ -19,9 +19,10 @@ export const LINES = Array.from(
 export const flawed = (severity, problem = "the fee is never capped") =>
   `// REVIEW(${severity}): ${problem}\n`;
 
-export const fake = (options) => (dataDir) => FakeDaemon.start(dataDir, options);
-export const real = (options) => (dataDir) =>
-  startRealDaemon(process.env.ROBOREV_BIN, dataDir, options);
+export const fake = (options) => (dataDir, more) =>
+  FakeDaemon.start(dataDir, { ...options, ...more });
+export const real = (options) => (dataDir, more) =>
+  startRealDaemon(process.env.ROBOREV_BIN, dataDir, { ...options, ...more });
 
 const templates = new Map();
 
@@ -64,8 +65,8 @@ const PLAN = {
 
 /** A repository, and a daemon of its own. `kind` is "quick", "plan", "no work" or "no sp". */
 export class Story {
-  static begin(context, start, { kind = "quick", settings = "" } = {}) {
-    return new Story(repository(kind, settings)).withDaemon(context, start);
+  static begin(context, start, { kind = "quick", settings = "", daemon } = {}) {
+    return new Story(repository(kind, settings)).withDaemon(context, start, daemon);
   }
 
   constructor(repo, daemon) {
@@ -76,8 +77,8 @@ export class Story {
   }
 
   /** The same repository, on a machine with another daemon. */
-  async withDaemon({ onTestFinished }, start) {
-    const story = new Story(this.repo, await start(scratchFolder()));
+  async withDaemon({ onTestFinished }, start, options) {
+    const story = new Story(this.repo, await start(scratchFolder(), options));
     onTestFinished(() => story.script("hold", null).daemon.stop());
     return story;
   }

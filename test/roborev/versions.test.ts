@@ -35,6 +35,18 @@ test("a panel is answered through its parent, with structured findings", async (
   expect(story.daemon.jobs.map(({ review }) => review.closed)).toEqual([false, false, true]);
 });
 
+test("only a general review covers a commit, and only if it shows a diff", async (context) => {
+  const story = await Story.begin(context, fake({ version: "0.76" }), { kind: "no work" });
+  const job = { git_ref: story.commit({ "src/a.js": "1\n" }), result: [], prompt: "In a file." };
+  for (const review_type of ["lookahead", "test-value", "ours"])
+    story.daemon.add({ ...job, review_type });
+  expect((await story.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+  story.daemon.add({ ...job, review_type: "exhaustive" });
+  expect(await story.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
+  story.commit({ ".roborev.toml": 'exclude_patterns = ["/src"]\n' });
+  expect((await story.liveGate()).findings[0].details[0]).toContain("not shown src/a.js");
+});
+
 test("a skipped job or an empty answer covers nothing", async (context) => {
   const story = await Story.begin(context, fake({ version: "0.76" }), { kind: "no work" });
   story.daemon.add({
@@ -72,7 +84,7 @@ test.for(["0.55", "0.76"])(
       .filter(({ route }) => route === "/api/review")
       .map(({ query }) => query.job_id);
     if (version === "0.76") {
-      expect(downloaded).toEqual(["2"]);
+      expect(downloaded).toEqual(["1", "2", "3"]);
       expect(
         daemon.requests.filter(({ route, query }) => route === "/api/jobs" && !query.omit_prompt),
       ).toEqual([]);
@@ -111,10 +123,12 @@ test("a squash that prompts cannot confirm is declared, for this branch only", a
   const [ci, [job]] = [story.pushed(), story.daemon.jobs];
   job.prompt = "The diff is too large to show.";
   expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
+  job.branch = "another";
+  expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);
+  // The file is text, so something made git hide it.
+  job.branch = "work";
   job.prompt =
     "diff --git a/src/fee.js b/src/fee.js\nBinary files /dev/null and b/src/fee.js differ\n";
-  expect(await ci.liveGate()).toMatchObject({ blocks: [], standing: "declared" });
-  job.branch = "another";
   expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);
   Object.assign(job, { branch: "work", prompt: "diff --git a/src/other.js b/src/other.js\n+1\n" });
   expect((await ci.liveGate()).blocks).toEqual(["roborev-uncovered"]);

@@ -25,7 +25,12 @@ test("in batch mode, next waits after each batch and finish for the rest", async
   );
   await story.must("checkpoint");
   await story.must("finish");
-  expect((await story.must("show", 2)).stdout).toContain("jobs 1 and 2");
+  expect((await story.must("show", 2)).stdout).toContain("job 1");
+  const refs = story.repo.git("rev-parse", "main", "HEAD~1", "HEAD").split("\n");
+  expect((await story.jobs()).map((job) => job.git_ref)).toEqual([
+    `${refs[0]}..${refs[1]}`,
+    refs[2],
+  ]);
 });
 
 test("in branch mode only finish waits, and `ci: live` uses the local daemon", async (context) => {
@@ -88,7 +93,7 @@ test("after a timeout, the next checkpoint waits for the same job", async (conte
   expect(await story.script("hold", null).checkpoint()).toMatchObject({ code: 0, jobs: [1] });
 });
 
-test("a fix whose review fails is refused, and a failed rerun is retried", async (context) => {
+test("a fix whose review fails is refused, and a failed rerun loses nothing", async (context) => {
   const story = await begin(context);
   story.commit({ "src/fee.js": flawed("high") });
   const [{ id }] = (await story.checkpoint()).findings;
@@ -100,11 +105,8 @@ test("a fix whose review fails is refused, and a failed rerun is retried", async
   expect(await story.comments(1)).toEqual([]);
   await story.api("job/rerun", { job_id: 1 });
   await story.ended(1);
-  expect((await story.sp("respond", id, "--waive", "no matter")).stderr).toContain(
-    "is being rerun",
-  );
   const { findings } = await story.script("outage", null).checkpoint();
-  expect(findings).toMatchObject([{ job: 1, id: expect.not.stringContaining(id) }]);
+  expect(findings).toMatchObject([{ id }, { repeats: id }]);
 });
 
 test("checkpoint and respond refuse arguments that cannot work", async (context) => {
@@ -113,7 +115,9 @@ test("checkpoint and respond refuse arguments that cannot work", async (context)
   for (const flags of [
     [],
     ["--fixed", "--waive", "both"],
-    ["--waive", "unknown"],
+    ["--waive", "not known"],
+    ["--waive", "not so", "--reason", "a fix"],
+    ["--fixed", "--severity", "high"],
     ["--waive", "long ".repeat(200)],
   ]) {
     expect((await story.sp("respond", "f-0000000", ...flags)).code).toBe(2);
@@ -158,10 +162,20 @@ test("secrets, absolute paths and control codes are removed from findings", asyn
   for (const text of [token, story.repo.dir, "\\u001b"]) expect(written).not.toContain(text);
 });
 
-test("the base's config decides, and a docs change needs no checkpoint", async (context) => {
+test("the base's config decides, and only docs need no checkpoint", async (context) => {
   const story = await begin(context, { kind: "no work" });
   story.commit({ "README.md": "Fees.\n" });
   expect(await story.gate()).toMatchObject({ blocks: [], standing: "not-checked" });
+  story.commit({ "package.json": "{}\n", "package-lock.json": "{}\n" });
+  expect((await story.gate()).findings).toMatchObject([{ level: "warn", path: "package.json" }]);
+  story.commit({ Dockerfile: "FROM node\n" });
+  expect((await story.gate()).findings).toMatchObject([
+    {
+      level: "block",
+      path: "Dockerfile",
+      fix: expect.stringMatching(/a maintainer can.*override/),
+    },
+  ]);
   story.repo.edit(".superpowers/config.yml", "enabled: true", "enabled: false");
   story.commit({ "src/fee.js": "1\n" });
   expect((await story.gate()).blocks).toEqual(["roborev-uncovered"]);

@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
+import { shownIn } from "../../src/roborev/coverage/shown.ts";
 import { parseLocation } from "../../src/roborev/findings/policy.ts";
 import { parseMarkdownFindings } from "../../src/roborev/reviews/markdown.ts";
 import { parseReview } from "../../src/roborev/reviews/parse.ts";
@@ -152,6 +153,23 @@ describe("reading a review", () => {
     ]);
   });
 
+  test("the files in a prompt are those of its own diff, however git names them", () => {
+    const prompt = [
+      "diff --git a/quoted.js b/quoted.js\n### Combined Diff\n```diff",
+      "diff --git a/a b.js b/a b.js\n@@ -1 +1 @@\n+diff --git a/added.js b/added.js",
+      'diff --git "a/\\303\\251.js" "b/\\303\\251.js"',
+      "\x1b[1mdiff --git src/bare.js src/bare.js\x1b[m",
+      "diff --git a/old.js b/newer.js\nrename from old.js\nrename to newer.js",
+      "diff --cc merged.js",
+      "diff --git a/x.png b/x.png\nBinary files a/x.png and b/x.png differ\n```",
+    ].join("\n");
+    const withLines = ["a b.js", "é.js", "src/bare.js", "old.js", "newer.js", "merged.js"];
+    expect([...shownIn(prompt)]).toEqual([
+      ...withLines.map((path) => [path, true]),
+      ["x.png", false],
+    ]);
+  });
+
   test("ids are stable, differ between identical findings, and change on a rerun", () => {
     const ids = (uuid) =>
       read({ uuid, output: "- High: x\n- High: x" }).findings.map(({ id }) => id);
@@ -171,7 +189,10 @@ describe("reading a review", () => {
   });
 
   test.each([
-    ["./src/fee.js:12-20, in lateFee", { path: "src/fee.js", line: 12 }],
+    ["./src/fee.js:12-20, in lateFee", { path: "src/fee.js", line: 12, endLine: 20 }],
+    ["[a.js#L3](https://example.invalid)", { path: "a.js", line: 3 }],
+    ["a.js (lines 3–4)", { path: "a.js", line: 3, endLine: 4 }],
+    ["Dockerfile", { path: "Dockerfile" }],
     ["src/late fee.test.js (whole file)", { path: "src/late fee.test.js" }],
     ["the commit message", {}],
   ])("parses the location %s", (location, parsed) =>

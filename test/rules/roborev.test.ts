@@ -1,11 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { Config } from "../../src/model/config.ts";
+import { contentHash, FileVersion } from "../../src/roborev/findings/anchor.ts";
 import { describeRecord } from "../../src/roborev/findings/describe.ts";
+import { applyWaivers, linkRepeats } from "../../src/roborev/findings/repeats.ts";
 import { resolveFindings } from "../../src/roborev/findings/resolve.ts";
 import { changesFrom, historyOf, withChanges } from "../../src/roborev/records/history.ts";
 import { statsOf } from "../../src/roborev/records/stats.ts";
-import { formatAnswer } from "../../src/roborev/reviews/answers.ts";
+import { formatAnswer, isReason } from "../../src/roborev/reviews/answers.ts";
 import { judgeReviews } from "../../src/roborev/verdict.ts";
 import { gapsOf } from "../../src/roborev/workflow/gaps.ts";
 import { checkpointRecord } from "../../src/roborev/workflow/record.ts";
@@ -45,50 +47,49 @@ const workWith = (...records) => ({
   })),
 });
 
-describe("a finding's state", () => {
+describe("what was said about a finding", () => {
   const [a, b] = [finding("f-a"), finding("f-b")];
-  const answer = (id, state, text, closesReview = false) => ({
+  const answer = (id, state, reason, closesReview = false) => ({
     responder: "sp",
-    response: formatAnswer({ id, state, text, closesReview }, 2, "abc"),
+    response: formatAnswer({ id, state, reason, closesReview, commit: "abc" }, 2),
   });
-  const comment = (responder, created_at = minute(6)) => ({
+  const comment = (responder, created_at = minute(6), response = "not so") => ({
     responder,
-    response: "not so",
+    response,
     created_at,
   });
-  const states = ({ changed = [], ...more }) =>
+  /** "fixed/open" is a fix that is still to be confirmed, and the state if it is not. */
+  const states = (more) =>
     resolveFindings({
-      findings: [a, b],
-      closed: false,
-      at: minute(5),
-      comments: [],
-      compact: undefined,
-      isCovered: true,
-      files: ["src/fee.js", "src/loan.js"],
-      recordedAsFixed: [],
-      changedSince: () => changed ?? undefined,
+      ...{ findings: [a, b], recorded: [], closed: false, at: minute(5), comments: [] },
+      isBlocking: ({ severity }) => severity === "high",
       ...more,
     })
-      .map(({ state }) => state)
+      .map(({ state, otherwise }) => (otherwise ? `${state}/${otherwise.state}` : state))
       .join(" ");
   const both = [answer("f-a", "waived", "no\nneed"), answer("f-b", "waived", "nor here", true)];
-  const fixed = (text) => [answer("f-a", "fixed", text)];
+  const closedWith = (...comments) => ({ comments, closed: true });
+  const compact = (...blockers) => ({ closed: true, compact: { job: 9, blockers } });
+  const rerun = {
+    findings: [finding("f-c")],
+    recorded: [open("f-a"), open("f-b", { severity: "low" })],
+  };
+  const UNEXPLAINED = "fixed/closed fixed/closed";
 
   test.each([
     ["nothing was done", {}, "open open"],
-    [
-      "a comment alone resolves nothing",
-      { comments: [comment("lead")], changed: ["src/fee.js"] },
-      "open open",
-    ],
+    ["a comment alone resolves nothing", { comments: [comment("lead")] }, "open open"],
     ["one is waived", { comments: [both[0]] }, "waived open"],
-    ["both are waived", { comments: both, closed: true }, "waived waived"],
+    ["one is fixed", { comments: [answer("f-a", "fixed")] }, "fixed open"],
+    ["both are waived", closedWith(...both), "waived waived"],
     ["the review is reopened", { comments: both }, "open open"],
     ["one is answered again after that", { comments: [...both, both[0]] }, "waived open"],
+    ["a rerun keeps a blocking finding", rerun, "open open"],
+    ["and its answer", { ...rerun, comments: both }, "waived open"],
     [
-      "the answers were to the review before a rerun",
-      { findings: [finding("f-c")], comments: both, closed: true },
-      "closed",
+      "closing the rerun does not answer it",
+      { ...rerun, ...closedWith(comment("lead")) },
+      "open waived",
     ],
     [
       "an earlier run's closing answer takes nothing back",
@@ -96,81 +97,86 @@ describe("a finding's state", () => {
       "waived open",
     ],
     [
-      "one is waived, and the review closed by hand",
-      { comments: [both[0]], closed: true },
-      "waived closed",
+      "a colleague answered in the ledger",
+      { recorded: [open("f-a", { state: "waived", commit: "abc" })] },
+      "waived open",
     ],
-    ["closed with a comment", { comments: [comment("lead")], closed: true }, "waived waived"],
+    ["one is waived, and the review closed by hand", closedWith(both[0]), "waived fixed/closed"],
+    ["closed with a comment", closedWith(comment("lead")), "waived waived"],
     [
       "closed with a comment from before a rerun",
-      { comments: [comment("lead", minute(4))], closed: true },
-      "closed closed",
+      closedWith(comment("lead", minute(4))),
+      UNEXPLAINED,
     ],
     [
-      "closed with a blank comment",
-      { comments: [{ responder: "lead", response: " " }], closed: true },
-      "closed closed",
+      "closed with a comment of no words",
+      closedWith(comment("lead", minute(6), " .")),
+      UNEXPLAINED,
     ],
-    ["closed with a later fix", { closed: true, changed: ["src/fee.js"] }, "fixed fixed"],
-    [
-      "closed with a later fix that has no review",
-      { closed: true, changed: ["src/fee.js"], isCovered: false },
-      "closed closed",
-    ],
-    [
-      "closed with a later change elsewhere",
-      { closed: true, changed: ["src/loan.js"] },
-      "closed closed",
-    ],
-    [
-      "a finding in no file takes any later change",
-      { findings: [finding("f-a", { location: undefined })], closed: true, changed: ["x"] },
-      "fixed",
-    ],
-    [
-      "a finding gives only the file's name",
-      {
-        findings: [finding("f-a", { location: "fee.js:2" })],
-        closed: true,
-        changed: ["src/loan.js"],
-      },
-      "closed",
-    ],
-    [
-      "closed by roborev fix",
-      { closed: true, changed: ["src/fee.js"], comments: [comment("roborev-fix")] },
-      "fixed fixed",
-    ],
-    [
-      "a person's comment outweighs a later change",
-      { closed: true, changed: ["src/fee.js"], comments: [comment("lead")] },
-      "waived waived",
-    ],
-    [
-      "closed, and the reviewed commit is gone",
-      { closed: true, changed: null, recordedAsFixed: ["f-b"] },
-      "closed fixed",
-    ],
-    [
-      "compact kept a blocker",
-      { closed: true, changed: ["src/fee.js"], compact: { job: 9, blocks: true } },
-      "moved moved",
-    ],
-    ["compact kept none", { closed: true, compact: { job: 9, blocks: false } }, "waived waived"],
-    ["fixed in its file", { comments: fixed("src/fee.js"), changed: ["src/fee.js"] }, "fixed open"],
-    ["fixed in another file", { comments: fixed("later"), changed: ["src/loan.js"] }, "fixed open"],
-    [
-      "fixed, and the reviewed commit is gone",
-      { comments: fixed("src/fee.js"), changed: null },
-      "fixed open",
-    ],
-    ["the fix was dropped", { comments: fixed("later") }, "open open"],
-    [
-      "the fix was reverted among other work",
-      { comments: fixed("src/fee.js"), changed: ["src/loan.js"] },
-      "open open",
-    ],
+    ["closed by roborev fix", closedWith(comment("roborev-fix")), "fixed/open fixed/open"],
+    ["compact kept both", compact(a, b), "moved moved"],
+    ["compact dropped one", compact(a), "fixed/open fixed/open"],
+    ["compact kept none", compact(), "fixed/open fixed/open"],
   ])("%s", (_, circumstances, expected) => expect(states(circumstances)).toBe(expected));
+
+  test("a reason is words", () => {
+    const others = ["", " . ", "x", "ok", "n/a", "123 456", "<why not>", "no no", "[redacted] it"];
+    expect(others.filter(isReason)).toEqual([]);
+    expect(["false positive", "это константа", "输入是常量"].every(isReason)).toBe(true);
+  });
+});
+
+describe("a finding's identity", () => {
+  const CODE = "const a = 1;\nrun(a);\nconst b = 2;\n";
+  const at = (text, ...lines) => new FileVersion("a.js", text).anchorAt(...lines);
+  /** The states after the first finding is waived. Each argument is one review's findings. */
+  const afterWaiver = (...reviews) => {
+    const rounds = reviews.map((findings, round) => ({
+      findings: findings.map((more, index) => open(`f-${round}${index}`, more)),
+      isRewritten: () => false,
+    }));
+    rounds[0].findings[0].state = "waived";
+    linkRepeats(rounds, settings());
+    applyWaivers(rounds, settings());
+    return rounds.flatMap(({ findings }) => findings.map(({ state }) => state)).slice(1);
+  };
+
+  test.each([
+    ["the same line", at(CODE, 2), "waived"],
+    ["moved, respaced and commented", at("\n\n  run( a ); // Safe.\n", 3), "waived"],
+    ["a wider place in the same file", at(CODE, 1, 3), "waived"],
+    ["a wider place with a new line", at("run(a);\nrun(b);\n", 1, 2), "open"],
+    ["a changed line", at("run(b);\n", 1), "open"],
+    ["the next line", at(CODE, 3), "open"],
+    ["a copy of the line", at(`${CODE}run(a);\n`, 4), "open"],
+    ["the whole file", at(CODE), "open"],
+    ["another file", { ...at(CODE, 2), path: "b.js" }, "open"],
+  ])("a later finding at %s", (_, anchor, state) =>
+    expect(afterWaiver([{ anchor: at(CODE, 2) }], [{ anchor, problem: "other words" }])).toEqual([
+      state,
+    ]),
+  );
+
+  test("a waiver holds for no worse finding, and for no other one of its own review", () => {
+    const on = (severity, problem = "never capped") => ({ anchor: at(CODE, 2), severity, problem });
+    expect(afterWaiver([on("high")], [on("critical")], [on("unknown")])).toEqual(["open", "open"]);
+    const two = [on("high"), on("high", "it leaks")];
+    expect(afterWaiver(two, two.toReversed())).toEqual(["open", "open", "waived"]);
+  });
+
+  test("findings in no file are the same only by their words", () => {
+    const said = (problem) => [{ location: undefined, problem }];
+    const reviews = ["There are no tests", "There are still no tests", "It leaks"].map(said);
+    expect(afterWaiver(...reviews)).toEqual(["waived", "open"]);
+  });
+
+  test("comments and spacing are no real change, but Python's indentation is", () => {
+    expect(contentHash("a.js", `/* Note.\n */\r\n\n  ${CODE}`)).toBe(contentHash("a.js", CODE));
+    expect(contentHash("Dockerfile", "USER a\n\n")).toBe(contentHash("Dockerfile", "USER a\n"));
+    expect(contentHash("a.py", "if a:\n  b()\n  c()\n")).not.toBe(
+      contentHash("a.py", "if a:\n  b()\nc()\n"),
+    );
+  });
 });
 
 describe("the gate's findings", () => {

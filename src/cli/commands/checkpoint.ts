@@ -4,7 +4,7 @@ import {
   howToRespond,
   shortId,
 } from "../../roborev/findings/describe.ts";
-import type { ListedFinding } from "../../roborev/findings/policy.ts";
+import { type ListedFinding, withoutRepeats } from "../../roborev/findings/policy.ts";
 import { runCheckpoint, skipCheckpoint } from "../../roborev/workflow/checkpoint.ts";
 import { bulleted, escapeControls, plural } from "../../text.ts";
 import { taskOf } from "../../workspace/session.ts";
@@ -24,7 +24,8 @@ export const run: Run = async (call) => {
     return 0;
   }
   const result = await runCheckpoint(context, task, base);
-  const { ok, commit, jobs, uncovered, problems, unresolved, resolved, blockers, notes } = result;
+  const { ok, commit, jobs, uncovered, problems, unresolved, resolved } = result;
+  const [blockers, notes] = [withoutRepeats(result.blockers), withoutRepeats(result.notes)];
   if (json) {
     sayJson({ ok, commit, jobs, uncovered, problems, findings: unresolved, resolved });
     return ok ? 0 : 1;
@@ -40,6 +41,7 @@ export const run: Run = async (call) => {
     first && listFindings("Blocking findings:", blockers),
     notes.length > 0 && listFindings("Notes, which do not block:", notes),
     first && `For each blocking finding, ${howToRespond(blockers.length > 1 ? "<id>" : first.id)}.`,
+    first && work && "The ledger now has them. Include it in your next commit.",
     ok && (await context.whatNext?.(task?.id)),
   ];
   say(parts.filter(Boolean).join("\n"));

@@ -16,6 +16,7 @@ export const run: Run = async (call) => {
     .flatMap((record) => (record.tasks.includes(id) ? record.jobs : []));
   const reviewed = jobs.length > 0 ? ` roborev jobs: ${[...new Set(jobs)].join(", ")}.` : "";
   say(`Task ${id} is ${paint("green", "done")}. It claims ${files}.${reviewed}`);
+  if (reviewed) say("The ledger needs no commit of its own: it goes with your next one.");
   say(nextStep(work));
   return 0;
 };

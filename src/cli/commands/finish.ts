@@ -3,6 +3,7 @@ import { reportPath } from "../../fs/layout.ts";
 import { roborevGaps, unclaimedChanges } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { writeReport } from "../../report/work-file.ts";
+import { LEDGER_MARK } from "../../roborev/findings/describe.ts";
 import { listOf, quotedList } from "../../text.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import { openResumable } from "../../workspace/session.ts";
@@ -55,5 +56,7 @@ export const run: Run = async (call) => {
   for (const problem of [unclaimedChanges(tree), ignoreProblem(repo)?.message])
     if (problem) warn(problem);
   say("Next: commit everything, including .superpowers, then run `sp gate`.");
+  if (work.roborev.length > 0)
+    say(`If only the ledger is left, put "${LEDGER_MARK}" in the message, to save a review.`);
   return 0;
 };

@@ -4,6 +4,7 @@ import { PendingChanges } from "../../fs/pending-changes.ts";
 import { findRoot, requireRoot } from "../../fs/root.ts";
 import { initGithub } from "../../github/init.ts";
 import type { AfterSave } from "../../model/setup.ts";
+import { initRoborev } from "../../roborev/init.ts";
 import { bulleted } from "../../text.ts";
 import { initProject } from "../../workspace/init.ts";
 import type { Flags, Run } from "../call.ts";
@@ -22,7 +23,7 @@ export const run: Run = async ({ cwd, flags }) => {
   if (flags.action && !flags.github) {
     throw new UsageError("missing-flag", "--action only applies to workflows", "add `--github`");
   }
-  const isAdding = flags.agent !== undefined || flags.github;
+  const isAdding = flags.agent !== undefined || flags.github || flags.roborev;
   const root = flags.remove ? requireRoot(cwd) : (isAdding && findRoot(cwd)) || cwd;
   for (const afterSave of planAndSave(new PendingChanges(root), flags)) afterSave({ say, warn });
   if (!isAdding) say(bulleted("Next:", NEXT_STEPS));
@@ -30,10 +31,11 @@ export const run: Run = async ({ cwd, flags }) => {
 };
 
 function planAndSave(changes: PendingChanges, flags: Flags): AfterSave[] {
-  const { remove, github, action, agent } = flags;
+  const { remove, github, action, agent, roborev } = flags;
   try {
     const parts: AfterSave[] = [];
     if (!remove) parts.push(initProject(changes, flags));
+    if (roborev) parts.push(initRoborev(changes));
     if (github) parts.push(initGithub(changes, action));
     if (agent !== undefined) parts.push((remove ? removeAgent : initAgent)(changes, agent));
     changes.save();

@@ -38,7 +38,7 @@ function format({ works, reviews, findings, exceptions, closure, repeated }: Rev
       `Finished with waived or skipped blocking findings: ${exceptions.length}`,
       exceptionLines,
     ),
-    bulleted(`Findings repeated in neighbouring commits: ${repeated.length}`, repeatLines),
+    bulleted(`Findings that a later review repeated: ${repeated.length}`, repeatLines),
   ].join("\n");
 }
 

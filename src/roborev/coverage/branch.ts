@@ -53,6 +53,20 @@ export function contentAt(branch: Branch, commit: string): { base: string; conte
   return { base, content: reviewableContent(changedFiles(repo, base, commit)) };
 }
 
+/** What to ask roborev for, so that one review shows these commits and all between them. */
+export function rangeOver(branch: Branch, commits: ReviewableCommit[]): string | undefined {
+  const [first, last] = [commits[0], commits.at(-1)];
+  if (!first || !last || first === last) return first?.ref;
+  const all = [...branch.commits.values()];
+  // A range that starts before a merge would show all that the merge brought in, too.
+  const hasMerge = all
+    .slice(all.findIndex(({ id }) => id === first.id))
+    .some((one) => one.parents[1]);
+  return hasMerge
+    ? `${branch.base}..${branch.head}`
+    : `${first.parents[0] ?? branch.base}..${last.id}`;
+}
+
 /** A commit and its ancestors on the branch. */
 export function ancestry({ commits }: Branch, id: string): Set<string> {
   const found = new Set(commits.has(id) ? [id] : []);

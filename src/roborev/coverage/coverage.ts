@@ -2,6 +2,7 @@ import { tipsAmong } from "../../git/commits.ts";
 import { findObjects } from "../../git/objects.ts";
 import { type Patch, readPatches } from "../../git/patches.ts";
 import { emptyTree, mergeBase } from "../../git/refs.ts";
+import type { RecordedReview } from "../../model/roborev.ts";
 import { type ReviewedContent, unreviewedFiles } from "../content.ts";
 import { type Job, rangeOf } from "../daemon/schemas.ts";
 import { ancestry, type Branch, contentAt, type ReviewableCommit, readBranch } from "./branch.ts";
@@ -20,8 +21,14 @@ export class Coverage {
   private readonly commitsByJob: Map<Job, string[]>;
   private readonly rangeStarts = new Map<string, { tree?: string; ancestor?: string }>();
 
-  constructor(branch: Branch, patches: Map<string, Patch>, jobs: BranchJobs) {
-    const ends = new Set(jobs.reviews.map((job) => rangeOf(job).end));
+  constructor(
+    branch: Branch,
+    patches: Map<string, Patch>,
+    jobs: BranchJobs,
+    recorded: RecordedReview[],
+  ) {
+    const refs = [...jobs.reviews, ...recorded.map(({ ref }) => ({ git_ref: ref }))];
+    const ends = new Set(refs.map((job) => rangeOf(job).end));
     const offBranch = [...ends].filter((id) => id && !branch.commits.has(id));
     const objects = findObjects(branch.repo, offBranch);
     this.formerCommits = new Set(offBranch.filter((_, index) => objects[index]?.type === "commit"));
@@ -35,6 +42,12 @@ export class Coverage {
   /** The branch's commits that a job reviewed, oldest first. */
   commitsOf(job: Job): string[] {
     return this.commitsByJob.get(job) ?? [];
+  }
+
+  /** Whether this clone has the commit that a job's diff starts from. */
+  hasStart(job: Job): boolean {
+    const { start, end } = rangeOf(job);
+    return findObjects(this.branch.repo, [start ?? `${end}^`])[0] !== undefined;
   }
 
   digestOf(job: Job): string | undefined {

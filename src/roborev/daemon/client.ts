@@ -78,10 +78,6 @@ export class Daemon {
     return reply && "id" in reply ? reply : (reply?.reason ?? "no reason given");
   }
 
-  async rerun(job: number): Promise<void> {
-    await this.call(z.unknown(), "/api/job/rerun", { body: { job_id: job } });
-  }
-
   async comment(job: number, comment: string): Promise<void> {
     const body = { job_id: job, commenter: "sp", comment };
     await this.call(z.unknown(), "/api/comment", { body });
@@ -109,8 +105,8 @@ export class Daemon {
   }
 
   private async page(query: Record<string, string | number | undefined>): Promise<JobPage> {
-    // Older daemons ignore these two parameters.
-    const search = new URLSearchParams({ omit_prompt: "true", include_findings: "true" });
+    // Older daemons ignore this parameter.
+    const search = new URLSearchParams({ omit_prompt: "true" });
     for (const [name, value] of Object.entries(query))
       if (value !== undefined) search.set(name, String(value));
     return (await this.call(JobPage, `/api/jobs?${search}`)) ?? { jobs: null };

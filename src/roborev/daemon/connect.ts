@@ -1,11 +1,12 @@
 // sp connects only to an address from the daemon's runtime file or from the caller. It never
 // guesses a port and never starts a daemon.
 import { existsSync, readdirSync } from "node:fs";
-import { homedir } from "node:os";
 import { join } from "node:path";
+import { parse } from "smol-toml";
 import * as z from "zod/mini";
 import { codeOf, messageOf } from "../../errors.ts";
 import { peekText } from "../../fs/read.ts";
+import { dataFolder } from "../settings.ts";
 import { addressOf, type Endpoint, send, tryParseJson, Unavailable, Unreachable } from "./http.ts";
 import { Ping, RuntimeFile } from "./schemas.ts";
 
@@ -14,6 +15,9 @@ const LOCAL_TIMEOUT_MS = 1200;
 const URL_TIMEOUT_MS = 12_000;
 const SANDBOX_FIX = "allow it in the sandbox, or run this command outside the sandbox";
 const START_FIX = "run `roborev daemon start`";
+const WITHOUT_ROBOREV =
+  ' (or first `roborev init`). If you have no roborev, run `sp checkpoint --skip "<why>"`, and ' +
+  "the pull request's check will say what a maintainer can do";
 const LOOPBACK = /^(localhost|127(\.\d+){3}|\[::1\])$/;
 
 /** A daemon named by the caller. A URL makes the gate live, whatever the config says. */
@@ -21,6 +25,8 @@ export interface RoborevSource {
   url?: string;
   keyId?: string;
   key?: string;
+  /** The data folder of a daemon on this machine, if it is not the user's own. */
+  dataDir?: string;
 }
 
 export interface Connection extends Endpoint {
@@ -32,9 +38,9 @@ type LocalDaemon = { endpoint: Endpoint; pid: number };
 /** Connects to the daemon that the source names, or else to the one on this machine. */
 export async function connect(source: RoborevSource): Promise<Connection> {
   if (source.url) return connectToUrl(source.url, source);
-  const dataDir = process.env.ROBOREV_DATA_DIR || join(homedir(), ".roborev");
+  const dataDir = source.dataDir ?? dataFolder();
   try {
-    return withBearer(await firstToAnswer(listLocalDaemons(dataDir)), await readAuthKey(dataDir));
+    return await firstToAnswer(listLocalDaemons(dataDir), readAuthKey(dataDir));
   } catch (error) {
     if (error instanceof Unavailable || !codeOf(error)) throw error;
     const problem = `roborev's folder cannot be read (${messageOf(error)})`;
@@ -42,11 +48,13 @@ export async function connect(source: RoborevSource): Promise<Connection> {
   }
 }
 
-async function firstToAnswer(daemons: LocalDaemon[]): Promise<Connection> {
+async function firstToAnswer(daemons: LocalDaemon[], key: string | undefined): Promise<Connection> {
   const pings = new AbortController();
   const timer = setTimeout(() => pings.abort(), LOCAL_TIMEOUT_MS);
   try {
-    return await Promise.any(daemons.map(({ endpoint, pid }) => ping(endpoint, pings.signal, pid)));
+    return await Promise.any(
+      daemons.map(({ endpoint, pid }) => ping(endpoint, pings.signal, key, pid)),
+    );
   } catch (error) {
     const failures: unknown[] = (error as AggregateError).errors;
     const failedWith = (failure: unknown, ...codes: string[]) =>
@@ -57,7 +65,7 @@ async function firstToAnswer(daemons: LocalDaemon[]): Promise<Connection> {
       throw new Unavailable("roborev-denied", problem, SANDBOX_FIX);
     }
     // A sandbox with its own network refuses the connection, just as if the daemon had stopped.
-    const hint = daemons[0] ? `. If it is running, ${SANDBOX_FIX}` : " (or first `roborev init`)";
+    const hint = daemons[0] ? `. If it is running, ${SANDBOX_FIX}` : WITHOUT_ROBOREV;
     throw (
       failures.find((failure) => !failedWith(failure, "ECONNREFUSED", "ENOENT")) ??
       new Unavailable("roborev-not-running", "roborev is not running", START_FIX + hint)
@@ -97,12 +105,26 @@ function socketEndpoint(address: string): Endpoint {
 }
 
 /** Checks the pid, because a runtime file outlives its daemon and the port may be reused. */
-async function ping(endpoint: Endpoint, signal: AbortSignal, pid?: number): Promise<Connection> {
-  const { status, json } = await send(endpoint, "/api/ping", signal);
+async function ping(
+  endpoint: Endpoint,
+  signal: AbortSignal,
+  key?: string,
+  pid?: number,
+): Promise<Connection> {
+  const authorized = withBearer(endpoint, key);
+  let { status, json } = await send(endpoint, "/api/ping", signal);
+  // From 0.71 a ping needs the key too. It must not go to whoever took over a dead daemon's port.
+  const isListed = pid === undefined || endpoint.socket !== undefined || isRunning(pid);
+  if (status === 401 && key && isListed)
+    ({ status, json } = await send(authorized, "/api/ping", signal));
   const { data } = Ping.safeParse(json);
   if (data && (pid === undefined || data.pid === pid))
-    return { ...endpoint, version: data.version ?? "unknown" };
+    return { ...authorized, version: data.version ?? "unknown" };
   const address = addressOf(endpoint);
+  if (pid !== undefined && status === 401 && isListed) {
+    const fix = "check `auth_key` in roborev's config.toml";
+    throw new Unavailable("roborev-refused", `${address} refused sp (HTTP 401)`, fix);
+  }
   if (pid !== undefined) {
     const problem = `roborev is not running: another process has ${address}`;
     throw new Unavailable("roborev-not-running", problem, START_FIX);
@@ -114,11 +136,18 @@ async function ping(endpoint: Endpoint, signal: AbortSignal, pid?: number): Prom
   throw badSource(`${address} is not a roborev daemon (HTTP ${status})`, "check the URL");
 }
 
-async function readAuthKey(dataDir: string): Promise<string | undefined> {
+function isRunning(pid: number): boolean {
+  try {
+    return pid > 0 && process.kill(pid, 0);
+  } catch (error) {
+    return codeOf(error) === "EPERM";
+  }
+}
+
+function readAuthKey(dataDir: string): string | undefined {
   const file = join(dataDir, "config.toml");
   const config = peekText(file);
   if (!config?.includes("auth_key")) return undefined;
-  const { parse } = await import("smol-toml");
   try {
     return z.optional(z.string()).parse(parse(config).auth_key);
   } catch {
@@ -127,9 +156,9 @@ async function readAuthKey(dataDir: string): Promise<string | undefined> {
   }
 }
 
-function withBearer(connection: Connection, key: string | undefined): Connection {
-  if (!key) return connection;
-  return { ...connection, authorize: async () => ({ Authorization: `Bearer ${key}` }) };
+function withBearer(endpoint: Endpoint, key: string | undefined): Endpoint {
+  if (!key) return endpoint;
+  return { ...endpoint, authorize: async () => ({ Authorization: `Bearer ${key}` }) };
 }
 
 async function connectToUrl(address: string, source: RoborevSource): Promise<Connection> {
@@ -139,7 +168,7 @@ async function connectToUrl(address: string, source: RoborevSource): Promise<Con
   if (key && protocol !== "https:" && !LOOPBACK.test(hostname))
     throw badSource(`sp will not send a key to ${endpoint.url} unencrypted`, "use an https URL");
   const signal = AbortSignal.timeout(URL_TIMEOUT_MS);
-  if (!keyId) return withBearer(await ping(endpoint, signal), key);
+  if (!keyId) return ping(endpoint, signal, key);
   if (!key) {
     const fix = "pass the key too (a pull request from a fork gets no secrets)";
     throw badSource("roborev's key id was given without its key", fix);

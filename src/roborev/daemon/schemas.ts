@@ -23,14 +23,6 @@ export const Ping = z.object({
   pid: z.optional(z.int()),
 });
 
-const FindingCounts = z.object({
-  critical: z.int(),
-  high: z.int(),
-  medium: z.int(),
-  low: z.int(),
-  approximate: flag,
-});
-
 export const Job = z.object({
   id: z.int(),
   /** Unlike `id`, it is the same on all daemons that sync the job. 0.55 sends it only in lists. */
@@ -52,12 +44,14 @@ export const Job = z.object({
   output_prefix: text,
   /** Prompts are large, so this keeps only whether the daemon sent one. */
   prompt: z.optional(z.transform((prompt) => Boolean(prompt))),
-  finding_counts: z.catch(z.nullish(FindingCounts), undefined),
 });
 export type Job = z.infer<typeof Job>;
 
 /** The commit that a job reviews, or the ends of its range. `end` is "" for a label. */
-export function rangeOf({ git_ref }: Job): { start: string | undefined; end: string } {
+export function rangeOf({ git_ref }: Pick<Job, "git_ref">): {
+  start: string | undefined;
+  end: string;
+} {
   const [, start, end = ""] =
     /^(?:([0-9a-f]{40,64}\^?)\.\.)?([0-9a-f]{40,64})$/.exec(git_ref) ?? [];
   return { start, end };
@@ -65,6 +59,11 @@ export function rangeOf({ git_ref }: Job): { start: string | undefined; end: str
 
 export function isPending({ status }: Job): boolean {
   return status === "queued" || status === "running";
+}
+
+/** The findings of any other type of review count, but it is too narrow to cover a commit. */
+export function isGeneral({ review_type }: Job): boolean {
+  return ["", "default", "exhaustive"].includes(review_type ?? "");
 }
 
 export function isCompact({ job_type }: Job): boolean {

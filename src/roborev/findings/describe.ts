@@ -1,6 +1,8 @@
 import type { RoborevFinding, RoborevRecord } from "../../model/roborev.ts";
 import { listOf } from "../../text.ts";
 
+/** In a commit's message, it tells roborev that the commit changes only the ledger. */
+export const LEDGER_MARK = "[sp ledger]";
 const FINDINGS_SHOWN = 10;
 
 /** Describes a ledger record for the report and for a task's brief. */
@@ -8,6 +10,10 @@ export function describeRecord(record: RoborevRecord) {
   const { tasks } = record;
   if (record.kind === "skip")
     return { tasks, jobs: [], text: `checkpoint skipped: ${record.reason}` };
+  if (record.waivers) {
+    const places = record.waivers.map((one) => `${one.location}${parenthesize(one.reason)}`);
+    return { tasks, jobs: [], text: `waived the findings at ${places.join("; ")}` };
+  }
   const jobs = [...new Set([...record.jobs, ...record.reviews.map(({ job }) => job)])];
   jobs.sort((a, b) => a - b);
   const findings = record.reviews

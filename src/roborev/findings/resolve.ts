@@ -1,95 +1,96 @@
-// roborev has only one `closed` flag for a whole review, and it needs no reason. sp works out each
-// finding's state from that flag and the review's comments, so this also works without a ledger.
+// roborev has only one `closed` flag for a whole review, and it needs no reason. sp works out what
+// was said about each finding from that flag and the review's comments, so this also works without
+// a ledger. "fixed" is only a claim here, which fixes.ts then checks.
 import type { RoborevFinding } from "../../model/roborev.ts";
 import type { JobComment } from "../daemon/schemas.ts";
-import { type FindingAnswer, parseAnswer } from "../reviews/answers.ts";
+import { type FindingAnswer, isReason, parseAnswer } from "../reviews/answers.ts";
 import type { ReportedFinding } from "../reviews/parse.ts";
 import { parseLocation } from "./policy.ts";
 
-/** Everything that decides whether a review's findings are resolved. */
+/** Everything that decides what was said about a review's findings. */
 interface ReviewContext {
+  /** What the review says now. */
   findings: ReportedFinding[];
+  /** What checkpoints recorded of it. A rerun replaces the review, but closes none of these. */
+  recorded: RoborevFinding[];
   closed: boolean;
   /** When the review finished. */
   at: string | undefined;
   /** Oldest first. roborev keeps them when the review is rerun. */
   comments: JobComment[];
-  /** The `roborev compact` review that replaced this one. */
-  compact: { job: number; blocks: boolean } | undefined;
-  /** The files changed since the review, or undefined if its commit is gone. May run git. */
-  changedSince: () => string[] | undefined;
-  /** Every file that the branch changes, relative to the repository's root. */
-  files: string[];
-  /** Whether every commit of the branch has a review. */
-  isCovered: boolean;
-  /** The ids of the findings that the last checkpoint recorded as fixed. */
-  recordedAsFixed: string[];
+  /** The `roborev compact` review that replaced this one, with its blocking findings. */
+  compact: { job: number; blockers: ReportedFinding[] } | undefined;
+  isBlocking: (finding: Pick<RoborevFinding, "severity">) => boolean;
 }
 
-export type ResolvedFinding = RoborevFinding & ReportedFinding;
-type Resolution = Pick<RoborevFinding, "state" | "reason">;
-
-export const FIX_REVERTED = "its fix is no longer on the branch";
+export interface ResolvedFinding extends RoborevFinding, ReportedFinding {
+  /** A rerun has replaced the review that raised it. */
+  isReplaced?: boolean;
+  /** What it becomes if its fix is not confirmed, where that is not simply open. */
+  otherwise?: Resolution;
+}
+type Resolution = Pick<ResolvedFinding, "state" | "reason" | "commit" | "otherwise">;
 
 export function resolveFindings(review: ReviewContext): ResolvedFinding[] {
-  const all = review.comments
-    .flatMap((comment) => parseAnswer(comment.response) ?? [])
-    .filter(({ id }) => review.findings.some((finding) => finding.id === id));
+  const { findings, recorded, closed } = review;
+  const isCurrent = ({ id }: { id: string }) => findings.some((finding) => finding.id === id);
+  const all = review.comments.flatMap((comment) => parseAnswer(comment.response) ?? []);
+  const current = all.filter(isCurrent);
   // Reopening a review rejects the answers that closed it.
-  const answers = review.closed ? all : all.slice(all.findLastIndex((one) => one.closesReview) + 1);
-  return review.findings.map((finding) => {
-    const answer = answers.findLast(({ id }) => id === finding.id);
-    const resolution = answer ? answered(finding, answer, review) : unanswered(finding, review);
-    return { ...finding, ...resolution };
-  });
+  const standing = closed
+    ? current
+    : current.slice(current.findLastIndex((a) => a.closesReview) + 1);
+  const replaced = recorded
+    .filter((finding) => !isCurrent(finding) && review.isBlocking(finding))
+    .map((finding): ResolvedFinding => {
+      const answer = all.findLast(({ id }) => id === finding.id);
+      return { ...finding, ...(answer && answered(answer)), isReplaced: true };
+    });
+  return replaced.concat(
+    findings.map((finding) => {
+      const isOwn = ({ id }: { id: string }) => id === finding.id;
+      const [answer, record] = [standing.findLast(isOwn), recorded.find(isOwn)];
+      const identity = { ...finding, anchor: record?.anchor, repeats: record?.repeats };
+      if (answer) return { ...identity, ...answered(answer) };
+      // An answer from a machine that lacks this review is only in the ledger.
+      if (record?.commit && !closed && !all.some(isOwn)) return { ...identity, ...record };
+      return { ...identity, ...unanswered(finding, review) };
+    }),
+  );
 }
 
-function answered(
-  finding: ReportedFinding,
-  answer: FindingAnswer,
-  review: ReviewContext,
-): Resolution {
-  const { state, text } = answer;
-  if (state === "waived") return { state, reason: text };
-  const changed = review.changedSince();
-  const file = fileOf(finding, review.files.concat(text.split(", ")));
-  const isReverted =
-    changed && (changed.length === 0 || (file && text.includes(file) && !changed.includes(file)));
-  return isReverted ? { state: "open", reason: FIX_REVERTED } : { state };
+function answered({ state, reason, commit }: FindingAnswer) {
+  return { state, reason, commit, waivedWith: undefined };
 }
 
 function unanswered(finding: ReportedFinding, review: ReviewContext): Resolution {
   const { closed, compact, at } = review;
   if (!closed) return { state: "open" };
-  if (compact?.blocks) return { state: "moved", reason: `into compact job ${compact.job}` };
+  if (compact && isInCompact(finding, review))
+    return { state: "moved", reason: `into compact job ${compact.job}` };
   const predatesReview = (time?: string | null) => Date.parse(time ?? "") < Date.parse(at ?? "");
-  const comment = review.comments.findLast(
-    (one) => !parseAnswer(one.response) && one.response.trim() && !predatesReview(one.created_at),
+  const comments = review.comments.filter(
+    ({ responder, created_at }) => responder !== "sp" && !predatesReview(created_at),
   );
-  const waiver: Resolution | undefined = comment && {
-    state: "waived",
-    reason: `${comment.responder}: ${comment.response}`,
-  };
-  // A person's comment explains more than a later commit does. The comments of `roborev fix` and
-  // `roborev refine`, whose names have this prefix, do not.
-  if (waiver && !comment?.responder.startsWith("roborev-")) return waiver;
-  if (hasLaterFix(finding, review)) return { state: "fixed" };
-  if (compact)
-    return { state: "waived", reason: `roborev's compact job ${compact.job} did not confirm it` };
-  if (waiver) return waiver;
-  return { state: "closed", reason: "closed in roborev with no comment and no later fix" };
+  // `roborev fix` and `roborev refine` close a review with a comment even if they changed nothing.
+  const tool = comments.findLast(({ responder }) => responder.startsWith("roborev-"));
+  const person = comments.findLast(
+    ({ responder, response }) => !responder.startsWith("roborev-") && isReason(response),
+  );
+  if (person) return { state: "waived", reason: `${person.responder}: ${person.response}` };
+  const closer = tool?.responder ?? (compact && `compact job ${compact.job}`);
+  const otherwise: Resolution = closer
+    ? { state: "open", reason: `${closer} closed its review, but no fix is confirmed` }
+    : { state: "closed", reason: "closed in roborev with no reason and no confirmed fix" };
+  return { state: "fixed", otherwise };
 }
 
-function hasLaterFix(finding: ReportedFinding, review: ReviewContext): boolean {
-  const changed = review.changedSince();
-  if (!changed) return review.recordedAsFixed.includes(finding.id);
-  const file = fileOf(finding, review.files.concat(changed));
-  return review.isCovered && (file ? changed.includes(file) : changed.length > 0);
-}
-
-/** Which of these files a finding is in. A reviewer may give only the end of the path. */
-export function fileOf({ location }: ReportedFinding, files: string[]): string | undefined {
-  const { path } = parseLocation(location);
-  if (!path || files.includes(path)) return path;
-  return files.find((file) => file.endsWith(`/${path}`));
+/** A compact review rewords findings and may drop some, so they are counted file by file. */
+function isInCompact(finding: ReportedFinding, review: ReviewContext): boolean {
+  const blockers = review.compact?.blockers ?? [];
+  if (!review.isBlocking(finding)) return true;
+  const fileOf = ({ location }: ReportedFinding) => parseLocation(location).path?.split("/").at(-1);
+  const inFile = (other: ReportedFinding) => fileOf(other) === fileOf(finding);
+  const own = review.findings.filter((other) => review.isBlocking(other) && inFile(other));
+  return blockers.filter(inFile).length >= own.length;
 }

@@ -1,7 +1,7 @@
 import type { Work } from "../../ledger/work.ts";
 import type { EventOf } from "../../model/events.ts";
 import { AS_BASE, type Content } from "../../model/fingerprint.ts";
-import type { RecordedReview, RoborevRecord } from "../../model/roborev.ts";
+import type { RecordedReview, RoborevFinding, RoborevRecord } from "../../model/roborev.ts";
 import type { ReviewedContent } from "../content.ts";
 
 /** The combined result of all roborev records in a branch's ledgers. */
@@ -10,6 +10,8 @@ export interface CheckpointHistory {
   reviewed: ReviewedContent;
   /** The latest record of each review. */
   reviews: RecordedReview[];
+  /** The waivers that name a place instead of a finding. */
+  waivers: RoborevFinding[];
   /** Where each finding was first recorded, by its id. */
   origins: Map<string, { work: string; task: number | undefined }>;
   /** The skips since the last finished checkpoint. */
@@ -34,6 +36,7 @@ export function historyOf(
     reviewed: new Map(),
     origins: new Map(),
     skips: [],
+    waivers: [],
   };
   for (const { work, event } of events.sort((a, b) => a.event.n - b.event.n)) {
     const { record } = event;
@@ -42,6 +45,10 @@ export function historyOf(
       history.skips = [];
     }
     if (isMerged(event)) continue;
+    if (record.kind === "checkpoint" && record.waivers) {
+      history.waivers.push(...record.waivers);
+      continue;
+    }
     history.last = record;
     if (record.kind === "skip") {
       history.skips.push({ ...record, work });

@@ -9,19 +9,19 @@ import type { Work } from "../../ledger/work.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
 import type { RecordedReview, RoborevFinding } from "../../model/roborev.ts";
 import {
+  firstId,
   groupFindings,
   isBlocking,
   isUnresolved,
-  parseLocation,
+  type ListedFinding,
   type ReviewPolicy,
+  withoutRepeats,
 } from "../findings/policy.ts";
+import { isSimilar } from "../findings/repeats.ts";
 import { historyOf } from "./history.ts";
 
 /** What `sp stats --json` prints. */
 export type ReviewStats = ReturnType<typeof statsOf>;
-
-/** Two findings in one file count as the same if they have this share of their words in common. */
-const MIN_SIMILARITY = 0.6;
 
 /** Reads the ledgers without the local journals, so that every clone gives the same figures. */
 export function readReviewedWorks(root: string, warn: (message: string) => void): Work[] {
@@ -48,8 +48,12 @@ export function statsOf(all: Work[], policy: ReviewPolicy) {
       const { reviews, skips } = historyOf([work]);
       return { work, reviews, skips, ...groupFindings(reviews, policy) };
     });
-  const findings = works.flatMap(({ unresolved, resolved }) => [...unresolved, ...resolved]);
+  const findings = works.flatMap(({ all }) => all);
+  const distinct = (some: ListedFinding[]) => new Set(some.map(firstId)).size;
   const blocking = findings.filter((finding) => finding.blocking && finding.state !== "moved");
+  // A finding that several reviews raised is in the state of the last one.
+  const latest = [...new Map(blocking.map((one) => [firstId(one), one])).values()];
+  const count = (some: ListedFinding[]) => latest.filter((one) => some.includes(one)).length;
   const seconds = works.flatMap(({ work }) => secondsToClose(work, policy)).sort((a, b) => a - b);
   const half = seconds.length / 2;
   const middle = seconds.slice(Math.ceil(half) - 1, Math.floor(half) + 1);
@@ -57,11 +61,11 @@ export function statsOf(all: Work[], policy: ReviewPolicy) {
     works: works.length,
     reviews: works.flatMap(({ reviews }) => reviews).length,
     findings: {
-      blocking: blocking.length,
-      fixed: blocking.filter(({ state }) => state === "fixed").length,
-      waived: works.flatMap(({ waived }) => waived).length,
-      open: works.flatMap(({ blockers }) => blockers).length,
-      other: findings.filter((finding) => !finding.blocking).length,
+      blocking: latest.length,
+      fixed: latest.filter(({ state }) => state === "fixed").length,
+      waived: count(works.flatMap(({ waived }) => waived)),
+      open: count(works.flatMap(({ blockers }) => blockers)),
+      other: distinct(findings.filter((finding) => !finding.blocking)),
     },
     /** Work that finished with a blocking finding waived or open, or with a checkpoint skipped. */
     exceptions: works
@@ -69,13 +73,13 @@ export function statsOf(all: Work[], policy: ReviewPolicy) {
       .map(({ work, skips, waived, blockers }) => ({
         work: work.id,
         title: work.plan.title,
-        waived: waived.map(({ id, severity, problem, reason }) => ({
+        waived: withoutRepeats(waived).map(({ id, severity, problem, reason }) => ({
           id,
           severity,
           problem,
           reason,
         })),
-        open: blockers.map(({ id }) => id),
+        open: withoutRepeats(blockers).map(({ id }) => id),
         skipped: skips.map(({ reason }) => reason),
       })),
     /** The time from a blocking finding's review to the record that resolved it. */
@@ -93,9 +97,14 @@ function secondsToClose({ roborev }: Work, policy: ReviewPolicy): number[] {
   for (const { ts, record } of roborev) {
     for (const { at, findings } of record.kind === "checkpoint" ? record.reviews : []) {
       for (const finding of findings.filter((one) => isBlocking(one, policy))) {
-        const span = spans.get(finding.id) ?? { from: Date.parse(at ?? "") || Date.parse(ts) };
+        const span = spans.get(firstId(finding)) ?? {
+          from: Date.parse(at ?? "") || Date.parse(ts),
+        };
         const isClosed = !isUnresolved(finding, policy) && finding.state !== "moved";
-        spans.set(finding.id, { ...span, to: isClosed ? (span.to ?? Date.parse(ts)) : undefined });
+        spans.set(firstId(finding), {
+          ...span,
+          to: isClosed ? (span.to ?? Date.parse(ts)) : undefined,
+        });
       }
     }
   }
@@ -104,27 +113,23 @@ function secondsToClose({ roborev }: Work, policy: ReviewPolicy): number[] {
   );
 }
 
-/** The findings that the next commit's review raised again. Reviews are recorded in queue order. */
+/** The findings that a later review raised again. Reviews are recorded in queue order. */
 function repeatedFindings(work: string, reviews: RecordedReview[]) {
   const commitReviews = reviews.filter(({ ref }) => !ref.startsWith("compact-"));
+  const lastJobs = new Map<string, number>();
   return commitReviews.flatMap(({ job, ref, findings }, index) => {
     const previous = commitReviews[index - 1];
-    if (!previous || previous.ref === ref) return [];
-    return findings
-      .filter((finding) => previous.findings.some((earlier) => isSimilar(earlier, finding)))
-      .map(({ location = null, problem }) => ({
-        work,
-        jobs: [previous.job, job],
-        location,
-        problem,
-      }));
+    // With no lines to compare, as in an older ledger, a repeat has the same place or words.
+    const isLike = (a: RoborevFinding, b: RoborevFinding) =>
+      !(a.anchor && b.anchor) &&
+      (isSimilar(a, b) || (/:\d/.test(a.location ?? "") && a.location === b.location));
+    return findings.flatMap((finding) => {
+      const isInPrevious =
+        previous?.ref !== ref && previous?.findings.some((one) => isLike(one, finding));
+      const earlier = lastJobs.get(firstId(finding)) ?? (isInPrevious ? previous?.job : undefined);
+      lastJobs.set(firstId(finding), job);
+      const { location = null, problem } = finding;
+      return earlier === undefined ? [] : { work, jobs: [earlier, job], location, problem };
+    });
   });
-}
-
-function isSimilar(a: RoborevFinding, b: RoborevFinding): boolean {
-  const wordsOf = ({ problem }: RoborevFinding) => new Set(problem.toLowerCase().match(/\p{L}+/gu));
-  const [wordsA, wordsB] = [wordsOf(a), wordsOf(b)];
-  const shared = [...wordsA].filter((word) => wordsB.has(word)).length;
-  const isSameFile = parseLocation(a.location).path === parseLocation(b.location).path;
-  return isSameFile && shared / (wordsA.size + wordsB.size - shared) >= MIN_SIMILARITY;
 }

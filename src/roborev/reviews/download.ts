@@ -1,51 +1,43 @@
 import type { Daemon } from "../daemon/client.ts";
-import { isCompact, type Job, type JobComment } from "../daemon/schemas.ts";
+import type { Job, JobComment } from "../daemon/schemas.ts";
 import { redactComment } from "./answers.ts";
-import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
 import { type ParsedReview, parseReview } from "./parse.ts";
-
-export interface DownloadedReview extends ParsedReview {
-  comments: JobComment[];
-}
 
 export interface DownloadOptions {
   daemon: Daemon;
-  /** Reviews are large, so one is downloaded only if it may have a finding of these severities. */
-  severities: readonly ReviewSeverity[];
   redact: (text: string) => string;
 }
 
-const MAX_COMMENT = 1000;
+const MAX_COMMENT = 2000;
 
 /** Returns the reviews of those jobs that have one. */
 export async function downloadReviews(
-  { daemon, severities, redact }: DownloadOptions,
+  { daemon, redact }: DownloadOptions,
   jobs: Job[],
-): Promise<Map<Job, DownloadedReview>> {
-  const entries = await daemon.map(jobs, async (job): Promise<[Job, DownloadedReview][]> => {
-    if (job.status !== "done") return [];
-    if (isKnownToLack(job, severities))
-      return [[job, { at: undefined, closed: false, findings: [], comments: [] }]];
-    const reply = await daemon.review(job.id);
+): Promise<Map<Job, ParsedReview>> {
+  const entries = await daemon.map(jobs, async (job): Promise<[Job, ParsedReview][]> => {
+    const reply = job.status === "done" ? await daemon.review(job.id) : undefined;
     const review = reply && parseReview(job, reply, redact);
-    if (!review || review.isBlank) return [];
-    const raw = review.findings.length > 0 ? await daemon.comments(job.id) : [];
-    const comments = raw.map(({ responder, response, created_at }) => ({
-      responder: redact(responder).slice(0, 100),
-      response: redactComment(response.slice(0, 20 * MAX_COMMENT), redact).slice(0, MAX_COMMENT),
-      created_at,
-    }));
-    return [[job, { ...review, comments }]];
+    return review && !review.isBlank ? [[job, review]] : [];
   });
   return new Map(entries.flat());
 }
 
-/** Whether the daemon's counts show that a job has no finding of these severities. */
-function isKnownToLack(job: Job, severities: readonly ReviewSeverity[]): boolean {
-  const counts = job.finding_counts;
-  if (!counts || counts.approximate || isCompact(job)) return false;
-  const explainsVerdict = job.verdict === "P" || SEVERITIES.some((severity) => counts[severity]);
-  return explainsVerdict && severities.every((severity) => counts[severity] === 0);
+export async function downloadComments(
+  { daemon, redact }: DownloadOptions,
+  jobs: Job[],
+): Promise<Map<Job, JobComment[]>> {
+  const sanitize = ({ responder, response, created_at }: JobComment) => ({
+    responder: redact(responder).slice(0, 100),
+    response: redactComment(response.slice(0, 10 * MAX_COMMENT), redact).slice(0, MAX_COMMENT),
+    created_at,
+  });
+  return new Map(
+    await daemon.map(
+      jobs,
+      async (job) => [job, (await daemon.comments(job.id)).map(sanitize)] as const,
+    ),
+  );
 }
 
 /**
@@ -54,7 +46,7 @@ function isKnownToLack(job: Job, severities: readonly ReviewSeverity[]): boolean
  */
 export async function followCompacts(
   options: DownloadOptions,
-  reviews: Map<Job, DownloadedReview>,
+  reviews: Map<Job, ParsedReview>,
   compacts: Job[],
 ): Promise<Map<Job, Job>> {
   const replacedBy = new Map<Job, Job>();

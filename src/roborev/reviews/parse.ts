@@ -2,12 +2,15 @@ import { createHash } from "node:crypto";
 import * as z from "zod/mini";
 import type { RoborevFinding } from "../../model/roborev.ts";
 import { needsReview } from "../content.ts";
+import { type ShownFiles, shownIn } from "../coverage/shown.ts";
 import { tryParseJson } from "../daemon/http.ts";
 import { isCompact, type Job, type ReviewReply } from "../daemon/schemas.ts";
 import { type ReviewSeverity, SEVERITIES } from "./labels.ts";
 import { parseMarkdownFindings } from "./markdown.ts";
 
-export type ReportedFinding = Omit<RoborevFinding, "state" | "reason"> & { fix?: string };
+export type ReportedFinding = Pick<RoborevFinding, "id" | "severity" | "problem" | "location"> & {
+  fix?: string;
+};
 type FindingText = Omit<ReportedFinding, "id">;
 
 /** A finished job's review. Its text is redacted and shortened, so it is safe to store and show. */
@@ -17,6 +20,8 @@ export interface ParsedReview {
   findings: ReportedFinding[];
   /** The reviewer gave no review at all. */
   isBlank?: boolean;
+  /** The files in the prompt's diff, if it has one. */
+  shown?: ShownFiles;
   /** The prompt shows a diff, and no file in it needs a review. */
   hasNothingToReview?: boolean;
   /** The reviewer was told to leave out findings below this severity. */
@@ -41,6 +46,7 @@ const JsonFinding = z.object({
   location: text,
   file: text,
   start_line: z.nullish(z.int()),
+  end_line: z.nullish(z.int()),
 });
 /** The structured output of roborev 0.68 and later. */
 const JsonReview = z.union([
@@ -91,6 +97,7 @@ export function parseReview(
     truncate(redact(value.slice(0, 20 * max)).replace(/\s+/g, " "), max);
   // A threshold from roborev's config shows only in the prompt.
   const threshold = job.min_severity || SEVERITY_FILTER.exec(reply.prompt ?? "")?.[1];
+  const shown = shownIn(reply.prompt ?? "");
   const allText = [job.output_prefix, markdown, output].join("\n");
   return {
     at: reply.created_at ?? undefined,
@@ -103,15 +110,17 @@ export function parseReview(
       fix: fix && sanitize(fix, MAX_TEXT),
     })),
     isBlank,
-    hasNothingToReview: hasNothingToReview(reply.prompt ?? ""),
+    shown,
+    hasNothingToReview: shown !== undefined && ![...shown.keys()].some(needsReview),
     minSeverity: structured ? undefined : SEVERITIES.find((severity) => severity === threshold),
     sourceJobs: /^Original jobs: ([\d, ]+)/m.exec(allText)?.[1]?.match(/\d+/g)?.map(Number),
   };
 }
 
 function fromJson(finding: z.infer<typeof JsonFinding>): FindingText {
-  const { severity, problem, fix, file, start_line } = finding;
-  const location = finding.location ?? (file && start_line ? `${file}:${start_line}` : file);
+  const { severity, problem, fix, file, start_line, end_line } = finding;
+  const lines = [...new Set([start_line, end_line])].filter(Boolean).join("-");
+  const location = finding.location ?? (file && lines ? `${file}:${lines}` : file);
   return { severity, problem, fix: fix ?? undefined, location: location ?? undefined };
 }
 
@@ -123,12 +132,6 @@ function mostSevere(findings: FindingText[]): FindingText[] {
   if (!next) return sorted;
   const problem = `${sorted.length - MAX_FINDINGS} more findings; read them with \`roborev show\``;
   return [...sorted.slice(0, MAX_FINDINGS), { severity: next.severity, problem }];
-}
-
-function hasNothingToReview(prompt: string): boolean {
-  const headers = [...prompt.matchAll(/^diff --\w+ (?:a\/(.*) b\/)?(.*)/gm)];
-  if (headers.length === 0) return /^```diff\n```/m.test(prompt);
-  return !headers.some(([, from, to = ""]) => needsReview(from ?? to) || needsReview(to));
 }
 
 function truncate(value: string, max: number): string {

@@ -2,11 +2,11 @@ import { Refusal, UsageError } from "../../errors.ts";
 import type { Task } from "../../ledger/work.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { reviewableContent } from "../content.ts";
+import { FIX_REVERTED } from "../current-reviews.ts";
 import { Daemon } from "../daemon/client.ts";
 import { fetchReviews } from "../fetch-reviews.ts";
 import { describeUncommitted } from "../findings/describe.ts";
 import { groupFindings } from "../findings/policy.ts";
-import { FIX_REVERTED } from "../findings/resolve.ts";
 import { changesFrom } from "../records/history.ts";
 import { localQuery, uncommittedFiles } from "./context.ts";
 import { type CheckpointContext, recordReviews, tasksToRecord } from "./record.ts";
@@ -32,7 +32,7 @@ export async function runCheckpoint(context: CheckpointContext, task?: Task, bas
     if (live?.closed && findings.some(({ reason }) => reason === FIX_REVERTED))
       await daemon.setClosed(live.id, false);
   }
-  await recordReviews(context, branch, found, task?.id);
+  await recordReviews(context, daemon, branch, found, task?.id);
 
   const unfinished = whyUnfinished(found, checkout.root);
   const problems: string[] = [];

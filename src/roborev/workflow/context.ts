@@ -2,7 +2,14 @@ import { resolveBase } from "../../config/base-branch.ts";
 import { Refusal, UsageError } from "../../errors.ts";
 import type { FileChange } from "../../git/changes.ts";
 import { formerCommits, mainCheckout } from "../../git/commits.ts";
-import { commitOf, defaultBranch, emptyTree, formerNames, mergeBase } from "../../git/refs.ts";
+import {
+  commitOf,
+  defaultBranch,
+  emptyTree,
+  formerNames,
+  mergeBase,
+  tipsOf,
+} from "../../git/refs.ts";
 import type { Repo } from "../../git/repo.ts";
 import { readStatus } from "../../git/status.ts";
 import { belongsToOtherTask } from "../../ledger/rules/claims.ts";
@@ -71,9 +78,15 @@ export function localQuery(
     },
     policy: config.roborev,
     // A live gate will ask a daemon for every review, so a checkpoint must not accept less.
-    trustsLedger: config.roborev.ci === "ledger",
-    includesNotes: true,
+    trustsLedger: config.roborev.ci !== "live",
+    showing: { paths: config.paths, docsDir: config.docsDir, baseTip: baseTipOf(checkout) ?? base },
   };
+}
+
+/** Where the team's own roborev settings are. */
+function baseTipOf({ repo, config }: LocalCheckout): string | undefined {
+  const name = config.baseBranch ?? defaultBranch(repo);
+  return name === undefined ? undefined : tipsOf(repo, name)[0]?.commit;
 }
 
 function findBase(checkout: LocalCheckout, head: string, baseFlag: string | undefined): string {

@@ -5,7 +5,7 @@ import type { RecordedReview } from "../../model/roborev.ts";
 import { listOf, plural } from "../../text.ts";
 import { type ReviewedContent, reviewableContent, unreviewedFiles } from "../content.ts";
 import { describeFinding, describeUncommitted, howToRespond } from "../findings/describe.ts";
-import { groupFindings } from "../findings/policy.ts";
+import { groupFindings, withoutRepeats } from "../findings/policy.ts";
 import {
   type CheckpointHistory,
   historyOf,
@@ -84,7 +84,7 @@ export function gapsOf(
 }
 
 function openFindingGaps(reviews: RecordedReview[], config: Config["roborev"]): string[] {
-  return groupFindings(reviews, config).blockers.map(
+  return withoutRepeats(groupFindings(reviews, config).blockers).map(
     (one) => `roborev has an open finding, ${describeFinding(one)}; ${howToRespond(one.id)}`,
   );
 }

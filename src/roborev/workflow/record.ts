@@ -3,11 +3,14 @@ import type { Content } from "../../model/fingerprint.ts";
 import { RecordedReview, type RoborevRecord } from "../../model/roborev.ts";
 import { unreviewedFiles } from "../content.ts";
 import { type Branch, contentAt } from "../coverage/branch.ts";
+import type { Daemon } from "../daemon/client.ts";
 import type { BranchReviews } from "../fetch-reviews.ts";
+import { isBlocking, isUnresolved, type ReviewPolicy } from "../findings/policy.ts";
 import { type CheckpointHistory, changesFrom, jobKey, uncheckedTasks } from "../records/history.ts";
+import { formatSighting } from "../reviews/answers.ts";
 import type { CurrentWork, LocalCheckout } from "./context.ts";
 
-/** Where `sp checkpoint` and `sp respond` run. With no work on the branch, nothing is recorded. */
+/** Where `sp checkpoint` and `sp respond` run. With no work on the branch, there is no ledger. */
 export interface CheckpointContext {
   checkout: LocalCheckout;
   current?: CurrentWork & {
@@ -26,11 +29,12 @@ export function tasksToRecord(work: Work, named?: number): number[] {
 
 export async function recordReviews(
   { checkout, current }: CheckpointContext,
+  daemon: Daemon,
   branch: Branch,
   found: BranchReviews,
   task: number | undefined,
 ): Promise<void> {
-  if (!current) return;
+  if (!current) return commentOnBlockers(daemon, found, checkout.config.roborev);
   const { content } = contentAt(branch, branch.head);
   await current.append((work, history) => {
     const tasks = tasksToRecord(work, task);
@@ -44,6 +48,16 @@ export async function recordReviews(
     const state = { tasks, branch: checkout.branch, commit: branch.head, content, isNew };
     return checkpointRecord(found, history, state);
   });
+}
+
+/** A rerun replaces a review but keeps its comments, so these stand in for a ledger. */
+async function commentOnBlockers(daemon: Daemon, found: BranchReviews, policy: ReviewPolicy) {
+  for (const { live, findings } of found.reviews) {
+    const blockers = findings.filter((one) => isBlocking(one, policy) && isUnresolved(one, policy));
+    for (const finding of blockers)
+      if (live && !live.sighted.includes(finding.id))
+        await daemon.comment(live.id, formatSighting(finding));
+  }
 }
 
 /**

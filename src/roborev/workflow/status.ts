@@ -3,7 +3,7 @@ import { bulleted, plural } from "../../text.ts";
 import { Daemon } from "../daemon/client.ts";
 import { type BranchReviews, fetchReviews } from "../fetch-reviews.ts";
 import { describeFinding, describeJobs, howToRespond } from "../findings/describe.ts";
-import { groupFindings } from "../findings/policy.ts";
+import { groupFindings, withoutRepeats } from "../findings/policy.ts";
 import { historyOf } from "../records/history.ts";
 import { type CurrentWork, type LocalCheckout, localQuery } from "./context.ts";
 
@@ -33,13 +33,15 @@ export async function roborevStatus(checkout: LocalCheckout, current: CurrentWor
   const pending = found?.pending.map(({ id }) => id) ?? [];
   const skipped = history.skips.map(({ reason }) => reason);
   const items = [
-    blockers.map((finding) => `blocks: ${describeFinding(finding)}; ${howToRespond(finding.id)}`),
+    withoutRepeats(blockers).map(
+      (finding) => `blocks: ${describeFinding(finding)}; ${howToRespond(finding.id)}`,
+    ),
     uncovered.length > 0
       ? `${plural(uncovered.length, "commit")} with no finished review; run \`sp checkpoint\``
       : [],
     pending.length > 0 ? `in progress: ${describeJobs(pending)}` : [],
     skipped.map((why) => `a skipped checkpoint (${why}) blocks the gate; run \`sp checkpoint\``),
-    notes.map((finding) => `note: ${describeFinding(finding)}`),
+    withoutRepeats(notes).map((finding) => `note: ${describeFinding(finding)}`),
     problem ? `this is from the ledger only, because ${problem}` : [],
   ].flat();
   return {

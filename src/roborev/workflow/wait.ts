@@ -1,9 +1,15 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { redactorFor } from "../../redaction/redactor.ts";
-import { plural } from "../../text.ts";
+import { listOf, plural } from "../../text.ts";
+import { type Branch, rangeOver } from "../coverage/branch.ts";
 import type { Daemon } from "../daemon/client.ts";
-import { isPending, type Job } from "../daemon/schemas.ts";
-import { type BranchReviews, fetchReviews, type ReviewQuery } from "../fetch-reviews.ts";
+import { isPending, type Job, rangeOf } from "../daemon/schemas.ts";
+import {
+  type BranchReviews,
+  fetchReviews,
+  type ReviewQuery,
+  type UncoveredCommit,
+} from "../fetch-reviews.ts";
 import { describeJobs, parenthesize, shortId } from "../findings/describe.ts";
 import type { LocalCheckout } from "./context.ts";
 
@@ -13,6 +19,9 @@ interface AwaitedReviews extends BranchReviews {
 }
 
 const PROBLEMS_SHOWN = 10;
+const HOW_TO_SHOW =
+  "look for `exclude_patterns` in .roborev.toml and in your own roborev config.toml, and for " +
+  "`-diff` in .gitattributes. Only the base branch's .roborev.toml may exclude a file";
 const POLL_MS = 100;
 const PROGRESS_MS = 10_000;
 
@@ -24,32 +33,63 @@ export async function waitForReviews(
 ): Promise<AwaitedReviews> {
   const deadline = Date.now() + config.roborev.timeoutSeconds * 1000;
   const declined = new Map<string, string>();
-  const tried = new Set<string>();
-  const isFirstTry = (key: string) => !tried.has(key) && tried.add(key);
+  /** The jobs that ran during this wait. If one fails, only the next checkpoint tries again. */
+  const awaited = new Set<number>();
+  const asked = new Set<string>();
   for (;;) {
     const found = await fetchReviews(daemon, query);
     const pending = found.pending.map(({ id }) => id);
-    const inProgress = [...found.pending, ...found.failedReruns];
-    for (const { commit, lastJob, isFiltered } of found.uncovered) {
-      // A job that fails during this wait is reported, and the next checkpoint tries again.
-      if (!isFirstTry(`${commit.id} ${isFiltered}`)) continue;
-      if (lastJob && inProgress.includes(lastJob)) continue;
-      const minSeverity = isFiltered ? "low" : undefined;
-      const job = await daemon.enqueue(query.branch.repo.top, commit.ref, minSeverity);
-      if (typeof job === "string") declined.set(commit.id, job);
-      else pending.push(job.id);
+    for (const id of pending) awaited.add(id);
+    const missing = found.uncovered.filter(({ commit, lastJob, isFiltered }) =>
+      lastJob ? isFiltered || !awaited.has(lastJob.id) : !declined.has(commit.id),
+    );
+    for (const requests of requestsFor(found, missing, query.branch, config.roborev.mode)) {
+      for (const { ref, commits } of requests) {
+        const minSeverity = commits.some(({ isFiltered }) => isFiltered) ? "low" : undefined;
+        if (asked.has(`${ref} ${minSeverity}`)) continue;
+        asked.add(`${ref} ${minSeverity}`);
+        const job = await daemon.enqueue(query.branch.repo.top, ref, minSeverity);
+        if (typeof job !== "string") pending.push(job.id);
+        else for (const { commit } of commits) declined.set(commit.id, job);
+      }
+      if (pending.length > found.pending.length) break;
     }
-    for (const id of pending) tried.add(`job ${id}`);
-    for (const { id } of found.failedReruns.filter((job) => isFirstTry(`job ${job.id}`))) {
-      await daemon.rerun(id);
-      pending.push(id);
-    }
+    for (const id of pending) awaited.add(id);
     if (pending.length === 0 || Date.now() >= deadline) return { ...found, declined };
     await pollJobs(daemon, pending, deadline, warn);
   }
 }
 
-async function pollJobs(
+/** The reviews to ask for, in groups. Each group may make the later ones unnecessary. */
+function requestsFor(
+  { unconfirmed, pending }: BranchReviews,
+  missing: UncoveredCommit[],
+  branch: Branch,
+  mode: LocalCheckout["config"]["roborev"]["mode"],
+): { ref: string; commits: UncoveredCommit[] }[][] {
+  const fixes = [...unconfirmed.values()].flatMap(
+    (one) => (one.kind === "unreviewed" && one.ref) || [],
+  );
+  // A review that is under way may turn out to confirm the fix.
+  const mayConfirm = pending.some((job) => rangeOf(job).start || fixes.includes(job.git_ref));
+  const range = rangeOver(
+    branch,
+    missing.map(({ commit }) => commit),
+  );
+  return [
+    mayConfirm
+      ? []
+      : fixes.map((ref) => ({
+          ref,
+          commits: missing.filter(({ commit }) => ref.endsWith(commit.id)),
+        })),
+    range && mode !== "task" ? [{ ref: range, commits: missing }] : [],
+    // A range whose commits undo each other shows nothing, so even then they may go one by one.
+    missing.map((one) => ({ ref: one.commit.ref, commits: [one] })),
+  ];
+}
+
+export async function pollJobs(
   daemon: Daemon,
   ids: number[],
   deadline: number,
@@ -94,21 +134,22 @@ export function describeUncovered(
   found: Pick<AwaitedReviews, "uncovered" | "declined">,
   root: string,
 ): string[] {
-  const reasonFor = ({ commit, lastJob, isFiltered }: BranchReviews["uncovered"][number]) => {
+  const reasonFor = ({ commit, lastJob, isFiltered, hidden }: UncoveredCommit) => {
     const declined = found.declined?.get(commit.id);
     if (declined)
-      return `roborev would not review it (${declined}); remove that exclusion from .roborev.toml`;
+      return `roborev would not review it (${declined}); reword it, or change .roborev.toml`;
     if (!lastJob) return "it has no review";
     if (isFiltered) return `job ${lastJob.id} was told to leave out findings that would block`;
-    return describeOutcome(lastJob);
+    if (hidden.length === 0) return describeOutcome(lastJob);
+    return `the reviewer of job ${lastJob.id} was not shown ${listOf(hidden)}; ${HOW_TO_SHOW}`;
   };
   return found.uncovered.map((entry) => {
-    const reason = redactorFor(root).prose(reasonFor(entry)).slice(0, 400);
+    const reason = redactorFor(root).prose(reasonFor(entry)).slice(0, 600);
     return `commit ${shortId(entry.commit.id)}: ${reason}`;
   });
 }
 
-function describeOutcome(job: Job): string {
+export function describeOutcome(job: Job): string {
   const { id, status } = job;
   if (isPending(job)) return `job ${id} is still ${status}`;
   if (status === "done") return `job ${id} gave no review`;

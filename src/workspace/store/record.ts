@@ -14,6 +14,8 @@ export interface Decision {
   drafts: Draft[];
   /** The branch's other works. The new events are ordered after theirs. */
   after?: Work[];
+  /** Updates the committed ledger at once, for what must reach anyone who takes over the branch. */
+  isUrgent?: boolean;
 }
 
 /** Chooses the events to record, given the work as it is under the lock. If it throws, none is. */
@@ -29,7 +31,7 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   const { root } = project;
   const state = await stateForAppend(project, found);
   const { work } = state;
-  const { drafts, after = [] } = await decide(work);
+  const { drafts, after = [], isUrgent = false } = await decide(work);
   const events = toEvents(drafts, [work, ...after]);
   if (events.length === 0) return work;
   const [wasLive, wereOpen] = [isLive(work), work.tasks.map(isOpen)];
@@ -38,9 +40,10 @@ export async function recordLocked(project: Project, found: Found, decide: Decid
   if (wasLive || isLive(work) || !readBindings(root).has(project.branch)) {
     bind(root, project.branch, work.id, found.formerBranch);
   }
-  // The committed ledger changes only when a task closes or reopens, or when the work is over and
-  // no later close will update it. So a test run leaves the working tree clean.
+  // The committed ledger otherwise changes only when a task closes or reopens, or when the work is
+  // over and no later close will update it. So a test run leaves the working tree clean.
   const publish =
+    isUrgent ||
     !wasLive ||
     !isLive(work) ||
     work.tasks.some((task, index) => isOpen(task) !== (wereOpen[index] ?? true));
