@@ -16,11 +16,24 @@ export const Spec = z.object({
 });
 export type Spec = z.infer<typeof Spec>;
 
+/** The formats of other tools, which are read where they are. */
+export const PlanFormat = z.enum(["superpowers", "spec-kit", "kiro", "openspec"]);
+export type PlanFormat = z.infer<typeof PlanFormat>;
+
+/** What a user can set with flags, where there is no document of sp's own to edit. */
+export const TaskSettings = z.object({
+  verify: z.optional(z.string()),
+  risk: z.optional(Risk),
+  /** Turns test-first off, for this reason. */
+  noTddReason: z.optional(z.string()),
+});
+export type TaskSettings = z.infer<typeof TaskSettings>;
+
 export const PlannedTask = z.object({
   id: z.int(),
   title: z.string(),
   covers: z.array(z.string()),
-  /** Null only for a quick task that was given no command. */
+  /** Null if the task names no command, and the project has none to fall back on. */
   verify: z.nullable(z.string()),
   doneWhen: z.string(),
   risk: Risk,
@@ -31,6 +44,16 @@ export const PlannedTask = z.object({
   files: z.array(z.string()),
   /** The rest of the task's text, for its brief. Code blocks are kept as they are. */
   notes: z.string(),
+  /** What another tool's plan calls the task, such as "Phase 3.1" or "Task 10a". */
+  label: z.optional(z.string()),
+  /** Its checkboxes or steps, each by its label, or else its first words. `notes` has the text. */
+  items: z.optional(z.array(z.object({ id: z.string(), isOptional: z.optional(z.boolean()) }))),
+  /** The fields above already include these. They are kept to be applied to an edited plan. */
+  settings: z.optional(TaskSettings),
+  /** Set if `verify` is the full suite only because the task has no command of its own. */
+  hasDefaultVerify: z.optional(z.boolean()),
+  /** The id of the earlier work on this plan that did the task. */
+  shippedIn: z.optional(z.string()),
 });
 export type PlannedTask = z.infer<typeof PlannedTask>;
 
@@ -58,5 +81,18 @@ export const Plan = z.object({
   testCommand: z.nullable(z.string()),
   spec: z.nullable(Spec),
   tasks: z.array(PlannedTask),
+  /** Absent for sp's own format. */
+  format: z.optional(PlanFormat),
 });
 export type Plan = z.infer<typeof Plan>;
+
+/** The requirements that no task covers. Only another tool's plan can have any. */
+export function unlinkedRequirements(spec: Spec | null, tasks: PlannedTask[]): Spec["requirements"] {
+  const covered = new Set(tasks.flatMap((task) => task.covers));
+  return spec?.requirements.filter(({ id }) => !covered.has(id)) ?? [];
+}
+
+/** A plan's path before OpenSpec moved it to its archive. Any other path stays as it is. */
+export function unarchivedPath(path: string): string {
+  return path.replace(/(?<=(?:^|\/)changes\/)archive\/(?:\d{4}-\d\d-\d\d-)?(?=[^/]+\/)/, "");
+}

@@ -16,15 +16,21 @@ export interface Block {
   depth: number;
   /** Whether it opens a list item. */
   item: boolean;
+  /** The number of the item that it opens, in a numbered list. */
+  number?: number;
+  /** The checkbox that it starts with, which `raw` leaves out. Kiro marks optional ones `[ ]*`. */
+  box?: { isTicked: boolean; isOptional: boolean };
+  /** A code block's language. */
+  language?: string;
 }
 
 const FRONT_MATTER =
   /^---[ \t]*\n((?:(?:[\w"'][^\n:]*:.*|[ \t].*|- .*|#.*|)\n){1,200}?)(?:---|\.\.\.)[ \t]*(?=\n|$)/;
-const CHECKBOX = /^\[[ xX]\]\s+/;
+const CHECKBOX = /^\\?\[ ?([xX✓✔✅~/>!?-]?)\ufe0f? ?\\?\](?![(:[])(\\?\*(?=\s|\d))?\s*/u;
 const CODE_OR_COMMENT = new RegExp(`${CODE_SPAN.source}|<!--[\\s\\S]*?-->`, "g");
 
 /** The blocks of a document in order, without comments. Null if the text cannot be parsed. */
-export function readBlocks(text: string, problems: Problems): Block[] | null {
+export function readBlocks(text: string, problems: Problems, { nestsFences = false } = {}): Block[] | null {
   const clean = stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")
@@ -33,14 +39,15 @@ export function readBlocks(text: string, problems: Problems): Block[] | null {
   const [front = "", yaml = ""] =
     (/^---[ \t]*\n[^\n]/.test(clean) && FRONT_MATTER.exec(clean)) || [];
   const blocks = frontMatterBlocks(yaml);
-  for (const { kind, source, line, unclosed } of segments(
+  for (const { kind, source, line, unclosed, language } of segments(
     clean.slice(front.length),
     countLines(front),
+    nestsFences,
   )) {
     if (unclosed)
       problems.error(line, `this ${kind} is never closed, so it hides what follows; close it`);
     if (kind === "code fence")
-      blocks.push({ kind: "code", raw: source, line, depth: 0, item: false });
+      blocks.push({ kind: "code", raw: source, line, depth: 0, item: false, language });
     else if (kind === "text") {
       if (!fitsOneBlock(source, line, problems)) return null;
       parseInto(blocks, source, line, problems);
@@ -70,12 +77,13 @@ function parseInto(
   parser.block.parse(source, parser, {}, tokens);
   parser.options.html = true;
   let depth = 0;
-  for (const [index, { type, content, map, nesting, tag, markup }] of tokens.entries()) {
+  for (const [index, { type, content, map, nesting, tag, markup, info }] of tokens.entries()) {
     const line = firstLine + (map?.[0] ?? 0);
     const item = tokens[index - 1]?.type === "list_item_open";
     if (tag === "li") depth += nesting;
     else if (type === "fence") {
-      blocks.push({ kind: "code", raw: content.replace(/\n$/, ""), line, depth, item });
+      const language = /[\w+-]+/.exec(info)?.[0]?.toLowerCase();
+      blocks.push({ kind: "code", raw: content.replace(/\n$/, ""), line, depth, item, language });
     } else if (type === "html_block") {
       if (content.lastIndexOf("<!--") > content.lastIndexOf("-->")) {
         problems.error(line, "this comment is never closed, so it hides what follows; close it");
@@ -91,10 +99,20 @@ function parseInto(
       // Dashes under fields are meant as a divider, although Markdown reads them as a heading.
       const isDivided = markup === "-" && /[\n:：]/.test(raw) && !/^\W*(?:task\b|plan:)/i.test(raw);
       if (tag === "p" || isDivided) {
-        blocks.push({ kind: "text", raw: raw.replace(CHECKBOX, ""), line, depth, item });
+        const typed = item ? tokens[index - 1]?.info : "";
+        const number = typed ? Number(typed) : undefined;
+        blocks.push({ kind: "text", ...withoutBox(raw), line, depth, item, number });
       } else blocks.push({ kind: "heading", raw, line, depth: Number(tag.slice(1)), item });
     }
   }
+}
+
+/** Separates a text from the checkbox that it starts with, if any. */
+export function withoutBox(text: string): Pick<Block, "raw" | "box"> {
+  const [whole, mark = "", star] = CHECKBOX.exec(text) ?? [];
+  if (whole === undefined) return { raw: text };
+  const box = { isTicked: /[x✓✔✅]/iu.test(mark), isOptional: star !== undefined };
+  return { raw: text.slice(whole.length), box };
 }
 
 function withoutComments(raw: string): string {
