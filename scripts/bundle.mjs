@@ -24,10 +24,14 @@ const LIBRARIES = {
   ],
   runner: ["src/cli/running.ts"],
   redaction: ["src/redaction/", ...commands("done", "diff")],
-  schemas: ["src/workspace/store/read-events.ts", ...commands("review", "rule", "reopen")],
+  schemas: [
+    ...["src/workspace/store/read-events.ts", "src/cli/review-flags.ts"],
+    ...commands("review", "rule", "reopen", "why"),
+  ],
   documents: [
     ...["src/config/parse.ts", "src/workspace/plan-drift.ts"],
-    ...commands("config", "check", "start", "quick", "sync"),
+    ...commands("config", "check", "start", "quick", "sync", "log"),
+    "src/cli/own-verify.ts",
   ],
   parsers: ["node_modules/@lezer/"],
   main: [""],

@@ -8,6 +8,7 @@ export interface Flags {
   acceptMutants?: string;
   action?: string;
   agent?: string;
+  approved?: true;
   base?: string;
   by?: "self" | "agent" | "user";
   defer?: string;
@@ -17,6 +18,7 @@ export interface Flags {
   findings?: string;
   fixed?: true;
   force?: true;
+  exceptions?: true;
   github?: true;
   inPlace?: true;
   json?: true;
@@ -24,6 +26,7 @@ export interface Flags {
   match?: string;
   note?: string;
   out?: string;
+  partial?: true;
   peek?: true;
   pr?: number;
   preset?: Preset;
@@ -35,6 +38,7 @@ export interface Flags {
   shard?: string;
   skip?: string;
   tail?: number;
+  task?: string;
   /** The reason given with --no-tdd. */
   tdd?: string;
   testCmd?: string;

@@ -30,6 +30,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     usage: "--agent <host>",
     help: "install skills and hooks: claude, codex, gemini, cursor, copilot, opencode or other",
   },
+  approved: { usage: "--approved", help: "the user has approved this plan from another tool" },
   base: { usage: "--base <ref>", help: "the branch that this one will merge into" },
   by: {
     usage: "--by <who>",
@@ -42,6 +43,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     help: "whether hooks refuse code edits outside a task",
     choices: ["on", "off"],
   },
+  exceptions: { usage: "--exceptions", help: "list only the work that has an exception" },
   expect: {
     usage: "--expect <result>",
     help: "fail before the change, pass after it",
@@ -71,6 +73,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
   },
   note: { usage: "--note <text>", help: "what the reviewer said" },
   out: { usage: "--out <file>", help: "where to write the draft" },
+  partial: { usage: "--partial", help: "ship the closed tasks, and leave the rest for later" },
   peek: { usage: "--peek", help: "show the task without starting it" },
   pr: {
     usage: "--pr <number>",
@@ -86,7 +89,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
   remove: { usage: "--remove", help: "with --agent: remove what it installed" },
   risk: {
     usage: "--risk <level>",
-    help: "a quick task's risk (it starts as low)",
+    help: "the task's risk (a quick task starts as low)",
     choices: ["low", "normal", "high"],
   },
   roborev: { usage: "--roborev", help: "turn on roborev's reviews, and write its settings" },
@@ -98,7 +101,8 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
   shard: { usage: "--shard <i/n>", help: "run only this share of the commands" },
   skip: { usage: "--skip <why>", help: "go on without a checkpoint; the gate still blocks" },
   tail: { usage: "--tail <lines>", help: "show only the last lines of output", number: "whole" },
-  tdd: { usage: "--no-tdd <why>", help: "turn test-first off for a quick task" },
+  task: { usage: "--task <task>", help: "the task to change, in another tool's plan" },
+  tdd: { usage: "--no-tdd <why>", help: "turn test-first off for the task" },
   testCmd: {
     usage: "--test-cmd <command>",
     help: "the command that runs the tests (default: testCommand)",

@@ -1,4 +1,12 @@
-import { closeSync, constants, fstatSync, openSync, readFileSync, readSync } from "node:fs";
+import {
+  closeSync,
+  constants,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+} from "node:fs";
 import { codeOf, Refusal, UserError } from "../errors.ts";
 
 /** The largest config, plan, spec, findings file or other text file that sp reads. */
@@ -52,6 +60,16 @@ export function readBytes(file: string, name = file, limitMb = MAX_TEXT_MB): Buf
 export function readText(file: string, name = file): string | undefined {
   const bytes = readBytes(file, name);
   return bytes && decodeText(bytes, name);
+}
+
+/** The names in a folder, sorted. Empty when there is no such folder. */
+export function listFolder(folder: string): string[] {
+  try {
+    return readdirSync(folder).sort();
+  } catch (error) {
+    if (NO_SUCH_FILE.includes(codeOf(error) ?? "")) return [];
+    throw error;
+  }
 }
 
 /** Reads standard input by the same rules as `readText`. */

@@ -2,7 +2,7 @@ import { matcher } from "../fs/glob.ts";
 import { classifier, isCode } from "../languages/file-kinds.ts";
 import type { Config } from "../model/config.ts";
 import { prove } from "../proof/prove.ts";
-import type { Checkout, RunSettings, Target } from "../proof/request.ts";
+import type { Checkout, ProofRequest, RunSettings, Target } from "../proof/request.ts";
 import type { CommandReport } from "../proof/results.ts";
 import { quoteWords } from "../runner/shell.ts";
 import { commandEnvironment } from "./environment.ts";
@@ -19,6 +19,7 @@ export function execute(
   config: Config,
   { commands, suites, checks, controlOnly, isOneTask }: RunPlan,
   execution: Execution,
+  knownControls?: ProofRequest["knownControls"],
 ): Promise<CommandReport[]> {
   const { build, jobs, timeoutSeconds } = config.gate;
   const checkOf = new Map(checks.map((check) => [check.target.key, check]));
@@ -28,6 +29,7 @@ export function execute(
     checkout,
     {
       commands,
+      knownControls,
       targets: checks.map(({ target }) => target),
       shouldProve({ key }, control) {
         const check = checkOf.get(key);

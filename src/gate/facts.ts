@@ -25,6 +25,20 @@ export interface Unrecorded {
   harmless: ReadonlySet<string>;
 }
 
+/** What the plan's files and the project's other ledgers say about a work's plan. */
+export interface PlanFacts {
+  /** How the plan that the work started with asks for less than an approved version before it. */
+  cuts: string[];
+  /** The tasks that other works have done, at the head or on the base branch. */
+  shipped: Set<number>;
+  /** Whether no later work in this pull request takes up the same plan. */
+  isLatest: boolean;
+  /** The tasks that have a ticked box. `isNew` says that the base branch has none for it. */
+  ticked: { task: number; line: number; isNew: boolean }[];
+  /** The files that its tasks list, and that the head does not have. */
+  missing: Set<string>;
+}
+
 /** A ledger that the pull request adds to. */
 export interface Ledger {
   /** Its tasks' `closes` are only those of this pull request. */
@@ -34,6 +48,8 @@ export interface Ledger {
   merged: Set<string>;
   /** Why the plan or spec at the head is not the approved one in the ledger. */
   drift: string[];
+  /** Absent for a quick task. */
+  plan?: PlanFacts;
 }
 
 /** All that git says about a pull request. Gathering it runs none of the pull request's code. */

@@ -13,7 +13,7 @@ import { scopeOf } from "../languages/file-kinds.ts";
 import { filesOf } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { summariser } from "../ledger/summary.ts";
-import { isOpen, type Task } from "../ledger/work.ts";
+import { isComplete, isOpen, type Task } from "../ledger/work.ts";
 import type { Config } from "../model/config.ts";
 import { compareTree } from "../workspace/tree.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
@@ -111,7 +111,9 @@ export async function factsOf(commits: Commits): Promise<Facts> {
   const head = rangeOf(commits, commits.head);
   const reverted = revertedChange(head)?.commit;
   const { ledgers, damaged } =
-    reverted || commits.ignoresLedgers ? { ledgers: [], damaged: [] } : readLedgers(repo, head);
+    reverted || commits.ignoresLedgers
+      ? { ledgers: [], damaged: [] }
+      : readLedgers(head, base.commit);
   const works = ledgers.map((ledger) => ledger.work);
   const summarise = summariser(works, config, head.kindOf);
   const tree = compareTree(repo, head.mergeBase, head.changes, works);
@@ -139,12 +141,13 @@ export async function factsOf(commits: Commits): Promise<Facts> {
 }
 
 function tasksToJudge({ work, merged }: Ledger, { claims }: Tree): Task[] {
+  const isLeftForLater = isComplete(work);
   return work.tasks.filter((task) => {
     if (task.ruling?.kind === "defer") return !merged.has(task.ruling.id);
     // Abandoned work cannot be reopened, so its tasks are judged only while they still claim a
     // file.
     if (work.abandoned) return filesOf(task).some((path) => claims.get(path)?.task === task);
-    return isOpen(task) || task.closes.length > 0;
+    return (isOpen(task) && !isLeftForLater) || task.closes.length > 0;
   });
 }
 

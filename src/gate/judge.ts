@@ -11,6 +11,7 @@ import { judgeLedgers } from "./rules/ledger.ts";
 import { withLevels } from "./rules/levels.ts";
 import { judgePull, type Pull, type PullVerdict } from "./rules/pull.ts";
 import { type JudgedFunction, type JudgedRun, type JudgedTask, judgeRuns } from "./rules/runs.ts";
+import { judgeTraceability, tasksToCome } from "./rules/traceability.ts";
 
 /** What `sp gate --json` prints. Its findings are blocks first, then warnings, then notes. */
 export interface Verdict extends PullVerdict {
@@ -26,7 +27,13 @@ export interface Verdict extends PullVerdict {
   rules: "all" | "commands" | "queue";
   /** Set when only this share of the commands ran. */
   shard: Shard | null;
-  works: { id: string; title: string; requirements: { id: string; text: string }[] }[];
+  works: {
+    id: string;
+    title: string;
+    requirements: { id: string; text: string }[];
+    /** The plan's tasks that are left for a later pull request. */
+    toCome?: { id: number; title: string }[];
+  }[];
   tasks: JudgedTask[];
   /** The changed functions of the tasks that were checked. */
   functions: JudgedFunction[];
@@ -45,7 +52,7 @@ export interface Observations extends Scope {
   pull?: Pull | null;
 }
 
-const LEDGER_RULES = [judgeLedgers, judgeFiles, judgeConfig, judgeExceptions];
+const LEDGER_RULES = [judgeLedgers, judgeTraceability, judgeFiles, judgeConfig, judgeExceptions];
 
 export function judge(facts: Facts, observed: Observations): Verdict {
   const { plan, results, lost = [], roborev, pull = null } = observed;
@@ -76,11 +83,16 @@ export function judge(facts: Facts, observed: Observations): Verdict {
     findings: LEVELS.flatMap((level) => findings.filter((finding) => finding.level === level)),
     approval,
     override,
-    works: facts.ledgers.map(({ work: { id, plan } }) => ({
-      id,
-      title: plan.title,
-      requirements: plan.spec?.requirements ?? [],
-    })),
+    works: facts.ledgers.map((ledger) => {
+      const { id, plan } = ledger.work;
+      const toCome = tasksToCome(ledger).map(({ id, title }) => ({ id, title }));
+      return {
+        id,
+        title: plan.title,
+        requirements: plan.spec?.requirements ?? [],
+        ...(toCome.length > 0 && { toCome }),
+      };
+    }),
     tasks,
     functions,
     runs,

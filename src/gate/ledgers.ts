@@ -1,20 +1,18 @@
 import { Refusal } from "../errors.ts";
 import { workOfPath } from "../fs/layout.ts";
 import type { Change } from "../git/changes.ts";
-import { findObjects, readObjects, readTextAt } from "../git/objects.ts";
+import { findObjects, readObjects } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { fold } from "../ledger/fold.ts";
 import { checkSize, isSameEvent, type Line, parseLines, union } from "../ledger/parse.ts";
 import type { Close } from "../ledger/work.ts";
 import { plural } from "../text.ts";
-import { driftOf } from "../workspace/plan-drift.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
+import { readPlanFacts } from "./plan-facts.ts";
 
 /** Reads, from commits alone, each ledger that a range changes. Damaged ones are listed apart. */
-export function readLedgers(
-  repo: Repo,
-  { commit, changes }: Range,
-): Pick<Facts, "ledgers" | "damaged"> {
+export function readLedgers(head: Range, baseTip: string): Pick<Facts, "ledgers" | "damaged"> {
+  const { repo, changes } = head;
   const ledgers: Ledger[] = [];
   const damaged: Facts["damaged"] = [];
   for (const change of changes) {
@@ -29,12 +27,8 @@ export function readLedgers(
     }
   }
   ledgers.sort((a, b) => a.work.start.n - b.work.start.n);
-  // Later work may take up the same plan and extend it; the file is then compared with that work.
-  const lastOnPlan = new Map(ledgers.map((ledger) => [ledger.work.plan.path, ledger]));
-  for (const ledger of lastOnPlan.values()) {
-    if (!ledger.work.abandoned)
-      ledger.drift = driftOf(ledger.work, (path) => readTextAt(repo, commit, path));
-  }
+  for (const ledger of ledgers.filter(({ work }) => work.plan.path !== null))
+    Object.assign(ledger, readPlanFacts(head, baseTip, ledger, ledgers));
   return { ledgers, damaged };
 }
 

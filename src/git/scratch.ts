@@ -2,14 +2,22 @@
 // uncommitted files like committed ones, with filters and line endings applied, while nothing is
 // written under .git. The store contains copies of uncommitted files, so it is private and pruned.
 
-import { copyFileSync, lstatSync, readdirSync, rmSync, statSync, utimesSync } from "node:fs";
+import {
+  copyFileSync,
+  lstatSync,
+  readdirSync,
+  rmSync,
+  statSync,
+  utimesSync,
+  writeFileSync,
+} from "node:fs";
 import { join } from "node:path";
 import { localFolder, makePrivateFolder, PROCESS_TAG, replaceLocalFile } from "../fs/local.ts";
 import { peekText } from "../fs/read.ts";
 import type { FileChange, Version } from "./changes.ts";
 import type { Repo } from "./repo.ts";
 import { git, gitBytes } from "./run.ts";
-import type { Status } from "./status.ts";
+import { readStatus, type Status } from "./status.ts";
 
 const STORE = "copies";
 /** Says which file each copy was made from, in NUL-separated "<blob> <path>" entries. */
@@ -56,6 +64,21 @@ export function withWorkingTree<Result>(
   });
 }
 
+/**
+ * The mode, blob and path of every file in the whole repository: in a commit, or else as committing
+ * everything would leave them. An edit that git was told not to notice makes the two lists differ.
+ */
+export function listContent(repo: Repo, root: string, commit: string | null): string[] {
+  const whole = { ...repo, prefix: "" };
+  const local = localFolder(root);
+  const list = (from: Repo) => git(from, ["ls-files", "--stage", "-v", "-z"]).split("\0");
+  if (commit === null) return withWorkingTree(whole, local, readStatus(whole), list);
+  return withIndex(whole, local, (scratch) => {
+    git(scratch, [...SCRATCH_SETTINGS, "read-tree", commit]);
+    return list(scratch);
+  });
+}
+
 /** Stages paths, relative to `top`, as they are on disk. Never use it on the user's own index. */
 export function stage(repo: Repo, paths: string[]): void {
   // Git refuses a path below a link. Staging a link that replaced a folder removes those paths.
@@ -85,10 +108,33 @@ export function treeOf(
   });
 }
 
-/** A patch between two trees for a person to read, with a summary at the top. */
-export function diffTrees(repo: Repo, before: string, after: string): Buffer {
-  const options = ["-p", "-M", "--stat=120", "--no-ext-diff"];
-  return gitBytes(repo, ["-c", "core.quotePath=false", "diff-tree", ...options, before, after]);
+/**
+ * A patch between two trees for a person to read, with a summary at the top. The branch's own
+ * `.gitattributes` could mark code as binary, so git runs in an empty folder, where it finds none.
+ * Files with one of the `textExtensions` are shown even if they contain a NUL byte.
+ */
+export function diffTrees(
+  repo: Repo,
+  local: string,
+  [before, after]: [string, string],
+  textExtensions: string[],
+): Buffer {
+  const top = makePrivateFolder(join(local, `draft.diff.${PROCESS_TAG}`));
+  try {
+    const attributes = join(top, "attributes");
+    writeFileSync(attributes, textExtensions.map((extension) => `*${extension} diff\n`).join(""));
+    const env = {
+      ...repo.env,
+      GIT_DIR: repo.gitDir,
+      GIT_WORK_TREE: top,
+      GIT_INDEX_FILE: join(top, "index"),
+    };
+    const settings = ["-c", "core.quotePath=false", "-c", `core.attributesFile=${attributes}`];
+    const options = ["-p", "-M", "--stat=120", "--no-ext-diff", "--no-textconv"];
+    return gitBytes({ ...repo, top, env }, [...settings, "diff-tree", ...options, before, after]);
+  } finally {
+    rmSync(top, { recursive: true, force: true });
+  }
 }
 
 /**

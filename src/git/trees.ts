@@ -60,3 +60,30 @@ export function withAttribute(repo: Repo, commit: string, name: string, paths: s
     rmSync(folder, { recursive: true, force: true });
   }
 }
+
+/** The files below one of the project's folders, each with its blob. */
+export function filesAt(
+  repo: Repo,
+  commit: string,
+  folder: string,
+): { path: string; blob: string }[] {
+  const listed = git(repo, ["ls-tree", "-r", "-z", commit, "--", `${repo.prefix}${folder}/`]);
+  return [...listed.matchAll(/(?<![^\0])\d+ blob (\w+)\t([^\0]+)/g)].map(
+    ([, blob = "", path = ""]) => ({
+      path: path.slice(repo.prefix.length),
+      blob,
+    }),
+  );
+}
+
+/** The names directly inside one of the project's folders. */
+export function namesAt(repo: Repo, commit: string, folder: string): string[] {
+  const listed = askGit(repo, [
+    "ls-tree",
+    "--name-only",
+    "-z",
+    "--full-tree",
+    `${commit}:${repo.prefix}${folder}`,
+  ]);
+  return (listed ?? "").split("\0").filter(Boolean).sort();
+}

@@ -2,20 +2,30 @@ import { Refusal } from "../errors.ts";
 import type { Event, EventOf } from "../model/events.ts";
 import type { PlannedTask } from "../model/plan.ts";
 import { mergeTerms, type Terms } from "./merge.ts";
+import { addedItems } from "./rules/changes.ts";
 import { gapsAtClose } from "./rules/closing.ts";
 import { isPass } from "./rules/runs.ts";
 import { compareTerms, isReplaced } from "./rules/sync.ts";
-import { findTask, isOpen, openDependencies, planOf, type Task, type Work } from "./work.ts";
+import {
+  findTask,
+  isComplete,
+  isOpen,
+  openDependencies,
+  plannedOf,
+  planOf,
+  type Task,
+  type Work,
+} from "./work.ts";
 
 /** Replays ordered events into the state of a work. It does not judge them; the rules do. */
 export function fold(id: string, [start, ...rest]: Event[]): Work {
   if (start?.type !== "start") throw damaged(id, "it does not begin with a start event");
-  const { ts, n, base, branch, commit } = start;
+  const { ts, n, base, branch, commit, reason } = start;
   const work: Work = {
     id,
     ...termsOf(start),
-    start: { ts, n, base, branch, commit },
-    tasks: start.plan.tasks.map(newTask),
+    start: { ts, n, base, branch, commit, reason },
+    tasks: start.plan.tasks.map((planned) => newTask(planned, n)),
     syncs: [],
     withdrawn: [],
     roborev: [],
@@ -110,6 +120,7 @@ function reopen(work: Work, task: Task, n: number): void {
   task.status = "active";
   task.doneAt = null;
   task.reopenedAt = n;
+  task.shippedIn = undefined;
   if (task.ruling?.kind === "defer") task.ruling = null;
   work.finished = null;
 }
@@ -118,11 +129,18 @@ function sync(work: Work, event: EventOf<"sync">): void {
   const changes = compareTerms(work, event);
   const rulesChanged = JSON.stringify(work.rules) !== JSON.stringify(event.rules);
   const affected: Task[] = [];
+  const grown: Task[] = [];
   if (work.plan.testCommand !== event.plan.testCommand) work.finished = null;
   const previous = work.tasks;
   work.tasks = event.plan.tasks.map((planned) => {
     const task = findTask(work, planned.id);
-    if (!task || isReplaced(task, planned)) return newTask(planned);
+    if (!task || isReplaced(task, planned)) return newTask(planned, event.n);
+    if (task.status === "done" && addedItems(task, planned).length > 0) grown.push(task);
+    if (task.risk !== planned.risk || task.files.join() !== planned.files.join())
+      task.plannedAt = event.n;
+    // A task that was closed here stays this work's own, whatever another worktree saw.
+    const shippedIn = task.closes.length > 0 ? undefined : planned.shippedIn;
+    if (shippedIn !== task.shippedIn) task.status = shippedIn ? "done" : "pending";
     const { verify, risk, testFirst } = planned;
     if (
       rulesChanged ||
@@ -131,19 +149,21 @@ function sync(work: Work, event: EventOf<"sync">): void {
       testFirst !== task.testFirst
     )
       affected.push(task);
-    return Object.assign(task, planned);
+    return Object.assign(task, plannedOf(planned), { shippedIn });
   });
   for (const task of previous) if (findTask(work, task.id) !== task) withdraw(work, task);
   Object.assign(work, termsOf(event));
   const gapsOf = gapsAtClose([work], work.rules);
-  for (const task of affected.filter((one) => one.status === "done" && gapsOf(one).length > 0)) {
+  const isDoneHere = (task: Task) => task.status === "done" && task.closes.length > 0;
+  const reopenFor = (why: string) => (task: Task) => {
     reopen(work, task, event.n);
-    changes.push({
-      text: `Task ${task.id} reopened: its evidence does not meet the new terms`,
-      easier: false,
-    });
-  }
-  if (work.tasks.some(isOpen)) work.finished = null;
+    changes.push({ text: `Task ${task.id} reopened: ${why}`, easier: false });
+  };
+  grown.filter(isDoneHere).forEach(reopenFor("it has new items"));
+  affected
+    .filter((task) => isDoneHere(task) && gapsOf(task).length > 0)
+    .forEach(reopenFor("its evidence does not meet the new terms"));
+  if (!isComplete(work)) work.finished = null;
   work.syncs.push({ id: event.id, ts: event.ts, changes, reason: event.reason });
 }
 
@@ -159,10 +179,11 @@ function damaged(name: string, cause: string): Refusal {
   return new Refusal("ledger-damaged", problem, "restore it from git");
 }
 
-function newTask(planned: PlannedTask): Task {
+function newTask(planned: PlannedTask, plannedAt: number): Task {
   return {
     ...planned,
-    status: "pending",
+    status: planned.shippedIn ? "done" : "pending",
+    plannedAt,
     startedAt: null,
     doneAt: null,
     closes: [],

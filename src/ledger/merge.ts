@@ -30,7 +30,7 @@ function mergeValue<Value>(base: Value, ours: Value, theirs: Value): Value {
 }
 
 function mergeFields<Fields extends object>(base: Fields, ours: Fields, theirs: Fields): Fields {
-  const keys = Object.keys(theirs) as (keyof Fields)[];
+  const keys = Object.keys({ ...ours, ...theirs }) as (keyof Fields)[];
   return Object.fromEntries(
     keys.map((key) => [key, mergeValue(base[key], ours[key], theirs[key])]),
   ) as Fields;

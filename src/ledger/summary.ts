@@ -14,6 +14,8 @@ export interface TaskSummary {
   work: string | null;
   id: number;
   title: string;
+  /** What another tool's plan calls it. */
+  label?: string;
   status: Task["status"];
   /** Its effective risk, which its files may have raised above the plan's. */
   risk: Risk;
@@ -29,6 +31,8 @@ export interface TaskSummary {
   /** The latest review. `accepted` is the reason given for leaving its findings unfixed. */
   review: { approved: boolean; by: Review["by"]; rounds: number; accepted: string | null } | null;
   deferred: string | null;
+  /** Why it was closed although it changed no code. */
+  noCodeReason?: string;
   mutantsAccepted: string | null;
 }
 
@@ -52,12 +56,13 @@ export function summariser(
       work: work.id,
       id: task.id,
       title: task.title,
+      label: task.label,
       status: task.status,
       risk,
       covers: task.covers,
       verify: verifyOf(task),
       files,
-      unlisted: task.files.length > 0 ? files.source.filter((path) => !isListed(path)) : [],
+      unlisted: listsFiles(work, task) ? files.source.filter((path) => !isListed(path)) : [],
       ownTests: ownTests(task),
       testFirst: testFirstOf(task, rules, files.source),
       testFirstReason: task.testFirst ? null : task.testFirstReason,
@@ -70,9 +75,15 @@ export function summariser(
           }
         : null,
       deferred: task.ruling?.kind === "defer" ? task.ruling.reason : null,
+      noCodeReason: task.closes.at(-1)?.reason,
       mutantsAccepted: task.mutantsAccepted?.reason ?? null,
     };
   };
+}
+
+/** Whether a task has a list of its files. Most other tools' plans only mention some of them. */
+export function listsFiles({ plan }: Work, task: Task): boolean {
+  return task.files.length > 0 && (plan.format === undefined || plan.format === "superpowers");
 }
 
 function testFirstOf(task: Task, rules: Rules, source: string[]): TaskSummary["testFirst"] {

@@ -23,6 +23,8 @@ export interface Task extends PlannedTask {
   closedAt: number[];
   /** Dependencies that were still open when it last closed. Only a forged ledger has any. */
   closedBefore: number[];
+  /** The counter of the event that gave it its current risk and list of files. */
+  plannedAt: number;
   /** The counter of the event that last reopened it, or 0. */
   reopenedAt: number;
   /** The current acceptance of findings, or the deferral. */
@@ -45,7 +47,7 @@ export interface Work {
   sha: string | null;
   specSha: string | null;
   rules: Rules;
-  start: Pick<EventOf<"start">, "ts" | "n" | "base" | "branch" | "commit">;
+  start: Pick<EventOf<"start">, "ts" | "n" | "base" | "branch" | "commit" | "reason">;
   tasks: Task[];
   syncs: { id: string; ts: string; changes: PlanChange[]; reason: string | null }[];
   /**
@@ -67,6 +69,14 @@ export function isLive(work: Work): boolean {
 
 export function isOpen(task: Task): boolean {
   return task.status === "pending" || task.status === "active";
+}
+
+/** Whether the work is finished, and no task is open but those that it left for later. */
+export function isComplete({ finished, tasks }: Work): boolean {
+  const remaining = new Set(finished?.remaining);
+  // A reopened task still claims its files, so it cannot wait.
+  const canWait = (task: Task) => remaining.has(task.id) && task.closes.length === 0;
+  return finished !== null && tasks.filter(isOpen).every(canWait);
 }
 
 export function findTask(work: Work, id: number): Task | undefined {
@@ -96,7 +106,8 @@ export function plannedOf(task: PlannedTask): PlannedTask {
   const { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason } = task;
   const { depends, files, notes } = task;
   const fields = { id, title, covers, verify, doneWhen, risk, testFirst, testFirstReason };
-  return { ...fields, depends, files, notes };
+  const { label, items, settings, hasDefaultVerify, shippedIn } = task;
+  return { ...fields, depends, files, notes, label, items, settings, hasDefaultVerify, shippedIn };
 }
 
 /** The plan as the ledger has it. */

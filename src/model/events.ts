@@ -70,7 +70,14 @@ const event = <Type extends string, Shape extends z.core.$ZodLooseShape>(
   });
 
 export const Event = z.discriminatedUnion("type", [
-  event("start", { ...terms, base: text, branch: z.string(), commit: text }),
+  /** `reason` says why the plan asks for less than its last approved version. */
+  event("start", {
+    ...terms,
+    base: text,
+    branch: z.string(),
+    commit: text,
+    reason: z.optional(reason),
+  }),
   /** `saw` lists the ids of the syncs that the writer could see. */
   event("sync", { ...terms, reason: z.nullable(reason), saw: texts }),
   event("begin", { task }),
@@ -111,10 +118,24 @@ export const Event = z.discriminatedUnion("type", [
   }),
   event("refused", { task, gaps: texts }),
   /** `layouts` has the `layoutHash` of claimed code, which a formatter leaves as it is. */
-  event("done", { task, claims: content, layouts: z.optional(content) }),
+  event("done", {
+    task,
+    claims: content,
+    layouts: z.optional(content),
+    /** For each claimed file, short hashes of the lines that the task wrote. */
+    lines: z.optional(content),
+    /** Why the task is done although it changed no code. */
+    reason: z.optional(reason),
+  }),
   event("reopen", { task, reason: text }),
   /** `baseFailing` is set if the suite failed only in these tests, which fail on the base too. */
-  event("finish", { ...result, planCommand: text, baseFailing: z.optional(texts) }),
+  event("finish", {
+    ...result,
+    planCommand: text,
+    baseFailing: z.optional(texts),
+    /** The open tasks that `--partial` left for a later pull request. */
+    remaining: z.optional(z.array(task)),
+  }),
   event("abandon", { reason }),
   event("roborev", { record: RoborevRecord }),
 ]);

@@ -85,14 +85,3 @@ export const Plan = z.object({
   format: z.optional(PlanFormat),
 });
 export type Plan = z.infer<typeof Plan>;
-
-/** The requirements that no task covers. Only another tool's plan can have any. */
-export function unlinkedRequirements(spec: Spec | null, tasks: PlannedTask[]): Spec["requirements"] {
-  const covered = new Set(tasks.flatMap((task) => task.covers));
-  return spec?.requirements.filter(({ id }) => !covered.has(id)) ?? [];
-}
-
-/** A plan's path before OpenSpec moved it to its archive. Any other path stays as it is. */
-export function unarchivedPath(path: string): string {
-  return path.replace(/(?<=(?:^|\/)changes\/)archive\/(?:\d{4}-\d\d-\d\d-)?(?=[^/]+\/)/, "");
-}

@@ -59,7 +59,8 @@ function draftTask(task: PlannedTask, { opening, blocks }: ForeignTask, path: st
     ...(risk === "high" ? ["- Risk: high"] : []),
     ...(files.length > 0 ? [`- Files: ${files.map(span).join(", ")}`] : []),
     "",
-    `The steps are ${/^\p{L}/u.test(label) ? `under ${label} ` : ""}in ${span(path)}, from line ${opening.line}.`,
+    `The steps are ${/^\p{L}/u.test(label) ? `under ${label} ` : ""}in ${span(path)}, from ` +
+      `line ${opening.line}.`,
     ...(others.length > 0
       ? ["", "Commands that they run:", "", ...others.map((command) => `- ${span(command)}`)]
       : []),

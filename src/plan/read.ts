@@ -1,11 +1,20 @@
 // The one way in for a plan of any format.
 
 import { posix } from "node:path";
-import { type Plan, type PlanFormat, unarchivedPath } from "../model/plan.ts";
+import type { Plan, PlanFormat } from "../model/plan.ts";
+import { unarchivedPath } from "../model/plan-queries.ts";
 import { plural } from "../text.ts";
 import { type Checked, checkPlan } from "./check.ts";
 import { formatOf, TASKS_FILE } from "./formats/detect.ts";
-import { type Document, type ForeignTask, type PlanFiles, parseDocument, type Reader, titleBlock, wordsOf } from "./formats/format.ts";
+import {
+  type Document,
+  type ForeignTask,
+  type PlanFiles,
+  parseDocument,
+  type Reader,
+  titleBlock,
+  wordsOf,
+} from "./formats/format.ts";
 import { readKiro } from "./formats/kiro.ts";
 import { readOpenSpec } from "./formats/openspec.ts";
 import { readSpecKit } from "./formats/spec-kit.ts";
@@ -85,13 +94,23 @@ export function readForeign(
     const first = [opening, ...blocks].find(({ box }) => box?.isTicked);
     return first ? { task: index + 1, line: first.line } : [];
   });
-  return { plan: errors.length > 0 ? null : plan, approved: false, errors, warnings, ticked, tasks };
+  return {
+    plan: errors.length > 0 ? null : plan,
+    approved: false,
+    errors,
+    warnings,
+    ticked,
+    tasks,
+  };
 }
 
 function checkTasks({ blocks, problems }: Document, tasks: ForeignTask[], example: string): void {
   const tooMany = tasks[MAX_TASKS];
   if (tooMany)
-    problems.error(tooMany.opening.line, `the plan is over the limit of ${MAX_TASKS} tasks; split it`);
+    problems.error(
+      tooMany.opening.line,
+      `the plan is over the limit of ${MAX_TASKS} tasks; split it`,
+    );
   if (tasks.length === 0) {
     const line = blocks.find(({ box }) => box)?.line ?? 1;
     if (blocks.length > 0 || problems.list("error").length === 0)
@@ -122,7 +141,9 @@ function titleOf({ path, blocks }: Document): string {
   return title || (base === TASKS_FILE && posix.basename(dir)) || name;
 }
 
-/** OpenSpec moves a finished change to its archive. Its files are then read as if they had stayed. */
+/**
+ * OpenSpec moves a finished change to its archive. Its files are then read as if they had stayed.
+ */
 function followArchive(path: string, files: PlanFiles): PlanFiles {
   const folder = posix.dirname(path);
   if (posix.basename(posix.dirname(folder)) !== "changes" || files.read(path) !== undefined)
@@ -133,6 +154,7 @@ function followArchive(path: string, files: PlanFiles): PlanFiles {
     .map((name) => `${archive}/${name}`)
     .findLast((candidate) => unarchivedPath(`${candidate}/`) === `${folder}/`);
   if (!moved) return files;
-  const now = (old: string) => (old.startsWith(`${folder}/`) ? moved + old.slice(folder.length) : old);
+  const now = (old: string) =>
+    old.startsWith(`${folder}/`) ? moved + old.slice(folder.length) : old;
   return { read: (old) => files.read(now(old)), list: (old) => files.list(now(old)) };
 }

@@ -1,5 +1,6 @@
 import type { Change } from "../git/changes.ts";
 import type { Repo } from "../git/repo.ts";
+import type { CommandResult } from "../model/run.ts";
 import type { RunResult } from "./results.ts";
 
 /** The code under test, and how it differs from the old code. */
@@ -84,6 +85,8 @@ export function ownTestsOf(target: Target): OwnTests {
 /** What to run. Every command first runs on the code as it is, which is called the control run. */
 export interface ProofRequest {
   commands: string[];
+  /** Passing runs that were just made on the same content, by command. These are not made again. */
+  knownControls?: Map<string, CommandResult>;
   targets: Target[];
   /** Whether a target's control run is good enough to go on with. Default: if it passed. */
   shouldProve?: (target: Target, control: RunResult) => boolean;

@@ -19,6 +19,9 @@ const DENIED = [
   ...["ECONNREFUSED", "onnection refused", "mount: ", "unshare: ", "bwrap: "],
 ];
 
+/** What every run's output is searched for. */
+export const WATCHED = [ASSERTED, ...CRASHED, ...DENIED];
+
 /** A text that is no program in any language, in place of each of these files. */
 export function withSyntaxErrors(paths: string[]): Variant["swap"] {
   const text = ") sp gate put this here, to see whether the file is read (\n";
@@ -65,7 +68,12 @@ export class TestRunner {
 
   /** Before a failure is blamed on the code, this rules out its other causes. */
   async runControls(jobs: Job[], onBase: BaseComparer): Promise<ControlResult[]> {
-    const runAll = () => Promise.all(jobs.map((job) => this.start(UNCHANGED, job)));
+    const runOrReuse = (job: Job) => {
+      const known = this.request.knownControls?.get(job.command);
+      if (known) return { ...known, inBuild: false, sandbox: this.pool.first };
+      return this.start(UNCHANGED, job);
+    };
+    const runAll = () => Promise.all(jobs.map(runOrReuse));
     let runs = await runAll();
     // One cause is the way in which a copy borrows folders.
     const isSuspect = ({ reading, inBuild, found }: JobResult) =>
@@ -154,7 +162,7 @@ export class TestRunner {
   }
 
   private start(variant: Variant, job: Job): Promise<JobResult> {
-    const watchFor = [ASSERTED, ...CRASHED, ...DENIED, ...(job.watchFor ?? [])];
+    const watchFor = [...WATCHED, ...(job.watchFor ?? [])];
     return this.pool.run(variant, { ...job, watchFor });
   }
 

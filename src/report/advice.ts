@@ -1,4 +1,5 @@
 import { dependencyGap, previewClose, withWork } from "../ledger/rules/closing.ts";
+import { verifyOf } from "../ledger/rules/runs.ts";
 import { nextTask, type Task, type Work } from "../ledger/work.ts";
 import { bulleted, escapeControls, listOf } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
@@ -18,9 +19,14 @@ export async function advise(
   task: Task,
   tree: WorkingTree,
 ): Promise<string> {
+  const missing = previewClose(work, task, withWork(tree, work)).gaps;
   const gaps = [
     dependencyGap(work, task) ?? [],
-    previewClose(work, task, withWork(tree, work)).gaps.map((gap) => gap.message),
+    missing.map(({ kind, message }) =>
+      kind === "green" && verifyOf(task) !== null
+        ? `${message}, or leave that run to \`sp done\``
+        : message,
+    ),
     await roborevGaps(project, work, tree, { at: "done", task }),
   ].flat();
   return gaps.length > 0

@@ -1,16 +1,19 @@
+import { posix } from "node:path";
 import { isCounted, verifyOf } from "../ledger/rules/runs.ts";
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
 import type { ReviewFinding } from "../model/events.ts";
+import { taskName, unlinkedRequirements } from "../model/plan-queries.ts";
 import { describeRecord } from "../roborev/findings/describe.ts";
-import { bulleted, escapeControls, plural } from "../text.ts";
+import { bulleted, escapeControls, listOf, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 import { describeResult } from "./wording.ts";
 
 const RUNS_SHOWN = 5;
+const UNLINKED_SHOWN = 20;
 
 /** Everything that someone who has not read the plan needs in order to do one task. */
 export function briefOf({ config }: Project, work: Work, task: Task): string {
-  const { spec } = work.plan;
+  const { spec, format, path } = work.plan;
   const testFirst = work.rules.tdd && task.testFirst;
   const needsCheckpoint = config.roborev.enabled && config.roborev.mode === "task";
   const isCovered = (id: string) => task.covers.includes(id);
@@ -20,13 +23,20 @@ export function briefOf({ config }: Project, work: Work, task: Task): string {
   const checks = (spec?.checks ?? [])
     .filter(({ covers }) => covers.some(isCovered))
     .map(({ id, covers, text }) => `- ${id} (${covers.join(", ")}): ${hangingIndent(text)}`);
+  const unlinked = unlinkedRequirements(spec, work.tasks).map(({ id }) => id);
   const evidence = evidenceOf(work, task);
   return [
     fieldsOf(task, testFirst).join("\n"),
-    spec && `Goal of the feature: ${hangingIndent(spec.goal)}`,
-    task.notes && hangingIndent(`Notes:\n${task.notes}`),
+    spec?.goal && `Goal of the feature: ${hangingIndent(spec.goal)}`,
+    task.notes &&
+      hangingIndent(`${format ? `From ${escapeControls(path ?? "")}` : "Notes"}:\n${task.notes}`),
     requirements.length > 0 && ["Requirements:", ...requirements].join("\n"),
-    checks.length > 0 && ["Acceptance checks:", ...checks].join("\n"),
+    checks.length > 0 &&
+      [format === "kiro" ? "User stories:" : "Acceptance checks:", ...checks].join("\n"),
+    unlinked.length > 0 &&
+      "Requirements that are not linked to a task, and may apply: " +
+        `${listOf(unlinked, UNLINKED_SHOWN)}. ` +
+        `Their text is in ${escapeControls(posix.dirname(path ?? ""))}.`,
     evidence.length > 0 && bulleted("Evidence so far:", evidence),
     isOpen(task) && bulleted("Steps:", stepsOf(task, testFirst, needsCheckpoint)),
   ]
@@ -43,8 +53,10 @@ function fieldsOf(task: Task, testFirst: boolean): string[] {
   const whyOff = escapeControls(task.testFirstReason ?? "tdd is off");
   const testFirstText = testFirst ? "yes" : `no (${whyOff})`;
   return [
-    `Task ${task.id}: ${escapeControls(task.title)}`,
-    `Status: ${task.status}. Risk: ${task.risk}. Test-first: ${testFirstText}.`,
+    escapeControls(`${taskName(task)}: ${task.title}`),
+    "Status: " +
+      `${task.status}${task.shippedIn ? `, in ${escapeControls(task.shippedIn)}` : ""}. Risk: ` +
+      `${task.risk}. Test-first: ${testFirstText}.`,
     task.verify ? `Verify: ${hangingIndent(task.verify)}` : [],
     task.doneWhen ? `Done when: ${hangingIndent(task.doneWhen)}` : [],
     task.files.length > 0 ? `Files: ${escapeControls(task.files.join(", "))}` : [],
@@ -80,19 +92,24 @@ function describeFinding({ severity, issue, file, line }: ReviewFinding): string
 
 function stepsOf(task: Task, testFirst: boolean, needsCheckpoint: boolean): string[] {
   const { id, risk } = task;
-  const command = verifyOf(task) === null ? " -- <command>" : "";
+  const hasVerify = verifyOf(task) !== null;
+  const ownCommand = ' --test-cmd "<command for this task\'s tests>"';
+  const command = task.hasDefaultVerify ? ownCommand : hasVerify ? "" : " -- <command>";
   const [reviewer, by] =
     risk === "high"
       ? ["Have someone else review", "agent|user"]
       : ["Have a sub-agent (or, without one, yourself) review", "agent|self"];
-  const recordReview = `\`sp review ${id} --verdict approve|changes --by ${by}\``;
+  const verdict = risk === "low" ? "" : ` --verdict approve|changes --by ${by}`;
   return [
     testFirst && task.closes.length === 0
       ? `Write the test, and see it fail: \`sp test ${id} --expect fail${command}\``
       : [],
-    `Make the change, and see the tests pass: \`sp test ${id} --expect pass${command}\``,
-    risk === "low" ? [] : `${reviewer} \`sp diff ${id}\`, and record it: ${recordReview}`,
+    hasVerify
+      ? `Make the change. To try the tests before you close the task: \`sp test ${id} ` +
+        "--expect pass`"
+      : `Make the change, and see the tests pass: \`sp test ${id} --expect pass${command}\``,
+    risk === "low" ? [] : `${reviewer} \`sp diff ${id}\``,
     needsCheckpoint ? `Commit, and wait for roborev: \`sp checkpoint ${id}\`` : [],
-    `Close the task: \`sp done ${id}\``,
+    `Close the task, which runs Verify if need be: \`sp done ${id}${verdict}\``,
   ].flat();
 }

@@ -1,4 +1,5 @@
 import { isOpen, type Task, type Work } from "../ledger/work.ts";
+import { taskName } from "../model/plan-queries.ts";
 import { bulleted, escapeControls, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
 import { readTree } from "../workspace/tree.ts";
@@ -32,7 +33,7 @@ function overview({ plan, tasks, rules }: Work, paint: Paint): string {
       plural(task.tally.runs, "run").padEnd(8),
       plural(task.tally.reviews, "review").padEnd(10),
       timeSpent(task).padEnd(8),
-      escapeControls(task.title),
+      escapeControls(titleOf(task)),
     ].join(" "),
   );
   const title = paint("bold", escapeControls(plan.title));
@@ -46,6 +47,11 @@ function overview({ plan, tasks, rules }: Work, paint: Paint): string {
   ].join("\n");
 }
 
+function titleOf(task: Task): string {
+  const label = taskName(task) === `Task ${task.id}` ? "" : `${task.label}: `;
+  return `${label}${task.title}${task.shippedIn ? " (in earlier work)" : ""}`;
+}
+
 function timeSpent({ startedAt, doneAt }: Task): string {
   if (!startedAt) return "";
   const end = doneAt ? Date.parse(doneAt) : Date.now();
@@ -56,13 +62,18 @@ async function whatToDo(project: Project, work: Work): Promise<string[]> {
   if (work.abandoned) return [nextStep(work)];
   const tree = await readTree(project, work);
   const active = work.tasks.filter((task) => task.status === "active").slice(0, ACTIVE_TASKS_SHOWN);
-  if (active.length > 0) {
+  if (active.length > 0 && !work.finished) {
     return Promise.all(active.map((task) => advise(project, work, task, tree)));
   }
-  const unclaimed = work.tasks.some(isOpen) ? undefined : unclaimedChanges(tree);
+  const hasOpenTasks = work.tasks.some(isOpen);
+  const unclaimed = hasOpenTasks && !work.finished ? undefined : unclaimedChanges(tree);
+  const rest =
+    `The open tasks are left for a later branch, where \`sp start ${work.plan.path}\` goes on ` +
+    "with them.";
   const isCommitted = work.finished && tree.snapshot.status.uncommitted.length === 0;
   return [
     unclaimed ?? [],
+    hasOpenTasks && work.finished ? escapeControls(rest) : [],
     isCommitted ? "This work is finished and committed. Next: `sp gate`." : nextStep(work),
   ].flat();
 }

@@ -1,6 +1,7 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask, Proof } from "../gate/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
+import { taskName } from "../model/plan-queries.ts";
 import { plural } from "../text.ts";
 import { clip, code, prose, table, text } from "./markdown.ts";
 import { describeReview, describeTestFirst, PROOF_LABELS } from "./wording.ts";
@@ -39,14 +40,15 @@ export function renderTaskTable({ works, tasks, approval, compact = false }: Tas
     return named.join("<br>") || "none";
   };
   const titles = new Map(works.map((work) => [work.id, work.title]));
-  const taskCell = ({ work, id, title, risk }: TaskRow) => {
+  const taskCell = ({ work, id, title, label, risk }: TaskRow) => {
     if (work === null) return `**${prose(title)}**`;
+    const named = taskName({ id, label }) === `Task ${id}` ? title : `${label}: ${title}`;
     const ofWork =
       works.length > 1 && titles.get(work) !== title
         ? `<br><sub>of ${prose(clip(titles.get(work) ?? "", 40))}</sub>`
         : "";
     const highRisk = risk === "high" ? " (**high risk**)" : "";
-    return `**${id}.** ${prose(clip(title, compact ? 50 : 120))}${highRisk}${ofWork}`;
+    return `**${id}.** ${prose(clip(named, compact ? 50 : 120))}${highRisk}${ofWork}`;
   };
   const rows = tasks.map((task) => [
     requirementCell(task),

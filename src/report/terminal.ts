@@ -1,5 +1,6 @@
 import type { Verdict } from "../gate/judge.ts";
 import type { JudgedTask } from "../gate/rules/runs.ts";
+import { taskName } from "../model/plan-queries.ts";
 import { plural } from "../text.ts";
 import { functionLines, withoutListedFunctions } from "./functions.ts";
 import { clip, oneLine } from "./markdown.ts";
@@ -60,7 +61,10 @@ function commands({ runs }: Verdict, paint: Paint): string[] {
     ...shown.map((run) => {
       const result = paint(run.outcome === "passed" ? "green" : "red", describeResult(run));
       const command = clip(oneLine(run.command), 200) + (run.isSuite ? " (the full suite)" : "");
-      return `  ${command}: ${result}, ${formatDuration(run.ms)}`;
+      const reused = run.reused
+        ? ", reused from `sp finish` on the same content; CI runs it again"
+        : "";
+      return `  ${command}: ${result}, ${formatDuration(run.ms)}${reused}`;
     }),
     ...(shown.length < runs.length ? [`  ${runs.length - shown.length} more passed`] : []),
   ];
@@ -95,7 +99,7 @@ function proofOf({ proof, proofNote }: JudgedTask, paint: Paint): string {
 }
 
 function taskLines(task: JudgedTask, paint: Paint): string[] {
-  const title = `  Task ${task.id}: ${oneLine(task.title)}`;
+  const title = `  ${oneLine(`${taskName(task)}: ${task.title}`)}`;
   if (task.status !== "done")
     return [`${title} (${task.status === "deferred" ? "deferred" : "still open"})`];
   const review = describeReview(task);

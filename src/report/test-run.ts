@@ -12,7 +12,9 @@ export function renderTestRun(run: TestRun, paint: Paint): string {
   const reminder = isMatched(run)
     ? ""
     : ` The output named no test, so the passing run must print ${matchOf(run)}.`;
-  const next = `Next: make it pass, then run \`sp test ${run.task} --expect pass\`.`;
+  const next =
+    `Next: make it pass, then run \`sp test ${run.task} --expect pass\`, or leave that run to ` +
+    `\`sp done ${run.task}\`.`;
   return `${heading(paint("red", "red"))}${reminder}\n${next}`;
 }
 

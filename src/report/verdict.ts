@@ -1,6 +1,6 @@
 import type { Verdict } from "../gate/judge.ts";
 import { isLiftable } from "../gate/rules/pull.ts";
-import { plural } from "../text.ts";
+import { listOf, plural } from "../text.ts";
 import { type FileUrl, OPEN_FUNCTIONS, renderNotChecked, renderUntested } from "./function-list.ts";
 import { listsFunctions, summariseFunctions, withoutListedFunctions } from "./functions.ts";
 import { MAX_HEADLINE_MESSAGE, renderHeadline } from "./headline.ts";
@@ -138,6 +138,7 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
     ),
     isOpen && section("#### Warnings", warningList),
     verdict.rules === "all" && verdict.works.length > 0 && taskSection(verdict, budget),
+    verdict.rules === "all" && stillToCome(verdict),
     renderReviewTable(verdict, budget.rows, budget.compact),
     !isOpen && folded(plural(warnings.length, "warning"), warningList),
     renderNotChecked(notChecked, budget.notChecked, options.fileUrl),
@@ -251,6 +252,12 @@ function taskSection({ works, tasks, approval }: Verdict, { rows, compact }: Bud
       blocks(tableOf(others), ...rest),
     ),
   );
+}
+
+function stillToCome({ works }: Verdict): string {
+  const tasks = works.flatMap(({ toCome = [] }) => toCome);
+  const named = tasks.map(({ id, title }) => `Task ${id} (${clip(title, 60)})`);
+  return named.length > 0 ? `**Still to come:** ${prose(listOf(named, 8))}` : "";
 }
 
 function commandTable({ runs }: Verdict, { rows, compact }: Budget): string {

@@ -5,7 +5,7 @@ import { plannedOf, type Task, type TestRun, type Work } from "../ledger/work.ts
 // not follow changes to the internal state.
 
 export function taskJson(task: Task) {
-  const { id, title, doneWhen, notes, ...planned } = plannedOf(task);
+  const { id, title, doneWhen, notes, settings, hasDefaultVerify, ...planned } = plannedOf(task);
   const { status, ruling, evidence } = task;
   return {
     id,
@@ -46,6 +46,7 @@ export function stateJson(work: Work) {
     kind: plan.path === null ? "quick" : "plan",
     plan: {
       path: plan.path,
+      format: plan.format,
       title: plan.title,
       sha: work.sha,
       spec: plan.spec?.path ?? null,
@@ -63,6 +64,7 @@ export function stateJson(work: Work) {
       cmd: finished.cmd,
       exit: finished.exit,
       ok: true,
+      remaining: finished.remaining,
       planCommand: finished.planCommand,
       overridden: finished.planCommand !== null && finished.planCommand !== finished.cmd,
     },

@@ -1,7 +1,8 @@
 import { isCounted, isGreen, isMatched, isRed } from "../ledger/rules/runs.ts";
 import type { TaskSummary } from "../ledger/summary.ts";
-import { findTask, type Review, type TestRun, type Work } from "../ledger/work.ts";
+import { findTask, isOpen, type Review, type TestRun, type Work } from "../ledger/work.ts";
 import type { Event, EventOf } from "../model/events.ts";
+import { taskName, unlinkedRequirements } from "../model/plan-queries.ts";
 import type { RoborevFinding } from "../model/roborev.ts";
 import { describeFinding, describeRecord } from "../roborev/findings/describe.ts";
 import { historyOf } from "../roborev/records/history.ts";
@@ -22,6 +23,9 @@ type TaskEvent = Extract<Event, { task: number }>;
 const INTRODUCTION =
   "`sp finish` wrote this from the ledger in the same folder. All of it is **declared**: it was " +
   "recorded on the author's machine. `sp gate` re-checks what it can, and never reads this file.";
+const SKIP_FORMATTERS = ["dprint-ignore-file", "markdownlint-disable", "prettier-ignore-start"]
+  .map((directive) => `<!-- ${directive} -->`)
+  .join("\n");
 const RULINGS = {
   accept: "Open findings accepted",
   defer: "Deferred",
@@ -52,6 +56,7 @@ export function renderWork({
   const unfixed = findingsOfJobs.filter(({ state }) => state === "waived" || state === "closed");
   return `${blocks(
     `# ${prose(plan.title)}`,
+    SKIP_FORMATTERS,
     INTRODUCTION,
     overview(work),
     renderTaskTable({ works, tasks, approval: null }),
@@ -67,6 +72,7 @@ export function renderWork({
       "## Runs of the full suite",
       list(events.flatMap((event) => (event.type === "finish" ? suiteRun(event) : []))),
     ),
+    "<!-- prettier-ignore-end -->",
   )}\n`;
 }
 
@@ -74,7 +80,9 @@ function time(ts: string): string {
   return text(ts.replace(/^(\d{4}-\d\d-\d\d)T(\d\d:\d\d):.*Z$/, "$1 $2 UTC"));
 }
 
-function overview({ plan, rules, start, finished }: Work): string {
+function overview({ plan, rules, start, finished, tasks }: Work): string {
+  const named = (label: string, ids: (string | number)[]) =>
+    ids.length > 0 ? `${label} ${prose(ids.join(", "))}` : [];
   const risky = Object.entries(rules.riskPaths).map(
     ([glob, risk]) => `; ${code(glob)} is ${risk} risk`,
   );
@@ -85,7 +93,22 @@ function overview({ plan, rules, start, finished }: Work): string {
       plan.spec ? `Spec: ${code(plan.spec.path)}` : [],
       `Rules: test-first ${rules.tdd ? "on" : "off"}; at most ${rounds}${risky.join("")}`,
       `Started: ${time(start.ts)}, on ${code(start.branch)}`,
+      start.reason
+        ? `**The plan asks for less than its approved version**: ${prose(start.reason)}`
+        : [],
       finished ? `Finished: ${suiteRun(finished)}` : [],
+      named(
+        "Done in earlier work: Task",
+        tasks.flatMap(({ id, shippedIn }) => (shippedIn ? id : [])),
+      ),
+      named(
+        "Still to come: Task",
+        tasks.filter(isOpen).map(({ id }) => id),
+      ),
+      named(
+        "Requirements that are not linked to a task:",
+        unlinkedRequirements(plan.spec, tasks).map(({ id }) => id),
+      ),
     ].flat(),
   );
 }
@@ -107,6 +130,7 @@ function suiteRun(run: EventOf<"finish">): string {
 function exceptions({
   id,
   deferred,
+  noCodeReason,
   review,
   testFirst,
   testFirstReason,
@@ -114,6 +138,7 @@ function exceptions({
 }: TaskSummary): string[] {
   const reasons: [string, string | null | undefined][] = [
     ["was deferred", deferred],
+    ["was closed with no change to source or tests", noCodeReason],
     ["closed with its review's findings accepted", review?.accepted],
     [
       "changed source with test-first off",
@@ -146,7 +171,7 @@ function taskSection(work: Work, summary: TaskSummary, history: TaskEvent[]): st
     paths("**Source files that the plan did not list**", unlisted),
   ];
   return blocks(
-    `## Task ${id}: ${prose(title)}`,
+    `## ${prose(`${taskName(summary)}: ${title}`)}`,
     list(facts.flat()),
     section("What happened:", timeline(history, verify)),
   );
@@ -169,7 +194,10 @@ function timeline(history: TaskEvent[], verify: string | null): string {
       case "refused":
         return `**\`sp done\` refused**\n${list(event.gaps.map(prose))}`;
       case "done":
-        return `**Closed**, ${time(event.ts)}`;
+        return (
+          "**Closed**, " +
+          `${time(event.ts)}${event.reason ? `, with no code: ${prose(event.reason)}` : ""}`
+        );
       case "reopen":
         return `**Reopened**, ${time(event.ts)}${event.reason ? `: ${prose(event.reason)}` : ""}`;
     }

@@ -31,6 +31,11 @@ export class Inputs {
     return this;
   }
 
+  /** Watches which names a folder has, but not the content of its files. */
+  watchListing(folder: string): void {
+    this.add(folder, CLOCK_STEP_MS.fine, true);
+  }
+
   /** Watches a file that this process has just written while it holds the lock. */
   watchOwnWrite(file: string): void {
     this.add(file, 0);
@@ -46,7 +51,7 @@ export class Inputs {
     return this.isCacheable && areUnchanged([...this.stamps]);
   }
 
-  private add(file: string, fineStepMs: number): void {
+  private add(file: string, fineStepMs: number, isListing = false): void {
     const stats = statsOf(file);
     const last = stats.at(-1);
     if (last) {
@@ -54,7 +59,7 @@ export class Inputs {
       // A second write could leave a very new stamp as it is, and a folder's stamp does not cover
       // the files in it.
       const isTooNew = Math.abs(Date.now() - last.ctimeMs) < step;
-      if (isTooNew || stats[0]?.isDirectory()) this.isCacheable = false;
+      if (isTooNew || (stats[0]?.isDirectory() && !isListing)) this.isCacheable = false;
     }
     this.stamps.set(file, stampOf(file, stats));
   }

@@ -15,8 +15,9 @@ const JSON_CONFIG = `${HOME}/config.json`;
 const ATTRIBUTES = [
   "ledger/*/events.jsonl merge=union linguist-generated",
   "ledger/*/report.md merge=union",
+  "ledger/** linguist-generated",
 ];
-const COMMITTED_FILES = ["!config.yml", "!.gitattributes", "!ledger/", "!ledger/**"];
+const COMMITTED_FILES = ["!config.yml", "!.gitattributes", "!.ignore", "!ledger/", "!ledger/**"];
 
 /** Plans the config and the git settings that every project needs. Existing settings are kept. */
 export function initProject(
@@ -44,6 +45,8 @@ export function initProject(
   for (const [key, value] of Object.entries(settings)) text = setSetting(text, key, value);
   changes.write(CONFIG, text);
   changes.addLines(`${HOME}/.gitattributes`, ATTRIBUTES);
+  // Search tools such as ripgrep and fd read this file, and git does not.
+  changes.addLines(`${HOME}/.ignore`, ["ledger/"]);
   // Other tools keep their own files in this folder, behind a .gitignore that hides all of it.
   if (/^\*\s*$/m.test(changes.read(`${HOME}/.gitignore`) ?? "")) {
     changes.addLines(`${HOME}/.gitignore`, COMMITTED_FILES);

@@ -1,28 +1,30 @@
 import { UserError } from "../errors.ts";
+import { completePlan } from "../ledger/rules/settings.ts";
 import { comparePlans } from "../ledger/rules/sync.ts";
-import type { Work } from "../ledger/work.ts";
-import { checkPlan } from "../plan/check.ts";
+import { planOf, type Work } from "../ledger/work.ts";
+import { type PlanFiles, type PlanReading, readPlan } from "../plan/read.ts";
 
-/** How the plan and spec that `read` returns differ from the approved ones in the ledger. */
-export function driftOf(work: Work, read: (path: string) => string | undefined): string[] {
-  try {
-    return comparePlanFile(work, read);
-  } catch (error) {
-    // A plan that is too large, or is not UTF-8, has changed like any other.
-    if (error instanceof UserError) return [error.message];
-    throw error;
-  }
+/** What a work's plan files say now. */
+export interface PlanState extends Pick<PlanReading, "ticked"> {
+  /** How the plan and spec differ from the approved ones in the ledger. Ticks do not count. */
+  drift: string[];
 }
 
-function comparePlanFile(work: Work, read: (path: string) => string | undefined): string[] {
+export function planStateOf(work: Work, files: PlanFiles): PlanState {
   const { path } = work.plan;
-  if (path === null) return [];
-  const text = read(path);
-  if (text === undefined) return [`${path} is missing`];
-  const { plan, approved, errors } = checkPlan(path, text, read);
-  if (!plan) return errors;
-  return [
-    ...(approved ? [] : [`${path} is not approved`]),
-    ...comparePlans(work, plan).map((change) => change.text),
-  ];
+  if (path === null) return { drift: [], ticked: [] };
+  try {
+    const reading = readPlan(path, files);
+    if (!reading?.plan) return { drift: reading?.errors ?? [`${path} is missing`], ticked: [] };
+    const { plan, approved, ticked } = reading;
+    const changes = comparePlans(work, completePlan(plan, planOf(work))).map(({ text }) => text);
+    return {
+      drift: approved || plan.format ? changes : [`${path} is not approved`, ...changes],
+      ticked,
+    };
+  } catch (error) {
+    // A plan that is too large, or is not UTF-8, has changed like any other.
+    if (error instanceof UserError) return { drift: [error.message], ticked: [] };
+    throw error;
+  }
 }

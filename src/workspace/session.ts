@@ -69,6 +69,15 @@ export async function openResumable(query: WorkQuery): Promise<Session> {
 export async function openLive(query: WorkQuery): Promise<Session> {
   const session = await openResumable(query);
   if (isLive(session.work)) return session;
+  const { plan, tasks } = session.work;
+  if (tasks.some(isOpen)) {
+    throw new UsageError(
+      "work-finished",
+      `this part of "${plan.title}" is finished`,
+      `run \`sp start ${plan.path}\` on a new branch to go on with the rest, or \`sp reopen ` +
+        "<task>` for a late fix",
+    );
+  }
   const workFlag = query.workId === undefined ? "" : ` --work ${query.workId}`;
   throw new UsageError(
     "work-finished",
@@ -77,9 +86,15 @@ export async function openLive(query: WorkQuery): Promise<Session> {
   );
 }
 
-/** Finds a task by its number, or as a user may type it: "4", "04" or "task4". */
+/** Finds a task by its number, as in "4", "04" or "task4", or else by its label in the plan. */
 export function taskOf(work: Work, name: string | number | undefined): Task {
-  const task = findTask(work, Number(/^(?:task ?|t|#)?(\d+)$/i.exec(String(name))?.[1]));
+  const number = /^(?:task ?|t|#)?(\d+)$/i.exec(String(name))?.[1];
+  const typed = String(name).toLowerCase().replaceAll(" ", "");
+  const hasLabel = ({ label = "" }: Task) =>
+    [label, label.replace(/^\p{L}+ /u, "")].some(
+      (one) => one.toLowerCase().replaceAll(" ", "") === typed,
+    );
+  const task = number ? findTask(work, Number(number)) : work.tasks.find(hasLabel);
   if (task) return task;
   throw new UsageError(
     "unknown-task",
@@ -93,7 +108,7 @@ export function openTaskOf(work: Work, name: string | number | undefined): Task 
   if (isOpen(task)) return task;
   throw new UsageError(
     "task-closed",
-    `Task ${task.id} is already ${task.status}`,
+    `Task ${task.id} is already ${task.status}${task.shippedIn ? `, in ${task.shippedIn}` : ""}`,
     `run \`sp reopen ${task.id}\` to work on it again`,
   );
 }

@@ -35,6 +35,7 @@ test("new work", () => {
           closes: [],
           closedAt: [],
           closedBefore: [],
+          plannedAt: 1,
           reopenedAt: 0,
           ruling: null,
           mutantsAccepted: null,

@@ -112,7 +112,7 @@ test("a close against the rules is invalid, if this change made it and it still 
     {
       ...invalid,
       message: "The work was made easier with no reason: Task 1: risk changed from normal to low",
-      fix: "Restore the ledger as sp wrote it",
+      fix: 'Run `sp sync --reason "<why>"`, and commit the ledger',
     },
   ]);
 });

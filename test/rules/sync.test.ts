@@ -4,8 +4,10 @@ import { parseConfig } from "../../src/config/parse.ts";
 import { compareTerms, looserThan, rulesOf, stricterRules } from "../../src/ledger/rules/sync.ts";
 import { plannedOf } from "../../src/ledger/work.ts";
 import { checkPlan } from "../../src/plan/check.ts";
-import { driftOf } from "../../src/workspace/plan-drift.ts";
+import { planStateOf } from "../../src/workspace/plan-drift.ts";
 import { planOf, RULES, Story } from "../support/story.ts";
+
+const driftOf = (work, read) => planStateOf(work, { read, list: () => [] }).drift;
 
 const SPEC = {
   ...{ path: "spec.md", title: "Spec", goal: "Goal" },

@@ -1,12 +1,15 @@
 import { Refusal } from "../../errors.ts";
 import { reportPath } from "../../fs/layout.ts";
+import { rememberingRunner } from "../../gate/recent-run.ts";
 import { roborevGaps, unclaimedChanges } from "../../report/advice.ts";
 import { describeResult } from "../../report/wording.ts";
 import { writeReport } from "../../report/work-file.ts";
 import { LEDGER_MARK } from "../../roborev/findings/describe.ts";
 import { listOf, quotedList } from "../../text.ts";
+import { earlyTicks, readPlanState } from "../../workspace/drift.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
 import { openResumable } from "../../workspace/session.ts";
+import { catchUp } from "../../workspace/steps/catch-up.ts";
 import { finishWork, type SuiteFailureJudge, suiteOf } from "../../workspace/steps/finish.ts";
 import type { Run } from "../call.ts";
 import { typedCommand } from "../command-line.ts";
@@ -14,17 +17,17 @@ import { paint, say, sayLine, warn } from "../output.ts";
 import { terminalRunner } from "../running.ts";
 
 export const run: Run = async (call) => {
-  const session = await openResumable(call);
+  const session = await catchUp(await openResumable(call));
   const { root, repo } = session.project;
   const override = call.command ? typedCommand(call.command, suiteOf(session)) : undefined;
-  const runner = terminalRunner(root, call.flags);
+  const runner = rememberingRunner(session.project, terminalRunner(root, call.flags));
   const judgeFailure: SuiteFailureJudge = async (...failure) => {
     const { suiteFailureJudge } = await import("../../gate/suite-failure.ts");
     return suiteFailureJudge(session.project, { onProgress: warn, onNotice: warn })(...failure);
   };
   const { work, tree, result, flaky } = await finishWork(
     session,
-    override,
+    { override, partial: call.flags.partial },
     runner,
     roborevGaps,
     judgeFailure,
@@ -43,8 +46,16 @@ export const run: Run = async (call) => {
   }
   writeReport(session.project, work, tree.works);
 
-  sayLine(`"${work.plan.title}" is ${paint("green", "finished")}: ${describeResult(result)}.`);
+  const { remaining } = work.finished;
+  const state = remaining ? "finished in part" : "finished";
+  sayLine(`"${work.plan.title}" is ${paint("green", state)}: ${describeResult(result)}.`);
   say(`Report: ${reportPath(work.id)}`);
+  if (remaining) {
+    sayLine(
+      `Still to come: Task ${listOf(remaining, 10)}. On a later branch, \`sp start ` +
+        `${work.plan.path}\` goes on from there.`,
+    );
+  }
   const deferred = work.tasks.filter((task) => task.status === "deferred").map((task) => task.id);
   if (deferred.length > 0) say(`Deferred: Task ${listOf(deferred, 10)}. Tell the user.`);
   if (result.planCommand !== null && result.planCommand !== result.cmd) {
@@ -53,7 +64,8 @@ export const run: Run = async (call) => {
         "The gate still runs the full suite.",
     );
   }
-  for (const problem of [unclaimedChanges(tree), ignoreProblem(repo)?.message])
+  const ticks = earlyTicks(work, (await readPlanState(root, work)).ticked);
+  for (const problem of [ticks, unclaimedChanges(tree), ignoreProblem(repo)?.message])
     if (problem) warn(problem);
   say("Next: commit everything, including .superpowers, then run `sp gate`.");
   if (work.roborev.length > 0)

@@ -1,6 +1,7 @@
 import { execute } from "../../gate/execute.ts";
 import { parseShard, runGate } from "../../gate/gate.ts";
 import { gather } from "../../gate/gather.ts";
+import { recentRuns } from "../../gate/recent-run.ts";
 import { readStatus } from "../../git/status.ts";
 import { renderTerminal } from "../../report/terminal.ts";
 import { listOf } from "../../text.ts";
@@ -33,14 +34,16 @@ export const run: Run = async ({ cwd, flags }) => {
     onNotice: warn,
     onProgress: warn,
   };
+  const known = recentRuns(facts.checkout, facts.config);
   const verdict = await runGate(facts, {
     shard,
     run: async (plan) => ({
-      results: await execute(facts.checkout, facts.config, plan, execution),
+      results: await execute(facts.checkout, facts.config, plan, execution, known),
     }),
     roborev: {},
     readPull: pr && ((isNeeded) => pr.read(facts, isNeeded)),
   });
+  for (const run of verdict.runs) if (known.has(run.command)) run.reused = true;
   if (flags.json) sayJson(verdict);
   else say(renderTerminal(verdict, paint));
   return verdict.verdict === "pass" ? 0 : 1;

@@ -4,17 +4,16 @@ import { briefOf } from "../../report/brief.ts";
 import { taskJson } from "../../report/work-json.ts";
 import { readDrift } from "../../workspace/drift.ts";
 import { openLive } from "../../workspace/session.ts";
+import { catchUp } from "../../workspace/steps/catch-up.ts";
 import { beginNextTask } from "../../workspace/steps/next.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";
 
 export const run: Run = async (call) => {
-  const session = await openLive({
-    ...call,
-    omitClosedEvidence: true,
-    readsTree: !call.flags.json,
-  });
+  const session = await catchUp(
+    await openLive({ ...call, omitClosedEvidence: true, readsTree: !call.flags.json }),
+  );
   const { project } = session;
   const work = call.flags.peek ? session.work : await beginNextTask(session, roborevGaps);
   if ((await readDrift(project.root, work)).length > 0) {

@@ -1,16 +1,17 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { dirname, resolve } from "node:path";
 import { codeOf, messageOf, UsageError } from "../../errors.ts";
-import { readNamed } from "../../fs/named.ts";
 import { findRoot } from "../../fs/root.ts";
 import { importPlan } from "../../plan/import.ts";
 import { bulleted, plural } from "../../text.ts";
+import { filesOnDisk, namedPlan } from "../../workspace/documents.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, warn } from "../output.ts";
 
 export const run: Run = async ({ cwd, args: [file = ""], flags: { out, json } }) => {
-  const { path, text } = readNamed(findRoot(cwd) ?? cwd, cwd, file);
-  const { draft, tasks, todo } = importPlan(path, text);
+  const root = findRoot(cwd) ?? cwd;
+  const [path, files] = [namedPlan(root, cwd, file), filesOnDisk(root)];
+  const { draft, tasks, todo } = importPlan(path, files.read(path) ?? "", files);
   if (out) writeNew(cwd, out, draft);
   const summary = (where: string) =>
     bulleted(`Drafted ${plural(tasks, "task")}${where}. Left to do:`, todo);

@@ -1,20 +1,16 @@
-import { readNamed } from "../../fs/named.ts";
-import { readStdin } from "../../fs/read.ts";
 import { isCapped } from "../../ledger/rules/reviews.ts";
 import { advise } from "../../report/advice.ts";
 import { openLive, openTaskOf } from "../../workspace/session.ts";
 import { recordReview } from "../../workspace/steps/review.ts";
-import { buildReview, parseFindings } from "../../workspace/steps/review-input.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
+import { reviewFromFlags } from "../review-flags.ts";
 
 export const run: Run = async (call) => {
   const session = await openLive({ ...call, omitClosedEvidence: true });
   const { project } = session;
   const reviewed = openTaskOf(session.work, call.args[0]);
-  const { findings } = call.flags;
-  const file = findings === undefined ? undefined : readFindings(project.root, call.cwd, findings);
-  const review = buildReview(project.root, call.flags, file);
+  const review = reviewFromFlags(project.root, call);
   const { work, tree } = await recordReview(session, reviewed, review);
   const task = openTaskOf(work, reviewed.id);
   const { id, tally } = task;
@@ -26,8 +22,3 @@ export const run: Run = async (call) => {
   }
   return 0;
 };
-
-function readFindings(root: string, cwd: string, name: string) {
-  if (name === "-") return parseFindings("stdin", readStdin());
-  return parseFindings(name, readNamed(root, cwd, name).text);
-}

@@ -2,7 +2,7 @@ import { isLive, readyTasks } from "../../ledger/work.ts";
 import { renderStatus } from "../../report/status.ts";
 import { stateJson } from "../../report/work-json.ts";
 import { baseBranchOf } from "../../workspace/base.ts";
-import { readDrift } from "../../workspace/drift.ts";
+import { earlyTicks, readPlanState } from "../../workspace/drift.ts";
 import { findSession, HOW_TO_START } from "../../workspace/session.ts";
 import { readTree } from "../../workspace/tree.ts";
 import type { Run } from "../call.ts";
@@ -16,7 +16,10 @@ export const run: Run = async (call) => {
     readsTree: isText,
   });
   const work = found?.work;
-  const drift = work && !work.abandoned ? await readDrift(project.root, work) : [];
+  const { drift = [], ticked = [] } =
+    work && !work.abandoned ? await readPlanState(project.root, work) : {};
+  const ticks = work && earlyTicks(work, ticked);
+  if (ticks) project.warn(ticks);
   const hasReviews =
     project.config.roborev.enabled && (work || project.branch !== baseBranchOf(project));
   const roborev = hasReviews

@@ -1,19 +1,20 @@
-import { readNamed } from "../../fs/named.ts";
 import { nextStep } from "../../report/advice.ts";
 import { bulleted } from "../../text.ts";
+import { namedPlan } from "../../workspace/documents.ts";
 import { openResumable } from "../../workspace/session.ts";
 import { syncWork } from "../../workspace/steps/sync.ts";
 import type { Run } from "../call.ts";
 import { say } from "../output.ts";
-import { quickOptions } from "../quick-options.ts";
+import { taskSettings } from "../task-settings.ts";
 
 export const run: Run = async (call) => {
   const session = await openResumable(call);
   const { root } = session.project;
   const [moved] = call.args;
   const { work, changes } = await syncWork(session, {
-    moved: moved === undefined ? undefined : readNamed(root, call.cwd, moved),
-    quick: quickOptions(root, call.flags),
+    moved: moved === undefined ? undefined : namedPlan(root, call.cwd, moved),
+    task: call.flags.task,
+    settings: taskSettings(root, call.flags),
     reason: call.flags.reason,
   });
   const lines = changes.map((change) => change.text);

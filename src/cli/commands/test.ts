@@ -17,6 +17,7 @@ export const run: Run = async (call) => {
       "add `--expect fail` before you make the change, or `--expect pass` after it",
     );
   }
+  if (call.flags.testCmd !== undefined) await (await import("../own-verify.ts")).setOwnVerify(call);
   const session = await openLive({ ...call, omitClosedEvidence: true, readsTree: true });
   const { project } = session;
   const task = openTaskOf(session.work, call.args[0]);

@@ -1,3 +1,4 @@
+import { reasonAfter } from "../../ledger/rules/sync.ts";
 import type { TaskSummary } from "../../ledger/summary.ts";
 import type { Finding } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
@@ -20,12 +21,15 @@ export function judgeExceptions({
         .filter((task) => task.work === work.id && task.testFirst === "off")
         .map((task) => `Task ${task.id}: test-first turned off (${task.testFirstReason})`);
       const messages = work.syncs
-        .filter((sync) => sync.reason !== null && !merged.has(sync.id))
+        .map((sync, index) => ({ ...sync, reason: sync.reason ?? reasonAfter(work, index) }))
+        .filter((sync) => sync.reason && !merged.has(sync.id))
         .flatMap(({ changes, reason }) => {
           const easier = changes
             .filter(({ easier, text }) => easier && !said.includes(text))
             .map(({ text }) => text);
-          return easier.length > 0 ? `The plan was made easier (${listOf(easier)}): ${reason}` : [];
+          return easier.length > 0
+            ? `The plan was made easier (${listOf(easier, 6)}): ${reason}`
+            : [];
         });
       if (work.abandoned)
         messages.push(`"${work.plan.title}" was abandoned: ${work.abandoned.reason}`);
@@ -39,11 +43,14 @@ function ofTask({
   id,
   review,
   deferred,
+  noCodeReason,
   testFirst,
   testFirstReason,
 }: TaskSummary): Finding[] {
   if (deferred !== null) return [exception(`Task ${id} was deferred: ${deferred}`, work, id)];
   const messages = [];
+  if (noCodeReason)
+    messages.push(`Task ${id} was closed with no change to source or tests: ${noCodeReason}`);
   if (review?.accepted)
     messages.push(`Task ${id} closed with its review's findings accepted: ${review.accepted}`);
   if (testFirst === "off") {

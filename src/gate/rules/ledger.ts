@@ -1,6 +1,7 @@
 import { ledgerPath } from "../../fs/layout.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
-import { isOpen, type Work } from "../../ledger/work.ts";
+import { reasonAfter } from "../../ledger/rules/sync.ts";
+import { isComplete, isOpen, type Work } from "../../ledger/work.ts";
 import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
@@ -27,8 +28,8 @@ export function judgeLedgers(facts: LedgerFacts): Finding[] {
         path,
       }),
     ),
-    ...facts.ledgers.flatMap(({ work, drift }) => [
-      ...closedAgainstRules(work, works),
+    ...facts.ledgers.flatMap(({ work, drift, merged }) => [
+      ...closedAgainstRules(work, works, merged),
       ...unfinished(work, works),
       ...drift.map(
         (problem): Finding => ({
@@ -61,7 +62,7 @@ function noLedger({ unrecorded, ledgers, damaged }: LedgerFacts): Finding[] {
   ];
 }
 
-function closedAgainstRules(work: Work, works: Work[]): Finding[] {
+function closedAgainstRules(work: Work, works: Work[], merged: Set<string>): Finding[] {
   const invalid = (message: string, fix: string, task?: number): Finding => {
     return {
       rule: "ledger-invalid",
@@ -91,12 +92,12 @@ function closedAgainstRules(work: Work, works: Work[]): Finding[] {
       ),
     ),
     ...work.syncs
-      .filter((sync) => sync.reason === null)
+      .filter((sync, index) => !merged.has(sync.id) && !sync.reason && !reasonAfter(work, index))
       .flatMap((sync) => sync.changes.filter((change) => change.easier))
       .map((change) =>
         invalid(
           `The work was made easier with no reason: ${change.text}`,
-          "Restore the ledger as sp wrote it",
+          `Run \`sp sync --reason "<why>"${workFlag(works, work.id)}\`, and commit the ledger`,
         ),
       ),
   ];
@@ -104,7 +105,7 @@ function closedAgainstRules(work: Work, works: Work[]): Finding[] {
 
 function unfinished(work: Work, works: Work[]): Finding[] {
   const open = work.tasks.filter(isOpen).map((task) => task.id);
-  if (work.abandoned || (work.finished && open.length === 0)) return [];
+  if (work.abandoned || isComplete(work)) return [];
   const finish = `\`sp finish${workFlag(works, work.id)}\`, and commit the ledger`;
   return [
     {
@@ -115,7 +116,8 @@ function unfinished(work: Work, works: Work[]): Finding[] {
         `${open.length > 0 ? `task ${listOf(open)} still open` : "`sp finish` has not passed"}`,
       fix:
         open.length > 0
-          ? `Close every task (\`sp next\` shows how), run ${finish}`
+          ? `Close every task (\`sp next\` shows how), run ${finish}. To ship only the closed ` +
+            "tasks, add `--partial`"
           : `Run ${finish}`,
       work: work.id,
     },

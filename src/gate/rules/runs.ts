@@ -20,6 +20,8 @@ export interface JudgedFunction extends FunctionResult {
 export interface JudgedRun extends Pick<RunResult, "outcome" | "counts" | "ms"> {
   command: string;
   isSuite: boolean;
+  /** Set if a local gate took the run that `sp finish` had just made on the same content. */
+  reused?: true;
 }
 
 const NO_SUITE: Finding = {

@@ -90,7 +90,10 @@ export function compareClaims(
 
 /** Tests whether another active task lists a file under `Files:` and this task does not. */
 export function belongsToOtherTask(work: Work, task: Task): (path: string) => boolean {
-  const others = work.tasks.filter((other) => other !== task && other.status === "active");
+  // Another tool's plan only mentions files, which is too little to go by before work has begun.
+  const isUnderWay = ({ status, tally }: Task) =>
+    status === "active" && (!work.plan.format || tally.runs > 0);
+  const others = work.tasks.filter((other) => other !== task && isUnderWay(other));
   if (others.length === 0) return () => false;
   const theirs = fileListMatcher(others.flatMap((other) => other.files));
   const ours = fileListMatcher(task.files);

@@ -2,6 +2,7 @@ import type { Config } from "../../model/config.ts";
 import type { Rules } from "../../model/events.ts";
 import type { Plan, PlannedTask } from "../../model/plan.ts";
 import { findTask, type PlanChange, type Task, type Work } from "../work.ts";
+import { changeIf, compareDemands, compareSpecs, compareSuites, isSame } from "./changes.ts";
 import { isLower } from "./risk.ts";
 
 export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Config): Rules {
@@ -40,95 +41,72 @@ export function isReplaced(task: Task, planned: PlannedTask): boolean {
   return hasProgress && task.title !== planned.title;
 }
 
-const isSame = (one: unknown, other: unknown): boolean =>
-  JSON.stringify(one) === JSON.stringify(other);
-const code = (command: string | null): string => `\`${command ?? "none"}\``;
-const changeIf = (when: boolean, text: string, easier = false): PlanChange[] =>
-  when ? [{ text, easier }] : [];
-
 /** Every difference between the plan in the ledger and this one. None means no drift. */
 export function comparePlans(work: Work, plan: Plan): PlanChange[] {
-  const { title, testCommand, spec, path } = work.plan;
-  const dropped =
-    spec?.requirements.filter(
-      ({ id }) => !plan.spec?.requirements.some((kept) => kept.id === id),
-    ) ?? [];
+  const { title, spec, path, format } = work.plan;
+  const isDone = ({ id }: PlannedTask) => findTask(work, id)?.status === "done";
+  const stillToDo = new Set(plan.tasks.flatMap((task) => (isDone(task) ? [] : task.covers)));
+  const required = new Set(plan.spec?.requirements.map(({ id }) => id));
+  // A requirement that leaves the spec is reported as that.
+  const isLost = (id: string) => required.has(id) && !stillToDo.has(id);
   return [
     ...changeIf(path !== plan.path, `the plan moved to ${plan.path}`),
+    ...changeIf(format !== plan.format, `the plan is now in the format of ${plan.format ?? "sp"}`),
     ...changeIf(title !== plan.title, `the plan was retitled "${plan.title}"`),
-    ...changeIf(
-      testCommand !== plan.testCommand,
-      `Test command changed from ${code(testCommand)} to ${code(plan.testCommand)}`,
-      testCommand !== null,
-    ),
-    ...changeIf(spec?.path !== plan.spec?.path, `the spec is now ${plan.spec?.path ?? "none"}`),
-    ...changeIf(
-      spec?.path === plan.spec?.path && !isSame(specText(spec), specText(plan.spec)),
-      "the spec was edited",
-    ),
-    ...dropped.flatMap(({ id }) => changeIf(true, `requirement ${id} is no longer in the spec`)),
-    ...plan.tasks.flatMap((planned) => compareTasks(findTask(work, planned.id), planned)),
+    ...compareSuites(work.plan, plan),
+    ...compareSpecs(spec, plan.spec),
+    ...plan.tasks.flatMap((planned) => compareTasks(findTask(work, planned.id), planned, isLost)),
     ...work.tasks
       .slice(plan.tasks.length)
       .flatMap(({ id, title }) => changeIf(true, `Task ${id} "${title}" removed`, true)),
   ];
 }
 
-function specText(spec: Plan["spec"]): unknown {
-  const requirements = spec?.requirements.map(({ id, text }) => [id, text]);
-  return [
-    spec?.title,
-    spec?.goal,
-    requirements,
-    spec?.checks.map(({ id, covers, text }) => [id, covers, text]),
-  ];
-}
-
-function compareTasks(task: Task | undefined, next: PlannedTask): PlanChange[] {
+/** `isLost` says that no task that is still to be done covers a requirement. */
+function compareTasks(
+  task: Task | undefined,
+  next: PlannedTask,
+  isLost: (id: string) => boolean,
+): PlanChange[] {
   const name = `Task ${next.id}`;
   if (!task) return changeIf(true, `${name} "${next.title}" added`);
   const replaced = isReplaced(task, next);
   const dropped = task.depends.filter((id) => !next.depends.includes(id));
   const added = next.depends.filter((id) => !task.depends.includes(id));
-  const prose = ({ doneWhen, files, notes, testFirstReason }: PlannedTask) => [
-    doneWhen,
-    files,
-    notes,
-    testFirstReason,
-  ];
-  const testFirst = next.testFirst ? "on" : `off (${next.testFirstReason})`;
+  // Giving a requirement to a task that is already done would make it done with no work.
+  const moved = [...task.covers, ...next.covers].filter(
+    (id) => task.covers.includes(id) !== next.covers.includes(id),
+  );
   return [
     ...changeIf(
       task.title !== next.title,
       `${name} retitled "${next.title}"${replaced ? "; its evidence no longer counts" : ""}`,
       replaced,
     ),
-    ...changeIf(
-      task.risk !== next.risk,
-      `${name}: risk changed from ${task.risk} to ${next.risk}`,
-      isLower(next.risk, task.risk),
-    ),
-    ...changeIf(
-      task.testFirst !== next.testFirst,
-      `${name}: test-first turned ${testFirst}`,
-      !next.testFirst,
-    ),
-    ...changeIf(
-      task.verify !== next.verify,
-      `${name}: Verify changed from ${code(task.verify)} to ${code(next.verify)}`,
-      true,
-    ),
+    ...compareDemands(task, next),
     ...changeIf(dropped.length > 0, `${name}: no longer depends on ${dropped.join(", ")}`, true),
     ...changeIf(added.length > 0, `${name}: now depends on ${added.join(", ")}`),
     ...changeIf(
       !isSame(task.covers, next.covers),
       `${name}: now covers ${next.covers.join(", ") || "none"}`,
-    ),
-    ...changeIf(
-      task.testFirst === next.testFirst && !isSame(prose(task), prose(next)),
-      `${name}: its text was edited`,
+      moved.some(isLost),
     ),
   ];
+}
+
+function compareShipped(work: Work, { id, shippedIn }: PlannedTask): PlanChange[] {
+  const what = shippedIn
+    ? `was done in ${shippedIn}`
+    : "is open again: no earlier work has done it as it is now";
+  return changeIf(findTask(work, id)?.shippedIn !== shippedIn, `Task ${id} ${what}`);
+}
+
+/** A sync that changed nothing can supply the reason that an earlier event lacks. */
+export function reasonAfter({ syncs }: Work, index: number): string | undefined {
+  return (
+    syncs.slice(index + 1).find(({ changes, reason }) => reason && changes.length === 0)?.reason ??
+    undefined
+  );
 }
 
 /** Everything that a sync to these terms would change. */
@@ -140,6 +118,7 @@ export function compareTerms(
   const looser = looserThan(rules, work.rules).length > 0;
   return [
     ...comparePlans(work, plan),
+    ...plan.tasks.flatMap((task) => compareShipped(work, task)),
     ...keys.flatMap((key) =>
       changeIf(
         !isSame(work.rules[key], rules[key]),

@@ -5,25 +5,32 @@ import { posix } from "node:path";
 import type { Block } from "../markdown/blocks.ts";
 import { CODE_SPAN } from "../markdown/inline.ts";
 
-const LEAD = /^[*_]*((?:re-?)?run|verify|verification|test command)\b[^:`\n]{0,60}:[*_]*[ \t]*(.*)$/gim;
+const LEAD =
+  /^[*_]*((?:re-?)?run|verify|verification|test command)\b[^:`\n]{0,60}:[*_]*[ \t]*(.*)$/gim;
 const SHELLS = [undefined, "sh", "bash", "zsh", "shell", "console"];
+/** Options, of which the named ones take a value. */
+const options = (withValue: string) => String.raw`(?: (?:${withValue}) [^\s-]\S*| -\S+)*`;
+const PACKAGE_OPTIONS = options("--filter|-F|-C|--dir|--prefix|-w|workspace");
+const PACKAGE_MANAGER = `(?:npm|pnpm|yarn|bun|deno)${PACKAGE_OPTIONS}`;
+const TEST_FILE = /\S*(?:\b|_)(?:test|spec)s?(?:\b|_)\S*\.[cm]?[jt]sx?\b/.source;
 const WRAPPERS = [
   /\w+=\S*|env|time|timeout \d+s?|xvfb-run|npx|bunx|bundle exec|python[\d.]* -m/.source,
-  /(?:uv|poetry|pipenv|pdm|hatch) run(?: --(?:with|extra|group|python|project|package) \S+| --\S+)*/.source,
-  /(?:pnpm|yarn|npm)(?: (?:--filter|-F|-C|--dir) \S+)? exec(?: --)?/.source,
+  `(?:uv|poetry|pipenv|pdm|hatch) run${options("--(?:with|extra|group|python|project|package)")}`,
+  `${PACKAGE_MANAGER} exec(?: --)?`,
 ].join("|");
 const RUNNERS = [
-  /(?:npm|pnpm|yarn|bun|deno)(?: (?:--filter|-F|-C|--dir|--prefix|-w|workspace) \S+| -\S+)*(?: run)? (?:test|vitest|jest)\b/.source,
-  /(?:go|cargo|make|task|just|dotnet|swift|mix|flutter|dart|rake|rails|bazel|playwright) test\b/.source,
-  /cargo nextest|(?:mvnw?|gradlew?|xcodebuild) (?:\S+ )*\S*test\b/.source,
+  String.raw`${PACKAGE_MANAGER}(?: run)? (?:test|vitest|jest)\b`,
+  /(?:go|cargo|make|task|just|dotnet|swift|mix|flutter|dart|rake|rails|playwright) test\b/.source,
+  /cargo nextest|(?:mvnw?|gradlew?|xcodebuild|bazel) (?:\S+ )*\S*test\b/.source,
   /(?:pytest|vitest|jest|mocha|rspec|phpunit|unittest|ctest|tox|bats)(?: |$)/.source,
-  /(?:node|tsx) (?!-[cep] |--check|--eval)(?:\S+ )*(?:--test\b|\S*(?:\b|_)(?:test|spec)s?(?:\b|_)\S*\.[cm]?[jt]sx?\b)/.source,
+  String.raw`(?:node|tsx) (?!-[cep] |--check|--eval)(?:\S+ )*(?:--test\b|${TEST_FILE})`,
   /(?:(?:ba)?sh|python3?) (?!-)\S*test|\S*test\S*\.sh\b/.source,
 ].join("|");
 const RUNS_TESTS = new RegExp(String.raw`^(?:(?:${WRAPPERS}) )*(?:\S*/)?(?:${RUNNERS})`);
 /** What may stand beside the tests in one command. */
 const PREPARES = /^(?:cd|export|source) |^(?:\S+ ){1,3}(?:build|lint|typecheck|check|vet)\b/;
-const NEVER = /^(?:git|rm|sudo) |--watch\b(?!(?:All)?=false)|:watch\b|--(?:help|version|collect-only|no-run)\b/;
+const NEVER =
+  /^(?:git|rm|sudo) |--watch\b(?!(?:All)?=false)|:watch\b|--(?:help|version|collect-only|no-run)\b/;
 const MACHINE_PATH = /(?:^|[\s="'])(?:\/(?:Users|home)\/|~\/|[A-Z]:\\)|^cd \//;
 const MAX_LENGTH = 1000;
 

@@ -17,8 +17,8 @@ const LABELS = [
   String.raw`(?:${WORDS}) ?#?${NUMBER}\b`,
   String.raw`(?:${WORDS}) (?:[A-Z]\d*|[IVX]+)(?= ?[:：.)(–—-]|$)`,
   String.raw`\p{L}{1,12} ?${NUMBER}(?= ?[:：–—]| - )`,
-  String.raw`${NUMBER}(?=[.):：、]| )`,
-  String.raw`[A-Z](?=[.)] )`,
+  `${NUMBER}(?=[.):：、]| )`,
+  "[A-Z](?=[.)] )",
 ];
 const LABELLED = new RegExp(String.raw`^(${LABELS.join("|")})[\s:：.)、–—-]*(.*)$`, "iu");
 

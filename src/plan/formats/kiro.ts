@@ -6,16 +6,29 @@ import type { Block } from "../markdown/blocks.ts";
 import { type Problems, quoted } from "../problems.ts";
 import { type Document, type Reader, type Section, titleBlock, wordsOf } from "./format.ts";
 import { groupByHeading, groupByItem, splitLabel } from "./groups.ts";
-import { blocksWithin, emptySpec, idsBetween, splitBefore, textOf, uniqueAdder } from "./requirements.ts";
+import {
+  blocksWithin,
+  emptySpec,
+  idsBetween,
+  splitBefore,
+  textOf,
+  uniqueAdder,
+} from "./requirements.ts";
 import { pathsNamedIn } from "./task.ts";
 
 const NUMBERED = /^(?:task )?(\d+[a-z]?)((?:\.\d+[a-z]?)*)(?:\\?\*|[.:)]\*?)*\s+(.*)/is;
 const LINK_WORDS =
   "requirements?|reqs?|validates|requisitos?|requerimientos?|exigences?|anforderungen|требования|" +
   "需求|要件|要求|요구사항|المتطلبات|متطلبات";
-const LINK = new RegExp(String.raw`(?:^|[_*(])(?:${LINK_WORDS})[*_]* ?[:：](.*(?:(?<=,)\n.*)*)`, "gimu");
+const LINK = new RegExp(
+  String.raw`(?:^|[_*(])(?:${LINK_WORDS})[*_]* ?[:：](.*(?:(?<=,)\n.*)*)`,
+  "gimu",
+);
 const ID = String.raw`(?:N?FR-?)?\d+(?:\.\d+)*[a-z]?`;
-const LINKED = new RegExp(String.raw`(?<![\d.])(${ID})(?: ?(?:[–—~〜-]|to|through) ?(${ID}))?`, "g");
+const LINKED = new RegExp(
+  String.raw`(?<![\d.])(${ID})(?: ?(?:[–—~〜-]|to|through) ?(${ID}))?`,
+  "g",
+);
 const REQUIREMENT = new RegExp(
   String.raw`^(?:\p{L}[\p{L} -]{0,28}?[ -]?)??(${ID})(?:$|[\s:：.)(（–—-]+(.*))`,
   "u",
@@ -58,7 +71,8 @@ function findTasks(blocks: Block[]): Section[] {
   };
   for (const block of blocks) {
     const number = numberOf(block);
-    const isNested = open !== undefined && between.length === 0 && block.kind === "text" && block.depth > 1;
+    const isNested =
+      open !== undefined && between.length === 0 && block.kind === "text" && block.depth > 1;
     if (!number && (block.kind === "heading" || between.length > 0)) {
       between.push(block);
       continue;
@@ -78,7 +92,11 @@ function findTasks(blocks: Block[]): Section[] {
 const isSubtask = ({ opening }: Section): boolean => numberOf(opening)?.isPart === true;
 
 /** "2.1" with no checkbox "2." above it. A heading may stand in for that. */
-function implicitTask(first: Block, { major, title }: { major: string; title: string }, before: Block[]): Section {
+function implicitTask(
+  first: Block,
+  { major, title }: { major: string; title: string },
+  before: Block[],
+): Section {
   const headings = before.filter(({ kind }) => kind === "heading");
   const opening =
     headings.findLast((block) => /\d+$/.exec(splitLabel(wordsOf(block)).label)?.[0] === major) ??
@@ -133,7 +151,10 @@ function readSpec(document: Document): Spec {
     // A numbered chapter, such as "2. Requirements", only gathers the real ones.
     if (inside.some((other) => headingOf(other))) continue;
     const covers = addCriteria(inside, major);
-    const text = [name, textOf(inside.filter((other) => other.kind !== "heading" && !taken.has(other)))]
+    const text = [
+      name,
+      textOf(inside.filter((other) => other.kind !== "heading" && !taken.has(other))),
+    ]
       .filter(Boolean)
       .join(": ");
     if (covers.length === 0) addRequirement({ id: major, text });
@@ -148,7 +169,8 @@ function readSpec(document: Document): Spec {
 function criteriaIn(blocks: Block[], major: string | undefined) {
   const isNumbered = ({ number, depth }: Block) => number !== undefined && depth === 1;
   const hasNumbers = blocks.some((block) => isNumbered(block) || CRITERION.test(block.raw));
-  const isEntry = (block: Block) => (hasNumbers ? isNumbered(block) : block.item && block.depth === 1);
+  const isEntry = (block: Block) =>
+    hasNumbers ? isNumbered(block) : block.item && block.depth === 1;
   // A numbered list may also stand in the story, above the criteria.
   const from = blocks.findIndex(({ raw }) => /^\W*acceptance criteria\W*$/i.test(raw));
   let last = 0;
@@ -158,7 +180,10 @@ function criteriaIn(blocks: Block[], major: string | undefined) {
     // Markdown counts on by itself where every item is typed as "1.".
     if (!typed) last = Math.max(last + 1, block.number ?? 0);
     const inside = blocksWithin(blocks, index).filter(({ raw }) => !CRITERION.test(raw));
-    const text = textOf([{ ...block, raw: block.raw.slice(prefix.length), item: false }, ...inside]);
+    const text = textOf([
+      { ...block, raw: block.raw.slice(prefix.length), item: false },
+      ...inside,
+    ]);
     return { id: typed ?? `${major}.${last}`, text, parts: [block, ...inside] };
   });
 }

@@ -17,11 +17,17 @@ export const readOpenSpec: Reader = ({ blocks }, { open, list }) => {
   const specsIn = (folder: string, depth: number): string[] =>
     list(folder).flatMap((name) => {
       if (name === "spec.md") return `${folder}/${name}`;
-      return depth < MAX_FOLDER_DEPTH && !name.endsWith(".md") ? specsIn(`${folder}/${name}`, depth + 1) : [];
+      return depth < MAX_FOLDER_DEPTH && !name.endsWith(".md")
+        ? specsIn(`${folder}/${name}`, depth + 1)
+        : [];
     });
   const deltas = specsIn("specs", 0).flatMap((path) => open(path) ?? []);
   const main = open("proposal.md") ?? deltas[0];
-  const tasks = findGroups(blocks).map((section) => ({ ...section, covers: [], files: pathsNamedIn(section) }));
+  const tasks = findGroups(blocks).map((section) => ({
+    ...section,
+    covers: [],
+    files: pathsNamedIn(section),
+  }));
   return { tasks, spec: main ? readSpec(main, deltas) : null };
 };
 
@@ -31,7 +37,9 @@ function findGroups(blocks: Block[]): Section[] {
   const groups = groupByHeading(blocks, isItem);
   // With no headings, an item that has items of its own is a group.
   const isNestedList =
-    groups.length === 1 && groups[0]?.label === "" && blocks.some((block) => block.box && block.depth > 1);
+    groups.length === 1 &&
+    groups[0]?.label === "" &&
+    blocks.some((block) => block.box && block.depth > 1);
   return isNestedList ? groupByItem(blocks, (block) => block.item) : groups;
 }
 
@@ -46,7 +54,9 @@ function readSpec(main: Document, deltas: Document[]): Spec {
       if (block.kind !== "heading") {
         // Removed and renamed requirements may be only listed, as "- TO: `### Requirement: Name`".
         const [, name] = /^(?:(?:.* )?TO: ?)?`?#+ Requirement: ?([^`]+)`?$/.exec(words) ?? [];
-        const from = /^FROM:/.test(blocks[index - 1]?.raw ?? "") ? `${wordsOf(blocks[index - 1] as Block)} ` : "";
+        const from = /^FROM:/.test(blocks[index - 1]?.raw ?? "")
+          ? `${wordsOf(blocks[index - 1] as Block)} `
+          : "";
         if (name && /^RE/.test(operation)) addRequirement({ id: name, text: marked(from + words) });
         continue;
       }

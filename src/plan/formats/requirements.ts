@@ -49,7 +49,13 @@ export function splitBefore(blocks: Block[], startsEntry: (row: string) => boole
       const last = pieces.at(-1);
       const raw = row.replace(/^\|\s*|\s*\|$/g, "");
       if (last && !row.startsWith("|") && !startsEntry(row)) last.raw += `\n${row}`;
-      else pieces.push({ ...block, raw, line: block.line + index, ...(last && { number: undefined }) });
+      else
+        pieces.push({
+          ...block,
+          raw,
+          line: block.line + index,
+          ...(last && { number: undefined }),
+        });
     }
     return pieces;
   });

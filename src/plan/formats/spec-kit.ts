@@ -4,18 +4,31 @@ import type { Spec } from "../../model/plan.ts";
 import type { Block } from "../markdown/blocks.ts";
 import { type Document, type Reader, type Section, wordsOf } from "./format.ts";
 import { groupByHeading } from "./groups.ts";
-import { blocksWithin, emptySpec, idsBetween, splitBefore, textOf, uniqueAdder } from "./requirements.ts";
+import {
+  blocksWithin,
+  emptySpec,
+  idsBetween,
+  splitBefore,
+  textOf,
+  uniqueAdder,
+} from "./requirements.ts";
 import { pathsNamedIn } from "./task.ts";
 
 const ITEM = /^[\W_]{0,6}(T-?\d+[\w.-]*)/;
-const STORY_WORD = "User Story|Story|US|用户故事|使用者故事|用戶故事|ユーザーストーリー|Historia de Usuario";
+const STORY_WORD =
+  "User Story|Story|US|用户故事|使用者故事|用戶故事|ユーザーストーリー|Historia de Usuario";
 const STORY = new RegExp(String.raw`^(?:${STORY_WORD})[ -]?0*(\d+[a-z]?)\b[\s:：.–—-]*(.*)`, "i");
 /** In any language, a story's heading has its number and then its priority. */
 const PRIORITISED = /^\D{1,30}(\d+[a-z]?)\b[\s:：.–—-]*(.*[(（][^()]*\bP\d[^()]*[)）].*)/;
-const ID = String.raw`(?:[A-Z]{1,3}R|REQ|SEC|SC|AC)(?:-[A-Z]{1,8})*-?[A-Z]?\d+(?:\.\d+)*[a-z]?(?:-[A-Z]+)?`;
+/** Such as FR, NFR or FR-AUTH. Success criteria, SC, are checks. */
+const PREFIX = "(?:[A-Z]{1,3}R|REQ|SEC|SC|AC)(?:-[A-Z]{1,8})*";
+const ID = String.raw`${PREFIX}-?[A-Z]?\d+(?:\.\d+)*[a-z]?(?:-[A-Z]+)?`;
 const ENTRY = new RegExp(String.raw`^(?:~~|\[)?(${ID})\]?(?![\w-])[\s:：|.–—-]*(.*)`, "s");
 const DEFINES = new RegExp(String.raw`^[\W_]{0,6}${ID}(?:[*_\]]+|\s*[:：|([（–—]| - )`);
-const CITED = new RegExp(String.raw`\b(${ID})(?:(?: ?[–—~-] ?|\.{2,3}| to | through )(${ID}|\d{3}))?`, "g");
+const CITED = new RegExp(
+  String.raw`\b(${ID})(?:(?: ?[–—~-] ?|\.{2,3}| to | through )(${ID}|\d{3}))?`,
+  "g",
+);
 const CITED_STORY = new RegExp(String.raw`(?<![a-z])(?:${STORY_WORD})[ -]?0*(\d+[a-z]?)\b`, "gi");
 
 export const readSpecKit: Reader = ({ blocks, problems }, { open }) => {

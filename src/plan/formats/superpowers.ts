@@ -48,7 +48,11 @@ function findTasks(blocks: Block[], pattern: RegExp): Section[] {
 }
 
 /** A fence that is closed in the wrong place, or a mistyped heading, would hide a task. */
-function reportHiddenTasks({ blocks, problems }: Document, tasks: Section[], pattern: RegExp): void {
+function reportHiddenTasks(
+  { blocks, problems }: Document,
+  tasks: Section[],
+  pattern: RegExp,
+): void {
   const numberOf = (label = "") => Number(/\d+/.exec(label)?.[0]);
   const numbers = new Set(tasks.map(({ label }) => numberOf(label)));
   const openings = new Map(tasks.map(({ opening, label }) => [opening, numberOf(label)]));
@@ -65,7 +69,8 @@ function reportHiddenTasks({ blocks, problems }: Document, tasks: Section[], pat
       problems.error(
         block.line + index + Number(isCode),
         isCode
-          ? `${quoted(row)} is inside the code fence of line ${block.line}; close that fence above it`
+          ? `${quoted(row)} is inside the code fence of line ${block.line}; close that fence ` +
+              "above it"
           : `${quoted(row)} is not read as a task; make it a heading like the other tasks'`,
       );
     }

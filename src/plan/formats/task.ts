@@ -9,7 +9,8 @@ const MAX_CODE_LINES = 40;
 const MAX_ID_LENGTH = 80;
 const ITEM_LABEL = /^(?:T-?\d+[\w.-]*\w|T\d|Step \d+[\w.]*\b|[A-Z]?\.?\d+(?:\.\d+)+[a-z]?\b)/;
 const OUTCOME = /^(?:independent test|checkpoint|done when)[:：] ?(.+)/i;
-const PATH = /(?<![\w./:@~$<>{}*-])(?:\.\/)?((?:[\w.@()[\]-]+\/)+[\w.[\]-]*\w\.[a-z]\w{0,9})(?![\w/(])/gi;
+const PATH =
+  /(?<![\w./:@~$<>{}*-])(?:\.\/)?((?:[\w.@()[\]-]+\/)+[\w.[\]-]*\w\.[a-z]\w{0,9})(?![\w/(])/gi;
 
 export function plannedTask(task: ForeignTask, id: number): PlannedTask {
   const { label, title, opening, blocks, covers, files, verify = null } = task;

@@ -30,7 +30,11 @@ const CHECKBOX = /^\\?\[ ?([xX✓✔✅~/>!?-]?)\ufe0f? ?\\?\](?![(:[])(\\?\*(?=
 const CODE_OR_COMMENT = new RegExp(`${CODE_SPAN.source}|<!--[\\s\\S]*?-->`, "g");
 
 /** The blocks of a document in order, without comments. Null if the text cannot be parsed. */
-export function readBlocks(text: string, problems: Problems, { nestsFences = false } = {}): Block[] | null {
+export function readBlocks(
+  text: string,
+  problems: Problems,
+  { nestsFences = false } = {},
+): Block[] | null {
   const clean = stripVTControlCharacters(text)
     .replace(/\r\n?/g, "\n")
     .replace(/[\u00a0\u2007\u202f\u2028\u2029]/g, " ")

@@ -20,7 +20,11 @@ const ITEM = /^[ \t]*(?:[-+*]|\d{1,9}[.)])[ \t]/;
  * Cuts a document wherever no list or quote is open, so that each part can be held to the size
  * limits before it is parsed, and so that a fence or comment that is never closed is noticed.
  */
-export function* segments(text: string, firstLine: number, nestsFences = false): Generator<Segment> {
+export function* segments(
+  text: string,
+  firstLine: number,
+  nestsFences = false,
+): Generator<Segment> {
   const lines = text.split("\n");
   let start = 0;
   let inList = false;

@@ -87,6 +87,7 @@ export function uncheckedTasks({ tasks, roborev }: Work, { skipCounts = false } 
       for (const id of record.tasks) checkedAt.set(id, n);
   }
   return tasks
-    .filter((task) => task.status === "done" && (checkedAt.get(task.id) ?? -1) < task.reopenedAt)
+    .filter((task) => task.status === "done" && !task.shippedIn)
+    .filter((task) => (checkedAt.get(task.id) ?? -1) < task.reopenedAt)
     .map(({ id }) => id);
 }

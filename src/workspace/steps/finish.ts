@@ -7,6 +7,7 @@ import type { CommandResult } from "../../model/run.ts";
 import { portableCommand } from "../../redaction/commands.ts";
 import { redactorFor } from "../../redaction/redactor.ts";
 import { listOf } from "../../text.ts";
+import { warnOfOldAction } from "../action-copy.ts";
 import { refuseDrift, type Session, taskOf } from "../session.ts";
 import type { Snapshot } from "../snapshot.ts";
 import { record } from "../store/record.ts";
@@ -28,23 +29,27 @@ export function suiteOf({ project, work }: Session): string | null {
   return work.plan.testCommand ?? project.config.testCommand ?? quickVerify;
 }
 
-/** Runs the suite, or `override` instead, and records it. The work is finished if it passed. */
+/**
+ * Runs the suite, or `override` instead, and records it. The work is finished if it passed. With
+ * `partial`, its open tasks are left for later work.
+ */
 export async function finishWork(
   session: Session,
-  override: string | undefined,
+  { override, partial = false }: { override?: string; partial?: boolean },
   run: RunVisibly,
   checkpoints: CheckpointGaps,
   judgeFailure: SuiteFailureJudge,
 ) {
   const { project } = session;
   await refuseDrift(project, session.work);
-  refuseOpenTasks(session.work);
+  const isPartial = tasksLeft(session.work, partial) !== undefined;
   const tree = await readTree(project, session.work);
   const gaps = await checkpoints(project, session.work, tree, { at: "finish" });
   if (gaps.length > 0) {
     const problem = "the work cannot be finished yet:";
     throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS, gaps);
   }
+  if (isPartial) warnOfOldAction(project, tree.snapshot.base, "shippedIn", "`--partial`");
   const suite = suiteOf(session);
   // The gate may run the override again.
   const isUsual = override === undefined || override === suite;
@@ -56,7 +61,11 @@ export async function finishWork(
       'set one with `sp config testCommand "<command>"`',
     );
   }
-  const runSuite = () => run(command, { log: `${session.work.id}-finish` });
+  // If the gate reuses this run, it asks which of the changed test files the output named.
+  const watchFor = tree.snapshot.changes
+    .flatMap(({ path, kind }) => (kind === "test" ? path : []))
+    .slice(0, MAX_NAMES);
+  const runSuite = () => run(command, { log: `${session.work.id}-finish`, watchFor });
   const first = await runSuite();
   const judged =
     first.exit === 0
@@ -75,18 +84,24 @@ export async function finishWork(
   };
   const work = await record(project, session, (current) => {
     // Another process may have reopened a task while the suite ran.
-    refuseOpenTasks(current);
-    return { drafts: [{ type: "finish", ...result }], after: tree.works };
+    const remaining = tasksLeft(current, partial);
+    return { drafts: [{ type: "finish", ...result, remaining }], after: tree.works };
   });
   return { work, tree: withWork(tree, work), result, flaky };
 }
 
-function refuseOpenTasks(work: Work): void {
-  const open = work.tasks.filter(isOpen).map((task) => task.id);
-  if (open.length === 0) return;
+/** The open tasks that may wait for later work. It refuses if there is one that may not. */
+function tasksLeft(work: Work, partial: boolean): number[] | undefined {
+  const open = work.tasks.filter(isOpen);
+  if (open.length === 0) return undefined;
+  const canShip = work.tasks.some((task) => task.status === "done" && !task.shippedIn);
+  // A reopened task still claims its files, which would be merged with no evidence.
+  const blocking = partial && canShip ? open.filter((task) => task.closes.length > 0) : open;
+  if (blocking.length === 0) return open.map(({ id }) => id);
+  const orShip = canShip && !partial ? ", ship the closed tasks with `sp finish --partial`" : "";
   throw new Refusal(
     "tasks-open",
-    `Task ${listOf(open)} ${open.length > 1 ? "are" : "is"} still open`,
-    'run `sp next`, or defer a task with `sp rule <task> --defer "<why>"`',
+    `Task ${listOf(blocking.map(({ id }) => id))} ${blocking.length > 1 ? "are" : "is"} still open`,
+    `run \`sp next\`${orShip}, or defer a task with \`sp rule <task> --defer "<why>"\``,
   );
 }

@@ -8,7 +8,7 @@ import { redactorFor } from "../../redaction/redactor.ts";
 import { baseBranchOf } from "../base.ts";
 import type { PlanSource } from "../documents.ts";
 import type { Project } from "../project.ts";
-import { takeSnapshot } from "../snapshot.ts";
+import { type Snapshot, takeSnapshot } from "../snapshot.ts";
 import { addedWorks, findWork } from "../store/find.ts";
 import { createWork, recordLocked } from "../store/record.ts";
 
@@ -20,11 +20,15 @@ export interface StartOptions {
   reason?: string;
 }
 
-/** Starts new work on the current branch. */
+/**
+ * Starts new work on the current branch. `review` may refuse the plan before anything is written,
+ * and says whether the reason is to be recorded with it.
+ */
 export async function startWork(
   project: Project,
   source: PlanSource,
   options: StartOptions,
+  review: (snapshot: Snapshot) => boolean = () => false,
 ): Promise<{ work: Work; abandoned?: Work }> {
   const { root, branch, config } = project;
   const { force, reason } = options;
@@ -48,24 +52,32 @@ export async function startWork(
     // Work that was started on another branch stays there, because this branch may be a hotfix.
     const isSamePlan = source.plan.path !== null && source.plan.path === found?.work.plan.path;
     const staysElsewhere = found?.borrowed && !force && !isSamePlan;
-    let abandoned: Work | undefined;
-    if (found && isLive(found.work) && !staysElsewhere) {
-      if (!force || reason === undefined) {
-        throw new Refusal(
-          "work-in-progress",
-          `"${found.work.plan.title}" is not finished on this branch`,
-          "continue it (`sp status` shows how), switch to another branch, " +
-            'or abandon it with `--force --reason "<why>"`',
-        );
-      }
-      abandoned = await recordLocked(project, found, () => ({
-        drafts: [{ type: "abandon", reason: redactorFor(root).prose(reason) }],
-      }));
+    const unfinished = found && isLive(found.work) && !staysElsewhere ? found : undefined;
+    if (unfinished && !force) {
+      throw new Refusal(
+        "work-in-progress",
+        `"${unfinished.work.plan.title}" is not finished on this branch`,
+        "continue it (`sp status` shows how), switch to another branch, " +
+          'or abandon it with `--force --reason "<why>"`',
+      );
     }
     const snapshot = await takeSnapshot(project, config, { base });
+    const why = () => redactorFor(root).prose(reason ?? "");
+    const explained = review(snapshot) ? { reason: why() } : {};
+    const abandoned =
+      unfinished &&
+      (await recordLocked(project, unfinished, () => ({
+        drafts: [{ type: "abandon", reason: why() }],
+      })));
     const origin = { base: base ?? null, branch, commit: snapshot.status.head };
     const earlier = [abandoned ?? found?.work ?? [], await addedWorks(project, snapshot)].flat();
-    const start = { type: "start" as const, ...source, rules: rulesOf(config), ...origin };
+    const start = {
+      type: "start" as const,
+      ...source,
+      rules: rulesOf(config),
+      ...origin,
+      ...explained,
+    };
     warnOfIgnoredDocuments(project, source);
     return { work: createWork(project, start, earlier), abandoned };
   });

@@ -1,0 +1,75 @@
+// A Verify command can pass on another task's work, so passing it does not show that a task was
+// done.
+
+import type { FileKind } from "../../model/file-kind.ts";
+import { listOf } from "../../text.ts";
+import type { Task, Work } from "../work.ts";
+import { fileListMatcher, filesOf } from "./claims.ts";
+
+/** The branch on which a task closes. */
+export interface Branch {
+  kindOf: (path: string) => FileKind;
+  /** Every file that it changes, documents included. */
+  changed: string[];
+  /** Those of these paths that it does not have. */
+  missing: (paths: string[]) => string[];
+}
+
+export interface Emptiness {
+  /** Continues "Task 2 ...". */
+  problem: string;
+  /** False if the task may have been done in documents or configuration. */
+  isCertain: boolean;
+}
+
+const isCodeIn =
+  ({ kindOf }: Branch) =>
+  (path: string) =>
+    ["source", "test"].includes(kindOf(path));
+
+/** Why a task that claims these files looks as if it was not done, or null if it does not. */
+export function emptinessOf(
+  work: Work,
+  task: Task,
+  claimed: string[],
+  branch: Branch,
+): Emptiness | null {
+  const isCode = isCodeIn(branch);
+  if (claimed.some(isCode)) return null;
+  const neverCreated = missingFiles(task, branch);
+  const coveredByOthers = new Set(
+    work.tasks
+      .filter((other) => other.id !== task.id && (other.shippedIn || filesOf(other).some(isCode)))
+      .flatMap((other) => other.covers),
+  );
+  const alone = task.covers.filter((id) => !coveredByOthers.has(id));
+  const faults = [
+    alone.length > 0 ? `is all that covers ${listOf(alone)}` : [],
+    neverCreated.length > 0 ? `never created ${listOf(neverCreated)}` : [],
+  ].flat();
+  if (faults.length === 0) return null;
+  const problem = `changed no source or test file, although it ${faults.join(", and ")}`;
+  if (neverCreated.length > 0) return { problem, isCertain: true };
+  const documents = branch.changed.filter(
+    (path) => branch.kindOf(path) === "ignored" && !isPlanFile(work, path),
+  );
+  const others = [...claimed, ...documents];
+  if (others.some(fileListMatcher(task.files))) return null;
+  return { problem, isCertain: others.length === 0 || task.files.length > 0 };
+}
+
+/** The plan, its spec and the other files in its folder, and sp's own files. */
+function isPlanFile({ plan }: Work, path: string): boolean {
+  const folder = plan.format && plan.path?.match(/^(.+\/)tasks\.md$/)?.[1];
+  if (path === plan.path || path === plan.spec?.path) return true;
+  return /^(?:\.superpowers|openspec)\//.test(path) || Boolean(folder && path.startsWith(folder));
+}
+
+/** The source and test files that a task lists by name, and that do not exist. */
+export function missingFiles(task: Task, branch: Branch): string[] {
+  // A plan may give a path from a package's folder. A file that the branch deletes is changed too.
+  const isChanged = (listed: string) =>
+    branch.changed.some((path) => `/${path}`.endsWith(`/${listed}`));
+  const named = task.files.filter((path) => /\.\w+$/.test(path) && !/[*?{]/.test(path));
+  return branch.missing(named.filter((path) => isCodeIn(branch)(path) && !isChanged(path)));
+}
