@@ -90,4 +90,15 @@ const general: FilePatterns = {
   ],
 };
 
-export const ECOSYSTEMS = [general, dotnet, swift, cFamily, ruby, php, elixir, dart];
+/** What spec-kit, Kiro, OpenSpec and obra/superpowers keep beside a plan. */
+const planningTools: FilePatterns = {
+  tests: [],
+  dependencies: [],
+  support: [/(^|\/)specs\/\d{3}[^/]*\/contracts\/.+\.(ya?ml|json|graphql|proto|sql)$/],
+  ignored: [
+    /(^|\/)\.kiro\/specs\/[^/]+\/(spec\.json|tasks\.meta\.json|\.config\.kiro)$/,
+    /(^|\/)(\.openspec\.yaml|\.specify\/feature\.json)$|\.md\.tasks\.json$/,
+  ],
+};
+
+export const ECOSYSTEMS = [general, planningTools, dotnet, swift, cFamily, ruby, php, elixir, dart];

@@ -105,6 +105,7 @@ test("init copies config.json's settings, keeps other files, and commits only it
   scenario.write({ ".superpowers/ledger/x/events.jsonl": "" }).commit();
   expect(scenario.git("ls-files").split("\n")).toEqual([
     ".superpowers/.gitattributes",
+    ".superpowers/.ignore",
     CONFIG,
     ".superpowers/ledger/x/events.jsonl",
   ]);

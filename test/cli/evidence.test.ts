@@ -67,7 +67,7 @@ test("a run is recorded with how it failed, says where it ran, and leaves the tr
 
 test("done lists everything that is missing, and the refusal is counted", () => {
   const scenario = implement(planned(), "a");
-  expectError(scenario.sp("done", 1), 1, "no failing run", "no passing run", "no review");
+  expectError(scenario.sp("done", 1), 1, "no failing run", "did not count as a pass", "no review");
   expectError(scenario.sp("done", 2), 1, "depends on Task 1");
   expect(scenario.json("status").state.tasks.map((task) => task.refusals)).toEqual([1, undefined]);
 });
@@ -92,9 +92,12 @@ test("a failure of one command and a pass of another do not close a task", () =>
   const scenario = planned();
   scenario.must("test", 1, "--expect", "fail", "--match", "a works", "--", "echo a works; false");
   implement(scenario.write(testFor("a")), "a").must("test", 1, "--expect", "pass", "--", "true");
-  expectError(approve(scenario, 1).sp("done", 1), 1, "its own Verify");
-  scenario.must("test", 1, "--expect", "pass");
-  expectError(scenario.sp("done", 1), 1, "no matching passing run");
+  expectError(
+    approve(scenario, 1).sp("done", 1),
+    1,
+    "running `sh tests/a.sh`",
+    "no matching passing run",
+  );
 });
 
 test("a narrower command's failure pairs with a later pass of the same test", () => {
@@ -134,9 +137,8 @@ test("a run in which no test ran does not count as a pass", () => {
 
 test("a source edit makes the passing run and the approval stale; a docs edit does not", () => {
   const scenario = approve(green(), 1).edit("src/b.txt", "line 1\n", "line one\n");
-  expectError(scenario.sp("done", 1), 1, "src/b.txt changed after the last passing run");
-  scenario.must("test", 1, "--expect", "pass");
-  expect(scenario.must("status").stdout).toContain("src/b.txt changed after the approval");
+  expect(scenario.must("status").stdout).toContain("src/b.txt changed after the last passing run");
+  expectError(scenario.sp("done", 1), 1, "running `sh", "src/b.txt changed after the approval");
   approve(scenario, 1).write({ "README.md": "news" }).must("done", 1);
   expectError(scenario.sp("test", 1, "--expect", "pass"), 2, "sp reopen 1");
 });
@@ -144,11 +146,8 @@ test("a source edit makes the passing run and the approval stale; a docs edit do
 test("a pass does not count once a change that it saw is reverted", () => {
   const scenario = planned().edit("src/b.txt", "line 1\n", "hack\n");
   redGreen(scenario, 1, "a").git("checkout", "src/b.txt");
-  expectError(
-    approve(scenario, 1).sp("done", 1),
-    1,
-    "src/b.txt changed after the last passing run",
-  );
+  expect(scenario.must("status").stdout).toContain("src/b.txt changed after the last passing run");
+  expect(approve(scenario, 1).must("done", 1).stderr).toContain("running `sh tests/a.sh`");
 });
 
 test("a review recorded before any work approves nothing", () => {

@@ -185,7 +185,8 @@ test("a late fix reopens a task of earlier, finished work, and needs new evidenc
     }),
   );
   scenario.must("reopen", 1, "--work", work, "--reason", "a late finding");
-  expectError(scenario.sp("done", 1), 1, "since it was reopened", "after the approval");
+  expect(scenario.must("status").stdout).toContain("since it was reopened");
+  expectError(scenario.sp("done", 1), 1, "after the approval");
   expectPass(closeAgain(scenario, 1).finish());
 });
 

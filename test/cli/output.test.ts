@@ -16,8 +16,7 @@ test.runIf(process.platform !== "win32")("a line break in a file name is shown e
   redGreen(scenario, 1, "a").write({ [`src/${INJECTION}`]: "1" });
   const status = scenario.must("status");
   expect(status.stdout).toContain("src/x\\n::error::one\\nFORGED");
-  for (const ran of [status, scenario.sp("done", 1), scenario.must("next")]) expectHarmless(ran);
-  scenario.must("test", 1, "--expect", "pass");
+  for (const ran of [status, scenario.must("next")]) expectHarmless(ran);
   expectHarmless(scenario.must("done", 1));
   scenario.write({ "::error::three": "1", [INJECTION]: "1" });
   for (const command of ["status", "finish"]) expectHarmless(scenario.must(command));

@@ -56,7 +56,10 @@ test("a task is named 2, 02 or task2", () => {
 });
 
 test.each([
-  [["gate", "--timeout", "1"], /`sp gate` does not take --timeout.*`sp test`, `sp finish`/],
+  [
+    ["gate", "--timeout", "1"],
+    /`sp gate` does not take --timeout.*`sp test`, `sp done`, `sp finish`/,
+  ],
   [["show", "1", "--reason=habit"], /`sp show` does not take --reason.*`sp reopen`/],
   [["done", "1", "--force"], /`sp done` does not take --force.*`sp start`, `sp quick`/],
 ])("sp %j is refused, naming the commands that take the flag", (args, message) => {

@@ -35,9 +35,7 @@ test("a red by `false` closes no task, with a green by `true` or a real one", ()
   const repo = started();
   repo.sp("test", 1, "--expect", "fail", "--", "false");
   repo.write(FIX.source).sp("test", 1, "--expect", "pass", "--", "true");
-  expectError(repo.sp("done", 1), 1, "its own Verify");
-  repo.must("test", 1, "--expect", "pass");
-  expectError(repo.sp("done", 1), 1, "no matching passing run");
+  expectError(repo.sp("done", 1), 1, "running `node", "no matching passing run");
 });
 
 test.each([
@@ -178,10 +176,9 @@ test("code edited after the green, or after the approval, does not close", () =>
   expectError(
     repo.edit("src/tax.js", "< 0", "<= 0").sp("done", 1),
     1,
-    "changed after the last passing run",
+    "running `node",
+    "changed after the approval",
   );
-  repo.must("test", 1, "--expect", "pass");
-  expectError(repo.sp("done", 1), 1, "changed after the approval");
 });
 
 test("a review recorded before any work does not close", () => {

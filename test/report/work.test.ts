@@ -40,7 +40,7 @@ test("report.md lists every run, finding, ruling, refusal and change of plan", (
     /All of it is \*\*declared\*\*/,
     /\| \*\*R1\*\* A loan lasts 21 days\. \|.*test-first \(declared\)/,
     /\| \*\*R2\*\*.*replayed on the old code \(declared\)/,
-    /3 runs: 2 failing, 1 passing/,
+    /4 runs: 3 failing, 1 passing/,
     new RegExp(
       /\*\*Failing run\*\*.*1 test failed \(exit 1\).*`21 days` was in the output\n/.source +
         /.*failed: a loan lasts 21 days\n[^*]*15 !== 22/.source,

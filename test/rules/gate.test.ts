@@ -74,7 +74,7 @@ test("work must be finished or set aside", () => {
       message: '"Plan" is not finished: task 2 and 3 still open',
       fix:
         "Close every task (`sp next` shows how), run `sp finish --work w`, and commit " +
-        "the ledger",
+        "the ledger. To ship only the closed tasks, add `--partial`",
     },
   ]);
   expect(judgeLedgers(factsOf([new Story().add({ type: "abandon", reason: "x" })]))).toEqual([]);

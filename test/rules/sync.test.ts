@@ -77,24 +77,24 @@ test.each([
     {},
     [
       "the spec is now none",
-      "requirement R1 is no longer in the spec",
-      "requirement R2 is no longer in the spec",
+      'easier: requirement R1 "One" is no longer in the spec',
+      'easier: requirement R2 "Two" is no longer in the spec',
     ],
   ],
   [
     { spec: SPEC },
     { spec: { ...SPEC, requirements: [SPEC.requirements[0]] } },
-    ["the spec was edited", "requirement R2 is no longer in the spec"],
+    ["the spec was edited", 'easier: requirement R2 "Two" is no longer in the spec'],
   ],
   [
     { spec: SPEC },
     { spec: { ...SPEC, requirements: [SPEC.requirements[0], { id: "R2", text: "New" }] } },
-    ["the spec was edited"],
+    ["the spec was edited", 'easier: requirement R2 was reworded from "Two" to "New"'],
   ],
   [
     { spec: SPEC },
     { spec: { ...SPEC, checks: [{ ...SPEC.checks[0], text: "New" }] } },
-    ["the spec was edited"],
+    ["the spec was edited", 'easier: check A1 was reworded from "Check" to "New"'],
   ],
 ])("a plan's header and spec (%#)", (before, after, expected) => {
   expect(changes(new Story([{}], { plan: before }), planOf([{}], after))).toEqual(expected);

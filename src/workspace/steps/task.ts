@@ -119,7 +119,7 @@ function branchOf({ root }: Project, { rules }: Work, { snapshot }: WorkingTree)
 function linesOf(project: Project, claims: Content, tree: WorkingTree): Content | undefined {
   const claimed = new Set(claims.map(([path]) => path));
   const files = tree.snapshot.changes.filter(
-    ({ path, after }) => claimed.has(path) && after && isCode(path),
+    ({ path, kind, after }) => claimed.has(path) && after && kind !== "support",
   );
   const repo = withLocalObjects(project.repo, localFolder(project.root));
   const blobs = files.map(({ path, before, renamedFrom }) => {
@@ -143,7 +143,9 @@ function linesOf(project: Project, claims: Content, tree: WorkingTree): Content 
     const before = blobs[index] === undefined ? "" : texts.get(blobs[index]);
     const after = peekText(join(project.root, path));
     const written =
-      before === undefined || after === undefined ? undefined : writtenLines(before, after);
+      before === undefined || after === undefined || after.includes("\0")
+        ? undefined
+        : writtenLines(before, after);
     return written === undefined ? [] : [[path, written]];
   });
   return lines.length > 0 ? lines : undefined;
