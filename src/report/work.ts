@@ -53,7 +53,10 @@ export function renderWork({
   const findingsOfJobs = historyOf([work]).reviews.flatMap(({ job, findings }) =>
     findings.map((finding) => ({ ...finding, job })),
   );
-  const unfixed = findingsOfJobs.filter(({ state }) => state === "waived" || state === "closed");
+  const unfixed = findingsOfJobs.filter(
+    ({ state, reason }) =>
+      state === "waived" || state === "closed" || (state === "fixed" && reason),
+  );
   return `${blocks(
     `# ${prose(plan.title)}`,
     SKIP_FORMATTERS,

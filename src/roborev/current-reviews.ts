@@ -42,6 +42,8 @@ interface BranchState {
   branch: Branch;
   history: CheckpointHistory;
   policy: ReviewPolicy;
+  /** If not, the ledger cannot answer a finding of this daemon's. */
+  trustsLedger: boolean;
   newFix?: NewFix;
 }
 
@@ -51,7 +53,7 @@ export function currentReviews(state: BranchState, daemon: DaemonState) {
   const { coverage } = daemon;
   const onThisDaemon = new Set(daemon.recorded.values());
   const elsewhere = structuredClone(history.reviews.filter((one) => !onThisDaemon.has(one)));
-  const jobs = new Map(daemon.jobs.flatMap((job) => readReview(job, daemon, policy)));
+  const jobs = new Map(daemon.jobs.flatMap((job) => readReview(job, daemon, state)));
   const reviews: CurrentReview[] = [...elsewhere, ...jobs.keys()];
   const reviewedCommit = (review: CurrentReview): string | undefined => {
     const own = jobs.get(review);
@@ -89,12 +91,17 @@ export function currentReviews(state: BranchState, daemon: DaemonState) {
   });
   linkRepeats(rounds, policy);
   const unconfirmed = confirmFixes(state, daemon, { reviews, jobs, commits, files });
-  const spreadWaivers = () => applyWaivers([{ findings: history.waivers }, ...rounds], policy);
+  const byPlace = { findings: state.trustsLedger ? history.waivers : [] };
+  const spreadWaivers = () => applyWaivers([byPlace, ...rounds], policy);
   spreadWaivers();
   return { reviews, unconfirmed, spreadWaivers };
 }
 
-function readReview(job: Job, daemon: DaemonState, policy: ReviewPolicy): [CurrentReview, Job][] {
+function readReview(
+  job: Job,
+  daemon: DaemonState,
+  { policy, trustsLedger }: BranchState,
+): [CurrentReview, Job][] {
   const [review, recorded] = [daemon.downloaded.get(job), daemon.recorded.get(job)];
   const comments = daemon.comments.get(job) ?? [];
   const sighted = comments.flatMap(({ response }) => parseSighting(response) ?? []);
@@ -102,7 +109,11 @@ function readReview(job: Job, daemon: DaemonState, policy: ReviewPolicy): [Curre
   const compact = daemon.replacedBy.get(job);
   const blocks = (finding: Pick<RoborevFinding, "severity">) => isBlocking(finding, policy);
   const blockers = compact && daemon.downloaded.get(compact)?.findings.filter(blocks);
-  const known = new Map([...sighted, ...(recorded?.findings ?? [])].map((one) => [one.id, one]));
+  const unanswered = { state: "open", reason: undefined, commit: undefined } as const;
+  const fromLedger = (recorded?.findings ?? []).map((one) =>
+    trustsLedger || one.state === "moved" ? one : { ...one, ...unanswered },
+  );
+  const known = new Map([...sighted, ...fromLedger].map((one) => [one.id, one]));
   const findings = resolveFindings({
     ...{ findings: [], closed: false, at: undefined, ...review },
     recorded: [...known.values()],

@@ -72,6 +72,14 @@ againstEachDaemon((begin, start) => {
     expect(await colleague.json("respond", id, "--fixed")).toMatchObject({ code: 0, findings: [] });
   });
 
+  test("a live gate takes no answer from the ledger alone", async (context) => {
+    const [story] = await withFinding(context);
+    const forged = `"state":"fixed","commit":"${"0".repeat(40)}"`;
+    story.repo.edit(story.repo.ledgers()[0], '"state":"open"', forged);
+    story.commit({ [FEE]: `export const cap = 500;\n${BAD}` });
+    expect((await story.liveGate()).blocks).toContain("roborev-open");
+  });
+
   test("`roborev fix` closes a finding only if it fixed it", async (context) => {
     const [story, id] = await withFinding(context);
     const comment = "Fix applied via `roborev fix` command";

@@ -25,6 +25,8 @@ export const run: Run = async (call) => {
   }
   const context = await openCheckpointContext(call);
   if (isPlace && waive !== undefined) {
+    if (context.checkout.config.roborev.ci === "live")
+      throw refuse("a live gate reads only the daemon's answers", "name the finding by its id");
     const waiver = await waivePlace(context, named, {
       reason: waive,
       severity: severity ?? "high",

@@ -42,12 +42,18 @@ export interface ReviewRequest {
 }
 
 const MAX_HIDDEN = 50;
-/**
- * An agent takes hooks, servers and instructions from the folder that it runs in. Those would be
- * the pull request's code, so all such files are the base's. The reviewer still sees their diffs.
- */
-const STEERS_AGENT =
-  /(^|\/)(\.|(AGENTS?|CLAUDE|GEMINI)(\.\w+)?\.md$|(opencode|kilo(code)?)\.jsonc?$)/i;
+/** An agent's hooks and servers. Even the base's may run scripts that the pull request changed. */
+const AGENT_PROGRAMS = [
+  /(^|\/)\.(claude|codex|gemini|cursor|factory|opencode|kiro|kilo(code)?|pi|github\/hooks)\//i,
+  /(^|\/)(\.?mcp|opencode|kilo(code)?)\.jsonc?$/i,
+];
+/** Other files that steer an agent, git or roborev. The reviewer still sees their diffs. */
+const INSTRUCTIONS = /(^|\/)(\.|(AGENTS?|CLAUDE|GEMINI)(\.\w+)?\.md$)/i;
+
+function sourceOf(path: string) {
+  if (AGENT_PROGRAMS.some((pattern) => pattern.test(path))) return "neither";
+  return INSTRUCTIONS.test(path) ? "base" : "head";
+}
 
 export async function reviewRange(request: ReviewRequest): Promise<CiReview> {
   const { root, branch, showing } = request;
@@ -56,9 +62,9 @@ export async function reviewRange(request: ReviewRequest): Promise<CiReview> {
   const checkout = join(scratch, "checkout");
   try {
     const commits = { base: showing.baseTip, head };
-    checkOutForReview(repo, checkout, commits, (path) => STEERS_AGENT.test(path));
-    // A commit's message must not be able to call off the review.
-    const settings = { ...settingsAt(repo, showing.baseTip), excluded_commit_patterns: [] };
+    checkOutForReview(repo, checkout, commits, sourceOf);
+    // A commit's message must not call off the review, nor a hook run the pull request's scripts.
+    const { excluded_commit_patterns, hooks, ...settings } = settingsAt(repo, showing.baseTip);
     writeFileSync(join(checkout, SETTINGS_FILE), stringify(settings));
     return await withThrowawayDaemon(join(scratch, "data"), request.env, (daemon) =>
       reviewOnce(daemon, checkout, request),

@@ -8,6 +8,7 @@ import { parseLines, union } from "../../ledger/parse.ts";
 import type { Work } from "../../ledger/work.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
 import type { RecordedReview, RoborevFinding } from "../../model/roborev.ts";
+import { CI_JOB } from "../ci/combine.ts";
 import {
   firstId,
   groupFindings,
@@ -45,8 +46,9 @@ export function statsOf(all: Work[], policy: ReviewPolicy) {
   const works = all
     .filter((work) => work.roborev.length > 0)
     .map((work) => {
-      const { reviews, skips } = historyOf([work]);
-      return { work, reviews, skips, ...groupFindings(reviews, policy) };
+      const { reviews, skips, waivers } = historyOf([work]);
+      const byPlace = { job: CI_JOB, ref: "", findings: waivers };
+      return { work, reviews, skips, ...groupFindings([...reviews, byPlace], policy) };
     });
   const findings = works.flatMap(({ all }) => all);
   const distinct = (some: ListedFinding[]) => new Set(some.map(firstId)).size;

@@ -26,6 +26,10 @@ export interface ReviewLine {
   isIndented: boolean;
   /** Whether it starts with a red sign, which reviewers use for their worst findings. */
   hasAlarm: boolean;
+  /**
+   * Whether it starts with some other sign, bold words or a tag, as a finding's first line does.
+   */
+  isTagged: boolean;
   label?: Label;
   field?: { key: FieldKey; value: string };
 }
@@ -41,10 +45,12 @@ const WORDS: Record<ReviewSeverity, string> = {
 const VAGUE = /^(?:important|major|severe|serious|urgent|blocking)$/i;
 
 const FIELD_NAMES = {
-  location: "location|files?|where",
-  problem: "problem|issue|description|finding",
-  fix: "(?:suggested |recommended )?fix|suggestion|recommendation",
-  detail: "impact|harm|why|details?|lines?|title|category|type|confidence|evidence|example|risk",
+  location: "location|files?(?:(?: and | ?[/&] ?)lines?)?|where",
+  problem: "problem|issue|description|finding|what(?: goes| is|'s) wrong",
+  fix: "(?:suggested |recommended )?fix|suggestion|recommendation|remediation|resolution",
+  detail:
+    "impact|(?:concrete )?harm|why(?: it matters)?|details?|lines?|title|category|type|" +
+    "confidence|evidence|example|risk|explanation|reason|rationale|consequence",
 };
 export type FieldKey = keyof typeof FIELD_NAMES;
 
@@ -68,7 +74,7 @@ const RATING = "(?:severity|priority|criticality|importance)(?: level)?";
 const WHOLE_LEVEL = String.raw`[^\p{L}\d]{0,4}${LEVEL}(?![\w-])`;
 /** "Severity: High", or "The fee is uncapped (severity: high)". */
 const FIELDS = [
-  String.raw`^${RATING} ?(?:${DASH}|=) ?${WHOLE_LEVEL}(?<rest>.*)`,
+  `^${RATING} ?(?:${DASH}|=) ?${WHOLE_LEVEL}(?<rest>.*)`,
   String.raw`^(?<lead>.*?)(?:[(\[—–|,;.]|\s-) ?${RATING} ?(?:${DASH}|=) ?${WHOLE_LEVEL}(?<rest>.*)`,
 ].map(pattern);
 const UNKNOWN_FIELD = pattern(String.raw`^${RATING} ?[:：] ?(?!none|n/a)(?<rest>\S.*)`);
@@ -79,7 +85,8 @@ const LEADING = [
   `^${LEVEL}${KIND} ?${DASH}(?<rest>.*)`,
   String.raw`^${LEVEL}${KIND} (?<rest>\([^)]*\) ?${DASH}.*)`,
   String.raw`^(?<lead>${TAG} ?)?[(\[]${LEVEL}${KIND}(?:[ ,/]+${ANY})?[)\]](?<rest>.*)`,
-  String.raw`^(?<lead>\S+:\d[\d:-]*\x60?)[ :—–-]+[(\[]?${LEVEL}${KIND} ?(?:[)\]]|${DASH})(?<rest>.*)`,
+  String.raw`^(?<lead>\S+:\d[\d:-]*\x60?)[ :—–-]+` +
+    String.raw`[(\[]?${LEVEL}${KIND} ?(?:[)\]]|${DASH})(?<rest>.*)`,
 ].map(pattern);
 const CAPITALS = /^(?<level>CRITICAL|BLOCKER|HIGH|MEDIUM|LOW|P[0-4])[.!]* (?<rest>.*)/;
 const BOLD = pattern(String.raw`^\*\*${LEVEL}${KIND}[.!]?\*\* (?<rest>.*)`);
@@ -93,6 +100,7 @@ const FIELD_PATTERNS = Object.entries(FIELD_NAMES).map(
   ([key, names]) => [key as FieldKey, pattern(String.raw`^(?:${names})\s?[:：]\s*(.*)`)] as const,
 );
 const NUMBER_OR_EMOJI = /^(?:\d+[.)] |\[[ x]\] |\p{Extended_Pictographic}|\uFE0F| )+/u;
+const SIGN = /^\W*(?![✅✔👍🟢🎉])\p{Extended_Pictographic}/u;
 const FINDING_NUMBER = /^(?:finding|issue) ?#?\d+ ?[:.)—–-]* ?/i;
 const HTML = /<\/?(?:details|summary|b|strong|em|i|sub|sup|p|br|li|[ou]l|h\d|blockquote) ?\/?>/gi;
 const BADGE = /!\[([^\]]{1,40}?)(?: badge)?\]\([^)]*\)/gi;
@@ -119,7 +127,8 @@ export function parseLine(raw: string): ReviewLine {
     headingLevel: hashes?.length ?? (isBold && !label?.isField ? 7 : 0),
     isItem: (marker !== undefined && indent.length < 2) || text.startsWith("|"),
     isIndented: indent.length >= 2,
-    hasAlarm: /^[\s*_\d.)]*[🔴🟥🚨⛔🛑❌❗‼]/u.test(body),
+    hasAlarm: /^(?:[\s*_\d.)]*|\|.*)[🔴🟥🚨⛔🛑❌❗‼]/u.test(body),
+    isTagged: SIGN.test(body) || /^\*\*|^(?:[[(【!]|[\p{L}\d -]{1,24}[:：] )/u.test(marked),
     label,
     field,
   };
@@ -127,7 +136,10 @@ export function parseLine(raw: string): ReviewLine {
 
 function labelOf(text: string, marked: string, isTitle: boolean): Label | undefined {
   // Quoted code may contain "severity: high", so in backticks only the bare word is a label.
-  const plain = text.replace(FINDING_NUMBER, "").replace(MARKED_LEVEL, "$1");
+  const plain = text
+    .replace(FINDING_NUMBER, "")
+    .replace(/^[*_]([^*_]+)[*_](?!\w)/, "$1")
+    .replace(MARKED_LEVEL, "$1");
   const field = FIELDS.map((form) => form.exec(plain)).find(
     (found) => found && !isInCode(found.groups?.lead),
   );

@@ -1,7 +1,7 @@
 import type { RoborevFinding } from "../../model/roborev.ts";
 import { PLACE, type ReviewLine } from "./labels.ts";
 import { type Passage, splitPassages } from "./passages.ts";
-import { isAlarming, looksLikeFinding, type Position } from "./unlabelled.ts";
+import { isAlarming, looksLikeFinding, type Position, type Surroundings } from "./unlabelled.ts";
 
 type Severity = RoborevFinding["severity"];
 
@@ -32,10 +32,12 @@ const FINDINGS_TITLE =
   /^(?:\w+ )?(?:findings?|issues|problems|bugs|concerns|security)(?: found)?(?: \(\d+\))?:?$/i;
 const SUMMARY_TITLE = new RegExp(
   "^(?:\\w+ )?(?:summary|overview|strengths|positives?|assessment|conclusion|verdict|" +
-    "verification|verified|recommendations|what(?:'s| is| looks| was| i| this| the) [\\w ]+)" +
-    "(?: of [\\w ]+| notes| observations)?(?:[:：]|$)",
+    "verification|verified|recommendations|(?<!(?:required|requested|needed) )changes|testing|" +
+    "tests|notes|residual risks?|scope|context|what(?:'s| is| looks| was| i| this| the) [\\w ]+)" +
+    "(?: of [\\w ]+| notes| observations| aspects| coverage| made)?(?:[:：]|$)",
   "i",
 );
+const REVIEW_TITLE = /^(?:\w+ ){0,2}review\b/i;
 
 /**
  * Finds the findings in a Markdown review. Text that looks like one and has no severity that sp
@@ -55,7 +57,7 @@ export function parseMarkdownFindings(markdown: string, hasFailed = false): Mark
     // "High: 2" usually repeats findings from elsewhere. If none was read, the count must block.
     if (count) return described.has(block.severity) || count.startsWith("0");
     // So does a summary that says not to merge.
-    const isSummary = block.position === "intro" || block.position === "summary";
+    const isSummary = block.position === "prose" || block.position === "summary";
     const hasPlace = block.lines.some(({ text }) => PLACE.test(text));
     return isSummary && !hasPlace && hasGraveLabel;
   };
@@ -81,7 +83,9 @@ function withTrailingLabels(passages: Passage[]): Passage[] {
 
 function readBlocks(passages: Passage[], hasFailed: boolean): Block[] {
   const blocks: Block[] = [];
-  let position: Position = "intro";
+  let position: Position = "prose";
+  /** Whether some text has introduced the list that may come next. */
+  let isIntroduced = false;
   /** Under a bare severity such as "## High", each item or subheading is a finding. */
   let section: { severity: Severity; level: number } | undefined;
   /** The finding that the next passage may go on with. */
@@ -94,9 +98,9 @@ function readBlocks(passages: Passage[], hasFailed: boolean): Block[] {
     if (isTitle || isSummary || (level > 0 && level <= (section?.level ?? 0))) section = undefined;
     if (isTitle || isSummary || isAfterRule || level > 0) last = undefined;
     if (isTitle || isSummary) position = isTitle ? "findings" : "summary";
-    else if (level > 0 && position === "summary") position = "intro";
+    else if (level > 0) position = REVIEW_TITLE.test(first.text) ? "prose" : "findings";
 
-    const isListed = first.isItem || first.field || level > 0;
+    const isListed = first.isItem || first.field || level > 0 || (first.isTagged && !isAfterRule);
     const severity = label?.severity ?? (isListed ? section?.severity : undefined);
     if (severity) {
       if (first.label && !first.label.rest && !first.label.isField)
@@ -112,12 +116,17 @@ function readBlocks(passages: Passage[], hasFailed: boolean): Block[] {
       position = "findings";
     } else if (lines.length > 0) {
       // An item is the next in a list, unless the finding above it is a section of its own.
-      const goesOn = last && !first.field && (!first.isItem || last.lines[0]?.headingLevel);
-      const around = {
-        position: goesOn ? ("after" as const) : position,
+      const title = last?.lines[0];
+      const isTitled = title && (title.headingLevel > 0 || (!title.isItem && !!title.label?.rest));
+      const goesOn = last && !first.field && (!first.isItem || (title?.headingLevel ?? 0) > 0);
+      const startsList = position === "prose" && first.isItem && !isIntroduced;
+      const usual = goesOn ? "prose" : startsList ? "findings" : position;
+      const around: Surroundings = {
+        position: goesOn && isTitled ? "after" : usual,
         lastLocation: last && toFinding(last).location,
         hasFailed,
       };
+      isIntroduced ||= !first.isItem && level === 0;
       if (last && goesOn && (isGrave(last.severity) || !looksLikeFinding(lines, around))) {
         if (last.lines.length < MAX_BLOCK_LINES) last.lines.push(...lines);
       } else if (looksLikeFinding(lines, around)) {

@@ -15,6 +15,9 @@ const HORIZONTAL_RULE = /^\s*([-*_])\1{2,}\s*$/;
 const TABLE_RULE = /^\s*\|[\s:|]*-[\s:|-]*$/;
 const LEGEND_TITLE =
   /^((severity|priority|rating) )?(legend|rubric|scale|key|definitions|levels)( used)?[:：]?$/i;
+/** The name of the field, with its value on the next line. */
+const SEVERITY_ABOVE =
+  /^[#* -]{0,8}severity[*: ]{0,5}\r?\n(?:\r?\n)?(?=[* ]{0,3}\w+[*. ]{0,3}\r?$)/gim;
 /** A finding written as JSON, YAML or XML, which a reviewer may put in a fence. */
 const RATED_DATA = /\b(?:severity|priority)["']?\s*(?:[:=]\s*["']?|>)(\w+)/gi;
 const DESCRIBED_DATA =
@@ -60,6 +63,15 @@ export function splitPassages(markdown: string, isLabel: (line: ReviewLine) => b
 
 function continues({ first, lines, label }: Passage, line: ReviewLine, isAfterBlank: boolean) {
   if (line.headingLevel > 0 || (line.label && !line.label.isField)) return false;
+  // Fields that belong together are either all list items, or none is.
+  const previous = lines.findLast((one) => !one.isIndented) ?? first;
+  const changesStyle = isAfterBlank && !line.isIndented && previous.isItem !== line.isItem;
+  if (
+    changesStyle &&
+    (previous.field || previous.label?.isField || previous.isItem) &&
+    previous.field?.value !== ""
+  )
+    return false;
   const hasProse = lines.some((one) => one !== first && !one.field && !one.label);
   if (line.label) {
     if (lines.some((one) => one.label?.isField)) return false;
@@ -74,17 +86,18 @@ function continues({ first, lines, label }: Passage, line: ReviewLine, isAfterBl
     return !(isSingle && lines.some(({ field }) => field?.key === key));
   }
   if (line.isIndented || lines.at(-1)?.field?.value === "") return true;
-  if (line.isItem) return false;
   const isDescribed = lines.some(
     (one) => (one.label ? one.label.rest : one.field?.key !== "location") && !one.headingLevel,
   );
+  // After a severity and a place, a field with any name is the description.
+  if (line.isItem) return !isAfterBlank && !isDescribed && label?.isField === true;
   return !isAfterBlank || !isDescribed;
 }
 
 /** The review's rows without fenced code, unless the fence wraps the whole review. */
 function rowsOf(markdown: string): string[] {
   const unwrapped = /^```(?:markdown|md|text)?\r?\n([\s\S]*)\n```$/.exec(markdown.trim())?.[1];
-  const rows = (unwrapped ?? markdown).split(/\r?\n/);
+  const rows = (unwrapped ?? markdown).replace(SEVERITY_ABOVE, "Severity: ").split(/\r?\n/);
   const fences = rows.flatMap((row, index) => (/^\s*(?:```|~~~)[^`]*$/.test(row) ? index : []));
   // Only pairs count: a fence that is never closed must not hide the rest of the review.
   for (let index = 1; index < fences.length; index += 2) {

@@ -2,9 +2,13 @@
 // so that a reviewer's unusual wording cannot get a problem past the gate.
 import { PLACE, type ReviewLine } from "./labels.ts";
 
-/** Where a passage stands: before the findings, among them, right after one, or in a summary. */
-export type Position = "intro" | "findings" | "after" | "summary";
+/**
+ * Where a passage stands. "prose" is text around the findings, "findings" is where the next one
+ * would be, and "after" is within the section of a finding that has a title.
+ */
+export type Position = "prose" | "findings" | "after" | "summary";
 
+const MAX_CLAUSE = 300;
 const words = (...sources: string[]) => new RegExp(`\\b(?:${sources.join("|")})\\b`, "gi");
 
 /** The reviewer says in so many words that the change must not merge as it is. */
@@ -17,6 +21,7 @@ const DEMAND = words(
   "(?:is|as|one) (?:an? )?(?:merge |release )?(?:blocker|showstopper)",
   "(?:fix|address|resolve) (?:\\w+ ){0,2}before (?:merg|shipp|releas)\\w+",
   "request(?:s|ing)?[ _]changes|changes[ _](?:requested|required)|ready to merge\\W+no",
+  "(?:verdict|recommendation|status|decision)\\W+(?:reject|block)(?:ed)?",
 );
 const GRAVE = words(
   "(?:critical|high[ -](?:severity|risk|priority|impact)|serious|severe|major|blocking) " +
@@ -35,6 +40,7 @@ const DEFECT = words(
   "bugs?|crash\\w*|panics?|races?|leaks?|overflows?|broken|breaks|wrong|incorrect\\w*|unsafe",
   "fails to|never|missing|unchecked|unvalidated|unsaniti[sz]ed|untrusted|user input|regression",
 );
+const CONSEQUENCE = words("will|would|can|could|may|might|should|must|allows?|lets|causes?");
 const DENIED = /\b(?:no|not|none|neither|nothing|without|zero|0|non|free of)\b|n't/i;
 const SOLVED = words(
   "fix(?:es|ed|ing)|address(?:es|ed)|resolve[sd]|patche[sd]|closes|prevents?|avoids?|removes",
@@ -49,13 +55,22 @@ const DESCRIBES_CHANGE = new RegExp(
 );
 const REASSURES = new RegExp(
   String.raw`^\W*(?:no|none|nothing|otherwise|overall|lgtm|approved?|verdict|thanks)\b|` +
-    String.raw`\b(?:looks?|is|are|seems?) (?:\w+ )?(?:good|fine|correct|sound|solid|clean|safe)\b|` +
-    String.raw`\b(?:no (?:[\w-]+ ){0,2}(?:issues|findings|problems|concerns)|tests pass)\b`,
+    String.raw`\b(?:looks?|is|are|seems?) (?:\w+ )?` +
+    String.raw`(?:good|fine|correct|sound|solid|clean|safe)\b|` +
+    String.raw`\b(?:no (?:[\w-]+ ){0,2}(?:issues|findings|problems|concerns)|tests pass)\b|` +
+    String.raw`\bno (?:further|other|more) |^the rest |^(?:nice|good|great) (?:work|job)`,
+  "i",
+);
+/** A remark about the review itself. */
+const ASIDE = new RegExp(
+  `^(?:(?:notes?|scope|context|tests?|testing|(?:files )?reviewed|commit|date): |` +
+    `I (?:did not|didn't|could not|couldn't|reviewed|read|looked|checked|ran) |reviewed |` +
+    "(?:all of |both of )?these |both |let me )",
   "i",
 );
 const CONTRAST = /\b(?:but|however|except|although|unfortunately)\b/i;
 
-interface Surroundings {
+export interface Surroundings {
   position: Position;
   /** Whether roborev failed the review. In one that it passed, only plain words count. */
   hasFailed: boolean;
@@ -77,15 +92,17 @@ export function looksLikeFinding(lines: ReviewLine[], around: Surroundings): boo
   if (lines.every((line) => line.headingLevel > 0)) return isHarmful || place !== undefined;
   const isDefect = states(text, DEFECT);
   if (REASSURES.test(text) && !hasContrast) return isHarmful;
-  if (position === "intro") {
-    const isAboutCode = /:\d/.test(place ?? "") || lines[0]?.isItem === true;
-    if (DESCRIBES_CHANGE.test(text)) return isHarmful || (hasContrast && isDefect);
-    return isHarmful || isDefect || (isAboutCode && place !== undefined);
+  if (ASIDE.test(text)) return isHarmful || (isDefect && (hasContrast || place !== undefined));
+  const isTagged = lines[0]?.isTagged === true;
+  if (position === "after") {
+    const isElsewhere = place !== undefined && !lastLocation.includes(place);
+    return isHarmful || (isDefect && isTagged) || (isElsewhere && (isDefect || /:\d/.test(place)));
   }
-  const isElsewhere = place !== undefined && !lastLocation.includes(place);
-  if (position === "after") return isHarmful || (isElsewhere && (isDefect || /:\d/.test(place)));
-  const isLeadIn = text.endsWith(":") && !place;
-  return isHarmful || !(isLeadIn || (REASSURES.test(text) && !isDefect && !place));
+  if (text.endsWith(":") && !place) return isHarmful;
+  if (DESCRIBES_CHANGE.test(text) && (position === "prose" || (!isDefect && !place)))
+    return isHarmful || (hasContrast && isDefect);
+  if (position === "findings") return isHarmful || isDefect || !!place || !REASSURES.test(text);
+  return isHarmful || isDefect || isTagged || states(text, CONSEQUENCE) || /:\d/.test(place ?? "");
 }
 
 /** Whether the reviewer calls something grave, in words or with a red sign. */
@@ -103,7 +120,11 @@ export function isAlarming(lines: ReviewLine[], hasFailed: boolean): boolean {
 function states(text: string, vocabulary: RegExp): boolean {
   return sentencesOf(text.replace(/`[^`]*`/g, "code")).some((sentence) =>
     [...sentence.matchAll(vocabulary)].some(({ 0: found, index }) => {
-      const clause = sentence.slice(0, index).split(CONTRAST).at(-1) ?? "";
+      const clause =
+        sentence
+          .slice(Math.max(0, index - MAX_CLAUSE), index)
+          .split(CONTRAST)
+          .at(-1) ?? "";
       const lastWords = clause.split(/[,:] /).at(-1)?.split(" ").slice(-7).join(" ") ?? "";
       const isSolved =
         clause.search(SOLVED) >= 0 || SOLVED_AFTER.test(sentence.slice(index + found.length));
