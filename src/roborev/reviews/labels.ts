@@ -125,7 +125,7 @@ export function parseLine(raw: string): ReviewLine {
   return {
     text,
     headingLevel: hashes?.length ?? (isBold && !label?.isField ? 7 : 0),
-    isItem: (marker !== undefined && indent.length < 2) || text.startsWith("|"),
+    isItem: (marker !== undefined && !hashes && indent.length < 2) || text.startsWith("|"),
     isIndented: indent.length >= 2,
     hasAlarm: /^(?:[\s*_\d.)]*|\|.*)[🔴🟥🚨⛔🛑❌❗‼]/u.test(body),
     isTagged: SIGN.test(body) || /^\*\*|^(?:[[(【!]|[\p{L}\d -]{1,24}[:：] )/u.test(marked),

@@ -35,6 +35,7 @@ const MAX_TEXT = 500;
 const MAX_LOCATION = 200;
 const BLANK = /^\s*(?:No review output generated)?\s*$/;
 const SAYS_CLEAN = /^\W*(?:no (?:issues|findings)|all previous findings have been addressed)/im;
+const COMPACT_HEADER = /^## Compact Analysis\n(?:.*\n){0,12}?Original jobs: .*/;
 const SEVERITY_FILTER = /^Severity filter: .{0,80}Ignore any findings below (\w+) severity/m;
 
 const text = z.nullish(z.string());
@@ -77,7 +78,10 @@ export function parseReview(
   const hasFailed = !passed && !(isCompact(job) && SAYS_CLEAN.test(markdown));
   const findings: FindingText[] = structured
     ? structured.findings.map(fromJson)
-    : parseMarkdownFindings(markdown, hasFailed);
+    : parseMarkdownFindings(
+        isCompact(job) ? markdown.replace(COMPACT_HEADER, "") : markdown,
+        hasFailed,
+      );
   // A review without findings is clean only if roborev agrees. The exception is a compact review,
   // whose wording for a pass roborev does not recognize.
   const isClean = () => {

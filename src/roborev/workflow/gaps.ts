@@ -14,6 +14,9 @@ import {
 } from "../records/history.ts";
 import { type CurrentWork, type LocalCheckout, uncommittedFiles } from "./context.ts";
 
+/** On a busy machine or a long branch, the reviews take longer than `sp status` would wait. */
+const FINISH_DEADLINE_MS = 20_000;
+
 /** A command that may have to wait for a checkpoint. */
 export type GuardedStep = { at: "done"; task: Task } | { at: "next" } | { at: "finish" };
 
@@ -52,7 +55,7 @@ export async function checkpointGaps(
   // To stay fast, the other steps read only the ledger. The last one also asks the daemon, in case
   // a review was reopened.
   const { tryFetchReviews } = await import("./status.ts");
-  const { found } = await tryFetchReviews(checkout, { work, tree });
+  const { found } = await tryFetchReviews(checkout, { work, tree }, FINISH_DEADLINE_MS);
   return openFindingGaps(found?.reviews ?? [], config);
 }
 

@@ -13,9 +13,10 @@ const DEADLINE_MS = 1500;
 export async function tryFetchReviews(
   checkout: LocalCheckout,
   current: CurrentWork | undefined,
+  deadlineMs = DEADLINE_MS,
 ): Promise<{ found?: BranchReviews; problem?: string }> {
   try {
-    const daemon = await Daemon.open({}, AbortSignal.timeout(DEADLINE_MS));
+    const daemon = await Daemon.open({}, AbortSignal.timeout(deadlineMs));
     return { found: await fetchReviews(daemon, localQuery(checkout, current)) };
   } catch (error) {
     if (error instanceof UserError) return { problem: error.message };
