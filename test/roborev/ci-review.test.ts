@@ -98,6 +98,8 @@ test("`sp init --github` gives the agent's key to the review job alone", () => {
   expect(repo.must("init", "--github", "--action", "a/sp@v1").stdout).toContain(
     "ANTHROPIC_API_KEY",
   );
+  repo.write({ ".superpowers/action/action.yml": "name: sp gate\n" });
+  expect(repo.must("config", "roborev.ci", "review").stderr).toContain("first merge a new copy");
   const { run, review, report } = parse(repo.read(".github/workflows/sp.yml")).jobs;
   expect(review.permissions).toEqual({ contents: "read" });
   expect(review.steps.map((step) => step.name ?? step.uses.split("@")[0])).toEqual([
