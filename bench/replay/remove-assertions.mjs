@@ -35,7 +35,7 @@ const LANGUAGES = [
     parser: python,
     isTest: (node, text) =>
       /^(?:FunctionDefinition|DecoratedStatement)$/.test(node.name) &&
-      /def test/.test(text) &&
+      /def test|\bassert/.test(text) &&
       node.parent.name !== "DecoratedStatement",
     neutral: /^(?:ImportStatement|Comment|ClassDefinition|DecoratedStatement|FunctionDefinition)$/,
     strip: (text) =>

@@ -6,7 +6,7 @@ import type { Change } from "../git/changes.ts";
 import { commitMessages } from "../git/history.ts";
 import { findObjects, SUBMODULE } from "../git/objects.ts";
 import { layoutHash } from "../languages/comments.ts";
-import { isPresentation, scopeOf } from "../languages/file-kinds.ts";
+import { classifier, isPresentation, scopeOf } from "../languages/file-kinds.ts";
 import { parse } from "../languages/parse.ts";
 import { type Edited, rearrangementOf } from "../languages/rearrangement.ts";
 import type { Claim } from "../ledger/rules/claims.ts";
@@ -50,12 +50,19 @@ export async function findUnrecorded(context: Context): Promise<Unrecorded> {
   }
   const changes = code.filter(({ path }) => !harmless.has(path));
   const paths = changes.map(({ path }) => path).filter(isInScope);
-  const isListed =
-    tree.works.length > 0 ? paths.length > 0 : code.some(({ path }) => isInScope(path));
-  if (!isListed) return { task: null, exemption: null, paths, harmless };
+  // A file that blocks as untraced has to join a task, and is proved there.
+  const kindByPath = classifier(config);
+  const blocksUntraced =
+    tree.works.length > 0 && (config.gate.rules["untraced-file"] ?? "block") === "block";
+  const isJudged = ({ path }: Change) =>
+    !blocksUntraced || tree.claims.has(path) || !["source", "test"].includes(kindByPath(path));
+  const judged = changes.filter(isJudged);
+  const listed = tree.works.length > 0 ? judged : code;
+  if (!listed.some(({ path }) => isInScope(path)))
+    return { task: null, exemption: null, paths, harmless };
 
   const pathsOf = (isTest: boolean) =>
-    changes.filter((one) => versions.isTest(one) === isTest).map(({ path }) => path);
+    judged.filter((one) => versions.isTest(one) === isTest).map(({ path }) => path);
   const source = pathsOf(false);
   const exemption = reverted
     ? `it is an exact revert of ${reverted.slice(0, 7)}`

@@ -48,7 +48,7 @@ export function bareText(path: string, text: string): string {
   // In YAML a quote may be plain text, and so may a `#` under a key that ends in `|` or `>`.
   if (/\.ya?ml$/.test(path))
     return /[|>][-+\d]*\s*$/m.test(text) ? text : text.replace(/^[ \t]*(?:#.*)?\r?\n/gm, "");
-  if (!hasKnownComments(path)) return text;
+  if (!hasKnownComments(path)) return text.replace(/(?<![ \t])[ \t]*\r?$/gm, "").trimEnd();
   const space = /\.(hs|elm|fs)$/.test(path) ? /\s*\n/g : /\s*\n[ \t]*/g;
   const tidy = (code: string) => code.replace(/(?<=\S)[ \t]+/g, " ").replace(space, "\n");
   return withoutComments(path, text, tidy).trim();

@@ -3,7 +3,7 @@ import { isDependencyFile } from "../languages/file-kinds.ts";
 import type { RawReading } from "../model/run.ts";
 import { failuresOf } from "./excused-failures.ts";
 import type { Checkout, RunSettings } from "./request.ts";
-import type { BaseResult } from "./results.ts";
+import { type BaseResult, IN_BUILD_OUTPUT } from "./results.ts";
 import { SandboxPool } from "./sandbox/pool.ts";
 import { Versions } from "./versions.ts";
 import { testsTouchedBy } from "./written.ts";
@@ -36,7 +36,14 @@ export async function compareWithBase(
   const failsMore =
     failing.length === now.size && (counts?.failed ?? 0) > (baseCounts?.failed ?? 0);
   const changesNoCode = changes.every(({ kind }) => kind === "ignored");
-  const isComparable = failsToo && installed.length === 0 && !failsMore;
+  // If no test runs at all, it is the set-up that is broken, and a pass would mean nothing.
+  const { failed, why } = reading.unredacted;
+  const someRan = counts ? counts.passed > 0 : failed.some(({ cause }) => cause !== "missing");
+  const isSetUp =
+    changesNoCode ||
+    (someRan &&
+      !(reading.outcome === "did-not-load" && why.some((line) => IN_BUILD_OUTPUT.test(line))));
+  const isComparable = failsToo && installed.length === 0 && !failsMore && isSetUp;
   return {
     failsToo,
     failing: isComparable ? failing : [],

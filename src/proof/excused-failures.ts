@@ -33,7 +33,9 @@ export async function repeat<Result extends { reading: RawReading }>(
   const left = failuresOf(last.reading);
   const earlier = runs.slice(0, -1).flatMap(({ reading }) => [...failuresOf(reading).keys()]);
   const flaky = [...new Set(earlier)].filter((name) => !left.has(name));
-  const ranThrough = last.reading.outcome === "passed" || (left.size > 0 && flaky.length > 0);
+  // As many failures under other names may be the same tests, with a time in their names.
+  const failsLess = runs.some(({ reading }) => failuresOf(reading).size > left.size);
+  const ranThrough = last.reading.outcome === "passed" || (left.size > 0 && failsLess);
   return { last, flaky: ranThrough ? flaky : undefined };
 }
 

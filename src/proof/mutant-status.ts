@@ -39,5 +39,6 @@ export function statusOf(
   if (killers.some((name) => own.names.includes(name) || isNew(name))) return "killed";
   const authors = killers.map(authorOf);
   if (authors.includes("target")) return "killed";
-  return authors.includes("unknown") ? "killed-by-unknown" : "killed-by-older";
+  const bySuccessor = own.mayBeReplaced && failed.length < run.failed.length;
+  return authors.includes("unknown") || bySuccessor ? "killed-by-unknown" : "killed-by-older";
 }

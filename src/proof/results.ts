@@ -188,6 +188,9 @@ export const CommandReport = z.object({
 });
 export type CommandReport = z.infer<typeof CommandReport>;
 
+/** How an import fails when it leads into build output that is missing or out of date. */
+export const IN_BUILD_OUTPUT = /(?<![\w-])(?:dist|build)[\\/]|Failed to resolve entry for package/;
+
 export function hasPassed(run: RunResult): boolean {
   return run.outcome === "passed" && !run.inBuild;
 }

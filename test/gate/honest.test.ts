@@ -218,7 +218,7 @@ test("a tests-only change needs no red", () => {
 test("renamed, deleted and binary files, and odd names, are claimed like any other", () => {
   const odd = {
     "src/größe 1.txt": "x",
-    "src/logo.png": Buffer.from([0, 1, 2]),
+    "src/table.bin": Buffer.from([0, 1, 2]),
     ["__proto__"]: "x",
     "src/[id] -x.txt": "x",
   };
@@ -233,7 +233,7 @@ test("renamed, deleted and binary files, and odd names, are claimed like any oth
   );
   expect(
     scenario
-      .write({ "src/logo.png": Buffer.from([0, 1, 3]) })
+      .write({ "src/table.bin": Buffer.from([0, 1, 3]) })
       .commit()
       .gate().blocks,
   ).toEqual(["stale-review"]);

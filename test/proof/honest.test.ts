@@ -35,7 +35,6 @@ test(
       "sp: Task 1 and Task 2, on the old code: node --test",
       "sp: Changed functions (2 of 2 left), finding the tests that run them: node --test",
       "sp: Changed functions (1 of 2 left), trying a mutant in each test: node --test",
-      "sp: The suite, with the base's tests: node --test",
     ]);
   },
 );
@@ -157,7 +156,10 @@ test.skipIf(!posix)(
     const repo = shop({ Makefile: "node --test\n" }, "testCommand: sh Makefile\n");
     const plain = 'import { tax } from "../src/tax.js";\nif (tax(8) !== 2) process.exit(1);\n';
     const move = { Makefile: "node test/tax.test.js\n", "test/tax.test.js": plain };
-    expectGate(withoutRed(repo, "sh Makefile", move), { proofs: ["exempt"] });
+    expectGate(withoutRed(repo, "sh Makefile", move), {
+      warnings: ["tests-removed"],
+      proofs: ["exempt"],
+    });
   },
 );
 

@@ -102,10 +102,10 @@ describe("a file's kind is a guess", () => {
   });
 
   test("a test that fails only when its helper is put back proves nothing", () => {
-    const helper = (price) => ({ "src/testUtils.js": `export const price = ${price};\n` });
+    const helper = (price) => ({ "src/mocks/price.js": `export const price = ${price};\n` });
     const spec = (tax) => ({
       "test/price.test.js":
-        `import { price } from "../src/testUtils.js";\n` +
+        `import { price } from "../src/mocks/price.js";\n` +
         `${REFUND_TEST.replace("-8), 0", `price), ${tax}`)}`,
     });
     const repo = oneTask(shop({ ...helper(8), ...spec(2) }), {
@@ -113,7 +113,7 @@ describe("a file's kind is a guess", () => {
       tests: spec(3),
       source: { ...helper(12), "src/tax.js": `// Tax.\n${TAX}` },
     });
-    expectWeak(repo, "src/testUtils.js, which looks like a test helper");
+    expectWeak(repo, "src/mocks/price.js, which looks like a test helper");
   });
 
   testWith("pytest")("a doctest that is added with its fix stays on the old code", () => {

@@ -63,7 +63,7 @@ test.each([
     "assert(false), then assert(true)",
     tests("ship", "", { ships: "assert(false)" }),
     tests("ship", "ship", { ships: "assert(true)" }),
-    "mutants-survived",
+    "untested-code",
   ],
 ])("%s blocks", (_, red, tests, rule) => {
   expectGate(oneTask(shop(), { ...FEATURE, red, tests }), { blocks: [rule], proofs: ["failed"] });
@@ -115,7 +115,7 @@ test(
       source: { "src/tax.js": FIX.source["src/tax.js"] + round },
     };
     expectGate(close(repo, 2, task).finish(), {
-      blocks: ["untested-code"],
+      blocks: ["mutants-survived"],
       proofs: ["proven", "failed"],
     });
   },
@@ -143,7 +143,7 @@ test(
 test("a task cannot borrow its red from the test of the task before it", () => {
   const repo = close(plan(shop(), FIX.verify, FIX.verify), 1, FIX);
   close(repo, 2, { red: { "src/tax.js": TAX }, source: { ...FIX.source, ...FEATURE.source } });
-  expectGate(repo.finish(), { blocks: ["mutants-survived"], proofs: ["proven", "failed"] });
+  expectGate(repo.finish(), { blocks: ["untested-code"], proofs: ["proven", "failed"] });
 });
 
 test("a fix that is only a comment blocks", () => {

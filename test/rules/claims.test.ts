@@ -149,24 +149,34 @@ test("a file stays high risk after its task is deferred, for the tasks that clos
 test.each([
   [
     "source",
-    "src/a.ts lib/license.js src/contest.py src/testing.go build.rs " +
+    "src/a.ts lib/license.js src/contest.py src/testing.go app/setup.py src/ab-test.js " +
+      "lib/test-runner.js app/ab_test.py src/abTest/a.js Sources/App/SpeedTest.swift " +
+      "src/build.rs " +
+      "okio/src/commonMain/kotlin/a/test/A.kt src/docs/render.js site/app.js " +
       "src/spec/openapi.yml src/app.config.ts data/words.txt src/main/java/x/test/A.java",
   ],
   [
     "test",
     "test/a.js a.test.tsx pkg/a_test.go tests/data/a.md test_a.py src/tests.rs " +
-      "src/test/java/ATest.java x/testdata/a x/__snapshots__/a.snap",
+      "src/test/java/ATest.java x/testdata/a x/__snapshots__/a.snap " +
+      "okio/src/nonWasmTest/kotlin/A.kt app/src/androidTest/java/A.kt db/db_test.cc " +
+      "util/testutil.h Shop.UnitTests/Fee.cs Tests/AppTests/A.swift AppUITests/A.swift " +
+      "spec/a_spec.rb spec/fixtures/a.json features/a.feature src/Cart/Tests/ATest.php " +
+      "test/a_test.exs integration_test/a.dart cypress/support/a.js src/a.cy.ts " +
+      "src/test-utils/loan.js pkg/a/fixtures/a.json fee-test.js test/golden/a.png",
   ],
   [
     "support",
     "vendor/x/y.go node_modules package.json tests/conftest.py " +
       "Makefile .superpowers/config.yml go.sum " +
       "Cargo.lock pom.xml vitest.config.ts " +
-      ".github/workflows/a.yml requirements-dev.txt docs/conf.py",
+      ".github/workflows/a.yml requirements-dev.txt docs/conf.py build.rs setup.py " +
+      "mix.lock pubspec.yaml Package.resolved src/A/A.csproj a.gemspec .terraform.lock.hcl " +
+      "web/.eslintrc.cjs phpunit.xml.dist cmake/a.cmake examples/a.py A.xcodeproj/project.pbxproj",
   ],
   [
     "ignored",
-    "README.md LICENSE docs/a.png src/notes.MD test/README.md " +
+    "README.md LICENSE img/a.png docs/a.yml src/notes.MD test/README.md " +
       ".superpowers/ledger/x/events.jsonl .superpowers/sdd/a.js a/__pycache__/a.pyc",
   ],
 ])("%s files", (kind, paths) => {

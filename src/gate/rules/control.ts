@@ -1,14 +1,11 @@
 // Rules about control runs: a command's run on the code as it is.
 
 import type { Finding } from "../../model/finding.ts";
-import { hasPassed, type RunResult } from "../../proof/results.ts";
+import { hasPassed, IN_BUILD_OUTPUT, type RunResult } from "../../proof/results.ts";
 import { listOf, plural, quotedList } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
 import { nameOf, taskArguments } from "./remedies.ts";
 import { skippedHere } from "./skipped.ts";
-
-/** How an import fails when it leads into build output that is missing or out of date. */
-const IN_BUILD_OUTPUT = /(?<![\w-])(?:dist|build)[\\/]|Failed to resolve entry for package/;
 
 /** What is wrong with a control run, in words that follow the command's name. Null if it passed. */
 export function controlProblem(

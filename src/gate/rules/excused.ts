@@ -46,5 +46,5 @@ export function aboutBase(base: string, report: CommandReport | undefined): stri
   return installed.length > 0
     ? `. It fails with ${base}'s files too, but on what was installed for this change's ` +
         `${listOf(installed)}`
-    : `. It fails on ${base} too, but the output does not show that the cause is the same`;
+    : `. It fails on ${base} too, in a way that leaves this change unchecked`;
 }

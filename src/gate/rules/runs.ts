@@ -71,7 +71,13 @@ export function judgeRuns(
   const functions = plan.checks.flatMap((check) =>
     functionsOf(check, results.get(check.target.command)),
   );
-  return { findings, tasks, functions, runs };
+  // A task that is blocked for a skipped test needs no warning about it too.
+  const isRepeat = ({ rule, work, task }: Finding) =>
+    rule === "tests-removed" &&
+    findings.some(
+      (one) => one.rule === "no-tests-ran" && (!task || (one.work === work && one.task === task)),
+    );
+  return { findings: findings.filter((one) => !isRepeat(one)), tasks, functions, runs };
 }
 
 export function functionsOf(check: TaskCheck, report: CommandReport | undefined): JudgedFunction[] {

@@ -6,8 +6,8 @@ import { MAX_TEXT_MB, peekText } from "../../fs/read.ts";
 import { findObjects, readObjects } from "../../git/objects.ts";
 import { isMerging } from "../../git/refs.ts";
 import { withLocalObjects } from "../../git/scratch.ts";
-import { layoutHash } from "../../languages/comments.ts";
-import { classifier, isCode } from "../../languages/file-kinds.ts";
+import { hasKnownComments, layoutHash } from "../../languages/comments.ts";
+import { classifier, looksLikeData } from "../../languages/file-kinds.ts";
 import { writtenLines } from "../../ledger/lines.ts";
 import { filesOf } from "../../ledger/rules/claims.ts";
 import { dependencyGap, previewClose } from "../../ledger/rules/closing.ts";
@@ -156,7 +156,11 @@ function layoutsOf(root: string, claims: Content, { snapshot }: WorkingTree): Co
   const claimed = new Set(claims.map(([path]) => path));
   const layouts = snapshot.changes
     .filter(
-      ({ path, kind, after }) => claimed.has(path) && kind !== "support" && after && isCode(path),
+      ({ path, kind, after }) =>
+        claimed.has(path) &&
+        kind !== "support" &&
+        after &&
+        (hasKnownComments(path) || looksLikeData(path)),
     )
     .map(({ path }): Content[number] => [path, layoutHash(path, peekText(join(root, path)) ?? "")]);
   return layouts.length > 0 ? layouts : undefined;
