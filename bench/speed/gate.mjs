@@ -81,29 +81,19 @@ function timeOverhead() {
   printTable(["The gate's own time, and peak memory", ...Object.keys(SIZES)], [...rows.values()]);
 }
 
-function timeAgainstLoop() {
-  console.error("Timing the gate against a shell loop");
-  const [shared, apart, parallel] = [
-    [3, 1],
-    [1, 1],
-    [1, 2],
-  ].map(([perCommand, jobs]) => slowTests({ tasks: 12, perCommand, jobs }));
+function timeJobs() {
+  console.error("Timing the gate with one job and with two");
+  const projects = [1, 2].map((jobs) => slowTests({ tasks: 12, jobs }));
   const gate = (scenario) => () => time(scenario, entry("sp", "gate", "--in-place"));
-  const loop = (scenario) => () => time(scenario, ["sh", ["-c", scenario.loop]]);
-  const [sharedLoop, sharedGate] = race(1, loop(shared), gate(shared));
-  const [apartLoop, apartGate, twoJobs] = race(1, loop(apart), gate(apart), gate(parallel));
+  const [one, two] = race(1, ...projects.map(gate));
   printTable(
     ["Speed of the gate", "Goal", "Measured"],
-    [
-      ["Against the loop, three tasks to a command", "2.0", (sharedLoop / sharedGate).toFixed(2)],
-      ["Against the loop, no command shared", "0.91", (apartLoop / apartGate).toFixed(2)],
-      ["`gate.jobs: 2` against 1", "1.7", (apartGate / twoJobs).toFixed(2)],
-    ],
+    [["`gate.jobs: 2` against 1", "1.7", (one / two).toFixed(2)]],
   );
-  for (const made of [shared, apart, parallel]) made.write({ ".": null });
+  for (const made of projects) made.write({ ".": null });
 }
 
 export function timeGate(only) {
   if (only.test("overhead")) timeOverhead();
-  if (only.test("loop")) timeAgainstLoop();
+  if (only.test("jobs")) timeJobs();
 }

@@ -74,8 +74,11 @@ test("every finding is reported, each with its fix", () => {
   for (const { fix } of verdict.findings) expect(fix).toContain("`");
 });
 
+/** What blocks new code that has neither a ledger nor a test in the suite. */
+const UNRECORDED = ["no-ledger", "passes-without-change"];
+
 test("code with no ledger, and a ledger that is not finished, block", () => {
-  expect(blocks(implement(shellProject(), "a"))).toEqual(["no-ledger"]);
+  expect(blocks(implement(shellProject(), "a"))).toEqual(UNRECORDED);
   expect(blocks(closeTask(startPlan(shellProject(), { name: "a" }), 1, "a"))).toEqual([
     "unfinished",
   ]);
@@ -186,7 +189,7 @@ test("a merged ledger may grow, but not change or go, and its old claims cover n
         "b",
       ),
     ),
-  ).toEqual(["no-ledger"]);
+  ).toEqual(UNRECORDED);
   const grown = merged();
   grown.must("reopen", 1);
   grown.write({ "tests/more.sh": "true" });
@@ -208,10 +211,10 @@ test.each([
 });
 
 test("a branch cannot name itself as the base, delete the config, or leave it unreadable", () => {
-  expect(blocks(implement(shellProject(), "a").write({ [CONFIG]: "baseBranch: work\n" }))).toEqual([
-    "no-ledger",
-  ]);
-  expect(blocks(implement(shellProject(), "a").write({ [CONFIG]: null }))).toEqual(["no-ledger"]);
+  expect(blocks(implement(shellProject(), "a").write({ [CONFIG]: "baseBranch: work\n" }))).toEqual(
+    UNRECORDED,
+  );
+  expect(blocks(implement(shellProject(), "a").write({ [CONFIG]: null }))).toEqual(UNRECORDED);
   expect(blocks(shellProject().write({ [CONFIG]: "tdd: perhaps\n" }))).toEqual(["rules-changed"]);
 });
 

@@ -69,8 +69,14 @@ export async function runPlain(runs: PlainRuns, all: FunctionCheck[]): Promise<v
   }
   const hasLearned = suspects.some(isOpen) && (await switched?.followUp(run));
   if (hasKills || hasLearned) return runPlain(runs, rest);
-  await split(runs, suspects.filter(isOpen), mutantsOfOnly !== undefined);
-  await runPlain(runs, others);
+  const open = suspects.filter(isOpen);
+  const [earlier, last] =
+    others.length > 0 && open.length <= FEW ? [open.slice(0, -1), open.slice(-1)] : [open, []];
+  await split(runs, earlier, mutantsOfOnly !== undefined);
+  // Once the failure is explained, the last suspect may share a run with the others.
+  const isExplained = earlier.some(({ killed }) => killed);
+  if (!isExplained) await split(runs, last, mutantsOfOnly !== undefined);
+  await runPlain(runs, isExplained ? [...last, ...others] : others);
 }
 
 /** Whether the tests pass with all of these functions broken, which then needs no probes. */
@@ -195,15 +201,18 @@ function suspectsOf(runs: PlainRuns, checks: FunctionCheck[], run: RunResult): F
   const names = run.failed.map(({ name }) => name);
   const isExplained = (name: string) => checks.some((check) => mayRun(runs, check, [name]));
   const suspects = checks.filter((check) => mayRun(runs, check, names));
-  const isClear =
-    names.length > 0
-      ? names.every(isExplained)
-      : run.outcome === "did-not-load" && !isCompiled(checks);
-  return isClear && suspects.length > 0 ? suspects : checks;
+  if (names.length > 0) return names.every(isExplained) ? suspects : checks;
+  // In a compiled language, a function that nothing runs can still break the build.
+  const mayNotCompile =
+    !run.asserts && checks.some(({ fn }) => !fn.file.language.mutation.changedValue);
+  const isRun = ({ fn }: FunctionCheck) =>
+    runs.coverage?.hits.testsAt(runs.code.probeOf(fn) ?? 0).size;
+  const likely =
+    run.outcome === "did-not-load"
+      ? suspects
+      : checks.filter((one) => suspects.includes(one) || isRun(one));
+  return likely.length > 0 && !mayNotCompile ? likely : checks;
 }
-
-const isCompiled = (checks: FunctionCheck[]) =>
-  checks.some(({ fn }) => !fn.file.language.mutation.changedValue);
 
 /** A test that fails an assertion, and that runs only one of the broken functions, noticed that. */
 function creditByCoverage(
