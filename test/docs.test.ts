@@ -7,6 +7,7 @@ import { CATALOGUE } from "../src/cli/catalogue.ts";
 import { FLAGS } from "../src/cli/flags.ts";
 import { KEYS } from "../src/config/keys.ts";
 import { parseConfig } from "../src/config/parse.ts";
+import { RULE_IDS } from "../src/model/finding.ts";
 import { shellProject } from "./support/checks.ts";
 
 const PAGES = [
@@ -53,10 +54,11 @@ test("the manual lists every command, setting and rule, and no other", () => {
     firstCells("docs/config.md")
       .filter((name) => !["team", "solo", "strict"].includes(name))
       .sort(),
-  ).toEqual([...KEYS.keys()].sort());
-  const rules = /type RuleId =(.*?);/s.exec(read("src/model/finding.ts"))[1].match(/[a-z-]+/g);
+  ).toEqual(
+    [...new Set([...KEYS.keys()].map((key) => key.replace(/(?<=^gate\.rules).*/, "")))].sort(),
+  );
   expect(read("docs/gate.md").match(/(?<=^\| `)[a-z-]+(?=` \| (block|warn|note))/gm)).toEqual(
-    rules,
+    RULE_IDS,
   );
 });
 

@@ -145,12 +145,11 @@ export function project({ tasks, files, ledgers = 0, filesPerTask = 1, finished 
   return scenario.commit();
 }
 
-/** A finished branch whose tests take real time, with `perCommand` tasks to each Verify. */
-export function slowTests({ tasks, perCommand, jobs }) {
+/** A finished branch whose tests take real time. Each task has a Verify of its own. */
+export function slowTests({ tasks, jobs }) {
   const ids = range(tasks);
-  const groupOf = (id) => Math.ceil(id / perCommand);
-  const verifyOf = (id) => `node --test test/group${groupOf(id)}/all.test.js`;
-  const suite = "node --test test/member.test.js";
+  const verifyOf = (id) => `node --test test/part${id}.test.js`;
+  const suite = "node --test";
   const old = Object.fromEntries(ids.map((id) => [`src/part${id}.js`, "export const part = 0;\n"]));
   const scenario = Scenario.create(
     { ...LIBRARY, ...old },
@@ -161,28 +160,10 @@ export function slowTests({ tasks, perCommand, jobs }) {
     .commit("Plan")
     .must("start", "docs/plan.md");
   for (const id of ids) {
-    const folder = `test/group${groupOf(id)}`;
-    const parts = ids.filter((other) => other <= id && groupOf(other) === groupOf(id));
-    const tests = {
-      [`${folder}/part${id}.js`]: testFile(
-        `part${id}`,
-        "part",
-        `part ${id}`,
-        "assert.equal(part, 1);",
-      ).replace("../", "../../"),
-      [`${folder}/all.test.js`]:
-        parts.map((part) => `import "./part${part}.js";\n`).join("") +
-        "await new Promise((done) => setTimeout(done, 500));\n",
-    };
-    scenario.doTask(id, tests, { [`src/part${id}.js`]: "export const part = 1;\n" });
+    const test = testFile(`part${id}`, "part", `part ${id}`, "assert.equal(part, 1);");
+    const wait = "await new Promise((done) => setTimeout(done, 500));\n";
+    const source = { [`src/part${id}.js`]: "export const part = 1;\n" };
+    scenario.doTask(id, { [`test/part${id}.test.js`]: test + wait }, source);
   }
-  const verifies = ids.map(verifyOf);
-  const loop = [
-    ...verifies,
-    "git checkout -q main -- src",
-    ...verifies,
-    "git checkout -q HEAD -- src",
-    suite,
-  ].join("\n");
-  return Object.assign(scenario.finish(), { loop });
+  return scenario.finish();
 }

@@ -17,7 +17,7 @@ import { isComplete, isOpen, type Task } from "../ledger/work.ts";
 import type { Config } from "../model/config.ts";
 import { compareTree } from "../workspace/tree.ts";
 import type { Facts, Ledger, Range } from "./facts.ts";
-import { kindsOf } from "./kinds.ts";
+import { withKinds } from "./kinds.ts";
 import { readLedgers } from "./ledgers.ts";
 import { revertedChange } from "./revert.ts";
 import { findUnrecorded } from "./unrecorded.ts";
@@ -167,14 +167,8 @@ function rangeOf({ root, repo, base, config }: Commits, commit: string): Range {
         );
   }
   const files = changedFiles(repo, shared, commit);
-  const paths = files.map(({ path }) => path);
-  const { kindOf, generated } = kindsOf(repo, { base: base.commit, head: commit }, config, paths);
-  const changes = files.map((file) => ({
-    ...file,
-    kind: kindOf(file.path),
-    isGenerated: generated.has(file.path),
-  }));
-  return { root, repo, commit, mergeBase: shared, changes, kindOf };
+  const kinds = withKinds(repo, { base: base.commit, head: commit }, config, files);
+  return { root, repo, commit, mergeBase: shared, ...kinds };
 }
 
 function proposedConfig(repo: Repo, commit: string): Facts["proposed"] {

@@ -2,6 +2,7 @@
 
 import { posix } from "node:path";
 import { selfAndParents } from "../fs/entries.ts";
+import type { Change, FileChange } from "../git/changes.ts";
 import { fileAt, findObjects, peekTextAt, readObjects } from "../git/objects.ts";
 import type { Repo } from "../git/repo.ts";
 import { grepAt, linksAt, withAttribute } from "../git/trees.ts";
@@ -15,6 +16,11 @@ import {
 } from "../languages/file-kinds.ts";
 import type { Rules } from "../model/events.ts";
 import type { FileKind } from "../model/file-kind.ts";
+
+interface Commits {
+  base: string;
+  head: string;
+}
 
 export interface Kinds {
   kindOf: (path: string) => FileKind;
@@ -34,12 +40,7 @@ const IMPORTS = "^[[:space:]]*(import|from|export|use|#include)[[:space:]]|(requ
  * The kinds of these files. What excuses a file comes from `base`, so that a branch cannot excuse
  * its own. What makes a file part of the product comes from `head`.
  */
-export function kindsOf(
-  repo: Repo,
-  { base, head }: { base: string; head: string },
-  rules: Rules,
-  paths: string[],
-): Kinds {
+export function kindsOf(repo: Repo, { base, head }: Commits, rules: Rules, paths: string[]): Kinds {
   const byPath = classifier(rules);
   const isDeclared = declaredKinds(rules);
   const guessed = paths.filter((path) => !isDeclared(path));
@@ -68,6 +69,19 @@ export function kindsOf(
   ];
   for (const path of used) kinds.set(path, "source");
   return { kindOf, generated: new Set(generatedAt(repo, base, source)) };
+}
+
+export function withKinds(repo: Repo, commits: Commits, rules: Rules, files: FileChange[]) {
+  const { kindOf, generated } = kindsOf(
+    repo,
+    commits,
+    rules,
+    files.map(({ path }) => path),
+  );
+  const changes = files.map(
+    (file): Change => ({ ...file, kind: kindOf(file.path), isGenerated: generated.has(file.path) }),
+  );
+  return { changes, kindOf };
 }
 
 function inDocsSites(repo: Repo, base: string, paths: string[]): string[] {

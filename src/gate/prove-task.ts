@@ -10,6 +10,7 @@ import { openTaskOf, type Session } from "../workspace/session.ts";
 import { record } from "../workspace/store/record.ts";
 import { readTree, type WorkingTree } from "../workspace/tree.ts";
 import { type Execution, execute } from "./execute.ts";
+import { type Kinds, withKinds } from "./kinds.ts";
 import { type Judgement, judgeTask } from "./rules/proof.ts";
 import { functionsOf, type JudgedFunction } from "./rules/runs.ts";
 import { checksOf, type TaskCheck } from "./task-checks.ts";
@@ -38,14 +39,16 @@ export async function proveTask(
     throw new UsageError("no-verify", `Task ${id} has no Verify yet`, fix);
   }
   const tree = await readTree(project, work);
-  const check = checkOf(work, task, tree);
-  const { base, changes } = tree.snapshot;
+  const { base, status } = tree.snapshot;
+  const commits = { base, head: status.head ?? base };
+  const { changes, kindOf } = withKinds(project.repo, commits, work.rules, tree.snapshot.changes);
+  const check = checkOf(work, task, { ...tree, snapshot: { ...tree.snapshot, changes } }, kindOf);
   const repo = withLocalObjects(project.repo, localFolder(root));
   const suites = [...new Set([config.testCommand, work.plan.testCommand])].filter(
     (one) => one !== null,
   );
   const [report] = await execute(
-    { root, repo, commit: null, mergeBase: base, changes },
+    { root, repo, commit: null, mergeBase: base, changes, kindOf },
     config,
     {
       commands: [check.target.command],
@@ -68,9 +71,9 @@ export async function proveTask(
 }
 
 /** The task's check as the gate would plan it. An open task is taken as if it closed now. */
-function checkOf(work: Work, task: Task, tree: WorkingTree): TaskCheck {
+function checkOf(work: Work, task: Task, tree: WorkingTree, kindOf: Kinds["kindOf"]): TaskCheck {
   const closed = isOpen(task) ? withClosed(work, task, tree) : tree;
-  const summarise = summariser(closed.works, work.rules);
+  const summarise = summariser(closed.works, work.rules, kindOf);
   const summaries = closed.works.flatMap((one) => one.tasks.map((other) => summarise(one, other)));
   const checks = checksOf(summaries, closed, tree.snapshot.changes);
   const check = checks.find((one) => one.work === work.id && one.id === task.id) as TaskCheck;
