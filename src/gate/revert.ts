@@ -1,12 +1,14 @@
 import { workOfPath } from "../fs/layout.ts";
 import { changedFiles } from "../git/changes.ts";
 import { type MergedChange, mergedChanges } from "../git/history.ts";
+import { fileAt, findObjects } from "../git/objects.ts";
 import { matches } from "../model/fingerprint.ts";
 import type { Range } from "./facts.ts";
 
 /** How many of the last changes to the same files are compared. */
 const MAX_CANDIDATES = 200;
 const MAX_COMPARISONS = 20;
+const SIZED_PATHS = 3;
 /** More paths than this would not fit on every system's command line. */
 const MAX_PATHS = 100;
 
@@ -20,17 +22,25 @@ export function revertedChange({ repo, commit, mergeBase, changes, kindOf }: Ran
   const compared = [...code, ...ledgers];
   if (compared.length === 0) return undefined;
   const history = mergedChanges(repo, mergeBase, MAX_CANDIDATES, compared.slice(0, MAX_PATHS));
-  const [first, ...others] = runsOf(
-    history,
-    new Set(compared),
-    (path) => kindOf(path) !== "ignored",
+  const runs = runsOf(history, new Set(compared), (path) => kindOf(path) !== "ignored");
+  // A file shrinks by as much as it grew, which rules out most changes without a diff.
+  const sample = compared.slice(0, SIZED_PATHS);
+  const ranges = [{ parent: commit, commit: mergeBase }, ...runs];
+  const names = ranges.flatMap((range) =>
+    [range.parent, range.commit].flatMap((id) => sample.map((path) => fileAt(repo, id, path))),
   );
-  if (!first) return undefined;
+  const sizes = findObjects(repo, runs.length > 0 ? names : []).map((blob) => blob?.size ?? 0);
+  const growthOf = (index: number) => {
+    const own = sizes.slice(2 * index * sample.length, 2 * (index + 1) * sample.length);
+    return sample.map((_, at) => (own[sample.length + at] ?? 0) - (own[at] ?? 0)).join();
+  };
+  const candidates = runs.filter((_, index) => growthOf(index + 1) === growthOf(0));
+  if (candidates.length === 0) return undefined;
   const fingerprints = (from: string, to: string) =>
     new Map(changedFiles(repo, from, to).map(({ path, fingerprint }) => [path, fingerprint]));
   const undone = fingerprints(commit, mergeBase);
   const now = new Map(changes.map(({ path, fingerprint }) => [path, fingerprint]));
-  return [first, ...others].slice(0, MAX_COMPARISONS).find(({ parent, commit: last }) => {
+  return candidates.slice(0, MAX_COMPARISONS).find(({ parent, commit: last }) => {
     const done = fingerprints(parent, last);
     const back = fingerprints(last, parent);
     // Both directions are compared, since a fingerprint may match by the new content alone.

@@ -7,6 +7,7 @@ import { commitMessages } from "../git/history.ts";
 import { findObjects, SUBMODULE } from "../git/objects.ts";
 import { layoutHash } from "../languages/comments.ts";
 import { classifier, isPresentation, scopeOf } from "../languages/file-kinds.ts";
+import { languageOf } from "../languages/index.ts";
 import { parse } from "../languages/parse.ts";
 import { type Edited, rearrangementOf } from "../languages/rearrangement.ts";
 import type { Claim } from "../ledger/rules/claims.ts";
@@ -125,7 +126,12 @@ async function whyNothingToProve(versions: Versions, tree: Tree, source: string[
   const logic = source.filter((path) => !isPresentation(path));
   if (logic.length === 0) return "it changes only styles and translations";
   const changes = logic.map((path) => versions.get(path) as Change);
-  if (await versions.areInert(logic))
+  const mayHaveInlineTests = logic.every((path) => languageOf(path)?.inlineTests);
+  if (
+    mayHaveInlineTests &&
+    (await versions.changeInlineTests(logic)) &&
+    (await versions.areInert(logic))
+  )
     return "its source changes only in comments, types or inline tests";
   if (logic.some((path) => tree.claims.has(path))) return null;
   const files: Edited[] = [];

@@ -7,15 +7,25 @@ import { childrenOf, isComment, partsOf, textOf } from "./tree.ts";
 /** Larger files are almost always generated, and are not parsed. */
 const MAX_CHARACTERS = 2 ** 20;
 
+/** Several steps read the same files. A tree takes a few times the memory of its text. */
+const MAX_CACHED_CHARACTERS = 4 * MAX_CHARACTERS;
+const cache = new Map<string, ParsedFile>();
+let cachedCharacters = 0;
+
 /** Undefined for a file that is too large, or in a language that sp does not know. */
 export async function parse(path: string, text: string): Promise<ParsedFile | undefined> {
   const language = languageOf(path);
   if (!language || text.length > MAX_CHARACTERS) return undefined;
+  const key = `${path}\0${text}`;
+  if (cache.has(key)) return cache.get(key);
   const parser = await language.syntax.loadParser(path);
   // The grammars do not treat a byte order mark as white space.
   const spaced = text.replace(/^\uFEFF/, " ");
   const { topNode } = parser.parse(language.syntax.beforeParsing?.(spaced, path) ?? spaced);
-  return { path, language, text, top: topNode };
+  const file = { path, language, text, top: topNode };
+  cachedCharacters += text.length;
+  if (cachedCharacters <= MAX_CACHED_CHARACTERS) cache.set(key, file);
+  return file;
 }
 
 /** Whether a node has no effect at run time: a comment, docstring, type or inline test. */
@@ -79,9 +89,25 @@ export function normalizedSource(file: ParsedFile, hides?: (node: SyntaxNode) =>
 export async function behaveAlike(path: string, old: string, now: string): Promise<boolean> {
   if (old.length > MAX_CHARACTERS || now.length > MAX_CHARACTERS) return false;
   const [one, other] = [await parse(path, old), await parse(path, now)];
-  if (one && other) return normalizedSource(one) === normalizedSource(other);
+  if (one && other) {
+    // Code before the first difference or after the last needs no closer look.
+    const [start, end] = sharedEnds(old, now);
+    const isShared = (text: string) => (node: SyntaxNode) =>
+      node.to < start || node.from > text.length - end;
+    return normalizedSource(one, isShared(old)) === normalizedSource(other, isShared(now));
+  }
   // Bytes that are not UTF-8 all read alike.
   return !now.includes("\uFFFD") && bareText(path, old) === bareText(path, now);
+}
+
+/** The lengths of the whole lines with which two texts both start, and both end. */
+function sharedEnds(one: string, other: string): [start: number, end: number] {
+  const shortest = Math.min(one.length, other.length);
+  let [start, end] = [0, 0];
+  while (start < shortest && one[start] === other[start]) start++;
+  while (end < shortest - start && one.at(-1 - end) === other.at(-1 - end)) end++;
+  const nextLine = one.indexOf("\n", one.length - end);
+  return [one.lastIndexOf("\n", start - 1), nextLine < 0 ? 0 : one.length - nextLine];
 }
 
 function withUsualQuotes(file: ParsedFile, node: SyntaxNode): string {
