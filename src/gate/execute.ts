@@ -17,13 +17,13 @@ export type Execution = Omit<RunSettings, "env" | keyof Config["gate"]>;
 export function execute(
   checkout: Checkout & Partial<Pick<Range, "kindOf">>,
   config: Config,
-  { commands, suites, checks, controlOnly, isOneTask }: RunPlan,
+  { commands, suites, checks, controlOnly, isOneTask, isRevert }: RunPlan,
   execution: Execution,
   knownControls?: ProofRequest["knownControls"],
 ): Promise<CommandReport[]> {
   const { build, jobs, timeoutSeconds } = config.gate;
   const checkOf = new Map(checks.map((check) => [check.target.key, check]));
-  const suite = controlOnly || isOneTask ? undefined : suites[0];
+  const suite = controlOnly || isOneTask || isRevert ? undefined : suites[0];
   const { kindOf = classifier(config) } = checkout;
   return prove(
     checkout,

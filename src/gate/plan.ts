@@ -25,12 +25,14 @@ export interface RunPlan {
   controlOnly: boolean;
   /** Whether only one task is being proved, so that the suite itself is not checked. */
   isOneTask?: boolean;
+  /** An exact revert takes its tests with it, so they are not compared with the base's. */
+  isRevert?: boolean;
 }
 
 export function planRuns(
   facts: Pick<
     Facts,
-    "config" | "proposed" | "tree" | "tasks" | "checkout" | "unrecorded" | "isInScope"
+    "config" | "proposed" | "tree" | "tasks" | "checkout" | "unrecorded" | "isInScope" | "reverted"
   >,
   { shard, queue = false }: Scope,
 ): RunPlan {
@@ -60,6 +62,7 @@ export function planRuns(
     suites,
     checks: checks.filter(({ target }) => commands.includes(target.command)),
     controlOnly: queue,
+    ...(facts.reverted && { isRevert: true }),
   };
 }
 

@@ -60,7 +60,7 @@ const general: FilePatterns = {
   tests: [
     /(^|\/)(tests?|e2e|cypress|fixtures|__(tests|fixtures|snapshots|mocks)__)\//,
     /(^|\/)((unit|integration|e2e|acceptance|functional|smoke)[-_]tests?)\//,
-    new RegExp(`(^|/)${HELPERS}(/|\\.\\w+$)`),
+    new RegExp(`(^|/)${HELPERS}(/|\\.\\w+$)|-${HELPERS}/`),
     /[._-]test[-_]?helpers?\.\w+$|(^|\/)test(Utils|Helpers)(\/|\.\w+$)/,
     /\.(test|spec|test-d|cy|e2e|e2e-spec)\.\w+$|\.(snap|golden|bats)$/,
   ],

@@ -7,13 +7,13 @@ import { pathMatcher } from "./index.ts";
 
 const NOTICES = [
   /(^|\/)(README|LICEN[CS]E|COPYING|NOTICE|AUTHORS|CONTRIBUTORS)(-[A-Z0-9]+)?(\.txt)?$/,
-  /(^|\/)(CHANGELOG|CHANGES|HISTORY|NEWS)(-[A-Z0-9]+)?(\.txt)?$/,
+  /(^|\/)(CHANGELOG|CHANGES|HISTORY|NEWS|TODO)(-[A-Z0-9]+)?(\.txt)?$/,
 ];
 
 const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|ico|icns|bmp|mp[34]|webm|mov|woff2?|[ot]tf|pdf)$/i;
 /** Folders that show, describe or measure the product, at the top of a project or a package. */
 const SIDE_FOLDER =
-  /^((packages|crates)\/[^/]+\/)?(docs?|documentation|examples?|bench(es|marks?)?|fuzz)\//;
+  /^((packages|crates)\/[^/]+\/)?(docs?|documentation|examples?|samples|bench(es|marks?)?|fuzz)\//;
 
 const isAlwaysIgnored = pathMatcher("ignored");
 const isUsualSupport = pathMatcher("support");

@@ -8,6 +8,7 @@ export const TOP_LEVEL = "(top level)";
 const IMPORTS = /^(?:Import(?:Statement|Decl\w*)|UseDeclaration)$/;
 /** More mutants than this seldom change a function's status, and each one has to be compiled. */
 const MAX_MUTANTS = 8;
+const MAX_WITH_SPARE = 40;
 
 /** A function, a method or a file's top-level code, with executable lines that were changed. */
 export interface ChangedFunction {
@@ -23,6 +24,8 @@ export interface ChangedFunction {
   statements: { line: number; node: SyntaxNode }[];
   /** The likeliest to be killed come first. */
   mutants: Mutant[];
+  /** More mutants, which get one run before the function is called untested. */
+  spare?: Mutant[];
   /** As many of them as can be applied together, if that is several. */
   allAtOnce?: Mutant;
 }
@@ -70,9 +73,18 @@ export function changedFunctions(
       ? topLines.some((line) => !oldForms.has(formOf(file, outermost(one.changed.get(line)))))
       : one.changed.size > 0 && !oldForms.has(formOf(file, one.node));
   return [top, ...all.values()].filter(isNew).map((one) => {
-    const mutants = inOrder(one.mutants).slice(0, MAX_MUTANTS);
+    const ordered = inOrder(one.mutants);
+    const [mutants, spare] = [
+      ordered.slice(0, MAX_MUTANTS),
+      ordered.slice(MAX_MUTANTS, MAX_WITH_SPARE),
+    ];
     const together = combinable(mutants);
-    return { ...one, mutants, allAtOnce: together.length > 1 ? combined(together) : undefined };
+    return {
+      ...one,
+      mutants,
+      spare,
+      allAtOnce: together.length > 1 ? combined(together) : undefined,
+    };
   });
 }
 

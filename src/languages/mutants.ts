@@ -105,9 +105,11 @@ function turnsWithin(
 /** Those of one function's mutants that can be applied together, and cannot cancel each other. */
 export function combinable(mutants: Mutant[]): Mutant[] {
   // `if (!a) return false; return true` is the same as `if (a) return true; return false`.
-  const negates = mutants.some(({ edit }) => edit.kind === "condition");
+  const negates = ({ edit }: Mutant) => edit.kind === "condition";
   const flipsBoolean = ({ edit }: Mutant) => /^(?:true|false)$/i.test(edit.text);
-  return withoutOverlaps(mutants.filter((mutant) => !(negates && flipsBoolean(mutant))));
+  const first = mutants.find((mutant) => negates(mutant) || flipsBoolean(mutant));
+  const clashes = first && negates(first) ? flipsBoolean : negates;
+  return withoutOverlaps(mutants.filter((mutant) => !clashes(mutant)));
 }
 
 /** Keeps the first of the mutants that share a line or any text. */

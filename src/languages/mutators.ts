@@ -177,7 +177,8 @@ const changeLiteral: Mutator = (file, node) => {
     return replace(node, code.replace(/'.*'/, code.endsWith("'x'") ? "'y'" : "'x'"), "value");
   }
   if (!simple.test(node.name) && !otherStrings?.test(node.name)) return [];
-  if (BOOLEANS.has(code)) return replace(node, BOOLEANS.get(code), "value");
+  const isResult = node.parent?.name.startsWith("Return");
+  if (BOOLEANS.has(code)) return replace(node, BOOLEANS.get(code), isResult ? "result" : "value");
   const digits = /^(?:0(?!\w)|0(?=[iuLn])|[1-9][\d_]*)(?<!_)/.exec(code)?.[0];
   if (digits) {
     const next = BigInt(digits.replaceAll("_", "")) + 1n;

@@ -124,7 +124,8 @@ function isTrailingComma({ name, prevSibling, nextSibling, parent }: SyntaxNode)
   let next = nextSibling;
   while (next && isComment(next)) next = next.nextSibling;
   return (
-    /^[)\]}]$/.test(next?.name ?? "") && !/^Member|Tokens$|^TuplePattern/.test(parent?.name ?? "")
+    /^[)\]}]$/.test(next?.name ?? "") &&
+    !/^Subscript|Tokens$|^TuplePattern/.test(parent?.name ?? "")
   );
 }
 

@@ -44,7 +44,38 @@ export function rearrangementOf(files: Edited[]): string | undefined {
   if (gone.some(({ name, path }) => name !== "" && !emptied.has(path) && words.has(name)))
     return undefined;
   if (gone.length > 0) return moves ? "it only moves and deletes code" : "it only deletes code";
-  return moves ? "it only moves code" : undefined;
+  if (moves) return "it only moves code";
+  return files.every(addsNoImport) ? "it only sorts or removes imports" : undefined;
+}
+
+function addsNoImport(files: Edited): boolean {
+  const [old, now] = files.map((file) =>
+    childrenOf(file.top)
+      .filter((node) => isWiring(file, node) && !isInert(file, node))
+      .flatMap((node) => {
+        const names = [node, ...childrenOf(node)].flatMap((one) =>
+          file.language.effects.importedNames(file, one),
+        );
+        return names.length > 0
+          ? names.map(String)
+          : `kept ${normalizedSource({ ...file, top: node })}`;
+      }),
+  ) as [string[], string[]];
+  return (
+    now.every((one) => old.includes(one)) &&
+    old.every((one) => !one.startsWith("kept ") || now.includes(one))
+  );
+}
+
+function isWiring(file: ParsedFile, node: SyntaxNode): boolean {
+  const text = textOf(file, node);
+  // An import that names nothing is there for what it does.
+  if (/^import\s+(?:_\s+)?["']/.test(text) && node.name === "ImportDeclaration") return false;
+  return (
+    (IMPORT.test(node.name) && !text.includes("fn ")) ||
+    IMPORT_TEXT.test(text) ||
+    EXPORT_LIST.test(text)
+  );
 }
 
 interface Statement {
@@ -58,18 +89,10 @@ interface Statement {
 
 function statementsOf(file: ParsedFile): Statement[] {
   const { declaredName } = file.language.syntax;
-  const isWiring = (node: SyntaxNode) => {
-    const text = textOf(file, node);
-    // An import that names nothing is there for what it does.
-    if (/^import\s+(?:_\s+)?["']/.test(text) && node.name === "ImportDeclaration") return false;
-    return (
-      (IMPORT.test(node.name) && !text.includes("fn ")) ||
-      IMPORT_TEXT.test(text) ||
-      EXPORT_LIST.test(text)
-    );
-  };
   return childrenOf(file.top)
-    .filter((node) => !isInert(file, node) && !isWiring(node) && /\w/.test(textOf(file, node)))
+    .filter(
+      (node) => !isInert(file, node) && !isWiring(file, node) && /\w/.test(textOf(file, node)),
+    )
     .map((outer) => {
       const isExport =
         outer.name === "ExportDeclaration" && outer.lastChild?.name.endsWith("Declaration");

@@ -38,7 +38,7 @@ export async function compareWithBase(
   const changesNoCode = changes.every(({ kind }) => kind === "ignored");
   // If no test runs at all, it is the set-up that is broken, and a pass would mean nothing.
   const { failed, why } = reading.unredacted;
-  const someRan = counts ? counts.passed > 0 : failed.some(({ cause }) => cause !== "missing");
+  const someRan = Boolean(counts?.passed) || failed.some(({ cause }) => cause === "assertion");
   const isSetUp =
     changesNoCode ||
     (someRan &&

@@ -37,6 +37,7 @@ test.each([
   ["only deletes", { "a.js": [`${F}function g() {}`, F] }],
   ["only renames", { "a.js": [F, F.replaceAll(/\ba\b/g, "count")] }],
   ["only renames", { "a.py": ["def f(a):\n    return a\n", "def g(b):\n    return b\n"] }],
+  ["imports", { "a.py": ["import sys, os\nfrom a import b, c\n", "import os\nfrom a import b\n"] }],
   [undefined, { "a.js": [F, F.replace("1", "2")] }],
   [undefined, { "a.js": [`app.use(auth);\n${F}`, F] }],
   [undefined, { "a.js": ["a();\nb();", "b();\na();"] }],

@@ -151,7 +151,7 @@ export const java: Language = {
       /(^|\/)src\/(\w+Tests?|test[A-Z]\w*|it)\/(java|kotlin|groovy|scala|res|assets|Android)/,
     ],
     // Under src/main, a folder called "test" is a package like any other.
-    neverTests: [/^((?!(^|\/)tests?\/).)*src\/(main|\w+Main)\//],
+    neverTests: [/^((?!\btest(s?|(ing)?-(support|utils))\/).)*src\/(main|\w+Main)\//],
     support: [/(^|\/)(buildSrc\/|(proguard[\w-]*\.pro|(checkstyle|detekt|lint)[\w-]*\.\w+ml)$)/],
     dependencies: [
       /(^|\/)(pom\.xml|(build|settings)\.gradle(\.kts)?|gradle\.properties)$/,

@@ -108,7 +108,7 @@ export async function split(
   await inLanes(halves, jobs, (part) => runPlain({ ...runs, switched: undefined }, part));
 }
 
-/** A second run for the mutants that shared a line with those that survived. */
+/** A second run for functions that survived, with the mutants that the first had no room for. */
 export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): Promise<void> {
   const { code, budget, command, switched } = runs;
   const broken = new Map<FunctionCheck, Mutant[]>();
@@ -117,7 +117,7 @@ export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): P
       !check.survived?.mutants.includes(mutant) &&
       !check.crashed.has(mutant) &&
       !code.failedToCompile(mutant);
-    const left = combinable(check.fn.mutants.filter(isLeft));
+    const left = combinable(check.fn.mutants.concat(check.fn.spare ?? []).filter(isLeft));
     if (left.length > 0) broken.set(check, left);
   }
   const mutants = withoutOverlaps([...broken.values()].flat());
