@@ -27,7 +27,7 @@ const LANGUAGES = [
     isTest: (node, text) =>
       node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
     neutral: /^(?:ImportDeclaration|\w+Comment)$/,
-    strip: (text) => text.replace(/\b(?:expect|assert)(?=[.(])(?!\.each)/g, "anything()"),
+    strip: (text) => text.replace(/\b(?:expect|assert\w*)(?=[.(])(?!\.each)/g, "anything()"),
     after: ANYTHING,
   },
   {

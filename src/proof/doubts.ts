@@ -2,12 +2,19 @@
 // check here runs a command only when it already has a reason for suspicion.
 
 import { isInTrackedFile } from "../git/checkout.ts";
+import { declaredTests } from "../languages/declared-tests.ts";
 import { parse } from "../languages/parse.ts";
 import { isComment, textOf } from "../languages/tree.ts";
 import { belongsToAnother, readOldCode } from "./old-code.ts";
 import type { OldCodeRunner } from "./readings.ts";
 import { ownTestsOf, type ProjectSettings, type Target } from "./request.ts";
-import { type Doubt, hasPassed, MAX_NAMES, type RunResult } from "./results.ts";
+import {
+  type Doubt,
+  type FunctionResult,
+  hasPassed,
+  MAX_NAMES,
+  type RunResult,
+} from "./results.ts";
 import { committedTests, isLeftOutOfSuites } from "./suite-membership.ts";
 import { type TestRunner, withSyntaxErrors } from "./test-runner.ts";
 import type { Versions } from "./versions.ts";
@@ -23,6 +30,7 @@ export interface DoubtContext {
   old: RunResult;
   /** Whether `old` is the run in which only the source was put back. */
   isUsual: boolean;
+  functions: FunctionResult[];
 }
 
 /** With what is known about the tests on which the proof rests. */
@@ -45,6 +53,12 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
   if (failsOnOldSource && (await changeOnlyComments(versions, source))) {
     return doubt("only-comments-changed", source);
   }
+  const hasNoMutant = shows === "nothing" && context.functions.length === 0;
+  if (hasNoMutant && assertsNothing(context))
+    return doubt(
+      "no-assertion",
+      target.tests.map(({ path }) => path),
+    );
   const isSuite = project.suites.includes(target.command);
   if (isSuite && target.tests.length > 0) return undefined;
 
@@ -58,6 +72,22 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
     "not-in-suite",
     target.tests.map(({ path }) => path),
   );
+}
+
+/** Words of any assertion library, and of most helpers that wrap one. */
+const ASSERTS =
+  /\b(?:assert|expect|should|verify|check|must|ensure|raises|fail)|\bt\.(?!Log|Run)\w+\(|\brequire\./i;
+
+/** Only the text can show this for a change of imports or data, which has no mutants. */
+function assertsNothing({ versions, target }: DoubtContext): boolean {
+  const written = target.tests.flatMap((file) => {
+    const { lines } = versions.added(file);
+    const tests = declaredTests(file.path, versions.text(versions.get(file.path)?.after ?? null));
+    return tests.filter(({ first, last }) => lines.some((line) => first <= line && line <= last));
+  });
+  const bodyOf = ({ lines, title }: (typeof written)[number]) =>
+    lines.join("\n").replace(title, "");
+  return written.length > 0 && !written.some((test) => ASSERTS.test(bodyOf(test)));
 }
 
 /** Rust's doc comments are left in, since macros turn them into help texts and tests. */

@@ -72,7 +72,12 @@ export async function prove(
       };
       const isSettled = result.isInert || result.runsOtherCode || result.doubt;
       const context = { runner, oldCode, versions, project, target, control, old };
-      if (!isSettled) result.doubt = await findDoubt({ ...context, isUsual: old === usual });
+      if (!isSettled)
+        result.doubt = await findDoubt({
+          ...context,
+          isUsual: old === usual,
+          functions: result.functions,
+        });
       results.push(result);
     });
     const report = suite && byCommand.get(suite.command);

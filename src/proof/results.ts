@@ -101,6 +101,7 @@ export const Doubt = z.object({
   kind: z.enum([
     "only-helper-matters",
     "only-comments-changed",
+    "no-assertion",
     "no-own-test",
     "no-committed-test",
     "not-in-suite",

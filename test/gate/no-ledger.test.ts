@@ -2,7 +2,7 @@ import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { Scenario } from "../../examples/scenario.mjs";
 import { opened } from "../github/stories.ts";
-import { expectGate, FIX, oneTask, posix, SHOP, shop, TAX } from "../proof/shop.ts";
+import { expectGate, FIX, oneTask, posix, SHOP, shop, TAX, tests } from "../proof/shop.ts";
 
 const TEAM = "testCommand: node --test\ngate:\n  rules: {no-ledger: note}\n";
 const untestedFix = (config = TEAM, files = {}) => shop(files, config).write(FIX.source).commit();
@@ -168,4 +168,13 @@ test("sp audit judges merged changes with no set-up, and writes nothing", () => 
   expect(code).toBe(0);
   expect(stdout).toMatch(/No tax on luxuries +blocked +1 of 1 +passes-without-change\n/);
   expect(stdout).toContain("Of 2 changes, 1 would pass, 0 would pass with things to review and 1");
+});
+
+test("a change with nothing to mutate is weak if its test asserts nothing", () => {
+  const index = { "src/index.js": 'export * from "./tax.js";\n' };
+  const repo = shop({}, TEAM).write({
+    ...index,
+    ...tests("index", "tax", { "has tax": "tax(8)" }),
+  });
+  expectGate(repo.commit(), { warnings: ["weak-proof"], proofs: ["weak"] });
 });
