@@ -8,7 +8,7 @@ import type { Shard } from "../gate/plan.ts";
 import type { RoborevSource } from "../gate/roborev-check.ts";
 import type { RequiredCheck } from "../github/rerun.ts";
 
-const MODES = ["all", "run", "review", "report", "rerun"] as const;
+const MODES = ["all", "run", "report", "rerun", "review"] as const;
 
 export interface ActionInputs {
   mode: (typeof MODES)[number];
