@@ -132,7 +132,10 @@ export function unrecordedCheck(
   const ownTests: OwnTests = {
     ...UNKNOWN_TESTS,
     ofAllTargets: recorded[0]?.target.ownTests.ofAllTargets ?? new Set(),
-    sharesCommand: recorded.some(({ target }) => target.source.length > 0),
+    // A failure may be that of a recorded task whose tests have no known names.
+    sharesCommand: recorded.some(
+      ({ target }) => target.source.length > 0 && target.ownTests.names.length === 0,
+    ),
   };
   const source = exemption === null ? filesOf(task.files.source) : [];
   const tests = filesOf(task.files.test);
