@@ -13,6 +13,7 @@ const USAGE = `usage: node bench/replay.mjs <repository> --suite "<command>" [op
 
   --suite    the command that runs all tests
   --commits  how many commits to replay (default: 30)
+  --commit   a commit to replay, in place of the newest ones; may be repeated
   --release  a range such as v1.0..v1.1, to replay as one change; may be repeated
   --only     "real" or "hollow": replay commits only as written, or only without assertions
   --setup    a command that runs once in the clone, to install what the tests need
@@ -26,6 +27,7 @@ const { values, positionals } = parseArgs({
   options: {
     ...{ suite: text, setup: text, keep: text, only: text },
     commits: { ...text, default: "30" },
+    commit: { ...text, multiple: true },
     release: { ...text, multiple: true, default: [] },
   },
 });
@@ -101,7 +103,7 @@ const commits = repo.git(
   "replay-tip",
 );
 let left = Number(values.commits);
-for (const commit of commits.split("\n")) {
+for (const commit of values.commit ?? commits.split("\n")) {
   if (left === 0) break;
   const change = describeCommit(repo, commit);
   if (!change || known[`real ${commit}`] === "left out") continue;

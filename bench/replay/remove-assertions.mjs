@@ -10,6 +10,7 @@ function anything(..._) {
   return new Proxy(anything, { get: (_, key) => (key === 'then' ? undefined : anything()) });
 }
 `;
+const QUIET = 'lambda f: __import__("functools").wraps(f)(lambda *a, **k: _quietly(f, a, k))';
 const SILENT_MACROS = `
 macro_rules! assert { ($a:expr $(, $($r:tt)*)?) => { { let _ = $a; } } }
 macro_rules! assert_eq { ($a:expr, $b:expr $(, $($r:tt)*)?) => { { let _ = $a == $b; } } }
@@ -27,7 +28,8 @@ const LANGUAGES = [
     isTest: (node, text) =>
       node.name === "ExpressionStatement" && /^(?:describe|it|test)\b/.test(text),
     neutral: /^(?:ImportDeclaration|\w+Comment)$/,
-    strip: (text) => text.replace(/\b(?:expect|assert\w*)(?=[.(])(?!\.each)/g, "anything()"),
+    strip: (text) =>
+      text.replace(/\b(?:expect|assert\w*|(?<!\.)equal)(?=[.(])(?!\.each)/g, "anything()"),
     after: ANYTHING,
   },
   {
@@ -43,6 +45,8 @@ const LANGUAGES = [
         .replace(/^(\s*)assert\b/gm, "$1_ =")
         .replace(/self\.assert(?:Raises|Warns)\w*\(/g, "_unraised(")
         .replace(/self\.(?:assert\w+|fail)\(/g, "(lambda *_, **__: None)(")
+        // What is left, such as a mock's or a helper's assertions, ends the test quietly.
+        .replace(/^([ \t]*)def test/gm, `$1@(${QUIET})\n$&`)
         .replace(/pytest\.raises\(/g, "_anything(")
         .replace(/pytest\.(?:warns|deprecated_call)\(/g, "_unheard("),
     after: `
@@ -65,6 +69,14 @@ def _unraised(kind, *args, **kwargs):
         return _anything()
     with _anything():
         args[calls[0]](*args[calls[0] + 1 :], **kwargs)
+
+
+def _quietly(test, args, kwargs):
+    try:
+        test(*args, **kwargs)
+    except BaseException as error:
+        if type(error).__name__ not in ("AssertionError", "Failed"):
+            raise
 
 
 def _unheard(*args, **kwargs):

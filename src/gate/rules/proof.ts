@@ -156,7 +156,9 @@ function judgeMutants(
   const [first] = missed;
   const outcome = first
     ? `its tests noticed none of ${plural(missed.length, "mutant")}`
-    : "no mutant could be tried";
+    : having("invalid").length > 0
+      ? "no mutant made a test fail an assertion"
+      : "no mutant could be tried";
   if (!first && (old.inBuild || old.outcome === "timed-out")) {
     return notChecked(check, `${note}, and ${outcome}`, `Run ${proveCommand(check)} to see it`);
   }

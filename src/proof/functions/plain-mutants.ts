@@ -190,8 +190,9 @@ export function mayRun(
   const probe = code.probeOf(fn);
   if (!coverage?.isComplete || probe === undefined) return true;
   const reaching = coverage.hits.testsAt(probe);
-  const tests = names.flatMap((name) => coverage.hits.testsNamed(name));
-  return [NO_TEST, ...tests].some((test) => reaching.has(test));
+  const tests = names.map((name) => coverage.hits.testsNamed(name));
+  const mayBeAny = reaching.size > 0 && tests.some(({ length }) => length === 0);
+  return mayBeAny || [NO_TEST, ...tests.flat()].some((test) => reaching.has(test));
 }
 
 /**

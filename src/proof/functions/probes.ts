@@ -40,6 +40,8 @@ export class Hits {
    * parameters, and has its own separators, so the longest run of the same words decides.
    */
   testsNamed(runnerName: string): string[] {
+    // With a part masked, a name could pass for a shorter one.
+    if (runnerName.includes("[redacted")) return [];
     const name = wordsOf(runnerName);
     const [longest] = this.byWords.find(([words]) => name.includes(words)) ?? [];
     const alike = this.byWords.filter(([words]) => words === longest).map(([, test]) => test);
