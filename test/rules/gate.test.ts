@@ -14,7 +14,7 @@ const other = () => new Story([{}], { id: "other", clock: 50 }).close({ "src/b.j
 
 function factsOf(stories, { open, rules, drift = [], merged = [], kinds = [], ...more } = {}) {
   const works = stories.map((story) => story.work);
-  const config = { ...RULES, ...rules };
+  const config = { ...RULES, gate: { rules: {} }, ...rules };
   for (const task of works.flatMap((work) => work.tasks))
     task.closes = task.closes.filter(({ id }) => !merged.includes(id));
   return {

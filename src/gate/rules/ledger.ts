@@ -6,7 +6,7 @@ import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 
-type LedgerFacts = Pick<Facts, "ledgers" | "damaged" | "unrecorded">;
+type LedgerFacts = Pick<Facts, "ledgers" | "damaged" | "unrecorded" | "config">;
 
 /**
  * Whether there is a ledger, and whether it is intact, is finished, and follows its plan and its
@@ -47,7 +47,7 @@ export function judgeLedgers(facts: LedgerFacts): Finding[] {
   ];
 }
 
-function noLedger({ unrecorded, ledgers, damaged }: LedgerFacts): Finding[] {
+function noLedger({ config, unrecorded, ledgers, damaged }: LedgerFacts): Finding[] {
   const code = unrecorded.paths;
   if (code.length === 0 || ledgers.length > 0 || damaged.length > 0) return [];
   return [
@@ -56,8 +56,10 @@ function noLedger({ unrecorded, ledgers, damaged }: LedgerFacts): Finding[] {
       level: "block",
       message: `${listOf(code)} changed, and no ledger records the work`,
       fix:
-        'Commit .superpowers/ledger if the work was recorded; else run `sp quick "<what ' +
-        'changed>"` and follow its steps',
+        config.gate.rules["no-ledger"] === "note"
+          ? "Nothing is needed, since the change is judged as one task"
+          : 'Commit .superpowers/ledger if the work was recorded; else run `sp quick "<what ' +
+            'changed>"` and follow its steps',
     },
   ];
 }

@@ -122,7 +122,7 @@ function passesWithoutChange(check: TaskCheck): Judgement {
     rule: "passes-without-change",
     message:
       check.work === null
-        ? `This change has no test that fails without it: ${what} shows none on the old code`
+        ? `No test fails without this change, when ${what} runs on the old code`
         : `${nameOf(check)}'s tests pass without its change: ${what} did not fail on the old code`,
     fix:
       `${inTask(check, "write a test that fails on the old code")}; ${proveCommand(check)} ` +
