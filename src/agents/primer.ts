@@ -5,7 +5,7 @@ Before changing code, read the using-sp skill, make a branch, and size the reque
 
 - A question or prose only: just do it.
 - Small: \`sp quick "<what>"\`, write the test, \`sp test 1 --expect fail\`, write the code,
-  \`sp test 1 --expect pass\`, \`sp done 1\`.
+  \`sp done 1\`.
 - A feature: the shaping, planning and building skills.
 
 End with \`sp finish\`, a commit and \`sp gate\` (the shipping skill). If sp refuses, it names

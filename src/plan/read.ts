@@ -3,7 +3,7 @@
 import { posix } from "node:path";
 import type { Plan, PlanFormat } from "../model/plan.ts";
 import { unarchivedPath } from "../model/plan-queries.ts";
-import { plural } from "../text.ts";
+import { listOf, plural } from "../text.ts";
 import { type Checked, checkPlan } from "./check.ts";
 import { formatOf, TASKS_FILE } from "./formats/detect.ts";
 import {
@@ -78,7 +78,7 @@ export function readForeign(
     list: (name) => files.list(beside(name)),
     open(name) {
       const content = files.read(beside(name));
-      if (!content?.trim()) return undefined;
+      if (content === undefined) return undefined;
       documents.push(parseDocument(beside(name), content));
       return documents.at(-1);
     },
@@ -86,6 +86,11 @@ export function readForeign(
   checkTasks(document, tasks, FORMATS[format].example);
   if (spec?.requirements.length === 0 && format !== "openspec")
     documents[1]?.problems.warn(1, "no requirement was found in this file, so none is traced");
+  if (!spec && format !== "superpowers")
+    document.problems.warn(1, "no spec was found beside this file, so no requirement is traced");
+  const repeated = spec?.requirements.flatMap(({ id }) => /^(.*) \(2\)$/.exec(id)?.[1] ?? []) ?? [];
+  if (repeated.length > 0 && format !== "openspec")
+    documents[1]?.problems.warn(1, `${listOf(repeated)} is defined twice; tasks link to the first`);
   const errors = documents.flatMap(({ problems }) => problems.list("error"));
   const warnings = documents.flatMap(({ problems }) => problems.list("warning"));
   const planned = tasks.map((task, index) => plannedTask(task, index + 1));

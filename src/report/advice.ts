@@ -1,4 +1,4 @@
-import { dependencyGap, previewClose, withWork } from "../ledger/rules/closing.ts";
+import { dependencyGap, type Gap, previewClose, withWork } from "../ledger/rules/closing.ts";
 import { verifyOf } from "../ledger/rules/runs.ts";
 import { nextTask, type Task, type Work } from "../ledger/work.ts";
 import { bulleted, escapeControls, listOf } from "../text.ts";
@@ -22,16 +22,20 @@ export async function advise(
   const missing = previewClose(work, task, withWork(tree, work)).gaps;
   const gaps = [
     dependencyGap(work, task) ?? [],
-    missing.map(({ kind, message }) =>
-      kind === "green" && verifyOf(task) !== null
-        ? `${message}, or leave that run to \`sp done\``
-        : message,
-    ),
+    missing.map((gap) => gap.message + shortcutFor(gap, task)),
     await roborevGaps(project, work, tree, { at: "done", task }),
   ].flat();
   return gaps.length > 0
     ? bulleted(`Still to do before \`sp done ${task.id}\`:`, gaps)
     : `Next: \`sp done ${task.id}\`.`;
+}
+
+/** `sp done` can supply some evidence itself, which saves a command. */
+function shortcutFor({ kind, message }: Gap, task: Task): string {
+  if (kind === "green" && verifyOf(task) !== null) return ". `sp done` does that for you";
+  return kind === "review" && message.includes("`sp review")
+    ? ". `sp done` takes those flags too"
+    : "";
 }
 
 /** Names the next command when no task is active. */

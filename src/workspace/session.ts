@@ -44,7 +44,10 @@ export async function findSession({
 export async function openSession(query: WorkQuery): Promise<Session> {
   const { project, found } = await findSession(query);
   if (found) return { project, ...found };
-  throw new UsageError("no-work", `there is no work on ${project.branch}`, HOW_TO_START);
+  const { partlyShippedPlans } = await import("./store/archive.ts");
+  const [plan] = partlyShippedPlans(project.root);
+  const goOn = plan ? `run \`sp start ${plan}\` to go on with that plan, or ` : "";
+  throw new UsageError("no-work", `there is no work on ${project.branch}`, goOn + HOW_TO_START);
 }
 
 /** Opens work that a command may resume. A branch has only one work in progress at a time. */

@@ -44,6 +44,8 @@ test("a Kiro plan ships in three pull requests, merged in three ways, and the le
   scenario.git("merge", "--squash", "work");
   scenario.commit("Squashed");
 
+  expectError(scenario.sp("next"), 2, `sp start ${FOLDER}/tasks.md`);
+
   // The next two are open at once.
   for (const [id, name] of [
     [3, "c"],

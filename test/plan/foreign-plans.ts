@@ -82,6 +82,10 @@ export const KIRO = {
 
 Members pay when they are late.
 
+### 1. Background
+
+- Nothing is charged today
+
 ### Requirement 1: Rates
 
 **User Story:** As a member, I want to know the fee.

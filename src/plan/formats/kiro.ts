@@ -30,7 +30,7 @@ const LINKED = new RegExp(
   "g",
 );
 const REQUIREMENT = new RegExp(
-  String.raw`^(?:\p{L}[\p{L} -]{0,28}?[ -]?)??(${ID})(?:$|[\s:：.)(（–—-]+(.*))`,
+  String.raw`^(\p{L}[\p{L} -]{0,28}?[ -]?)??(${ID})(?:$|[\s:：.)(（–—-]+(.*))`,
   "u",
 );
 const CRITERION = /^[*_]*(?:AC[ -]?)?(\d+\.\d+(?:\.\d+)?[a-z]?)[*_.:]*\s+(?=\S)/;
@@ -135,9 +135,7 @@ function readSpec(document: Document): Spec {
   const spec = emptySpec(document, /^(?:introduction|overview)/i);
   const [addRequirement, addCheck] = [uniqueAdder(spec.requirements), uniqueAdder(spec.checks)];
   const blocks = splitBefore(document.blocks, (row) => CRITERION.test(row));
-  const title = titleBlock(blocks);
-  const headingOf = (block: Block) =>
-    block.kind === "heading" && block !== title ? REQUIREMENT.exec(wordsOf(block)) : null;
+  const headings = requirementHeadings(blocks);
   const taken = new Set<Block>();
   const addCriteria = (inside: Block[], major?: string) =>
     criteriaIn(inside, major).map(({ parts, ...criterion }) => {
@@ -145,11 +143,11 @@ function readSpec(document: Document): Spec {
       return addRequirement(criterion);
     });
   for (const [index, block] of blocks.entries()) {
-    const [, major, name] = headingOf(block) ?? [];
+    const { major, name } = headings.get(block) ?? {};
     if (!major || taken.has(block)) continue;
     const inside = blocksWithin(blocks, index);
     // A numbered chapter, such as "2. Requirements", only gathers the real ones.
-    if (inside.some((other) => headingOf(other))) continue;
+    if (inside.some((other) => headings.has(other))) continue;
     const covers = addCriteria(inside, major);
     const text = [
       name,
@@ -164,6 +162,33 @@ function readSpec(document: Document): Spec {
   // A bug's spec has no requirement headings, and writes each number out.
   addCriteria(blocks.filter((block) => !taken.has(block)));
   return spec;
+}
+
+/**
+ * "Requirement 2" is written in many languages. So the word is learned from the headings that have
+ * numbered criteria, which sets them apart from "1. Background" or "Option 2".
+ */
+function requirementHeadings(blocks: Block[]): Map<Block, { major: string; name?: string }> {
+  const title = titleBlock(blocks);
+  const numbered = blocks.flatMap((block, index) => {
+    const isHeading = block.kind === "heading" && block !== title;
+    const [, word = "", major, name] = (isHeading && REQUIREMENT.exec(wordsOf(block))) || [];
+    return major ? { block, index, word: word.trim().toLowerCase(), major, name } : [];
+  });
+  const hasCriteria = (index: number) =>
+    blocksWithin(blocks, index).some(
+      ({ number, raw }) => number !== undefined || CRITERION.test(raw),
+    );
+  const usual = numbered.filter(({ word }) => word === "requirement");
+  const models =
+    usual.length > 0 ? usual : numbered.filter(({ word, index }) => word && hasCriteria(index));
+  const words = new Set(models.map(({ word }) => word));
+  const isRequirement = ({ word, major, index }: (typeof numbered)[number]) =>
+    words.size === 0 ||
+    words.has(word) ||
+    /^N?FR/.test(major) ||
+    (word !== "" && hasCriteria(index) && !models.some((model) => model.major === major));
+  return new Map(numbered.filter(isRequirement).map((heading) => [heading.block, heading]));
 }
 
 function criteriaIn(blocks: Block[], major: string | undefined) {

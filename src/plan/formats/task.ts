@@ -52,7 +52,9 @@ function noteOf(block: Block): string {
   if (block.kind === "heading") return `${wordsOf(block)}:`;
   if (block.kind === "code") {
     const isLong = countLines(block.raw) > MAX_CODE_LINES;
-    return isLong ? `${indent}(The plan has a longer code sample here.)` : blockText(block);
+    return isLong
+      ? `${indent}(The plan has a longer code sample here.)`
+      : blockText(block).replace(/(?<![ \t])[ \t]+$/gm, "");
   }
   const text = withoutProgress(blockText(block));
   return text && `${indent}${text}${isOptional(block) ? " (optional)" : ""}`;

@@ -10,7 +10,8 @@ import type { Repo } from "../../git/repo.ts";
 import { filesAt } from "../../git/trees.ts";
 import { fold } from "../../ledger/fold.ts";
 import { parseLines, union } from "../../ledger/parse.ts";
-import type { Work } from "../../ledger/work.ts";
+import { shippedTasks } from "../../ledger/rules/earlier-work.ts";
+import { isOpen, planOf, type Task, type Work } from "../../ledger/work.ts";
 import { MAX_LEDGER_MB } from "../../model/limits.ts";
 
 export interface Search {
@@ -31,6 +32,20 @@ export function worksOnDisk(root: string, search: Search): Work[] {
       search,
     ),
   );
+}
+
+/** The paths of the plans that still have tasks to come, the most recently started first. */
+export function partlyShippedPlans(root: string): string[] {
+  // A work that completed such a plan has `shippedIn`, or else left tasks itself.
+  const works = worksOnDisk(root, { mentions: ['"remaining":', '"shippedIn":'] });
+  const latest = new Map(
+    works.sort((a, b) => a.start.n - b.start.n).map((work) => [work.plan.path, work]),
+  );
+  const hasTasksToCome = (work: Work) =>
+    shippedTasks(planOf(work), works).some((id, index) => !id && isOpen(work.tasks[index] as Task));
+  return [...latest]
+    .flatMap(([path, work]) => (path && work.finished && hasTasksToCome(work) ? path : []))
+    .reverse();
 }
 
 export function worksInCommit(repo: Repo, commit: string, search: Search): Work[] {
