@@ -31,7 +31,6 @@ const LIBRARIES = {
   documents: [
     ...["src/config/parse.ts", "src/workspace/plan-drift.ts"],
     ...commands("config", "check", "start", "quick", "sync", "log"),
-    "src/cli/own-verify.ts",
   ],
   parsers: ["node_modules/@lezer/"],
   main: [""],

@@ -28,7 +28,7 @@ export function readPlanFacts(
 
   const mentions = [...mentionsOf(plan), ...mentionsOf(start.plan)];
   const othersIn = (tip: string) =>
-    worksInCommit(repo, tip, { mentions }).filter(({ id }) => id !== work.id);
+    worksInCommit(repo, tip, mentions).filter(({ id }) => id !== work.id);
   const here = othersIn(commit);
   const shipped = shippedTasks(plan, [
     ...here,

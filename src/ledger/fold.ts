@@ -1,6 +1,6 @@
 import { Refusal } from "../errors.ts";
 import type { Event, EventOf } from "../model/events.ts";
-import type { PlannedTask } from "../model/plan.ts";
+import type { Plan, PlannedTask } from "../model/plan.ts";
 import { mergeTerms, type Terms } from "./merge.ts";
 import { addedItems } from "./rules/changes.ts";
 import { gapsAtClose } from "./rules/closing.ts";
@@ -57,7 +57,7 @@ export function apply(work: Work, event: Event): void {
     case "start":
       throw damaged(work.id, "it has a second start event");
     case "sync":
-      sync(work, event);
+      sync(work, { ...event, plan: keepingOwnVerifies(work, event.plan) });
       break;
     case "finish":
       work.finished = isPass(event) || event.baseFailing ? event : null;
@@ -92,6 +92,8 @@ function advance(work: Work, task: Task, event: Extract<Event, { task: number }>
   task.status = "active";
   task.startedAt ??= event.ts;
   if (event.type === "run") task.tally.runs = task.evidence.runs.push(event);
+  if (event.type === "run" && event.setsVerify && task.hasDefaultVerify)
+    Object.assign(task, withOwnVerify(task, event.cmd));
   if (event.type === "review") task.tally.reviews = task.evidence.reviews.push(event);
   if (event.type === "prove") task.evidence.replays.push(event);
   if (event.type === "rule") task.ruling = event;
@@ -123,6 +125,20 @@ function reopen(work: Work, task: Task, n: number): void {
   task.shippedIn = undefined;
   if (task.ruling?.kind === "defer") task.ruling = null;
   work.finished = null;
+}
+
+function withOwnVerify(task: PlannedTask, verify: string): PlannedTask {
+  return { ...task, verify, settings: { ...task.settings, verify }, hasDefaultVerify: undefined };
+}
+
+/** A sync from another worktree may not have seen the run that gave a task its command. */
+function keepingOwnVerifies(work: Work, plan: Plan): Plan {
+  const tasks = plan.tasks.map((planned) => {
+    const task = findTask(work, planned.id);
+    const own = task?.title === planned.title ? task.settings?.verify : undefined;
+    return own && planned.hasDefaultVerify ? withOwnVerify(planned, own) : planned;
+  });
+  return { ...plan, tasks };
 }
 
 function sync(work: Work, event: EventOf<"sync">): void {
@@ -180,8 +196,8 @@ function damaged(name: string, cause: string): Refusal {
 }
 
 function newTask(planned: PlannedTask, plannedAt: number): Task {
-  return {
-    ...planned,
+  // Node is several times slower to add this many properties after a spread.
+  const progress: Omit<Task, keyof PlannedTask> = {
     status: planned.shippedIn ? "done" : "pending",
     plannedAt,
     startedAt: null,
@@ -195,4 +211,5 @@ function newTask(planned: PlannedTask, plannedAt: number): Task {
     tally: { runs: 0, reviews: 0, refusals: 0 },
     evidence: { runs: [], replays: [], reviews: [] },
   };
+  return Object.assign({}, planned, progress);
 }

@@ -92,6 +92,8 @@ export const Event = z.discriminatedUnion("type", [
     /** Only the tests that failed in an earlier run of the task, or that a `--match` names. */
     passed: texts,
     namesEveryPass: z.boolean(),
+    /** Makes `cmd` the Verify command of a task that had only the default. */
+    setsVerify: z.optional(z.boolean()),
     /** The changed files that no closed task had claimed with this content. */
     seen: content,
   }),

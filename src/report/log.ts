@@ -1,6 +1,5 @@
 import { judgeExceptions } from "../gate/rules/exceptions.ts";
 import { CUT_PLAN } from "../gate/rules/traceability.ts";
-import { classifier } from "../languages/file-kinds.ts";
 import { summariser } from "../ledger/summary.ts";
 import { isOpen, type Work } from "../ledger/work.ts";
 import { describeFinding } from "../roborev/findings/describe.ts";
@@ -23,7 +22,6 @@ export interface LogEntry {
     label?: string;
     title: string;
     status: string;
-    risk: string;
     covers: string[];
   }[];
   /** The tasks that it left open, as far as it knew. */
@@ -31,56 +29,49 @@ export interface LogEntry {
   exceptions: string[];
 }
 
-/**
- * Returns a function that describes a work. Most works share their rules, which are slow to set up.
- */
-export function logEntryMaker(): (work: Work, merge: { commit: string; date: string }) => LogEntry {
-  const classifiers = new Map<string, ReturnType<typeof classifier>>();
-  return (work, { commit, date }) => {
-    const key = JSON.stringify(work.rules);
-    if (!classifiers.has(key)) classifiers.set(key, classifier(work.rules));
-    const summarise = summariser([work], work.rules, classifiers.get(key));
-    const tasks = work.tasks
-      .filter((task) => !isOpen(task) && !task.shippedIn)
-      .map((task) => summarise(work, task));
-    const { finished, abandoned, start } = work;
-    const exceptions = [
-      start.reason ? `${CUT_PLAN}: ${start.reason}` : [],
-      judgeExceptions({ ledgers: [{ work, merged: new Set() }], tasks }).map(
-        ({ message }) => message,
-      ),
-      tasks.flatMap(({ id, mutantsAccepted: why }) =>
-        why ? `Task ${id} has surviving mutants accepted: ${why}` : [],
-      ),
-      finished?.planCommand && finished.planCommand !== finished.cmd
-        ? `\`${finished.cmd}\` ran instead of the full suite`
-        : [],
-      work.roborev.length > 0 ? roborevExceptions(work) : [],
-    ].flat();
-    return {
-      id: work.id,
-      title: work.plan.title,
-      plan: work.plan.path,
-      commit,
-      mergedAt: date,
-      status: abandoned
-        ? "abandoned"
-        : !finished
-          ? "unfinished"
-          : finished.remaining
-            ? "partial"
-            : "finished",
-      tasks: tasks.map(({ id, label, title, status, risk, covers }) => ({
-        id,
-        label,
-        title,
-        status,
-        risk,
-        covers,
-      })),
-      remaining: abandoned ? [] : work.tasks.filter(isOpen).map(({ id }) => id),
-      exceptions,
-    };
+export function logEntryOf(work: Work): Omit<LogEntry, "commit" | "mergedAt"> {
+  const closed = work.tasks.filter((task) => !isOpen(task) && !task.shippedIn);
+  // Summaries are slow to make, and most tasks cannot have an exception.
+  const tasks = closed
+    .filter(
+      ({ testFirst, ruling, mutantsAccepted, closes }) =>
+        !(testFirst && work.rules.tdd) || ruling || mutantsAccepted || closes.at(-1)?.reason,
+    )
+    .map((task) => summariser([work], work.rules)(work, task));
+  const { finished, abandoned, start } = work;
+  const exceptions = [
+    start.reason ? `${CUT_PLAN}: ${start.reason}` : [],
+    judgeExceptions({ ledgers: [{ work, merged: new Set() }], tasks }).map(
+      ({ message }) => message,
+    ),
+    tasks.flatMap(({ id, mutantsAccepted: why }) =>
+      why ? `Task ${id} has surviving mutants accepted: ${why}` : [],
+    ),
+    finished?.planCommand && finished.planCommand !== finished.cmd
+      ? `\`${finished.cmd}\` ran instead of the full suite`
+      : [],
+    work.roborev.length > 0 ? roborevExceptions(work) : [],
+  ].flat();
+  return {
+    id: work.id,
+    title: work.plan.title,
+    plan: work.plan.path,
+    status: abandoned
+      ? "abandoned"
+      : !finished
+        ? "unfinished"
+        : finished.remaining
+          ? "partial"
+          : "finished",
+    tasks: closed.map(({ id, label, title, status, covers }) => ({
+      id,
+      label,
+      title,
+      status,
+      covers,
+    })),
+    remaining: abandoned ? [] : work.tasks.filter(isOpen).map(({ id }) => id),
+    exceptions,
   };
 }
 

@@ -8,20 +8,32 @@ import { blame, type LineOrigin } from "../git/history.ts";
 import { blobsAt, fileAt, findObjects, peekTextAt, readObjects } from "../git/objects.ts";
 import { hashesAt, hasLine } from "../ledger/lines.ts";
 import { closesOf } from "../ledger/rules/claims.ts";
-import type { Close, Work } from "../ledger/work.ts";
+import type { Close, Task, Work } from "../ledger/work.ts";
 import { blobOf } from "../model/fingerprint.ts";
 import type { Project } from "./project.ts";
-import { worksOnDisk } from "./store/archive.ts";
+import { readWorksOnDisk } from "./store/archive.ts";
 
-export type Closing = ReturnType<typeof closesOf>[number];
+type Closing = ReturnType<typeof closesOf>[number];
 
-/** Every close that changed a file, under this or a former name, newest first. */
-export function closesBehindFile({ root, repo, warn }: Project, path: string): Closing[] {
+/** What `describe` makes of each task that changed a file under any of its names, newest first. */
+export function tasksBehindFile<Result>(
+  { root, repo, warn }: Project,
+  path: string,
+  describe: (work: Work, task: Task) => Result,
+): Result[] {
   const names = new Set([path, ...blame(repo, path).map((origin) => origin.path)]);
-  const works = worksOnDisk(root, { mentions: [...names].map(mentionOf), warn });
-  return closesOf(works)
-    .filter(({ close }) => close.claims.some(([claimed]) => names.has(claimed)))
-    .reverse();
+  const wants = (bytes: Buffer) => [...names].some((name) => bytes.includes(mentionOf(name)));
+  const changedIt = ({ claims }: Close) => claims.some(([claimed]) => names.has(claimed));
+  const found = readWorksOnDisk(root, { wants, warn, isForDisplay: true }, (work) =>
+    work.tasks.flatMap((task) => {
+      const close = task.closes.findLast(changedIt);
+      return close ? { n: close.n, result: describe(work, task) } : [];
+    }),
+  );
+  return found
+    .flat()
+    .sort((a, b) => b.n - a.n)
+    .map(({ result }) => result);
 }
 
 /**
@@ -42,8 +54,17 @@ export function closesBehindLine(
   const { commit } = origin;
   const text = commit ? peekTextAt(repo, commit, origin.path) : peekText(join(root, path));
   const hashes = hashesAt(text ?? "", commit ? origin.line : line);
-  const mentions = [mentionOf(origin.path)];
-  const matching = closesOf(worksOnDisk(root, { mentions, warn })).filter(({ close }) => {
+  const mention = mentionOf(origin.path);
+  const hasRecord = (bytes: Buffer) =>
+    bytes
+      .toString()
+      .split('"lines":')
+      .slice(1)
+      .some((rest) => rest.split("\n", 1)[0]?.includes(mention));
+  const wants = (bytes: Buffer) =>
+    bytes.includes(mention) && (hashes.some((hash) => bytes.includes(hash)) || !hasRecord(bytes));
+  const works = readWorksOnDisk(root, { wants, warn, isForDisplay: true }, (work) => work);
+  const matching = closesOf(works).filter(({ close }) => {
     const written = entryOf(close.lines, origin.path);
     return written === undefined ? entryOf(close.claims, origin.path) : hasLine(written, hashes);
   });

@@ -17,7 +17,6 @@ export const run: Run = async (call) => {
       "add `--expect fail` before you make the change, or `--expect pass` after it",
     );
   }
-  if (call.flags.testCmd !== undefined) await (await import("../own-verify.ts")).setOwnVerify(call);
   const session = await openLive({ ...call, omitClosedEvidence: true, readsTree: true });
   const { project } = session;
   const task = openTaskOf(session.work, call.args[0]);
@@ -25,7 +24,12 @@ export const run: Run = async (call) => {
   // Execa is slow to load, so that is done while git reads the working tree.
   const { terminalRunner } = await import("../running.ts");
   const runner = terminalRunner(project.root, call.flags);
-  const { work, tree } = await runTest(session, task, { command, expect, match }, runner);
+  const { work, tree } = await runTest(
+    session,
+    task,
+    { command, ownVerify: call.flags.testCmd, expect, match },
+    runner,
+  );
   const updated = openTaskOf(work, task.id);
   const recorded = updated.evidence.runs.at(-1);
   if (!recorded) throw new Error("the run was not recorded");

@@ -2,10 +2,11 @@ import { existsSync } from "node:fs";
 import { resolve } from "node:path";
 import { UsageError } from "../../errors.ts";
 import { readNamed } from "../../fs/named.ts";
+import type { Task, Work } from "../../ledger/work.ts";
 import { explainTask } from "../../report/why.ts";
 import { shortCommit } from "../../report/wording.ts";
 import { plural } from "../../text.ts";
-import { closesBehindFile, closesBehindLine } from "../../workspace/line-history.ts";
+import { closesBehindLine, tasksBehindFile } from "../../workspace/line-history.ts";
 import { openProject } from "../../workspace/project.ts";
 import type { Run } from "../call.ts";
 import { say, sayJson, sayLine, warn } from "../output.ts";
@@ -27,14 +28,14 @@ export const run: Run = async ({ cwd, args: [typed = ""], flags }) => {
       "check the number",
     );
 
-  const { origin, closes } =
+  const { origin, closes = [] } = line === null ? {} : closesBehindLine(project, path, line);
+  // Only what is shown is worked out, because one file may have a thousand tasks.
+  const later = (work: Work, task: Task) => () => explainTask(work, task);
+  const tasks =
     line === null
-      ? { origin: null, closes: closesBehindFile(project, path) }
-      : closesBehindLine(project, path, line);
-  const tasks = [...new Map(closes.map(({ work, task }) => [task, work]))];
-  const explained = (flags.json ? tasks : tasks.slice(0, MAX_SHOWN)).map(([task, work]) =>
-    explainTask(work, task),
-  );
+      ? tasksBehindFile(project, path, later)
+      : [...new Map(closes.map(({ work, task }) => [task, later(work, task)])).values()];
+  const explained = (flags.json ? tasks : tasks.slice(0, MAX_SHOWN)).map((explain) => explain());
   if (flags.json) {
     sayJson({
       path,

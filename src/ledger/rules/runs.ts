@@ -2,6 +2,7 @@ import { differences } from "../../model/fingerprint.ts";
 import type { Task, TestRun } from "../work.ts";
 
 type RunOutcome = Pick<TestRun, "exit" | "outcome">;
+type RunVerdict = RunOutcome & Pick<TestRun, "expect" | "match" | "found">;
 
 /** Exit code 0 is not enough: the output must not show a failed test, or that no test ran. */
 export function isPass({ exit, outcome }: RunOutcome): boolean {
@@ -16,7 +17,7 @@ function isFailure({ exit, outcome }: RunOutcome): boolean {
   );
 }
 
-export function isMatched(run: TestRun): boolean {
+export function isMatched(run: RunVerdict): boolean {
   return run.match === null || run.found.includes(run.match);
 }
 
@@ -24,16 +25,16 @@ export function isMatched(run: TestRun): boolean {
  * Whether it is a valid failing run. Tests that did not load print no test names, so the passing
  * run may satisfy `--match` instead.
  */
-export function isRed(run: TestRun): boolean {
+export function isRed(run: RunVerdict): boolean {
   return isFailure(run) && (isMatched(run) || run.outcome === "did-not-load");
 }
 
-export function isGreen(run: TestRun): boolean {
+export function isGreen(run: RunVerdict): boolean {
   return run.expect === "pass" && isPass(run) && isMatched(run);
 }
 
 /** Whether a run had the result that `--expect` asked for. */
-export function isCounted(run: TestRun): boolean {
+export function isCounted(run: RunVerdict): boolean {
   return run.expect === "pass" ? isGreen(run) : isRed(run);
 }
 

@@ -1,5 +1,5 @@
 import { UsageError } from "../../errors.ts";
-import { verifyOf } from "../../ledger/rules/runs.ts";
+import { isCounted, verifyOf } from "../../ledger/rules/runs.ts";
 import type { Task, Work } from "../../ledger/work.ts";
 import { MAX_NAMES } from "../../model/limits.ts";
 import type { CommandResult, Reading } from "../../model/run.ts";
@@ -16,6 +16,8 @@ export type RunVisibly = (
 export interface TestRequest {
   /** A command to run instead of the task's Verify command. */
   command?: string;
+  /** A command to run, which becomes the task's Verify command if the run counts. */
+  ownVerify?: string;
   expect: "fail" | "pass";
   /** Text that the output must contain. */
   match?: string;
@@ -30,7 +32,10 @@ export async function runTest(
 ): Promise<{ work: Work; tree: WorkingTree }> {
   const { project, work } = session;
   const { expect, match } = request;
-  const { command, cmd } = await commandOf(task, request, project.root);
+  const own = await ownVerifyOf(session, task, request);
+  const { command, cmd } = own
+    ? { command: own, cmd: own }
+    : await commandOf(task, request, project.root);
   const earlier = task.evidence.runs;
   // A passing run may have to print the text that an earlier failing run was asked for.
   const watchFor = [
@@ -54,7 +59,7 @@ export async function runTest(
   const updated = await record(project, session, (current) => {
     // Another process may have closed the task while the tests ran.
     openTaskOf(current, task.id);
-    return { drafts: [draft] };
+    return { drafts: [own && isCounted(draft) ? { ...draft, setsVerify: true } : draft] };
   });
   return { work: updated, tree };
 }
@@ -83,6 +88,38 @@ async function redactRun(
     match: match === undefined ? null : redactMatch(match),
     found: ran.found.map(redactMatch),
   };
+}
+
+/** Only a task of another tool's plan can get a command this way, and only its first. */
+async function ownVerifyOf(
+  { project, work }: Session,
+  task: Task,
+  { command, ownVerify }: TestRequest,
+) {
+  if (ownVerify === undefined) return undefined;
+  if (command !== undefined)
+    throw new UsageError(
+      "two-commands",
+      "there is a command after `--` and one in --test-cmd",
+      "give only one",
+    );
+  const portable = (await import("../../redaction/commands.ts")).portableCommand(
+    ownVerify,
+    project.root,
+  );
+  if (task.hasDefaultVerify) return portable;
+  if (portable === task.verify) return undefined;
+  const sync =
+    work.plan.path && !work.plan.format
+      ? "edit the plan, and run `sp sync"
+      : `run \`sp sync --task ${task.id} --test-cmd "<command>"`;
+  throw new UsageError(
+    "has-verify-command",
+    "--test-cmd is for a task of another tool's plan that has no command yet, unlike Task " +
+      `${task.id}`,
+    `to run another command once, put it after \`--\`; to change Verify, ${sync} --reason ` +
+      `"<why>"\``,
+  );
 }
 
 /** The command to run, and the `cmd` that the ledger records for it. */

@@ -32,7 +32,7 @@ export function otherWorksOn(
   plan: Pick<Plan, "path" | "spec">,
   except?: string,
 ): Work[] {
-  return worksOnDisk(root, { mentions: mentionsOf(plan) }).filter(({ id }) => id !== except);
+  return worksOnDisk(root, mentionsOf(plan)).filter(({ id }) => id !== except);
 }
 
 /** Starts work on a plan of any format, at the first task that no earlier work has done. */
