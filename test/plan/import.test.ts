@@ -38,7 +38,7 @@ test("what is left to fill in is listed, and each gap fails the check", () => {
 });
 
 test("a document with no task, or with a fence that hides tasks, is refused", () => {
-  expect(() => importPlan("notes.md", "# Notes\n")).toThrow("notes.md has no task");
+  expect(() => importPlan("notes.md", "# Notes\n")).toThrow("notes.md:1: the plan has no task");
   expect(() => importPlan("old.md", `~~~\n${FOREIGN}`)).toThrow(
     "old.md:1: this code fence is never closed",
   );
