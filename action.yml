@@ -8,9 +8,9 @@ inputs:
   mode:
     description: >-
       `run` runs the pull request's tests and saves the results. `report` runs none of its code:
-      it reads those results, checks everything else, and posts the comment. `review` has roborev review
-      the change, for `roborev.ci: review`. `all` does these in one job. `rerun` re-runs the
-      `report` job.
+      it reads those results, checks everything else, and posts the comment. `review` has roborev
+      review the change, for `roborev.ci: review`. `all` does these in one job. `rerun` re-runs
+      the `report` job.
     default: all
   github-token:
     description: Reads approvals and overrides, posts the comment, and fetches the base branch.

@@ -75,8 +75,9 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
 }
 
 /** Words of any assertion library, and of most helpers that wrap one. */
-const ASSERTS =
-  /\b(?:assert|expect|should|verify|check|must|ensure|raises|fail)|\bt\.(?!Log|Run)\w+\(|\brequire\./i;
+const ASSERTS = /\b(?:assert|expect|should|verify|check|must|ensure|raises|fail|require\.)/i;
+/** The methods of a test's `t`, as in Go, AVA and tape. */
+const REPORTS = /\bt\.(?!Log|Run)\w+\(/i;
 
 /** Only the text can show this for a change of imports or data, which has no mutants. */
 function assertsNothing({ versions, target }: DoubtContext): boolean {
@@ -87,7 +88,8 @@ function assertsNothing({ versions, target }: DoubtContext): boolean {
   });
   const bodyOf = ({ lines, title }: (typeof written)[number]) =>
     lines.join("\n").replace(title, "");
-  return written.length > 0 && !written.some((test) => ASSERTS.test(bodyOf(test)));
+  const hasAssertion = (body: string): boolean => ASSERTS.test(body) || REPORTS.test(body);
+  return written.length > 0 && !written.map(bodyOf).some(hasAssertion);
 }
 
 /** Rust's doc comments are left in, since macros turn them into help texts and tests. */
