@@ -23,6 +23,7 @@ export const Config = z.strictObject({
   docsDir: z._default(text, "docs"),
   testCommand: z._default(z.nullable(text), null),
   testFilesCommand: z._default(z.nullable(text.check(z.includes("{files}"))), null),
+  testReports: globs,
   baseBranch: z._default(z.nullable(text), null),
   riskPaths: z._default(z.record(glob, Risk), {}),
   paths: section({ tests: globs, support: globs, ignore: globs, source: globs, only: globs }),
