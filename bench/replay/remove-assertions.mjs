@@ -158,7 +158,8 @@ export function removeAssertions(path, text, added) {
   let [at, result] = [0, ""];
   for (const { from, to } of ranges.sort((a, b) => a.from - b.from || b.to - a.to)) {
     if (from < at) continue;
-    result += text.slice(at, from) + language.strip(text.slice(from, to));
+    const start = Math.max(at, text.lastIndexOf("\n", from) + 1);
+    result += text.slice(at, start) + language.strip(text.slice(start, to));
     at = to;
   }
   return result + text.slice(at) + language.after;
