@@ -10,12 +10,25 @@ import {
   describeResult,
   describeScope,
   findingsAt,
+  locationOf,
   shortCommit,
   thingsToReview,
+  type VerdictFinding,
 } from "./wording.ts";
 
 /** Longer messages are cut short here, and shown in full further down. */
-export const MAX_HEADLINE_MESSAGE = 400;
+const MAX_HEADLINE_MESSAGE = 400;
+
+export const fitsHeadline = (finding: VerdictFinding): boolean =>
+  !locationOf(finding) && `${finding.message}${finding.fix}`.length < MAX_HEADLINE_MESSAGE;
+
+/** The warning that the headline gives. Exceptions and untested functions have their own lines. */
+export function leadingWarning(verdict: Verdict): VerdictFinding | undefined {
+  if (verdict.override || findingsAt(verdict, "block").length > 0) return undefined;
+  return findingsAt(verdict, "warn").find(
+    (finding) => finding.rule !== "exception" && !listsFunctions(finding, verdict.functions),
+  );
+}
 
 /** The verdict and its reason, what ran, what was proven, and what the author only declared. */
 export function renderHeadline(verdict: Verdict): string {
@@ -62,12 +75,10 @@ function reasonLine(verdict: Verdict): string {
     const why = `**Why:** ${sentence(explainMutants(block.message))}${more}`;
     parts.push(`${why}<br>**Fix:** ${sentence(block.fix)} <sub>${block.rule}</sub>`);
   }
-  // Exceptions and untested functions have their own lines.
-  const warning = findingsAt(verdict, "warn").find(
-    (finding) => finding.rule !== "exception" && !listsFunctions(finding, verdict.functions),
-  );
-  if (warning && parts.length === 0) {
-    parts.push(`**Warning:** ${sentence(explainMutants(warning.message))}`);
+  const warning = leadingWarning(verdict);
+  if (warning) {
+    const fix = `**What to do:** ${sentence(warning.fix)} <sub>${warning.rule}</sub>`;
+    parts.push(`**Warning:** ${sentence(explainMutants(warning.message))}<br>${fix}`);
   }
   return parts.join(" ");
 }

@@ -3,7 +3,7 @@ import { isLiftable } from "../gate/rules/pull.ts";
 import { listOf, plural } from "../text.ts";
 import { type FileUrl, OPEN_FUNCTIONS, renderNotChecked, renderUntested } from "./function-list.ts";
 import { listsFunctions, summariseFunctions, withoutListedFunctions } from "./functions.ts";
-import { MAX_HEADLINE_MESSAGE, renderHeadline } from "./headline.ts";
+import { fitsHeadline, leadingWarning, renderHeadline } from "./headline.ts";
 import {
   blocks,
   clip,
@@ -119,6 +119,8 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
   const notes = findingsAt(verdict, "note");
   const warningList = findingList(warnings, budget.nonBlocking, budget);
   const isOpen = warnings.length <= OPEN_WARNINGS;
+  const leading = leadingWarning(verdict);
+  const isInHeadline = leading !== undefined && warnings.length === 1 && fitsHeadline(leading);
   const blocked = findingsAt(verdict, "block");
   const hasSameFix = ({ work, task }: VerdictFinding) =>
     blocked.some(
@@ -136,7 +138,8 @@ function render(verdict: Verdict, options: ReportOptions, budget: Budget): strin
         ...aboutFunctions.filter((one) => !hasSameFix(one)).map(fixOf),
       ),
     ),
-    isOpen && section("#### Warnings", warningList),
+    isOpen &&
+      (isInHeadline ? detailsSection(leading, budget) : section("#### Warnings", warningList)),
     verdict.rules === "all" && verdict.works.length > 0 && taskSection(verdict, budget),
     verdict.rules === "all" && stillToCome(verdict),
     renderReviewTable(verdict, budget.rows, budget.compact),
@@ -182,12 +185,7 @@ function footer(parts: string[], { project, runUrl }: ReportOptions): string {
 
 function blockingSection(findings: VerdictFinding[], { mode }: Verdict, budget: Budget): string {
   const [first] = findings;
-  const fitsHeadline =
-    first && !locationOf(first) && `${first.message}${first.fix}`.length < MAX_HEADLINE_MESSAGE;
-  if (findings.length === 1 && fitsHeadline) {
-    const lines = detailsOf(first, budget);
-    return lines.length > 0 ? section("#### Details", fence(lines)) : "";
-  }
+  if (first && findings.length === 1 && fitsHeadline(first)) return detailsSection(first, budget);
   const ordered = oneOfEachRuleFirst(findings);
   const [open, rest] = [ordered.slice(0, OPEN_BLOCKS), ordered.slice(OPEN_BLOCKS)];
   return blocks(
@@ -200,6 +198,12 @@ function blockingSection(findings: VerdictFinding[], { mode }: Verdict, budget: 
       findingList(rest, Math.max(0, budget.blocking - OPEN_BLOCKS), budget),
     ),
   );
+}
+
+/** All that is left to show of a finding that the headline gives in full. */
+function detailsSection(finding: VerdictFinding, budget: Budget): string {
+  const lines = detailsOf(finding, budget);
+  return lines.length > 0 ? section("#### Details", fence(lines)) : "";
 }
 
 function findingList(findings: VerdictFinding[], max: number, budget: Budget): string {
