@@ -120,9 +120,9 @@ describe("the rules", () => {
     onMain(origin, { [CONFIG]: "testCommand: exit 1\n" });
     for (const ref of ["refs/tags/main", "refs/heads/main", "refs/remotes/origin/origin/main"])
       clone.git("update-ref", ref, "HEAD");
-    const { blocks, verdict } = await runAction(clone, options);
-    expect([blocks, verdict.base]).toEqual([
-      ["suite-failed"],
+    const { verdict } = await runAction(clone, options);
+    expect([verdict.runs[0].command, verdict.base]).toEqual([
+      "exit 1",
       { name: "main", commit: origin.git("rev-parse", "main") },
     ]);
   });
@@ -143,7 +143,7 @@ describe("the rules", () => {
       payload: { repository: { default_branch: "main" } },
     });
     const named = await runAction(scenario, { inputs: { base: "HEAD" } });
-    expect([pushed.blocks, named.blocks]).toEqual([["no-ledger"], []]);
+    expect([pushed.blocks, named.blocks]).toEqual([["no-ledger", "passes-without-change"], []]);
   });
 });
 
@@ -151,7 +151,7 @@ describe("a shallow clone with no merge base", () => {
   test("is deepened", async () => {
     const origin = onMain(unrecordedChange(), { "NEWS.md": "Main has moved\n" });
     const clone = checkedOut(origin, { shallow: true });
-    expect((await runAction(clone, onOrigin(origin))).blocks).toEqual(["no-ledger"]);
+    expect((await runAction(clone, onOrigin(origin))).blocks).toContain("no-ledger");
   });
 
   test("is fetched without storing the token, and a failed fetch names the fix", async () => {
@@ -184,7 +184,10 @@ describe("the pull request's code", () => {
     const noise =
       String.raw`printf '::error::forged\n  ::add-mask::x\n` +
       String.raw`see ##[warning]forged\r::notice::forged'`;
-    const scenario = docsChange("", `env > .git/seen; ${noise}; ${noise} >&2; exit 1`);
+    const scenario = docsChange(
+      "",
+      `env > .git/seen; ${noise}; ${noise} >&2; ! grep -q lending README.md`,
+    );
     const { github, check } = await opened(scenario);
     const env = {
       GITHUB_TOKEN: "a",

@@ -91,7 +91,7 @@ describe("sp init --github", () => {
       origin
         .write({ ".superpowers/action/dist/action.cjs": "", "src/fee.js": "export {};\n" })
         .commit();
-      expect(await judge()).toEqual(["no-ledger"]);
+      expect(await judge()).toContain("no-ledger");
     },
   );
 

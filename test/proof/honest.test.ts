@@ -31,7 +31,6 @@ test(
     const { stdout, stderr } = repo.sp("gate", "--json");
     expect(JSON.parse(stdout).tasks.map(({ proof }) => proof)).toEqual(["proven", "proven"]);
     expect(stderr.split("\n").filter((line) => line.includes("node --test"))).toEqual([
-      "sp: Task 1 and Task 2, on the new code: node --test",
       "sp: Task 1 and Task 2, on the old code: node --test",
       "sp: Changed functions (2 of 2 left), finding the tests that run them: node --test",
       "sp: Changed functions (1 of 2 left), trying a mutant in each test: node --test",

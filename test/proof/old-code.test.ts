@@ -201,7 +201,7 @@ describe("a test that differs on the gate's machine", () => {
 
   test("is still blocked when the skip was added after its author saw it pass", () => {
     const repo = oneTask(shop(), FIX).write(withTest(FIX, onlyOnMac).tests).commit();
-    expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed"] });
+    expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed", "exempt"] });
   });
 
   test("is proven when only its name differs, even from run to run", () => {

@@ -51,7 +51,8 @@ describe("the comment", () => {
       firstFive(verdictOf([task(1)], [finding("warn", "old-tests-changed")])).slice(0, 2),
     ).toEqual([
       "### ⚠️ This check passed, with 1 thing to review",
-      "- **Warning:** Something about old-tests-changed.",
+      "- **Warning:** Something about old-tests-changed.<br>" +
+        "**What to do:** Fix old-tests-changed. <sub>old-tests-changed</sub>",
     ]);
   });
 
