@@ -2,7 +2,7 @@ import type { SyntaxNode } from "@lezer/common";
 import { ASSIGNMENTS_FILE, HITS_FILE, type Instrumentation } from "../instrument.ts";
 import type { ParsedFile } from "../language.ts";
 import { isInert } from "../parse.ts";
-import { partsOf, startsWith, textOf } from "../tree.ts";
+import { partsOf, startsWith } from "../tree.ts";
 
 /** pytest names the running test in the environment. unittest is watched. */
 const RUNTIME = String.raw`import builtins, os, sys
@@ -44,6 +44,8 @@ builtins._sp_ = probe
 const statementsOf = (body: SyntaxNode | null) =>
   body ? partsOf(body).filter(({ name }) => name !== ":") : [];
 
+const declaresScope = ({ name }: SyntaxNode) => name === "ScopeStatement";
+
 /** The white space before a node, or undefined if it is not the first thing on its line. */
 function indentOf({ text }: ParsedFile, { from }: { from: number }): string | undefined {
   const before = text.slice(text.lastIndexOf("\n", from - 1) + 1, from);
@@ -58,15 +60,20 @@ function callBefore(file: ParsedFile, at: number, call: string) {
 export const instrumentation: Instrumentation = {
   reportsLoading: true,
   bodyOf(file, fn) {
-    const statements = statementsOf(fn.getChild("Body"));
-    const first = statements.find((one, index) => index > 0 || !isInert(file, one));
+    const first = statementsOf(fn.getChild("Body")).find(
+      (one, index) => !declaresScope(one) && (index > 0 || !isInert(file, one)),
+    );
     if (!first) return undefined;
     // The switch is indented by one space, so that the copies need no new indentation.
     const [outer = "", inner = ""] = [indentOf(file, fn), indentOf(file, first)];
     const hasRoom = !inner.includes("\t") && inner.length > outer.length + 1;
-    // Python allows these only before the first use of their names.
-    const declaresScope = /^\s*(?:global|nonlocal)\s/m.test(textOf(file, fn));
-    return { from: first.from, to: fn.to, isSwitchable: hasRoom && !declaresScope };
+    // Python allows `global` and `nonlocal` only before the first use of their names.
+    let declaresLate = false;
+    fn.cursor().iterate(({ node }) => {
+      declaresLate ||= declaresScope(node) && node.from > first.from;
+      return node.name !== "FunctionDefinition" || node.from === fn.from;
+    });
+    return { from: first.from, to: fn.to, isSwitchable: hasRoom && !declaresLate };
   },
   isStatement: (_, { name, parent }) =>
     parent?.name === "Body" && /(?<!Decorated|Scope)Statement$/.test(name),
@@ -80,9 +87,9 @@ export const instrumentation: Instrumentation = {
     const choices = copies.map(
       ({ id: mutant, code }) => `if _sp_(${id}) == ${mutant}:\n${inner}${code}\n${outer}el`,
     );
-    const [docstring] = statementsOf(fn.getChild("Body"));
+    const leading = statementsOf(fn.getChild("Body")).filter((one) => one.from < from);
     return [
-      ...(docstring && docstring.from < from ? [atOuterIndent(docstring.from, "")] : []),
+      ...leading.map((one) => atOuterIndent(one.from, "")),
       atOuterIndent(from, `${choices.join("")}se:\n${inner}`),
     ];
   },

@@ -43,6 +43,7 @@ export function assign(
     const keyOf = (option: Option) => `${isOwn(option)} ${option.id}`;
     const first = lowest(usable, (option) => [
       Number(!isOpen(option.check)),
+      Number(hasCrashed(option)),
       loadOf(option),
       Number(tried.has(option.check)),
     ]);
@@ -52,7 +53,11 @@ export function assign(
       : choices >= MANY_CHOICES && loadOf(first) === 1;
     const option = lowest(
       usable.filter(({ check }) => check === first.check),
-      (one) => [Number(takesAll !== Boolean(one.mutant.parts)), uses.get(keyOf(one)) ?? 0],
+      (one) => [
+        Number(hasCrashed(one)),
+        Number(takesAll !== Boolean(one.mutant.parts)),
+        uses.get(keyOf(one)) ?? 0,
+      ],
     );
     chosen.set(test, option);
     loadsOf(option).set(option.check, loadOf(option) + 1);
@@ -60,6 +65,8 @@ export function assign(
   }
   return chosen;
 }
+
+const hasCrashed = ({ check, mutant }: Option) => check.crashed.has(mutant);
 
 /** The first of the items with the lowest rank. Ranks are compared number by number. */
 function lowest<Item>(items: Item[], rankOf: (item: Item) => number[]): Item {

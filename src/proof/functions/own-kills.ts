@@ -62,16 +62,16 @@ export class OwnKills {
       const written = await readWritten(versions, files);
       const shared = target.source.filter((file) => file.isShared && !versions.added(file).exact);
       const oneOfEachLanguage = new Map(files.map(({ path }) => [path.replace(/.*\./, ""), path]));
+      const titles = [...oneOfEachLanguage.values()].flatMap((path) =>
+        declaredTests(path, written.added).map(({ title }) => title),
+      );
       kills.states.set(target, {
-        ...{ old, attempts: [], results: new Map(), tests: new Map() },
+        ...{ old, titles, attempts: [], results: new Map(), tests: new Map() },
         isUndecided: readOldCode(target, control, old).shows === "nothing",
-        titles: [...oneOfEachLanguage.values()].flatMap((path) =>
-          declaredTests(path, written.added).map(({ title }) => title),
-        ),
         checks: all.filter(
           (one) => one.target === target || shared.some(({ path }) => path === one.fn.file.path),
         ),
-        authorOf: authorFinder(runner, target, old, written),
+        authorOf: authorFinder(runner, target, old, { ...written, titles }),
       });
     }
     return kills;
@@ -191,7 +191,7 @@ function authorFinder(
   runner: TestRunner,
   target: Target,
   old: RunResult,
-  { added, exact }: Written,
+  { added, exact, titles }: Written & { titles: string[] },
 ): (test: string) => Author {
   const { names, sharesCommand } = ownTestsOf(target);
   const hasNoNames = names.length === 0 && old.failed.length === 0;
@@ -202,7 +202,12 @@ function authorFinder(
     // Parametrized tests build their names at run time, so the name may not appear in any file.
     const isGenerated = () =>
       hasNoNames && searches++ < MAX_SEARCHES && !isInTrackedFile(runner.pool.first.repo, title);
-    if (!mentions(added, title) && !isGenerated()) return "other";
+    // A title of one plain word, such as "test", may stand in the code for other reasons.
+    const isCommonWord = /^[a-z]+$/.test(title) && titles.length > 0 && !titles.includes(title);
+    const isWritten = isCommonWord
+      ? new RegExp(`["'\`]${title}["'\`]`).test(added)
+      : mentions(added, title);
+    if (!isWritten && !isGenerated()) return "other";
     return exact || !sharesCommand ? "target" : "unknown";
   };
 }

@@ -164,15 +164,17 @@ export class SwitchedMutants {
       const usable = (approach(test) ? all : []).filter((option) => {
         const { check, mutant } = option;
         const isDue = isOpen(check) || (ownKills.isNeeded(check.target) && isOwn(option));
-        const crashes = check.crashed.has(mutant) || (mutant.parts && check.crashed.size > 0);
-        return isDue && !crashes && this.mayAssign(check);
+        return isDue && !(mutant.parts && check.crashed.size > 0) && this.mayAssign(check);
       });
       return usable.length > 0 ? [{ test, usable, isOwn, wantsAll: approach(test) !== "one" }] : [];
     });
     const harmless = candidates.filter(({ test }) => !this.stoppers.has(test));
     const chosen = assign(harmless.length > 0 ? harmless : candidates, this.tried, this.uses);
-    // A function that keeps crashing its tests is still tried in runs that others need.
-    const isNeeded = ({ check }: Option) => isWorthTrying(check) || !isOpen(check);
+    // What crashed one test may fail an assertion in another, which is worth one more run.
+    const isNeeded = ({ check, mutant }: Option) =>
+      check.crashed.has(mutant)
+        ? isOpen(check) && check.crashingRuns < 2
+        : isWorthTrying(check) || !isOpen(check);
     return [...chosen.values()].some(isNeeded) ? chosen : new Map();
   }
 
