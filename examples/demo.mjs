@@ -13,7 +13,8 @@ function show(scenario, code, ...args) {
   console.log(
     styled(36, `$ sp ${args.map((arg) => (/\s/.test(arg) ? `"${arg}"` : arg)).join(" ")}`),
   );
-  console.log((ran.stdout || ran.stderr).trimEnd().replace(/^(?=.)/gm, "  "));
+  const refusal = code !== 0 && args[0] === "done" ? ran.stderr : "";
+  console.log(`${ran.stdout}${refusal}`.trimEnd().replace(/^(?=.)/gm, "  "));
   if (ran.code !== code) throw new Error(`sp exited ${ran.code}, not ${code}:\n${ran.output}`);
 }
 
@@ -33,10 +34,9 @@ try {
   show(scenario.write(LOAN.source), 0, "test", 1, "--expect", "pass");
   show(scenario, 0, "done", 1);
 
-  narrate("Task 2: sp refuses to close it without a passing run and a review.");
+  narrate("Task 2: sp runs its tests, and refuses to close it without a review.");
   show(scenario.write(FEES_WITH_A_GAP.tests), 0, "test", 2, "--expect", "fail");
   show(scenario.write(FEES_WITH_A_GAP.source), 1, "done", 2);
-  show(scenario, 0, "test", 2, "--expect", "pass");
   show(scenario, 0, "review", 2, "--verdict", "approve", "--by", "agent");
   show(scenario, 0, "done", 2);
   show(scenario, 0, "finish");

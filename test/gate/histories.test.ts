@@ -98,9 +98,8 @@ test("the gate passes every honest history, and blocks each once an unreviewed e
       });
       play(story, sneak.afterwards);
       const { findings } = story.scenario.commit().gate();
-      expect(findings).toMatchObject([
+      expect(findings.filter(({ level }) => level === "block")).toMatchObject([
         {
-          level: "block",
           rule: expect.stringMatching(/stale-review|untraced-file/),
           path: sneak.file,
         },

@@ -32,7 +32,9 @@ test.each([
 
 test("a comment is never posted again without looking for it first", async () => {
   const { api, methods } = await serving((method) => (method === "GET" ? [200, "[]"] : [502, ""]));
-  await expect(postComment(api, { number: 7, project: "", report: "Hi" })).rejects.toThrow("502");
+  await expect(postComment(api, { number: 7, project: "", render: () => "Hi" })).rejects.toThrow(
+    "502",
+  );
   expect(methods).toEqual(["GET", "POST", "GET", "POST"]);
 });
 

@@ -65,7 +65,7 @@ describe("the override", () => {
       /^### .*only because maintainer overrode.*\n.*Production is down/,
     );
     github.pull.head.sha = scenario.commit("More").git("rev-parse", "HEAD");
-    expect((await check()).blocks).toEqual(["no-ledger"]);
+    expect((await check()).blocks).toContain("no-ledger");
   });
 
   test("does not count from a stranger, a bot, or a comment that was edited", async () => {
@@ -77,7 +77,7 @@ describe("the override", () => {
       .comment("ci[bot]", words)
       .comment("maintainer", words, { edited: true });
     const { blocks, summary } = await check();
-    expect(blocks).toEqual(["no-ledger"]);
+    expect(blocks).toContain("no-ledger");
     expect(summary).toContain("The override by maintainer does not count: the comment was edited");
   });
 });

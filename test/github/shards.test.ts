@@ -65,7 +65,7 @@ describe("a run job's results", () => {
   const FILE = "1/shard-1-of-1.json";
   let ran;
   const failing = async () => {
-    const scenario = ran?.scenario ?? docsChange("", "echo boom; exit 1");
+    const scenario = ran?.scenario ?? docsChange("", "echo boom; ! grep -q lending README.md");
     ran ??= { scenario, ...(await runShards(scenario, 1)) };
     return { ...ran, results: ran.results.copy() };
   };

@@ -23,7 +23,7 @@ test("after an uncommitted rename, only the added lines are mutated", () => {
     ...tests("fees", "ship, tax", { "fees work": `ship(10); ${OLD_TEST["tax is a quarter"]}` }),
   });
   const { proof, findings } = JSON.parse(repo.sp("prove", 1, "--json").stdout);
-  expect([proof, findings.map(({ rule }) => rule)]).toEqual(["failed", ["mutants-survived"]]);
+  expect([proof, findings.map(({ rule }) => rule)]).toEqual(["failed", ["untested-code"]]);
   expect(findings[0].details.join()).not.toContain("price");
 });
 
@@ -40,7 +40,7 @@ export function clean(file, { dryRun }) {
   const call = `clean(${JSON.stringify(repo.path("notes.txt"))}, { dryRun: true })`;
   repo.write(tests("clean", "clean", { "a dry run works": call }));
   const [{ rule, details }] = JSON.parse(repo.sp("prove", 1, "--json").stdout).findings;
-  expect(rule).toBe("mutants-survived");
-  expect(details.filter((line) => !line.includes("src/clean.js:4:"))).toEqual([]);
+  expect(rule).toBe("untested-code");
+  expect(details).toEqual([expect.stringMatching(/^src\/clean.js:4 .*file.length/)]);
   expect(existsSync(repo.path("notes.txt"))).toBe(true);
 });

@@ -116,7 +116,7 @@ func TestShip(t *testing.T) {
   });
   expectGate(repo, { proofs: ["proven"] }, "--in-place");
   repo.edit("ship_test.go", "\tif", "\tt.Skip()\n\tif").commit();
-  expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed"] }, "--in-place");
+  expectGate(repo, { blocks: ["no-tests-ran"], proofs: ["failed", "exempt"] }, "--in-place");
 });
 
 testWith("cargo")("Rust: inline tests stay while the code around them goes back", () => {
