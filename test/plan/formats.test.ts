@@ -38,6 +38,35 @@ test("a spec-kit phase is a task, traced by story and by the requirements that i
   expect(reading.warnings).toEqual([expect.stringMatching(/:30: .*"Validation Checklist"/)]);
 });
 
+test("a numbered title is no phase, and an item may be a heading with a checkbox", () => {
+  const text =
+    "# 018: Fees\n\n## Phase 1: A\n\n### - [x] T001 Do\n\n## Phase 2: B\n\n- [ ] T002 Do\n\n" +
+    "## First release\n\n- [ ] T001 Again\n";
+  expect(outline(read(withTasks(SPEC_KIT, () => text)))).toEqual([
+    ["Phase 1", "A", ["T001"], []],
+    ["Phase 2", "B", ["T002"], []],
+  ]);
+});
+
+test("a risk with a priority is no story, and a requirement that is out of scope says so", () => {
+  const specOf = (text) => read({ ...SPEC_KIT, "specs/001-fees/spec.md": text }).plan.spec;
+  expect(
+    specOf(
+      "### Récit 1 - Payer (P1)\n\n### Risque 2: Retard (P1)\n\n## Deferred\n\n- **FR-001**: A",
+    ).requirements,
+  ).toEqual([
+    { id: "US1", text: "Payer (P1)" },
+    { id: "FR-001", text: "Out of scope: A" },
+  ]);
+  const path = ".kiro/specs/fees/requirements.md";
+  const moved = KIRO[path].replace("### Requirement 3", "## Out of Scope\n\n$&");
+  const { requirements } = read({ ...KIRO, [path]: moved }).plan.spec;
+  expect(idsOf(requirements.filter(({ text }) => /^Out of scope/.test(text)))).toEqual([
+    "3.1",
+    "3.2",
+  ]);
+});
+
 test("a top-level Kiro task has its subtasks, nested or not, and their criteria", () => {
   const reading = read(KIRO);
   expect(outline(reading)).toEqual([
@@ -98,6 +127,11 @@ test.each([
   ["```bash\nuv add --dev pytest\nnpm install -D vitest\n```", null],
   ['```json\n{"verify": "pytest -q"}\n```\n\n```python\npytest.main()\n```', null],
   ["Run: `rm -rf build && npm test`", null],
+  ["- [ ] Step 2: Run `cargo test fee` and see it fail", "cargo test fee"],
+  ["Run (expect FAIL). `.venv/bin/python -m pytest a.py`", ".venv/bin/python -m pytest a.py"],
+  ["```sh\ngo test ./fee 2>&1 | tail -3\n```", "go test ./fee"],
+  ["Run the linter. It knows `pytest`, and `npm install -D jest`", null],
+  ["Run: `npm test | grep ok`", null],
   ["Run: `npm test || true`", null],
   ["Run: `npx vitest <file>`", null],
   ["Run: `cd /Users/me/app && npm test`", null],

@@ -24,7 +24,7 @@ test("a draft has every task, renumbered, with its files and its own test comman
       id: 3,
       verify: "make check",
       files: [],
-      notes: expect.stringContaining("`npm test | tail -3`"),
+      notes: expect.stringContaining("`npm test | grep pass`"),
     },
   ]);
 });

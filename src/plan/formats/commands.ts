@@ -7,6 +7,10 @@ import { CODE_SPAN } from "../markdown/inline.ts";
 
 const LEAD =
   /^[*_]*((?:re-?)?run|verify|verification|test command)\b[^:`\n]{0,60}:[*_]*[ \t]*(.*)$/gim;
+/** A sentence such as "Run `pytest a.py` and see it fail" needs no colon, as it has backticks. */
+const RUN_IN_PROSE = /(?<![\w`-])run\b.*/is;
+/** These only shorten the output, and would hide the exit code. */
+const PAGER = /(?: 2>&1)? ?\| ?(?:tail|head)(?: -n)?(?: -?\d+)?$/;
 const SHELLS = [undefined, "sh", "bash", "zsh", "shell", "console"];
 /** Options, of which the named ones take a value. */
 const options = (withValue: string) => String.raw`(?: (?:${withValue}) [^\s-]\S*| -\S+)*`;
@@ -14,7 +18,7 @@ const PACKAGE_OPTIONS = options("--filter|-F|-C|--dir|--prefix|-w|workspace");
 const PACKAGE_MANAGER = `(?:npm|pnpm|yarn|bun|deno)${PACKAGE_OPTIONS}`;
 const TEST_FILE = /\S*(?:\b|_)(?:test|spec)s?(?:\b|_)\S*\.[cm]?[jt]sx?\b/.source;
 const WRAPPERS = [
-  /\w+=\S*|env|time|timeout \d+s?|xvfb-run|npx|bunx|bundle exec|python[\d.]* -m/.source,
+  /\w+=\S*|env|time|timeout \d+s?|xvfb-run|npx|bunx|bundle exec|\S*python[\d.]* -m/.source,
   `(?:uv|poetry|pipenv|pdm|hatch) run${options("--(?:with|extra|group|python|project|package)")}`,
   `${PACKAGE_MANAGER} exec(?: --)?`,
 ].join("|");
@@ -28,7 +32,8 @@ const RUNNERS = [
 ].join("|");
 const RUNS_TESTS = new RegExp(String.raw`^(?:(?:${WRAPPERS}) )*(?:\S*/)?(?:${RUNNERS})`);
 /** What may stand beside the tests in one command. */
-const PREPARES = /^(?:cd|export|source) |^(?:\S+ ){1,3}(?:build|lint|typecheck|check|vet)\b/;
+const PREPARES =
+  /^(?:cd|export|source) |^(?:\S+ ){1,3}(?:build|lint|typecheck|check|vet|clippy|--check)\b/;
 const NEVER =
   /^(?:git|rm|sudo) |--watch\b(?!(?:All)?=false)|:watch\b|--(?:help|version|collect-only|no-run)\b/;
 const MACHINE_PATH = /(?:^|[\s="'])(?:\/(?:Users|home)\/|~\/|[A-Z]:\\)|^cd \//;
@@ -47,7 +52,7 @@ export function commandsOf(blocks: Block[], files: string[]): Commands {
     .flatMap((block, index) => commandsIn(block, blocks[index - 1]))
     .map((one) => ({ ...one, command: fromRoot(one.command, files) }));
   const tests = found
-    .map((one) => ({ ...one, command: upToLastTest(one.command) }))
+    .map((one) => ({ ...one, command: upToLastTest(one.command.replace(PAGER, "")) }))
     .filter(({ command }) => isTestCommand(command));
   const portable = tests.filter(({ command }) => !MACHINE_PATH.test(command));
   // The task's own command is run twice, to fail and then to pass. A later one is often the suite.
@@ -67,13 +72,19 @@ export function commandsOf(blocks: Block[], files: string[]): Commands {
 function commandsIn(block: Block, before?: Block): { command: string; isVerify: boolean }[] {
   const isVerify = (word = "") => !/run/i.test(word);
   if (block.kind !== "code") {
-    return [...block.raw.matchAll(LEAD)].flatMap(({ 0: line, 1: word, 2: rest = "", index }) => {
-      const text = block.raw.slice(index + line.length - rest.length).trimStart();
-      const [code] = (rest.includes("`") || !rest ? text : "").matchAll(CODE_SPAN);
-      const command = code?.[2]?.replaceAll("\n", " ").trim() ?? bareCommand(rest);
-      const isFile = block.item && !command.includes(" ");
-      return command && !isFile ? { command, isVerify: isVerify(word) } : [];
-    });
+    const led = [...block.raw.matchAll(LEAD)].flatMap(
+      ({ 0: line, 1: word, 2: rest = "", index }) => {
+        const text = block.raw.slice(index + line.length - rest.length).trimStart();
+        const [code] = (rest.includes("`") || !rest ? text : "").matchAll(CODE_SPAN);
+        const command = code?.[2]?.replaceAll("\n", " ").trim() ?? bareCommand(rest);
+        const isFile = block.item && !command.includes(" ");
+        return command && !isFile ? { command, isVerify: isVerify(word) } : [];
+      },
+    );
+    const inProse = [...(RUN_IN_PROSE.exec(block.raw)?.[0] ?? "").matchAll(CODE_SPAN)]
+      .map(([, , code = ""]) => ({ command: code.replaceAll("\n", " ").trim(), isVerify: false }))
+      .filter(({ command }) => command.includes(" ") && isTestCommand(command));
+    return led.length > 0 ? led : inProse;
   }
   if (!SHELLS.includes(block.language)) return [];
   const lastLine = before?.kind === "text" ? (before.raw.split("\n").at(-1) ?? "") : "";
@@ -85,7 +96,7 @@ function commandsIn(block: Block, before?: Block): { command: string; isVerify: 
   const changesFolder = script.some((line) => /^(?:cd|export|source) /.test(line));
   const commands = isTestCommand(joined) || changesFolder ? [joined] : script;
   return commands
-    .filter((command) => lead || upToLastTest(command))
+    .filter((command) => lead || upToLastTest(command.replace(PAGER, "")))
     .map((command) => ({ command, isVerify: lead !== undefined && isVerify(lead[1]) }));
 }
 

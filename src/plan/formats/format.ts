@@ -49,6 +49,8 @@ const PROGRESS = new RegExp(
   "gu",
 );
 
+const BULLET = /^[-*+•–—·] ?(?=\[)/;
+
 export function parseDocument(path: string, text: string): Document {
   const problems = new Problems(path);
   const blocks = readBlocks(text, problems, { nestsFences: true }) ?? [];
@@ -58,10 +60,10 @@ export function parseDocument(path: string, text: string): Document {
 /** A checkbox with no bullet, or with one that Markdown does not know, is an item all the same. */
 function splitAtBoxes(block: Block): Block[] {
   if (block.kind === "code" || !block.raw.includes("[")) return [block];
-  if (block.kind === "heading") return [{ ...block, ...withoutBox(block.raw) }];
+  if (block.kind === "heading") return [{ ...block, ...withoutBox(block.raw.replace(BULLET, "")) }];
   const pieces: Block[] = [];
   for (const [index, row] of block.raw.split("\n").entries()) {
-    const { raw, box } = withoutBox(row.replace(/^[-*+•–—·] ?(?=\[)/, ""));
+    const { raw, box } = withoutBox(row.replace(BULLET, ""));
     const last = pieces.at(-1);
     const depth = Math.max(block.depth, 1);
     if (box) pieces.push({ kind: "text", raw, box, line: block.line + index, depth, item: true });

@@ -66,7 +66,10 @@ function contentOf({ own, children }: Heading): Block[] {
 
 function headingTree(blocks: Block[]): Heading {
   const first = titleBlock(blocks);
-  const title = first && splitLabel(wordsOf(first)).label === "" ? first : undefined;
+  // A title may start with a number, as "018: Late fees" does. A group has others of its level.
+  const isAlone =
+    blocks.filter(({ kind, depth }) => kind === "heading" && depth === 1).length === 1;
+  const title = first && (isAlone || splitLabel(wordsOf(first)).label === "") ? first : undefined;
   const untitled: Block = { kind: "heading", raw: "Tasks", line: 1, depth: 0, item: false };
   const root: Heading = { block: title ?? untitled, own: [], children: [] };
   const open = [root];

@@ -10,6 +10,7 @@ import {
   blocksWithin,
   emptySpec,
   idsBetween,
+  scopeMarker,
   splitBefore,
   textOf,
   uniqueAdder,
@@ -136,11 +137,12 @@ function readSpec(document: Document): Spec {
   const [addRequirement, addCheck] = [uniqueAdder(spec.requirements), uniqueAdder(spec.checks)];
   const blocks = splitBefore(document.blocks, (row) => CRITERION.test(row));
   const headings = requirementHeadings(blocks);
+  const marked = scopeMarker(blocks);
   const taken = new Set<Block>();
   const addCriteria = (inside: Block[], major?: string) =>
-    criteriaIn(inside, major).map(({ parts, ...criterion }) => {
+    criteriaIn(inside, major).map(({ id, text, parts }) => {
       for (const part of parts) taken.add(part);
-      return addRequirement(criterion);
+      return addRequirement({ id, text: marked(parts[0] as Block, text) });
     });
   for (const [index, block] of blocks.entries()) {
     const { major, name } = headings.get(block) ?? {};
@@ -155,7 +157,7 @@ function readSpec(document: Document): Spec {
     ]
       .filter(Boolean)
       .join(": ");
-    if (covers.length === 0) addRequirement({ id: major, text });
+    if (covers.length === 0) addRequirement({ id: major, text: marked(block, text) });
     else if (text) addCheck({ id: `Requirement ${major}`, covers, text });
     for (const other of inside) taken.add(other);
   }

@@ -5,6 +5,9 @@ import { blockText, isTableRule } from "../markdown/block-text.ts";
 import type { Block } from "../markdown/blocks.ts";
 import { blocksBelow, type Document, titleBlock, withoutProgress, wordsOf } from "./format.ts";
 
+const OUT_OF_SCOPE =
+  /^[\d. ]*(?:(?:out.of|not.in).scope|non-?goals|de-?scoped|deferred|postponed|future|won't)\b/i;
+
 /** An empty spec for a document. Its goal is the first paragraph under a heading like `about`. */
 export function emptySpec({ path, blocks }: Document, about: RegExp): Spec {
   const title = titleBlock(blocks);
@@ -59,6 +62,21 @@ export function splitBefore(blocks: Block[], startsEntry: (row: string) => boole
     }
     return pieces;
   });
+}
+
+/**
+ * Returns a function that marks the text of an entry under a heading such as "Out of scope", so
+ * that moving a requirement there counts as rewording it.
+ */
+export function scopeMarker(blocks: Block[]): (block: Block, text: string) => string {
+  const excluded = new Set(
+    blocks.flatMap((block, index) =>
+      block.kind === "heading" && OUT_OF_SCOPE.test(wordsOf(block))
+        ? blocksBelow(blocks, index)
+        : [],
+    ),
+  );
+  return (block, text) => (excluded.has(block) ? `Out of scope: ${text}` : text);
 }
 
 /** Adds entries to a list. One whose id is taken gets "(2)", so that neither text is lost. */

@@ -8,6 +8,7 @@ import {
   blocksWithin,
   emptySpec,
   idsBetween,
+  scopeMarker,
   splitBefore,
   textOf,
   uniqueAdder,
@@ -87,21 +88,23 @@ function readSpec(document: Document): Spec {
   const spec = emptySpec(document, /^(?:overview|summary|goal)/i);
   const blocks = splitBefore(document.blocks, (row) => DEFINES.test(row));
   const [addRequirement, addCheck] = [uniqueAdder(spec.requirements), uniqueAdder(spec.checks)];
+  const marked = scopeMarker(blocks);
+  const storyOf = storyReader(blocks);
   for (const [index, block] of blocks.entries()) {
     if (block.kind === "code") continue;
     const words = wordsOf(block);
     const isHeading = block.kind === "heading";
     const [, id, rest] = ((isHeading || DEFINES.test(block.raw)) && ENTRY.exec(words)) || [];
-    const [, number, title] = (isHeading && (STORY.exec(words) ?? PRIORITISED.exec(words))) || [];
+    const [, number, title] = storyOf(block) ?? [];
     if (id) {
       const inside = blocksWithin(blocks, index).filter(({ raw }) => !DEFINES.test(raw));
       const text = `${words.startsWith("~~") ? "~~" : ""}${rest} ${textOf(inside)}`.trim();
       if (/^[SA]C/.test(id)) addCheck({ id, covers: [], text });
-      else addRequirement({ id, text });
+      else addRequirement({ id, text: marked(block, text) });
     } else if (number) {
       const inside = blocksWithin(blocks, index);
       const story = inside.slice(0, 1).filter(({ kind, item }) => kind === "text" && !item);
-      const text = [title, textOf(story)].filter(Boolean).join(": ");
+      const text = marked(block, [title, textOf(story)].filter(Boolean).join(": "));
       const covers = [addRequirement({ id: `US${number}`, text })];
       const starts = [...inside.keys()].filter((at) => isScenario(inside[at] as Block));
       for (const [count, at] of starts.entries()) {
@@ -111,6 +114,21 @@ function readSpec(document: Document): Spec {
     }
   }
   return spec;
+}
+
+/**
+ * Returns a function that reads a story's number and title from its heading. A phase or a risk may
+ * have a number and a priority too, so in another language only the first such word counts.
+ */
+function storyReader(blocks: Block[]): (block: Block) => RegExpExecArray | null {
+  const headings = blocks.filter(({ kind }) => kind === "heading").map(wordsOf);
+  const first = headings.find((words) => STORY.test(words) || PRIORITISED.test(words)) ?? "";
+  const wordOf = (words: string) => /^\D*/.exec(words)?.[0];
+  return (block) => {
+    if (block.kind !== "heading") return null;
+    const words = wordsOf(block);
+    return STORY.exec(words) ?? (wordOf(words) === wordOf(first) ? PRIORITISED.exec(words) : null);
+  };
 }
 
 function isScenario({ number, depth, raw }: Block): boolean {
