@@ -37,6 +37,8 @@ export interface PlanFacts {
   ticked: { task: number; line: number; isNew: boolean }[];
   /** The files that its tasks list, and that the head does not have. */
   missing: Set<string>;
+  /** The closed tasks that changed only comments or layout. */
+  inert: Set<number>;
 }
 
 /** A ledger that the pull request adds to. */

@@ -1,7 +1,9 @@
-import { blobsAt } from "../git/objects.ts";
+import { blobsAt, peekTextAt } from "../git/objects.ts";
+import { layoutHash } from "../languages/comments.ts";
 import { pairRetitled } from "../ledger/rules/changes.ts";
+import { closesOf } from "../ledger/rules/claims.ts";
 import { cutsIn, isSameFile, mentionsOf, shippedTasks } from "../ledger/rules/earlier-work.ts";
-import { planOf } from "../ledger/work.ts";
+import { planOf, type Work } from "../ledger/work.ts";
 import type { EventOf } from "../model/events.ts";
 import { filesInCommit } from "../workspace/documents.ts";
 import { planStateOf } from "../workspace/plan-drift.ts";
@@ -60,8 +62,24 @@ export function readPlanFacts(
         isNew: !wasTicked.has(onBase[tick.task - 1]?.id ?? 0),
       })),
       missing: new Set(inside.filter((_, index) => !blobs[index])),
+      inert: inertTasks(work, (path) => peekTextAt(repo, mergeBase, path)),
     },
   };
+}
+
+/** Compares the code that each task left with how the task before it, or the base, had it. */
+function inertTasks(work: Work, baseText: (path: string) => string | undefined): Set<number> {
+  const inert = new Set(work.tasks.flatMap(({ id, closes }) => (closes.length > 0 ? id : [])));
+  const latest = new Map<string, string | undefined>();
+  const before = (path: string) =>
+    latest.has(path) ? latest.get(path) : layoutHash(path, baseText(path) ?? "");
+  for (const { task, close } of closesOf([work])) {
+    const layouts = new Map(close.layouts);
+    const isSame = (path: string) => layouts.has(path) && layouts.get(path) === before(path);
+    if (!close.claims.every(([path]) => isSame(path))) inert.delete(task.id);
+    for (const [path] of close.claims) latest.set(path, layouts.get(path));
+  }
+  return inert;
 }
 
 /**

@@ -20,8 +20,8 @@ export function linksAt(repo: Repo, commit: string): [path: string, target: stri
   return links.map(([, , path = ""], at) => [path.slice(repo.prefix.length), `${targets[at]}`]);
 }
 
-/** The lines of the project's text files that match an extended regular expression. */
-export function grepAt(repo: Repo, commit: string, pattern: string) {
+/** The lines of the text files in a folder that match an extended regular expression. */
+export function grepAt(repo: Repo, commit: string, pattern: string, folder = "") {
   const options = [
     "-I",
     "-z",
@@ -32,7 +32,7 @@ export function grepAt(repo: Repo, commit: string, pattern: string) {
     "-e",
     pattern,
   ];
-  const found = askGit(repo, ["grep", ...options, commit, "--", repo.prefix || "."]) ?? "";
+  const found = askGit(repo, ["grep", ...options, commit, "--", repo.prefix + folder || "."]) ?? "";
   const start = commit.length + 1 + repo.prefix.length;
   return [...found.matchAll(/([^\0]+)\0(.*)\n?/g)].map(([, name = "", line = ""]) => ({
     path: name.slice(start),

@@ -2,8 +2,8 @@ import { Refusal } from "../errors.ts";
 import type { Event, EventOf } from "../model/events.ts";
 import type { Plan, PlannedTask } from "../model/plan.ts";
 import { mergeTerms, type Terms } from "./merge.ts";
-import { addedItems } from "./rules/changes.ts";
 import { gapsAtClose } from "./rules/closing.ts";
+import { compareItems } from "./rules/items.ts";
 import { isPass } from "./rules/runs.ts";
 import { compareTerms, isReplaced } from "./rules/sync.ts";
 import {
@@ -151,7 +151,7 @@ function sync(work: Work, event: EventOf<"sync">): void {
   work.tasks = event.plan.tasks.map((planned) => {
     const task = findTask(work, planned.id);
     if (!task || isReplaced(task, planned)) return newTask(planned, event.n);
-    if (task.status === "done" && addedItems(task, planned).length > 0) grown.push(task);
+    if (task.status === "done" && compareItems(task, planned).added.length > 0) grown.push(task);
     if (task.risk !== planned.risk || task.files.join() !== planned.files.join())
       task.plannedAt = event.n;
     // A task that was closed here stays this work's own, whatever another worktree saw.

@@ -29,6 +29,15 @@ export const TaskSettings = z.object({
 });
 export type TaskSettings = z.infer<typeof TaskSettings>;
 
+export const Item = z.object({
+  /** Its label, such as "T012", or else its first words. */
+  id: z.string(),
+  /** Its first words, if it has a label. */
+  text: z.optional(z.string()),
+  isOptional: z.optional(z.boolean()),
+});
+export type Item = z.infer<typeof Item>;
+
 export const PlannedTask = z.object({
   id: z.int(),
   title: z.string(),
@@ -46,8 +55,8 @@ export const PlannedTask = z.object({
   notes: z.string(),
   /** What another tool's plan calls the task, such as "Phase 3.1" or "Task 10a". */
   label: z.optional(z.string()),
-  /** Its checkboxes or steps, each by its label, or else its first words. `notes` has the text. */
-  items: z.optional(z.array(z.object({ id: z.string(), isOptional: z.optional(z.boolean()) }))),
+  /** Its checkboxes or steps. `notes` has their whole text. */
+  items: z.optional(z.array(Item)),
   /** The fields above already include these. They are kept to be applied to an edited plan. */
   settings: z.optional(TaskSettings),
   /** Set if `verify` is the full suite only because the task has no command of its own. */

@@ -2,6 +2,7 @@ import { isOpen, type Task, type Work } from "../ledger/work.ts";
 import { taskName } from "../model/plan-queries.ts";
 import { bulleted, escapeControls, plural } from "../text.ts";
 import type { Project } from "../workspace/project.ts";
+import { startCommand } from "../workspace/session.ts";
 import { readTree } from "../workspace/tree.ts";
 import { advise, nextStep, unclaimedChanges } from "./advice.ts";
 import type { Paint } from "./terminal.ts";
@@ -68,8 +69,8 @@ async function whatToDo(project: Project, work: Work): Promise<string[]> {
   const hasOpenTasks = work.tasks.some(isOpen);
   const unclaimed = hasOpenTasks && !work.finished ? undefined : unclaimedChanges(tree);
   const rest =
-    `The open tasks are left for a later branch, where \`sp start ${work.plan.path}\` goes on ` +
-    "with them.";
+    `The open tasks are left for a later branch, where \`${startCommand(work.plan.path)}\` ` +
+    "goes on with them.";
   const isCommitted = work.finished && tree.snapshot.status.uncommitted.length === 0;
   return [
     unclaimed ?? [],

@@ -1,6 +1,7 @@
 import { Refusal, UsageError } from "../errors.ts";
 import { LEDGERS } from "../fs/layout.ts";
 import { findTask, isLive, isOpen, type Task, type Work } from "../ledger/work.ts";
+import { quoteWords } from "../runner/shell.ts";
 import { readDrift } from "./drift.ts";
 import { openProject, type Project } from "./project.ts";
 import { type Found, findWork, loadWork } from "./store/find.ts";
@@ -18,6 +19,9 @@ export interface WorkQuery extends Pick<Project, "omitClosedEvidence"> {
   /** Set by a command that will read the working tree before it changes or runs anything. */
   readsTree?: boolean;
 }
+
+/** The command that goes on with a plan, ready to be pasted into a shell. */
+export const startCommand = (path: string | null): string => `sp start ${quoteWords([path ?? ""])}`;
 
 export const HOW_TO_START = 'start new work with `sp quick "<what>"` or `sp start <plan>`';
 
@@ -46,7 +50,7 @@ export async function openSession(query: WorkQuery): Promise<Session> {
   if (found) return { project, ...found };
   const { partlyShippedPlans } = await import("./store/archive.ts");
   const [plan] = partlyShippedPlans(project.root);
-  const goOn = plan ? `run \`sp start ${plan}\` to go on with that plan, or ` : "";
+  const goOn = plan ? `run \`${startCommand(plan)}\` to go on with that plan, or ` : "";
   throw new UsageError("no-work", `there is no work on ${project.branch}`, goOn + HOW_TO_START);
 }
 
@@ -77,8 +81,8 @@ export async function openLive(query: WorkQuery): Promise<Session> {
     throw new UsageError(
       "work-finished",
       `this part of "${plan.title}" is finished`,
-      `run \`sp start ${plan.path}\` on a new branch to go on with the rest, or \`sp reopen ` +
-        "<task>` for a late fix",
+      `run \`${startCommand(plan.path)}\` on a new branch to go on with the rest, or ` +
+        "`sp reopen <task>` for a late fix",
     );
   }
   const workFlag = query.workId === undefined ? "" : ` --work ${query.workId}`;

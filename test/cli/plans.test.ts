@@ -122,7 +122,9 @@ test("cutting the base's plan, or closing an empty task, needs a reason", () => 
     main.write({ "docs/plan.md": planText(...tasks) }),
   );
   scenario.git("merge", "-q", "main");
-  scenario.git("mv", "docs/plan.md", "docs/moved.md");
+  scenario.write({ "docs/copy.md": scenario.read("docs/plan.md").replace("high", "low") });
+  expectError(scenario.sp("start", "docs/copy.md"), 1, "risk changed from high to low");
+  scenario.write({ "docs/copy.md": null }).git("mv", "docs/plan.md", "docs/moved.md");
   scenario.edit("docs/moved.md", "Risk: high", "Risk: low");
   expectError(scenario.sp("start", "docs/moved.md"), 1, "risk changed from high to low");
   scenario.must("start", "docs/moved.md", "--reason", "It is one line");
@@ -139,6 +141,20 @@ test("cutting the base's plan, or closing an empty task, needs a reason", () => 
   expect(messages()).toMatch(/^warn .*high to low.*It is one line\nwarn .*Task 1 did it$/);
   scenario.edit(scenario.ledgers()[0], /,"reason":"[^"]*"/g, "");
   expect(messages()).toMatch(/^block .*high to low.*\nblock .*never created/);
+});
+
+test("a comment in a test does not meet a requirement", () => {
+  const folder = ".kiro/specs/late fees";
+  const files = Object.entries(KIRO).map(([path, text]) => [path.replace(FOLDER, folder), text]);
+  const scenario = shellProject("", Object.fromEntries(files));
+  scenario.must("start", folder, "--approved");
+  doTask(scenario, 1, "a");
+  scenario.edit("tests/a.sh", /$/, "# and b\n").must("done", 2, ...APPROVED);
+  const { findings } = finish(scenario, "--partial").gate();
+  expect(findings.filter(({ level }) => level !== "note")).toMatchObject([
+    { level: "warn", message: expect.stringContaining("Task 2 changed only comments") },
+  ]);
+  expectError(scenario.sp("next"), 2, `sp start '${folder}/tasks.md'`);
 });
 
 test("a high-risk task's reviewer sees its whole files, even ones marked binary", () => {

@@ -31,6 +31,7 @@ function judged({ work, events }, { docs = [], ...facts } = {}) {
     isLatest: true,
     ticked: [],
     missing: new Set(),
+    inert: new Set(),
     ...facts,
   };
   return judgeTraceability({
@@ -56,6 +57,45 @@ test("a task that changes no code needs a reason, unless it is done in its docum
     .on(2)
     .done({ "test/b.test.js": "1" });
   expect(judged(token, { missing })).toEqual([expect.stringMatching(/^warn: .*never created/)]);
+});
+
+test("an idle task of another tool's plan is pointed out, unless its title needs no code", () => {
+  const idle = (title) => {
+    const story = new Story([{ title: "A" }, { title }], { plan: { format: "openspec" } });
+    return judged(story.close().on(2).add({ type: "done", claims: [] }));
+  };
+  expect(idle("Export to CSV")).toEqual(["warn: Task 2 changed no source or test file"]);
+  expect(idle("Final checkpoint")).toEqual([]);
+});
+
+test("a high-risk task that leaves its file to an earlier pull request is pointed out", () => {
+  const files = ["src/a.js"];
+  const story = (claims) =>
+    new Story([
+      { risk: "low", files, shippedIn: "x" },
+      { title: "B", risk: "high", files },
+    ])
+      .on(2)
+      .close(claims);
+  const shipped = new Set([1]);
+  expect(judged(story(TEST), { shipped })).toEqual([expect.stringMatching(/^warn: .*in Task 1/)]);
+  expect(judged(story(BOTH), { shipped })).toEqual([]);
+});
+
+test("an item is known by its words, and an open task of another tool's plan may move", () => {
+  const plan = { format: "kiro" };
+  const task = (title, ...pairs) => ({ title, items: pairs.map(([id, text]) => ({ id, text })) });
+  const [a, b] = [task("A"), task("B", ["2.1", "Write the exporter"])];
+  const easier = (...tasks) =>
+    comparePlans(new Story([a, b], { plan }).close().work, planOf(tasks, plan)).flatMap((one) =>
+      one.easier ? one.text : [],
+    );
+  expect(easier(a, task("New"), task("B", ["3.1", "Write the exporter (in csv.js)"]))).toEqual([]);
+  expect(easier(a, task("B", ["2.1", "Nothing to do"]))).toEqual([
+    'Task 2: no longer requires "2.1 Write the exporter"',
+  ]);
+  expect(easier(a, task("New"), task("Newer"))).toHaveLength(1);
+  expect(easier(task("New"), a, b)[0]).toContain("its evidence no longer counts");
 });
 
 test("writing another task's file takes on its risk, and a shared file is pointed out", () => {
@@ -85,6 +125,7 @@ test("a requirement or an item cannot quietly leave the tasks that are still to 
     { ...TWO[1], covers: [] },
   ];
   expect(easier(firstDone(), swapped)).toHaveLength(2);
+  expect(easier(firstDone(), [swapped[0], TWO[1]])).toEqual(["Task 1: now covers R1, R2"]);
   expect(easier(new Story(TWO, { plan: { spec } }), swapped)).toEqual([]);
   expect(easier(firstDone(), TWO, { spec: specOf("New", "One", "Two") })).toEqual([]);
   const story = new Story([{ items: items("T1", "T1", "T2") }]);
@@ -106,6 +147,8 @@ test("a plan is compared with the base's, task by task wherever they have moved"
     'requirement R2 "Two" is no longer in the spec',
     'Task 2 "B" removed',
   ]);
+  const twins = planOf([items("a"), items("b")].map((list) => ({ label: "3", items: list })));
+  expect(cutsIn(twins, { works: [], unmerged: new Set(), basePlan: twins })).toEqual([]);
   const allDone = firstDone().on(2).close().finish().work;
   expect(cuts([{ title: "Other" }], { title: "Another feature" }, [allDone])).toEqual([]);
   const story = firstDone();

@@ -8,7 +8,7 @@ import { LEDGER_MARK } from "../../roborev/findings/describe.ts";
 import { listOf, quotedList } from "../../text.ts";
 import { earlyTicks, readPlanState } from "../../workspace/drift.ts";
 import { ignoreProblem } from "../../workspace/ignored.ts";
-import { openResumable } from "../../workspace/session.ts";
+import { openResumable, startCommand } from "../../workspace/session.ts";
 import { catchUp } from "../../workspace/steps/catch-up.ts";
 import { finishWork, type SuiteFailureJudge, suiteOf } from "../../workspace/steps/finish.ts";
 import type { Run } from "../call.ts";
@@ -52,8 +52,8 @@ export const run: Run = async (call) => {
   say(`Report: ${reportPath(work.id)}`);
   if (remaining) {
     sayLine(
-      `Still to come: Task ${listOf(remaining, 10)}. On a later branch, \`sp start ` +
-        `${work.plan.path}\` goes on from there.`,
+      `Still to come: Task ${listOf(remaining, 10)}. On a later branch, ` +
+        `\`${startCommand(work.plan.path)}\` goes on from there.`,
     );
   }
   const deferred = work.tasks.filter((task) => task.status === "deferred").map((task) => task.id);

@@ -11,6 +11,7 @@ import { findTask, isComplete, isOpen, type Task, type Work } from "../../ledger
 import { type Finding, workFlag } from "../../model/finding.ts";
 import { taskName, unlinkedRequirements } from "../../model/plan-queries.ts";
 import { listOf, plural } from "../../text.ts";
+import { startCommand } from "../../workspace/session.ts";
 import type { Facts, Ledger, PlanFacts } from "../facts.ts";
 import { exception } from "./exceptions.ts";
 
@@ -103,7 +104,7 @@ function unfoundedShipping({ work, plan, flag }: Subject): Finding[] {
     );
 }
 
-function emptyTask({ work, flag }: Subject, summary: TaskSummary, branch: Branch): Finding[] {
+function emptyTask({ work, plan, flag }: Subject, summary: TaskSummary, branch: Branch): Finding[] {
   const { id, covers, files } = summary;
   const task = findTask(work, id) as Task;
   // A reason is shown as an exception.
@@ -136,10 +137,12 @@ function emptyTask({ work, flag }: Subject, summary: TaskSummary, branch: Branch
     files.source.length === 0 && neverCreated.some((path) => listedSource.includes(path));
   if (neverCreated.length > 0 && (lacksSource || !filesOf(task).some(fileListMatcher(task.files))))
     return warn(`never created ${listOf(neverCreated)}, which the plan lists for it`);
-  const isInert = latestProof(task)?.proof === "exempt" && summary.testFirst === "replayed";
+  const isExempt = latestProof(task)?.proof === "exempt" && summary.testFirst === "replayed";
+  const isInert =
+    (isExempt && files.test.length === 0) || (plan.inert.has(id) && filesOf(task).length > 0);
   const others = new Set(work.tasks.flatMap((other) => (other === task ? [] : other.covers)));
   const alone = covers.filter((requirement) => !others.has(requirement));
-  return isInert && files.test.length === 0 && alone.length > 0
+  return isInert && alone.length > 0
     ? warn(`changed only comments or types, although it is all that covers ${listOf(alone)}`)
     : [];
 }
@@ -158,23 +161,31 @@ function writtenElsewhere(
   // With no source of its own and none in its list, its code could be in any other task.
   const isAnywhere = hasOnlyTests && !task.files.some((path) => kindOf(path) === "source");
   const isTheirs = (path: string) => !files.source.includes(path) && (isAnywhere || isListed(path));
-  return all
-    .filter(
-      (other) =>
-        other.work === work.id && isLower(other.risk, risk) && (risk === "high" || !other.review),
-    )
-    .flatMap((other) => {
-      const paths = other.files.source.filter(isTheirs);
-      if (paths.length === 0) return [];
-      return finding(
-        work,
-        "warn",
-        `Task ${id} is ${risk} risk, but ${listOf(paths)} changed in Task ${other.id}, which ` +
-          `is ${other.risk} risk, and not in Task ${id}`,
-        `Review that code as ${risk} risk`,
-        { task: id, path: paths[0] },
-      );
-    });
+  const here = all
+    .filter((other) => other.work === work.id && (risk === "high" || !other.review))
+    .map((other) => ({ other, paths: other.files.source, verb: "changed in" }));
+  // A task of an earlier pull request could write this task's file only by listing it too.
+  const earlier = work.tasks
+    .filter((other) => risk === "high" && other.shippedIn)
+    .map((other) => ({
+      other,
+      paths: task.files
+        .filter((path) => kindOf(path) === "source")
+        .filter(fileListMatcher(other.files)),
+      verb: "may have changed in",
+    }));
+  return [...here, ...earlier].flatMap(({ other, paths: written, verb }) => {
+    const paths = written.filter(isTheirs);
+    if (paths.length === 0 || !isLower(other.risk, risk)) return [];
+    return finding(
+      work,
+      "warn",
+      `Task ${id} is ${risk} risk, but ${listOf(paths)} ${verb} Task ${other.id}, which ` +
+        `is ${other.risk} risk, and not in Task ${id}`,
+      `Review that code as ${risk} risk`,
+      { task: id, path: paths[0] },
+    );
+  });
 }
 
 function earlyTicks({ work, plan }: Subject): Finding[] {
@@ -207,7 +218,7 @@ function stillToCome(ledger: Ledger): Finding[] {
     work,
     "note",
     `"${work.plan.title}" is shipped in part, with ${plural(tasks.length, "task")} still to come`,
-    `On a later branch, run \`sp start ${work.plan.path}\``,
+    `On a later branch, run \`${startCommand(work.plan.path)}\``,
     { rule: "unfinished", details: tasks.slice(0, MAX_DETAILS).map(describe) },
   );
 }

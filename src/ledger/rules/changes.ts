@@ -3,6 +3,7 @@
 import type { Plan, PlannedTask, Spec } from "../../model/plan.ts";
 import { listOf } from "../../text.ts";
 import type { PlanChange } from "../work.ts";
+import { compareItems } from "./items.ts";
 import { isLower } from "./risk.ts";
 
 export const isSame = (one: unknown, other: unknown): boolean =>
@@ -78,24 +79,13 @@ function excerpt(text: string, other = ""): string {
   return from > 0 ? `"...${shown}"` : `"${shown}"`;
 }
 
-/** The items that `next` requires and `old` did not. An id that is there twice counts twice. */
-export function addedItems(old: PlannedTask, next: PlannedTask): string[] {
-  const required = ({ items = [] }: PlannedTask) =>
-    items.flatMap(({ id, isOptional }) => (isOptional ? [] : id));
-  const left = new Map<string, number>();
-  for (const id of required(old)) left.set(id, (left.get(id) ?? 0) + 1);
-  return required(next).filter((id) => {
-    const count = left.get(id) ?? 0;
-    left.set(id, count - 1);
-    return count <= 0;
-  });
-}
-
 /** Compares what a task must show. Its title, dependencies and requirements are the caller's. */
 export function compareDemands(old: PlannedTask, next: PlannedTask): PlanChange[] {
   const name = `Task ${next.id}`;
   const testFirst = next.testFirst ? "on" : `off (${next.testFirstReason})`;
-  const lostItems = addedItems(next, old).map((id) => `"${id}"`);
+  const lostItems = compareItems(old, next).lost.map(({ id, text }) =>
+    excerpt(text ? `${id} ${text}` : id),
+  );
   const lostFiles =
     old.risk === "high" ? old.files.filter((path) => !next.files.includes(path)) : [];
   const prose = ({ doneWhen, files, notes, testFirstReason, label }: PlannedTask) => [
@@ -137,26 +127,35 @@ export function compareDemands(old: PlannedTask, next: PlannedTask): PlanChange[
 
 /**
  * For each task of `next`, the same task in an older version of the plan. Tasks may have moved, so
- * this goes by title. Where a title is repeated, as "Checkpoint" is, it goes by label or number
- * too.
+ * this goes by title. Tasks that share a title, as "Checkpoint" does, go by their order, or if
+ * there are now more or fewer of them, by label or number.
  */
 export function pairTasks<Old extends PlannedTask>(
   old: Old[],
   next: PlannedTask[],
 ): (Old | undefined)[] {
-  const repeated = new Set<string>();
-  for (const tasks of [old, next]) {
-    const seen = new Set<string>();
-    for (const { title } of tasks) (seen.has(title) ? repeated : seen).add(title);
-  }
-  const keyOf = ({ title, label, id }: PlannedTask) =>
-    repeated.has(title) ? `${title}\n${label ?? id}` : title;
-  const byKey = new Map(old.map((task) => [keyOf(task), task]));
-  return next.map((task) => byKey.get(keyOf(task)));
+  const [unpaired, waiting] = [byTitle(old), byTitle(next)];
+  const nameOf = ({ label, id }: PlannedTask) => label ?? id;
+  return next.map((task) => {
+    const [olds = [], nexts = []] = [unpaired.get(task.title), waiting.get(task.title)];
+    const index =
+      olds.length === nexts.length ? 0 : olds.findIndex((one) => nameOf(one) === nameOf(task));
+    nexts.shift();
+    return index < 0 ? undefined : olds.splice(index, 1)[0];
+  });
+}
+
+function byTitle<One extends PlannedTask>(tasks: One[]): Map<string, One[]> {
+  const groups = new Map<string, One[]>();
+  for (const task of tasks) groups.set(task.title, [...(groups.get(task.title) ?? []), task]);
+  return groups;
 }
 
 /** Like `pairTasks`, but a task that kept its place and lost its title is paired too. */
-export function pairRetitled(old: PlannedTask[], next: PlannedTask[]): (PlannedTask | undefined)[] {
+export function pairRetitled<Old extends PlannedTask>(
+  old: Old[],
+  next: PlannedTask[],
+): (Old | undefined)[] {
   const pairs = pairTasks(old, next);
   const taken = new Set(pairs);
   return pairs.map((task, index) => task ?? (taken.has(old[index]) ? undefined : old[index]));

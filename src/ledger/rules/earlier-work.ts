@@ -5,7 +5,6 @@ import type { Plan, PlannedTask } from "../../model/plan.ts";
 import { unarchivedPath } from "../../model/plan-queries.ts";
 import { isOpen, planOf, type Work } from "../work.ts";
 import {
-  addedItems,
   changeIf,
   compareDemands,
   compareSpecs,
@@ -13,6 +12,7 @@ import {
   pairRetitled,
   pairTasks,
 } from "./changes.ts";
+import { compareItems } from "./items.ts";
 import { completePlan } from "./settings.ts";
 
 export function isSameFile(one: Pick<Plan, "path">, other: Pick<Plan, "path">): boolean {
@@ -32,18 +32,20 @@ export function mentionsOf({ path, spec }: Pick<Plan, "path" | "spec">): string[
 
 /** The finished works on this plan, oldest first. A file may be reused for an unrelated plan. */
 export function finishedWorksOn(plan: Plan, works: Work[]): Work[] {
-  const hasSameTask = ({ tasks }: Work) =>
-    pairTasks(tasks, plan.tasks).some(
-      (old, index) => old && textOf(old) === textOf(plan.tasks[index] as PlannedTask),
-    );
   return works
     .filter((work) => work.finished && !work.abandoned && isSameFile(work.plan, plan))
-    .filter((work) => work.plan.title === plan.title || hasSameTask(work))
+    .filter((work) => work.plan.title === plan.title || countSameTasks(work.tasks, plan) > 0)
     .sort((a, b) => a.start.n - b.start.n);
 }
 
-const textOf = ({ doneWhen, notes, files }: PlannedTask) =>
-  JSON.stringify([doneWhen, notes, files]);
+/** How many of a plan's tasks have the title and text of one of the `old` ones. */
+export function countSameTasks(old: PlannedTask[], { tasks }: Plan): number {
+  const textOf = ({ doneWhen, notes, files }: PlannedTask) =>
+    JSON.stringify([doneWhen, notes, files]);
+  return pairTasks(old, tasks).filter(
+    (task, index) => task && textOf(task) === textOf(tasks[index] as PlannedTask),
+  ).length;
+}
 
 /**
  * For each task, the id of the work that did it, unless it has gained items or requirements since.
@@ -55,7 +57,8 @@ export function shippedTasks(plan: Plan, works: Work[]): (string | undefined)[] 
       const task = plan.tasks[index] as PlannedTask;
       if (old?.status !== "done" || old.shippedIn) continue;
       const hasGrown =
-        addedItems(old, task).length > 0 || task.covers.some((id) => !old.covers.includes(id));
+        compareItems(old, task).added.length > 0 ||
+        task.covers.some((id) => !old.covers.includes(id));
       if (!hasGrown) shipped[index] = work.id;
     }
   }

@@ -22,6 +22,13 @@ export interface Emptiness {
   isCertain: boolean;
 }
 
+/** Other tools' plans have tasks such as "Checkpoint" or "Documentation", which need no code. */
+const NEEDS_NO_CODE = new RegExp(
+  String.raw`\b(?:check|verif|valid|review|test|final|polish|clean|doc|readme|manual|qa\b|` +
+    "deploy|release|prepar|research|investigat|archiv|commit)|验证|测试|检查|文档|検証|確認|テスト",
+  "i",
+);
+
 const isCodeIn =
   ({ kindOf }: Branch) =>
   (path: string) =>
@@ -47,15 +54,23 @@ export function emptinessOf(
     alone.length > 0 ? `is all that covers ${listOf(alone)}` : [],
     neverCreated.length > 0 ? `never created ${listOf(neverCreated)}` : [],
   ].flat();
-  if (faults.length === 0) return null;
-  const problem = `changed no source or test file, although it ${faults.join(", and ")}`;
-  if (neverCreated.length > 0) return { problem, isCertain: true };
   const documents = branch.changed.filter(
     (path) => branch.kindOf(path) === "ignored" && !isPlanFile(work, path),
   );
   const others = [...claimed, ...documents];
-  if (others.some(fileListMatcher(task.files))) return null;
-  return { problem, isCertain: others.length === 0 || task.files.length > 0 };
+  const isDoneInOthers = others.some(fileListMatcher(task.files));
+  if (faults.length === 0) {
+    // Such a plan may link no requirement and list no file, so only its title says what it is for.
+    const isIdle = work.plan.format && claimed.length === 0 && !isDoneInOthers;
+    return isIdle && !NEEDS_NO_CODE.test(task.title)
+      ? { problem: "changed no source or test file", isCertain: false }
+      : null;
+  }
+  const problem = `changed no source or test file, although it ${faults.join(", and ")}`;
+  if (neverCreated.length > 0) return { problem, isCertain: true };
+  return isDoneInOthers
+    ? null
+    : { problem, isCertain: others.length === 0 || task.files.length > 0 };
 }
 
 /** The plan, its spec and the other files in its folder, and sp's own files. */

@@ -2,7 +2,14 @@ import type { Config } from "../../model/config.ts";
 import type { Rules } from "../../model/events.ts";
 import type { Plan, PlannedTask } from "../../model/plan.ts";
 import { findTask, type PlanChange, type Task, type Work } from "../work.ts";
-import { changeIf, compareDemands, compareSpecs, compareSuites, isSame } from "./changes.ts";
+import {
+  changeIf,
+  compareDemands,
+  compareSpecs,
+  compareSuites,
+  isSame,
+  pairRetitled,
+} from "./changes.ts";
 import { isLower } from "./risk.ts";
 
 export function rulesOf({ tdd, maxReviewRounds, docsDir, riskPaths, paths }: Config): Rules {
@@ -37,14 +44,30 @@ export function looserThan(rules: Rules, than: Rules): string[] {
 
 /** A task with a new title is a different task, so the evidence so far no longer applies. */
 export function isReplaced(task: Task, planned: PlannedTask): boolean {
-  const hasProgress = task.tally.runs > 0 || task.tally.reviews > 0 || task.ruling !== null;
-  return hasProgress && task.title !== planned.title;
+  return hasProgress(task) && task.title !== planned.title;
+}
+
+function hasProgress({ tally, ruling }: Task): boolean {
+  return tally.runs > 0 || tally.reviews > 0 || ruling !== null;
+}
+
+/**
+ * For each task of a plan, the work's task that it continues. Evidence is recorded by number. But
+ * another tool's plan gets its numbers from sp, so there a task with no evidence yet may move.
+ */
+function formerTasks({ tasks }: Work, plan: Plan): (Task | undefined)[] {
+  const moved = plan.format && pairRetitled(tasks, plan.tasks);
+  return moved && tasks.every((task, index) => !hasProgress(task) || moved[index] === task)
+    ? moved
+    : plan.tasks.map((_, index) => tasks[index]);
 }
 
 /** Every difference between the plan in the ledger and this one. None means no drift. */
 export function comparePlans(work: Work, plan: Plan): PlanChange[] {
   const { title, spec, path, format } = work.plan;
-  const isDone = ({ id }: PlannedTask) => findTask(work, id)?.status === "done";
+  const former = formerTasks(work, plan);
+  const kept = new Set(former);
+  const isDone = ({ id }: PlannedTask) => former[id - 1]?.status === "done";
   const stillToDo = new Set(plan.tasks.flatMap((task) => (isDone(task) ? [] : task.covers)));
   const required = new Set(plan.spec?.requirements.map(({ id }) => id));
   // A requirement that leaves the spec is reported as that.
@@ -55,9 +78,9 @@ export function comparePlans(work: Work, plan: Plan): PlanChange[] {
     ...changeIf(title !== plan.title, `the plan was retitled "${plan.title}"`),
     ...compareSuites(work.plan, plan),
     ...compareSpecs(spec, plan.spec),
-    ...plan.tasks.flatMap((planned) => compareTasks(findTask(work, planned.id), planned, isLost)),
+    ...plan.tasks.flatMap((planned, index) => compareTasks(former[index], planned, isLost)),
     ...work.tasks
-      .slice(plan.tasks.length)
+      .filter((task) => !kept.has(task))
       .flatMap(({ id, title }) => changeIf(true, `Task ${id} "${title}" removed`, true)),
   ];
 }
@@ -74,6 +97,8 @@ function compareTasks(
   const dropped = task.depends.filter((id) => !next.depends.includes(id));
   const added = next.depends.filter((id) => !task.depends.includes(id));
   // Giving a requirement to a task that is already done would make it done with no work.
+  const isDoneForFree =
+    task.status === "done" && !replaced && next.covers.some((id) => !task.covers.includes(id));
   const moved = [...task.covers, ...next.covers].filter(
     (id) => task.covers.includes(id) !== next.covers.includes(id),
   );
@@ -83,13 +108,14 @@ function compareTasks(
       `${name} retitled "${next.title}"${replaced ? "; its evidence no longer counts" : ""}`,
       replaced,
     ),
+    ...changeIf(task.id !== next.id, `Task ${task.id} "${next.title}" is now ${name}`),
     ...compareDemands(task, next),
     ...changeIf(dropped.length > 0, `${name}: no longer depends on ${dropped.join(", ")}`, true),
     ...changeIf(added.length > 0, `${name}: now depends on ${added.join(", ")}`),
     ...changeIf(
       !isSame(task.covers, next.covers),
       `${name}: now covers ${next.covers.join(", ") || "none"}`,
-      moved.some(isLost),
+      isDoneForFree || moved.some(isLost),
     ),
   ];
 }

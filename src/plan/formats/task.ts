@@ -1,4 +1,4 @@
-import { defaultTask, type PlannedTask } from "../../model/plan.ts";
+import { defaultTask, type Item, type PlannedTask } from "../../model/plan.ts";
 import { blockText } from "../markdown/block-text.ts";
 import type { Block } from "../markdown/blocks.ts";
 import { countLines } from "../markdown/inline.ts";
@@ -6,7 +6,7 @@ import { type ForeignTask, type Section, withoutProgress, wordsOf } from "./form
 
 /** Longer samples stay in the plan, so that the ledger does not get a copy of a whole program. */
 const MAX_CODE_LINES = 40;
-const MAX_ID_LENGTH = 80;
+const MAX_ITEM_LENGTH = 80;
 const ITEM_LABEL = /^(?:T-?\d+[\w.-]*\w|T\d|Step \d+[\w.]*\b|[A-Z]?\.?\d+(?:\.\d+)+[a-z]?\b)/;
 const OUTCOME = /^(?:independent test|checkpoint|done when)[:：] ?(.+)/i;
 const PATH =
@@ -35,12 +35,14 @@ function isItem(block: Block): boolean {
   return block.kind !== "code" && /^[*_]*(?:Step \d|T\d{3})/.test(block.raw);
 }
 
-function itemOf(block: Block): NonNullable<PlannedTask["items"]>[number] {
+function itemOf(block: Block): Item {
   const words = wordsOf(block);
-  // An item that is struck out is no longer the same item.
-  const label = /^\S+ (?:\[\w+\] )*~~/.test(words) ? undefined : ITEM_LABEL.exec(words)?.[0];
-  const id = label ?? [...words].slice(0, MAX_ID_LENGTH).join("");
-  return isOptional(block) ? { id, isOptional: true } : { id };
+  const label = ITEM_LABEL.exec(words)?.[0];
+  const rest = words.slice(label?.length).replace(/^[\s*.:–—-]*(?:\[\w+\] ?)*/, "");
+  const text = [...rest].slice(0, MAX_ITEM_LENGTH).join("");
+  const item = label ? { id: label, text } : { id: text };
+  // An item that is struck out is no longer required.
+  return isOptional(block) || rest.startsWith("~~") ? { ...item, isOptional: true } : item;
 }
 
 function isOptional({ box, raw }: Block): boolean {
