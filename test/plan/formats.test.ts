@@ -41,11 +41,26 @@ test("a spec-kit phase is a task, traced by story and by the requirements that i
 test("a numbered title is no phase, and an item may be a heading with a checkbox", () => {
   const text =
     "# 018: Fees\n\n## Phase 1: A\n\n### - [x] T001 Do\n\n## Phase 2: B\n\n- [ ] T002 Do\n\n" +
-    "## First release\n\n- [ ] T001 Again\n";
+    "## First release\n\n- [ ] T001-T002 Again\n";
   expect(outline(read(withTasks(SPEC_KIT, () => text)))).toEqual([
     ["Phase 1", "A", ["T001"], []],
     ["Phase 2", "B", ["T002"], []],
   ]);
+});
+
+test("a requirement's id may have several numbers, or under Requirements any shape", () => {
+  const { plan } = read({
+    "specs/1/tasks.md": "## Phase 1: A\n\n- [ ] T001 Do FR-01-001A, FR-002-003 and FR-004-FR-005\n",
+    "specs/1/spec.md": [
+      "## Requirements",
+      ...["FR-01-001A", "FR-002", "FR-003", "FR-004", "FR-005"].map((id) => `- **${id}**: Text`),
+      "- **AUTH_1b:** Sign *in*",
+      "## Assumptions",
+      "- **A-1**: Not a requirement",
+    ].join("\n"),
+  });
+  expect(plan.tasks[0].covers).toEqual(["FR-01-001A", "FR-002", "FR-003", "FR-004", "FR-005"]);
+  expect(plan.spec.requirements.slice(5)).toEqual([{ id: "AUTH_1b", text: "Sign in" }]);
 });
 
 test("a risk with a priority is no story, and a requirement that is out of scope says so", () => {

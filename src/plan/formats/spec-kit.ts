@@ -15,7 +15,7 @@ import {
 } from "./requirements.ts";
 import { pathsNamedIn } from "./task.ts";
 
-const ITEM = /^[\W_]{0,6}(T-?\d+[\w.-]*)/;
+const ITEM = /^[\W_]{0,6}(T-?\d+(?:(?!-T)[\w.-])*)/;
 const STORY_WORD =
   "User Story|Story|US|用户故事|使用者故事|用戶故事|ユーザーストーリー|Historia de Usuario";
 const STORY = new RegExp(String.raw`^(?:${STORY_WORD})[ -]?0*(\d+[a-z]?)\b[\s:：.–—-]*(.*)`, "i");
@@ -23,8 +23,10 @@ const STORY = new RegExp(String.raw`^(?:${STORY_WORD})[ -]?0*(\d+[a-z]?)\b[\s:�
 const PRIORITISED = /^\D{1,30}(\d+[a-z]?)\b[\s:：.–—-]*(.*[(（][^()]*\bP\d[^()]*[)）].*)/;
 /** Such as FR, NFR or FR-AUTH. Success criteria, SC, are checks. */
 const PREFIX = "(?:[A-Z]{1,3}R|REQ|SEC|SC|AC)(?:-[A-Z]{1,8})*";
-const ID = String.raw`${PREFIX}-?[A-Z]?\d+(?:\.\d+)*[a-z]?(?:-[A-Z]+)?`;
+const ID = String.raw`${PREFIX}-?[A-Z]?\d+(?:[.-]\d+)*[A-Za-z]?(?:-[A-Z]+(?![\w-]))?`;
 const ENTRY = new RegExp(String.raw`^(?:~~|\[)?(${ID})\]?(?![\w-])[\s:：|.–—-]*(.*)`, "s");
+/** In the requirements' own section, an id in bold may have any shape. */
+const OTHER_ID = /^\*\*([A-Z][A-Z_.-]*\d[\w.-]*)[*:：]+\s*(.*)/s;
 const DEFINES = new RegExp(String.raw`^[\W_]{0,6}${ID}(?:[*_\]]+|\s*[:：|([（–—]| - )`);
 const CITED = new RegExp(
   String.raw`\b(${ID})(?:(?: ?[–—~-] ?|\.{2,3}| to | through )(${ID}|\d{3}))?`,
@@ -77,7 +79,10 @@ function storiesCitedIn({ kind, raw }: Block, isPhaseHeading: boolean): string[]
 
 function requirementsCitedIn({ kind, raw }: Block, ids: string[]): string[] {
   if (kind === "code") return [];
-  return [...raw.matchAll(CITED)].flatMap(([, first = "", last]) => {
+  return [...raw.matchAll(CITED)].flatMap(([, typed = "", rangeEnd]) => {
+    // "FR-001-003" is a range, unless the spec has ids of that shape.
+    const [, first = typed, last = rangeEnd] =
+      (!ids.includes(typed) && /^(.*\d)-(\d+)$/.exec(typed)) || [];
     if (!last) return first;
     const end = /^\d/.test(last) ? first.replace(/\d+$/, last) : last;
     return [first, ...idsBetween(ids, first, end)];
@@ -90,11 +95,16 @@ function readSpec(document: Document): Spec {
   const [addRequirement, addCheck] = [uniqueAdder(spec.requirements), uniqueAdder(spec.checks)];
   const marked = scopeMarker(blocks);
   const storyOf = storyReader(blocks);
+  let isInRequirements = false;
   for (const [index, block] of blocks.entries()) {
     if (block.kind === "code") continue;
     const words = wordsOf(block);
     const isHeading = block.kind === "heading";
-    const [, id, rest] = ((isHeading || DEFINES.test(block.raw)) && ENTRY.exec(words)) || [];
+    if (isHeading && block.depth <= 2) isInRequirements = /^[\d. ]*requirements/i.test(words);
+    const [, id, rest = ""] =
+      ((isHeading || DEFINES.test(block.raw)) && ENTRY.exec(words)) ||
+      (isInRequirements && OTHER_ID.exec(block.raw)?.map((raw) => wordsOf({ raw }))) ||
+      [];
     const [, number, title] = storyOf(block) ?? [];
     if (id) {
       const inside = blocksWithin(blocks, index).filter(({ raw }) => !DEFINES.test(raw));
