@@ -13,7 +13,8 @@ function show(scenario, code, ...args) {
   console.log(
     styled(36, `$ sp ${args.map((arg) => (/\s/.test(arg) ? `"${arg}"` : arg)).join(" ")}`),
   );
-  const refusal = code !== 0 && args[0] === "done" ? ran.stderr : "";
+  // A refusal is the last thing on stderr, after the output of any tests.
+  const refusal = /^sp: Task \d+ cannot.*/ms.exec(ran.stderr)?.[0] ?? "";
   console.log(`${ran.stdout}${refusal}`.trimEnd().replace(/^(?=.)/gm, "  "));
   if (ran.code !== code) throw new Error(`sp exited ${ran.code}, not ${code}:\n${ran.output}`);
 }
