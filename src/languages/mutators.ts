@@ -40,7 +40,7 @@ const FILLS_COLLECTION = /^[\w.#]+\.(?:push\w*|append|add|insert|put|set|extend)
 const DELETES = /^del(?:ete)? /;
 const RAISES = /^(?:raise|throw) /;
 
-const CALLS = /^(?:await )?([\w.#:]+)\(/;
+const CALLS = /^(?:await |_(?:, _)* = )?([\w.#:]+)\(/;
 /** Without such a call a test hangs, or leaks what it opened, and so shows nothing. */
 const COORDINATES =
   /lock|wait|sleep|close|release|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;

@@ -32,7 +32,10 @@ function f(a: number, b: boolean) {
   // return 7
   logger.info("seven", 7);
   if (b) a += 1;
-  this.items.push(a);
+  switch (a) {
+    default:
+      this.items.push(a);
+  }
   if (a >= 2) throw new Error("big");
   return b ? /x/ : !b && a;
 }`,
@@ -62,8 +65,13 @@ func F(a int) (int, error) {
 	}
 	a++
 	*p = a
+	switch {
+	case b.Output():
+		_, _ = h(a)
+	}
 	return a * 2, nil
-}`,
+}
+func (b B) Output() bool { return b.on }`,
   "a.rs": `//! 7 + 7
 use seven::*;
 #[doc = "seven"]

@@ -7,7 +7,7 @@ import { soundsDangerous } from "./vocabulary.ts";
 /** Limits on following aliases, as in `a = b; b = c`, which may form a cycle. */
 const MAX_ALIAS_DEPTH = 3;
 const MAX_ALIASES = 8;
-const SYSTEM_OBJECT = /path|file|dir|proc|popen|child|sock|conn/i;
+const SYSTEM_OBJECT = /path|file|dir|proc|popen|child|sock|conn|exec|cmd/i;
 
 /** A call, or a mention of a function that something else may call. */
 interface FunctionUse {
@@ -55,13 +55,14 @@ function functionUses(file: ParsedFile, symbols: Symbols): FunctionUse[] {
     const isDangerous = names.some((name) => {
       const isInFile = functions(name).length > 0;
       const dotted = name.join(".");
+      // A method that takes nothing, such as a list node's `unlink()`, may be this file's own.
+      const isOwn = isOwnMethod && !SYSTEM_OBJECT.test(name.slice(0, -1).join());
       const isListed =
         rules.dangerousCalls.some((pattern) => pattern.test(dotted)) ||
-        rules.hasDangerousArguments?.(dotted, args);
+        (!isOwn && rules.hasDangerousArguments?.(dotted, args));
       // This file's own function may have the same name as a library's.
       if (isListed && !(isInFile && /^(?:(?:this|self)\.)?\w+$/.test(dotted))) return true;
-      // So may a method that takes nothing, such as a list node's `unlink()`. Its code decides.
-      if (isOwnMethod && !SYSTEM_OBJECT.test(name.slice(0, -1).join())) return false;
+      if (isOwn) return false;
       // Less is guessed about a name that is not called here, which may well be a value's, and
       // about a function in this file, whose code can be read.
       return args === ""

@@ -35,12 +35,16 @@ const syntax: Syntax = {
       .replace(/\bfor range\b/g, "for      "),
   isFunction: ({ name }) => /^(?:FunctionDecl|MethodDecl|FunctionLiteral)$/.test(name),
   calls: /^CallExpr$/,
-  conditionals: /^IfStatement$/,
+  conditionals: /^(?:IfStatement|Case)$/,
   verbatim: /^(?:String|Rune)$/,
-  conditionsOf: (_, node) =>
-    partsOf(node).filter(
-      ({ name }, index, parts) => name !== "else" && parts[index + 1]?.name === "Block",
-    ),
+  conditionsOf(_, node) {
+    const parts = partsOf(node);
+    if (node.name === "IfStatement")
+      return parts.filter(({ name }, at) => name !== "else" && parts[at + 1]?.name === "Block");
+    // The cases of a switch with no value are conditions.
+    const hasNoValue = /^(?:switch|;)$/.test(node.parent?.prevSibling?.name ?? "");
+    return hasNoValue ? parts.slice(1, -1) : [];
+  },
   declaredName: (file, node) =>
     /^(?:Function|Method)Decl$/.test(node.name)
       ? childText(file, node, "DefName", "FieldName")
@@ -89,7 +93,7 @@ const mutation: MutationRules = {
   },
   earlyReturn: (types) => `if true { return ${types.map((type) => `*new(${type})`).join(", ")} }; `,
   statements: /^(?:ExprStatement|Assignment)$/,
-  blocks: /^Block$/,
+  blocks: /^(?:Switch|Select)?Block$/,
   disable: (statement) => `if false { ${statement} }`,
   binaryExpressions: /^BinaryExp$/,
   unaryExpressions: /^UnaryExp$/,

@@ -93,7 +93,7 @@ const mutation: MutationRules = {
     );
   },
   statements: /^ExpressionStatement$/,
-  blocks: /^(?:Block|ConstructorBody)$/,
+  blocks: /^(?:Block|ConstructorBody|SwitchBlock)$/,
   disable: (statement) => `if (false) ${statement}`,
   binaryExpressions: /^BinaryExpression$/,
   unaryExpressions: /^UnaryExpression$/,

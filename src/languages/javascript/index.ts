@@ -153,7 +153,7 @@ const mutation: MutationRules = {
   earlyReturn: (_, path) =>
     `if (Date.now()) return${/tsx?$/.test(path) ? " undefined as never" : ""}; `,
   statements: /^(?:Expression|Throw)Statement$/,
-  blocks: /^Block$/,
+  blocks: /^(?:Block|SwitchBody)$/,
   disable: (statement) => `if (false) ${statement}`,
   binaryExpressions: /^BinaryExpression$/,
   unaryExpressions: /^UnaryExpression$/,
