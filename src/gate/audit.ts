@@ -80,7 +80,10 @@ async function judgeFacts(facts: Facts, execution: Execution): Promise<Result> {
   const plan = planRuns(facts, {});
   const results = await execute(facts.checkout, facts.config, plan, execution);
   const verdict = judge(facts, { plan, results, roborev: null, commandsOnly: true });
-  const findings = [...verdict.findings, ...judgeExceptions(facts)];
+  // What fails before and after a merged change is most likely broken by today's dependencies.
+  const findings = [...verdict.findings, ...judgeExceptions(facts)].map(
+    (one): Finding => (one.rule === "base-failing" ? { ...one, level: "note" } : one),
+  );
   const [run] = verdict.runs;
   if (run?.outcome !== "passed") {
     const failure = findings.filter(({ level }) => level === "block");

@@ -25,6 +25,8 @@ export class BorrowedFiles {
   private readonly to: string;
   /** For each link that leads out of the copy, its real target. */
   private readonly links = new Map<string, string>();
+  /** The real paths of the node_modules folders whose packages are linked one by one. */
+  private readonly packageFolders = new Set<string>();
 
   /** `from` and `to` are the real tops of the user's checkout and of its copy. */
   constructor(from: string, to: string) {
@@ -32,10 +34,11 @@ export class BorrowedFiles {
     this.to = to;
   }
 
-  /** The user's folders that the copy has links into. */
+  /** The user's folders that the copy has links into. Each takes a mount, so they are few. */
   get folders(): string[] {
-    const targets = [...this.links.values()];
-    return [...new Set(targets.map((path) => (this.inCopy(path) ? this.from : path)))];
+    const outer = [this.from, ...this.packageFolders];
+    const folderOf = (path: string) => outer.find((one) => within(one, path) !== undefined) ?? path;
+    return [...new Set([...this.links.values()].map(folderOf))];
   }
 
   addIgnored({ packages, environments, builds, files }: IgnoredFiles): void {
@@ -77,6 +80,7 @@ export class BorrowedFiles {
    */
   private addPackages(packages: string, mirror: string, workspace: string): void {
     const real = realpathSync(packages);
+    this.packageFolders.add(real);
     const counterpart = (target: string) => {
       const installed = within(real, target);
       if (installed !== undefined) return join(mirror, installed);
