@@ -11,7 +11,7 @@ import type { RunPlan } from "./plan.ts";
 import { judgeControl } from "./rules/control.ts";
 
 /** The settings that an entry point chooses. The rest come from the config. */
-export type Execution = Omit<RunSettings, "env" | keyof Config["gate"]>;
+export type Execution = Omit<RunSettings, "env" | "testReports" | keyof Config["gate"]>;
 
 /** Has proof run a plan. */
 export function execute(
@@ -46,7 +46,14 @@ export function execute(
         commandFor: (target) => testFilesCommand(config, target),
       },
     },
-    { ...execution, build, jobs, timeoutSeconds, env: commandEnvironment(process.env) },
+    {
+      ...execution,
+      build,
+      jobs,
+      timeoutSeconds,
+      testReports: config.testReports,
+      env: commandEnvironment(process.env),
+    },
   );
 }
 

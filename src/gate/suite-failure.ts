@@ -24,7 +24,15 @@ export function suiteFailureJudge(
     const env = commandEnvironment(process.env);
     const { explainsAll, failing } = await compareWithBaseInCopy(
       { root, repo: objects, commit: null, mergeBase: base, changes },
-      { ...config.gate, inPlace: false, unconfined: false, env, onProgress, onNotice },
+      {
+        ...config.gate,
+        testReports: config.testReports,
+        inPlace: false,
+        unconfined: false,
+        env,
+        onProgress,
+        onNotice,
+      },
       { command, reading: last.reading },
     );
     return { last, flaky, baseFailing: explainsAll ? failing : undefined };

@@ -81,6 +81,12 @@ export interface RunOptions {
   tailLines?: number;
   /** Ends the command, as `timed-out`, when its process tree uses more memory than this. */
   memoryLimitMb?: number;
+  /** Globs for the JUnit XML files that the command may write. */
+  testReports?: string[];
+  /** The folders whose writes the launcher diverts, and where to. */
+  overlays?: { folder: string; changes: string }[];
+  /** Ends the command, and makes the run throw the signal's reason. */
+  signal?: AbortSignal;
 }
 
 export interface CommandResult {
@@ -91,5 +97,7 @@ export interface CommandResult {
   found: string[];
   /** The last lines, unredacted: for a terminal, never for a committed file or a comment. */
   tail: string[];
+  /** The JUnit XML files that it wrote, and that were read. */
+  reportFiles: string[];
   reading: RawReading;
 }

@@ -120,6 +120,8 @@ export interface RunSettings {
   unconfined: boolean;
   /** The command to run once for each version of the code, before its tests. */
   build: string | null;
+  /** Globs for the JUnit XML files that commands write. */
+  testReports?: string[];
   /** How many commands may run at once. */
   jobs: number;
   timeoutSeconds: number;

@@ -1,5 +1,6 @@
 import type { Outcome, RawReading, RunText } from "../model/run.ts";
 import type { Failure } from "./failure.ts";
+import { mergeReports } from "./merge-reports.ts";
 import { type Counts, MAX_NAMES, type Report } from "./report.ts";
 import { MAX_WHY, type ParsedOutput } from "./transcript.ts";
 
@@ -11,18 +12,23 @@ const BY_PRIORITY = ["not-runnable", "did-not-load", "no-tests"] as const;
 
 /**
  * Combines what the output says with the exit code. `isComplete` is false when the output was too
- * long to read in full.
+ * long to read in full, or a report file was cut off.
  */
 export function classify(
-  parsed: ParsedOutput & { isComplete: boolean },
+  parsed: ParsedOutput & { isComplete: boolean; fromFiles: Report[] },
   exit: number | null,
   cwd: string,
 ): RawReading {
-  const reports = trustedReports(parsed.reports, exit);
+  const printed = trustedReports(parsed.reports, exit);
+  // A runner may write an empty report when it could not even start.
+  const fromFiles = parsed.fromFiles.filter(
+    (report) => exit === 0 || hasFailure(report) || report.counts?.passed,
+  );
+  const reports = fromFiles.length > 0 ? mergeReports(printed, fromFiles) : printed;
   const counts = parsed.isComplete ? total(reports) : null;
   const { outcome, why } = decideOutcome({ ...parsed, reports }, counts, exit);
-  const namesAll = ({ passed, counts }: Report) =>
-    counts !== null && passed.length >= counts.passed;
+  const namesAll = ({ passed, counts, mayOmitPasses }: Report) =>
+    counts !== null && !mayOmitPasses && passed.length >= counts.passed;
   const loadErrors = reports.flatMap((one) => one.loadErrors.map(({ lines }) => lines[0] ?? ""));
   return {
     outcome,

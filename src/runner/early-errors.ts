@@ -44,6 +44,9 @@ const DID_NOT_LOAD = anyOf([
   /^Error(?: \[\w+\])?: Cannot find (?:module|package) /,
   /^\S+(?:\(\d+,\d+\):|:\d+:\d+ -) error TS\d+: /,
   /^\S+\.go:\d+:\d+: |^error\[E\d+\]: |^error: could not compile |^\[ERROR\] .*\.java:\[\d+,\d+\] /,
+  /^\S+\.(?:java|c|cc|cpp|cxx|h|hpp|swift):\d+(?::\d+)?: (?:fatal )?error: |^e: \S+\.kts?:/,
+  /^\S+: undefined reference to |^\*\* \((?:Compile|Syntax|TokenMissing)Error\) /,
+  /^\S+:\d+:in .* \((?:Load|Name)Error\)$|^(?:PHP )?(?:Fatal|Parse) error: /,
 ]);
 
 export function earlyErrorIn(line: string): EarlyError | undefined {

@@ -14,6 +14,9 @@ const ASSERTION = anyOf([
   /^(?:Error: )?(?:expect[.(]|expected |assert\b|Snapshot .* mismatched|Obsolete snapshot)/,
   /^(?:Error: )?plan expected \d/,
   /^Failed: (?!Timeout)/,
+  /^(?:RSpec::(?:Expectations::|Mocks::MockExpectation)|Minitest::Assertion|MockExpectationError)/,
+  /^PHPUnit\\Framework\\(?:Expectation|Assertion)Failed|^org\.spockframework\.|^Xunit\.Sdk\./,
+  /^Failed asserting that |^Expected exception |^\[[\w:, ]+\] exception expected/,
 ]);
 export const MISSING = anyOf([
   /is not (?:a function|a constructor|defined)\b|is not defined on the object/,
@@ -25,6 +28,10 @@ export const MISSING = anyOf([
   /unexpected keyword argument|takes no arguments|positional arguments? but \d+ (?:was|were) given/,
   /^java\.lang\.(?:NoSuch(?:Method|Field)|NoClassDefFound|ClassNotFound)/,
   /^java\.lang\.Error: Unresolved compilation/,
+  /NoMethodError: undefined method .* for (?!nil\b)|\buninitialized constant |^LoadError\b/,
+  /^ArgumentError: (?:wrong number of arguments|unknown keyword)|UndefinedFunctionError/,
+  /Call to undefined (?:method|function) |\b(?:Class|Interface) "\S+" not found/,
+  /Export named '.*' not found in module/,
 ]);
 /**
  * When a test's own line throws one of these, the code gave it no value. Usually an export does not
@@ -38,11 +45,12 @@ const ABSENT_VALUE = anyOf([
 const FILE_IN_FRAME = /[^\s("']+\.(?:[cm]?[jt]sx?|py)(?=:\d|", line \d)/;
 const TEST_FILE =
   /(?:^|[\\/])(?:(?:tests?|__tests__)[\\/][^\\/]+|test[-_][^\\/]+|[^\\/]+[-._](?:test|spec)\.\w+)$/;
-const EXCEPTION = /^[\w.$]*(?:Error|Exception)\b/;
+const EXCEPTION = /^[\w.$:\\]*(?:Error|Exception)\b/;
 /** An assertion about what is thrown also fails when the function does not exist. */
 const ABOUT_A_THROW = anyOf([
   /toThrow|to (?:not )?throw|\.resolves\.|promise rejected|The error is expected/,
   /unwanted (?:exception|rejection)|Comparison \{/,
+  /^expected .*, got #<|exception expected|that exception of type|^Expected exception /,
 ]);
 
 /** A test that failed, or a file that did not load, with the lines of its error. */

@@ -1,6 +1,7 @@
 import { StringDecoder } from "node:string_decoder";
 import type { CommandResult, RunOptions } from "../model/run.ts";
 import { classify } from "./classify.ts";
+import type { Report } from "./report.ts";
 import { TextSearch } from "./text-search.ts";
 import { Transcript } from "./transcript.ts";
 
@@ -20,6 +21,8 @@ export class Output {
   private readonly ending: Buffer[] = [];
   private endingBytes = 0;
   private isComplete = true;
+  private readonly fromFiles: Report[] = [];
+  private hasCutOffReport = false;
 
   constructor(options: OutputOptions) {
     this.options = options;
@@ -41,16 +44,34 @@ export class Output {
     }
   }
 
+  /** Reads a report that the command wrote. Returns false if the file is no JUnit XML. */
+  async addReportFile(chunks: AsyncIterable<string> | string[]): Promise<boolean> {
+    const junit = new (await import("./readers/junit.ts")).JUnit();
+    for await (const chunk of chunks) junit.write(chunk);
+    for (const report of junit.reports) {
+      this.fromFiles.push(report);
+      const failures = [...report.failed].flatMap(([name, { lines }]) => [name, ...lines]);
+      this.search.write(Buffer.from(["", ...report.passed, ...failures].join("\n")));
+    }
+    this.hasCutOffReport ||= junit.isCutOff;
+    return junit.reports.length > 0 || junit.isCutOff;
+  }
+
   async end(exit: number | null): Promise<Pick<CommandResult, "found" | "tail" | "reading">> {
     // The gap may cut a secret in two. The ellipses let redaction recognise the parts.
     await this.transcript.write(
       (this.isComplete ? "" : "…\n…") + this.decoder.end(Buffer.concat(this.ending)),
     );
     const { tail, ...parsed } = this.transcript.end();
+    const isComplete = this.isComplete && !this.hasCutOffReport;
     return {
       found: this.search.end(),
       tail,
-      reading: classify({ ...parsed, isComplete: this.isComplete }, exit, this.options.cwd),
+      reading: classify(
+        { ...parsed, isComplete, fromFiles: this.fromFiles },
+        exit,
+        this.options.cwd,
+      ),
     };
   }
 }

@@ -29,7 +29,9 @@ let treesStarted = 0;
 
 export function startTree(options: RunOptions): ProcessTree {
   // With NODE_TEST_CONTEXT set, `node --test` assumes that it is nested, runs nothing and exits 0.
-  const { NODE_TEST_CONTEXT: _, ...env } = options.env ?? process.env;
+  const { NODE_TEST_CONTEXT: _, ...given } = options.env ?? process.env;
+  // Without the output of a test that aborted, a failed `assert` looks like any other crash.
+  const env = { CTEST_OUTPUT_ON_FAILURE: "1", ...given };
   return process.platform === "win32" ? startOnWindows(options, env) : startOnPosix(options, env);
 }
 

@@ -1,3 +1,4 @@
+import { go } from "./readers/go.ts";
 import { READERS } from "./readers/index.ts";
 import { END, type Reader, Report } from "./report.ts";
 
@@ -11,6 +12,14 @@ export class ReportCollector {
   /** Made for the first line, so that a silent command does not pay for starting the readers. */
   private plain: Stream | undefined;
   private readonly prefixed = new Map<string, Stream>();
+  private readonly goPackages = new Map<string, Stream>();
+
+  /** For `go test -json`, which mixes the lines of its packages. */
+  readOfGoPackage(path: string, line: string): void {
+    if (!this.goPackages.has(path) && this.goPackages.size < MAX_REPORTS)
+      this.goPackages.set(path, new Stream([["go", go]]));
+    (this.goPackages.get(path) ?? this).read(line);
+  }
 
   read(line: string): void {
     const announced = ANNOUNCEMENT.exec(line);
@@ -25,7 +34,8 @@ export class ReportCollector {
   }
 
   end(): Report[] {
-    return [this.plain, ...this.prefixed.values()].flatMap((stream) => stream?.end() ?? []);
+    const streams = [this.plain, ...this.prefixed.values(), ...this.goPackages.values()];
+    return streams.flatMap((stream) => stream?.end() ?? []);
   }
 }
 
@@ -42,9 +52,13 @@ interface ActiveReader {
  * several times.
  */
 class Stream {
-  private readonly open = READERS.map(([runner, reader]) => startReader(runner, reader));
+  private readonly open: ActiveReader[];
   private readonly ended: Pick<ActiveReader, "report" | "from">[] = [];
   private lineNumber = 0;
+
+  constructor(readers = READERS) {
+    this.open = readers.map(([runner, reader]) => startReader(runner, reader));
+  }
 
   read(line: string): void {
     this.lineNumber++;

@@ -22,6 +22,8 @@ export class Report {
   ended = false;
   /** Null when the runner gives no numbers. */
   counts: Counts | null = null;
+  /** Whether more tests may have passed than it counts. */
+  mayOmitPasses = false;
   readonly passed: string[] = [];
   readonly skipped: string[] = [];
   readonly failed = new Map<string, Failure>();
@@ -68,6 +70,11 @@ export class Report {
   end(counts: Counts | null): void {
     this.ended = true;
     this.counts = counts;
+  }
+
+  /** Under a formatter that sp does not know, a count of failures does not say what went wrong. */
+  endIfExplained(counts: Counts): void {
+    this.end(counts.failed > 0 && this.failed.size === 0 ? null : counts);
   }
 }
 

@@ -1,3 +1,4 @@
+import { createReadStream } from "node:fs";
 import type { Readable } from "node:stream";
 import { UsageError } from "../errors.ts";
 import type { CommandResult, RunOptions } from "../model/run.ts";
@@ -5,6 +6,7 @@ import { exitCodeFor, Interrupted } from "./interrupted.ts";
 import { openLog } from "./log-file.ts";
 import { Output } from "./output.ts";
 import { type ProcessTree, startTree } from "./process-tree.ts";
+import { watchReports } from "./report-files.ts";
 
 const SIGNALS = ["SIGINT", "SIGTERM", "SIGHUP"] as const;
 const MEMORY_POLL_MS = 200;
@@ -14,6 +16,7 @@ const MAX_TIMER_MS = 2 ** 31 - 1;
 
 /** Runs a shell line to its end, leaves none of its processes behind, and reads what it printed. */
 export async function runCommand(options: RunOptions): Promise<CommandResult> {
+  const listReports = watchReports(options);
   const startedAt = Date.now();
   const log = options.logFile ? openLog(options.logFile) : undefined;
   const output = new Output(options);
@@ -28,9 +31,13 @@ export async function runCommand(options: RunOptions): Promise<CommandResult> {
     });
     const ms = Date.now() - startedAt;
     await written;
+    const reportFiles: string[] = [];
+    for (const file of listReports()) {
+      if (await output.addReportFile(createReadStream(file, "utf8"))) reportFiles.push(file);
+    }
     const result = await output.end(exit);
     tail = result.tail;
-    return { exit, ms, ...result };
+    return { exit, ms, reportFiles, ...result };
   } finally {
     log?.close(tail);
   }
@@ -50,6 +57,7 @@ async function supervise(
     tree.kill();
   };
   const stopListening = onSignal((signal) => abort(new Interrupted(signal)));
+  options.signal?.addEventListener("abort", () => abort(options.signal?.reason));
   const timers = watchLimits(options, tree, () => {
     isOverLimit = true;
     tree.kill();

@@ -1,6 +1,7 @@
 import { stripControlCodes } from "./control-codes.ts";
 import { type EarlyError, earlyErrorIn } from "./early-errors.ts";
 import { Lines } from "./lines.ts";
+import { goOutputIn } from "./readers/go-json.ts";
 import type { JUnit } from "./readers/junit.ts";
 import type { Report } from "./report.ts";
 import { ReportCollector } from "./report-collector.ts";
@@ -52,10 +53,12 @@ export class Transcript {
   private onLine(printed: string): void {
     this.lineCount++;
     if (this.tail.push(printed) > 2 * this.tailLines) this.tail = this.tail.slice(this.tailLines);
-    const trimmed = printed.trimEnd();
+    const { text, goPackage } = goOutputIn(printed) ?? { text: printed };
+    const trimmed = text.trimEnd();
     // A carriage return starts the line again, as in a progress bar.
     const line = stripControlCodes(trimmed.slice(trimmed.lastIndexOf("\r") + 1)).trimEnd();
-    this.reports.read(line);
+    if (goPackage) this.reports.readOfGoPackage(goPackage, line);
+    else this.reports.read(line);
     if (!line) return;
     if (this.lastLines.push(line) > MAX_WHY) this.lastLines.shift();
     const error = earlyErrorIn(line);

@@ -168,7 +168,7 @@ describe("result caches", () => {
     const GOENV = join(shop({ "go.env": "GOFLAGS=-tags=db\n" }).dir, "go.env");
     expect(withoutResultCaches({ GOENV, GRADLE_OPTS: "-Xmx1g" })).toMatchObject({
       GOFLAGS: "-tags=db -count=1",
-      GRADLE_OPTS: "-Xmx1g -Dorg.gradle.caching=false",
+      GRADLE_OPTS: "-Xmx1g -Dorg.gradle.caching=false -Dorg.gradle.daemon=false",
     });
     expect(withoutResultCaches({ GOENV, GOFLAGS: "-race" }).GOFLAGS).toBe("-race -count=1");
   });

@@ -4,7 +4,8 @@ import { readChunks, readRecording, readText, recordings } from "./recordings.ts
 const OUTCOMES = {
   passed: `*/pass */pass-* go/cached go/cover go/here go/some-match go/skip
     pytest/report-all tap/tape-pass junit/beside-report`,
-  "did-not-load": `*/load */syntax */missing */mixed */suite cargo/doc-load go/exits mocha/hook
+  "did-not-load": `*/load */load-xml */syntax */missing */mixed */suite
+    cargo/doc-load go/exits mocha/hook
     vitest/hook unittest/hook pytest/conftest pytest/load-id junit/pytest-load shell/node-load`,
   "no-tests": `*/skip */skip-* */empty */no-match */no-match-* */no-id */no-file-allowed
     go/none go/here-no-match go/no-subtest-v jest/no-file vitest/no-file mocha/no-file
@@ -196,6 +197,20 @@ it.each([
   ["maven/v2", [2, 4, 2], 0],
   ["tap/tape-pass", [2, 0, 1], 2],
   ["junit/beside-report", [4, 0, 2], 0],
+  ["jest/pass-agent", [1, 0, 0], 0],
+  ["bun/pass-agent", [1, 0, 1], 0],
+  ["bun/pass", [1, 0, 1], 1],
+  ["ava/pass", [1, 0, 1], 1],
+  ["go-json/pass", [3, 0, 1], 3],
+  ["gotestsum/pass", [3, 0, 1], 0],
+  ["nextest/pass", [1, 0, 1], 1],
+  ["gradle/pass", [1, 0, 1], 1],
+  ["rspec/pass", [1, 0, 1], 0],
+  ["minitest/pass", [1, 0, 1], 0],
+  ["minitest/kinds-v", [1, 3, 1], 1],
+  ["phpunit/pass", [1, 0, 1], 0],
+  ["exunit/pass", [1, 0, 1], 0],
+  ["ctest/pass", [1, 0, 1], 1],
 ])("%s counts %j and names %i passes", async (name, [passed, failed, skipped], named) => {
   const reading = await readRecording(name);
   expect(reading.counts).toEqual({ passed, failed, skipped });
@@ -219,6 +234,83 @@ it.each([
   const { why } = await readRecording(name);
   expect(why).toContain(line);
   expect(why.join("\n")).not.toMatch(/^at /m);
+});
+
+describe("one test that asserts, one that crashes and one that calls a missing function", () => {
+  const byName = ({ failed }) => Object.fromEntries(failed.map(({ name, cause }) => [name, cause]));
+  const named = (pattern, missing = "missing") => {
+    const nameOf = (title) =>
+      pattern.replace("@", title).replace("^", title[0].toUpperCase() + title.slice(1));
+    const causes = { caps: "assertion", refuses: "crash", ...(missing && { waives: missing }) };
+    return Object.fromEntries(Object.entries(causes).map(([title, one]) => [nameOf(title), one]));
+  };
+
+  it.each([
+    ["bun/kinds", named("test/fee.test.js > fee > @")],
+    ["ava/kinds", named("@")],
+    ["rspec/kinds", named("Fee @")],
+    ["minitest/kinds", named("FeeTest#test_@")],
+    ["phpunit/kinds", named("FeeTest::test^")],
+    ["exunit/kinds", named("FeeTest > @")],
+    // A compiler rejects a missing function. CTest's third program exits with an error instead.
+    ["go-json/kinds", named("example.com/shop/fee.Test^", null)],
+    ["gotestsum/kinds", named("fee.Test^", null)],
+    ["gotestsum/kinds-names", named("fee.Test^", null)],
+    ["nextest/kinds", named("@", null)],
+    ["ctest/kinds", named("@", "assertion")],
+    ["ctest/kinds-xml", named("@", "assertion")],
+  ])("are told apart in %s", async (name, expected) => {
+    const { text, exit, reports } = recordings.get(name);
+    const { unredacted, reading } = await readChunks([text], exit, { reports });
+    expect(byName(unredacted)).toEqual(expected);
+    expect(reading.counts.failed).toBe(Object.keys(expected).length);
+  });
+
+  it.each([
+    ["gradle/kinds", named("shop.FeeTest > @()")],
+    ["bun/kinds-xml", named("fee > @")],
+    ["rspec/kinds-xml", named("spec.fee_spec > Fee @")],
+    ["phpunit/kinds-xml", named("FeeTest > test^")],
+    ["gotestsum/kinds-xml", named("example.com/shop/fee > Test^", null)],
+    ["nextest/kinds-xml", named("shop::fee > @", null)],
+  ])("are told apart, and counted once, in the report of %s", async (name, expected) => {
+    const { text, exit, reports } = recordings.get(name);
+    for (const printed of [text, ""]) {
+      const { unredacted, reading } = await readChunks([printed], exit, { reports });
+      expect(byName(unredacted)).toEqual(expected);
+      expect(reading.counts.failed).toBe(Object.keys(expected).length);
+    }
+  });
+
+  it("are not a failed assertion under a formatter that names none of them", async () => {
+    const totals = recordings
+      .get("rspec/kinds")
+      .text.replace(/^Failures:.*^Finished/ms, "Finished");
+    expect((await readText(totals, 1)).outcome).toBe("unknown");
+  });
+});
+
+describe("a report file", () => {
+  const { reports } = recordings.get("gradle/pass");
+
+  it("is added to what another runner printed", async () => {
+    const printed = recordings.get("ava/kinds").text.replaceAll("daily", "weekly");
+    expect(await readText(printed, 1, { reports })).toMatchObject({
+      outcome: "failed",
+      runners: ["ava", "junit"],
+      counts: { passed: 2, failed: 3, skipped: 2 },
+    });
+  });
+
+  it("does not vouch for printed tests that only match it in number", async () => {
+    const reading = await readText(recordings.get("rspec/pass").text, 0, { reports });
+    expect(reading).toMatchObject({ counts: { passed: 1 }, namesEveryPass: false });
+  });
+
+  it("gives no counts if another was cut off", async () => {
+    const cutOff = recordings.get("gradle/kinds").reports[0].slice(0, 300);
+    expect((await readText("", 1, { reports: [...reports, cutOff] })).counts).toBeNull();
+  });
 });
 
 describe("output and exit code together", () => {

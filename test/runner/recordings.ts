@@ -6,7 +6,7 @@ const folder = new URL("../fixtures/runner/", import.meta.url);
 
 /**
  * Real runs, by "runner/name". A fixture file has several, each under a line `#### name (exit N):
- * command`.
+ * command`. A report that the run wrote follows a line `==== path`.
  */
 export const recordings = new Map(
   readdirSync(folder).flatMap((file) => {
@@ -15,17 +15,20 @@ export const recordings = new Map(
       .slice(1);
     return runs.map((run) => {
       const [header, name, exit] = /^(\S+) \(exit (\d+)\).*\n/.exec(run);
-      return [
-        `${file.replace(".txt", "")}/${name}`,
-        { exit: Number(exit), text: run.slice(header.length) },
-      ];
+      const [text, ...reports] = run.slice(header.length).split(/^==== \S+\.xml\n/m);
+      return [`${file.replace(".txt", "")}/${name}`, { exit: Number(exit), text, reports }];
     });
   }),
 );
 
-export async function readChunks(chunks, exit, { cwd = "/project", env = {}, ...options } = {}) {
+export async function readChunks(
+  chunks,
+  exit,
+  { cwd = "/project", env = {}, reports = [], ...options } = {},
+) {
   const output = new Output({ cwd, ...options });
   for (const chunk of chunks) await output.write(Buffer.from(chunk));
+  for (const report of reports) await output.addReportFile([report]);
   const result = await output.end(exit);
   const reading = new Redactor(cwd, env).reading(result.reading);
   return { ...result, reading, unredacted: result.reading.unredacted };
@@ -36,5 +39,6 @@ export async function readText(text, exit, options) {
 }
 
 export function readRecording(name, exit = recordings.get(name).exit) {
-  return readText(recordings.get(name).text, exit);
+  const { text, reports } = recordings.get(name);
+  return readText(text, exit, { reports });
 }

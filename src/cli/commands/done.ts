@@ -45,7 +45,7 @@ async function review(call: Call, session: Session, task: Task): Promise<void> {
 }
 
 async function runVerify(call: Call, session: Session, task: Task): Promise<void> {
-  const runner = (await import("../running.ts")).terminalRunner(session.project.root, call.flags);
+  const runner = (await import("../running.ts")).terminalRunner(session.project, call.flags);
   const { work } = await runTest(session, task, { expect: "pass" }, runner);
   const recorded = taskOf(work, task.id).evidence.runs.at(-1);
   if (recorded) say(renderTestRun(recorded, paint));

@@ -20,7 +20,7 @@ export const run: Run = async (call) => {
   const session = await catchUp(await openResumable(call));
   const { root, repo } = session.project;
   const override = call.command ? typedCommand(call.command, suiteOf(session)) : undefined;
-  const runner = rememberingRunner(session.project, terminalRunner(root, call.flags));
+  const runner = rememberingRunner(session.project, terminalRunner(session.project, call.flags));
   const judgeFailure: SuiteFailureJudge = async (...failure) => {
     const { suiteFailureJudge } = await import("../../gate/suite-failure.ts");
     return suiteFailureJudge(session.project, { onProgress: warn, onNotice: warn })(...failure);

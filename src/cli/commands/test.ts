@@ -23,7 +23,7 @@ export const run: Run = async (call) => {
   const command = call.command ? typedCommand(call.command, task.verify) : undefined;
   // Execa is slow to load, so that is done while git reads the working tree.
   const { terminalRunner } = await import("../running.ts");
-  const runner = terminalRunner(project.root, call.flags);
+  const runner = terminalRunner(project, call.flags);
   const { work, tree } = await runTest(
     session,
     task,

@@ -168,8 +168,9 @@ export const java: Language = {
     skips: /@(?:Disabled|Ignore)\b|enabled ?= ?false|assumeTrue\(false/,
   },
   sandbox: {
+    // A daemon that the user has started would run mutants outside their confinement.
     withoutResultCaches: ({ GRADLE_OPTS = "" }) => ({
-      GRADLE_OPTS: `${GRADLE_OPTS} -Dorg.gradle.caching=false`.trim(),
+      GRADLE_OPTS: `${GRADLE_OPTS} -Dorg.gradle.caching=false -Dorg.gradle.daemon=false`.trim(),
     }),
     caches: /^\.gradle$/,
     generatedFolder: "target",

@@ -25,6 +25,8 @@ import { mountNamespace, userNamespace } from "./unshare.ts";
 export interface Launch {
   launcher: string[];
   env: NodeJS.ProcessEnv;
+  /** The folders whose writes are diverted. */
+  overlays?: Overlay[];
 }
 
 /** Gives the launch of each command that runs on one version of the code. */
@@ -97,7 +99,11 @@ export class Confinement {
     if (!this.borrowed) return DIRECTLY;
     const { backend, overlays } = this.borrowed;
     const layout = { isReadOnly: false, writable: this.ownFolders(overlays), overlays };
-    return (cwd) => ({ launcher: backend.launcher(layout, cwd, this.newFolder()), env: {} });
+    return (cwd) => ({
+      launcher: backend.launcher(layout, cwd, this.newFolder()),
+      env: {},
+      overlays,
+    });
   }
 
   /** Whether this system can confine a mutant. */
@@ -126,7 +132,11 @@ export class Confinement {
       const layout = this.mutantLayout(choice.discards);
       this.shieldsCheckout = !layout.writable.includes(this.checkout);
       const env = choice.discards ? {} : { TMPDIR: layout.writable[1] };
-      return (cwd) => ({ launcher: choice.backend.launcher(layout, cwd, this.newFolder()), env });
+      return (cwd) => ({
+        launcher: choice.backend.launcher(layout, cwd, this.newFolder()),
+        env,
+        overlays: layout.overlays,
+      });
     };
   }
 

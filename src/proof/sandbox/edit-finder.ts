@@ -26,6 +26,10 @@ export class EditFinder {
     this.builds.push([startedAt - CLOCK_TICK_MS, endedAt + 1]);
   }
 
+  noteOutput(paths: string[]): void {
+    for (const path of paths) this.writtenBefore.add(path);
+  }
+
   /** On the unchanged code, a generator rewrites a tracked file with the same content. */
   noteRewrites(since: number, edited: Set<string>): void {
     for (const path of listTouched(this.repo)) {
@@ -37,7 +41,7 @@ export class EditFinder {
   /** Which of the files that changed during one run look like a person's edits. */
   find(paths: string[]): Set<string> {
     const edits = new Set(paths.filter((path) => this.isEdit(path)));
-    for (const path of paths) this.writtenBefore.add(path);
+    this.noteOutput(paths);
     return edits;
   }
 

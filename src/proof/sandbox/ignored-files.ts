@@ -12,6 +12,8 @@ const MAX_BYTES = 2 * 2 ** 30;
 const MAX_FILES = 50_000;
 
 const OTHER_CACHE = /^\.(?:cache|idea|vscode|DS_Store|git)$/;
+/** Marks another checkout, or a build folder that has the path of the original source in it. */
+const TIED_TO_PLACE = /^(?:\.git|CMakeCache\.txt|meson-private)$/;
 
 /** What a checkout contains besides its commit, as paths from its top. */
 export interface IgnoredFiles {
@@ -57,7 +59,10 @@ export function readIgnoredFiles(repo: Repo): IgnoredFiles {
     else if (kind === "environment") found.environments.push(path);
     else if (stat.isDirectory()) {
       const names = ifAccessible(() => readdirSync(join(top, path))) ?? [];
-      return names.includes(".git") || names.every((name) => walk(`${path}/${name}`, files));
+      return (
+        names.some((name) => TIED_TO_PLACE.test(name)) ||
+        names.every((name) => walk(`${path}/${name}`, files))
+      );
     } else if (stat.isFile() || stat.isSymbolicLink()) {
       files.push(path);
       room = { bytes: room.bytes - stat.size, files: room.files - 1 };

@@ -1,6 +1,6 @@
 import { basename, join } from "node:path";
 import { UsageError } from "../../errors.ts";
-import { foldersOf } from "../../fs/entries.ts";
+import { foldersOf, within } from "../../fs/entries.ts";
 import { ownerName } from "../../fs/owner.ts";
 import { listStrays } from "../../git/checkout.ts";
 import type { Repo } from "../../git/repo.ts";
@@ -62,6 +62,10 @@ export class InPlaceSandbox implements Sandbox {
 
   noteBuild(startedAt: number, endedAt: number): void {
     this.changes.editFinder.noteBuild(startedAt, endedAt);
+  }
+
+  noteReports(files: string[]): void {
+    this.changes.editFinder.noteOutput(files.flatMap((file) => within(this.repo.top, file) ?? []));
   }
 
   stopBorrowing(): boolean {

@@ -157,10 +157,11 @@ export class SandboxPool {
 
   private findSlot(key: string): Slot | undefined {
     if (this.stopReason) throw this.stopReason;
-    const { jobs, inPlace } = this.settings;
+    const { jobs, inPlace, testReports = [] } = this.settings;
     if (this.running.size >= jobs) return undefined;
-    const slot =
-      this.slots.find((one) => one.key === key) ?? this.slots.find((one) => one.running === 0);
+    // Two commands in one tree would overwrite and read each other's reports.
+    const slots = this.slots.filter((one) => testReports.length === 0 || one.running === 0);
+    const slot = slots.find((one) => one.key === key) ?? slots.find((one) => one.running === 0);
     return slot ?? (inPlace && this.slots.length > 0 ? undefined : this.addSlot());
   }
 
@@ -199,6 +200,7 @@ export class SandboxPool {
   private async runIn(slot: Slot, job: Job): Promise<JobResult> {
     const { launcher, failedBuild } = await (slot.ready as NonNullable<Slot["ready"]>);
     const result = failedBuild ?? (await this.start(slot, launcher, job));
+    slot.sandbox.noteReports?.(result.reportFiles);
     return { ...result, inBuild: failedBuild !== undefined, sandbox: slot.sandbox };
   }
 
@@ -213,6 +215,8 @@ export class SandboxPool {
       ...options,
       cwd: root,
       launcher: launch.launcher,
+      overlays: launch.overlays,
+      testReports: this.settings.testReports,
       env: { ...env, ...preferSource(env, root, variant.withoutCopiesOf ?? []), ...launch.env },
       timeoutSeconds: Math.min(timeoutSeconds, this.settings.timeoutSeconds),
       onOutput: (chunk) => {

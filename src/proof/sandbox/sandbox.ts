@@ -26,6 +26,8 @@ export interface Sandbox {
   apply(variant: Variant): void;
   /** Is told when `gate.build` ran, so that it can tell the build's output from other files. */
   noteBuild?(startedAt: number, endedAt: number): void;
+  /** Is told which files are the reports of a test run, and so not the user's. */
+  noteReports?(files: string[]): void;
   /** A path that this output names, and that the user has but this tree lacks. */
   findMissingPath?(output: string[]): string | undefined;
   /** Lets commands use dependencies with no overlay in between. False if there was none. */

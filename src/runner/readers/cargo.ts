@@ -2,7 +2,7 @@ import { type Cause, Failure } from "../failure.ts";
 import { anyOf } from "../patterns.ts";
 import { countsIn, type Reader } from "../report.ts";
 
-const PANIC = /^thread '(.+?)'(?: \(\d+\))? panicked at (.*)/;
+export const PANIC = /^thread '(.+?)'(?: \(\d+\))? panicked at (.*)/;
 /** Panic messages of Rust and its standard library. `expect` adds the error after a colon. */
 const CRASH = anyOf([
   /^(?:called `|index out of bounds|attempt to |not (?:yet )?implemented|internal error)/,
@@ -80,7 +80,7 @@ function nameOf(test: string): string {
  * `assert!` with a custom message prints only that message, so any unfamiliar panic in a test file
  * counts as an assertion.
  */
-function causeOf(message: string, place: string): Cause {
+export function causeOf(message: string, place: string): Cause {
   if (/^\/rustc\/|[\\/]library[\\/](?:core|std|alloc)[\\/]/.test(place)) return "crash";
   if (/^(?:snapshot )?assertion\b/.test(message)) return "assertion";
   return !CRASH.test(message) && /(?:^|[\\/_])tests?(?:[\\/]|\.rs)/.test(place)

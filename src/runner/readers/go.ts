@@ -4,6 +4,13 @@ import { NO_TESTS, type Reader } from "../report.ts";
 const PACKAGE = /^(ok {2}|FAIL|\? {3})\t(\S+)(.*)/;
 const NOISE = /^(?:FAIL$|exit status |=== |\s+(?:Error Trace|Test):)/;
 
+/** A test fails whenever one of its subtests does. */
+export function parentsOf(tests: string[]): Set<string> {
+  return new Set(
+    tests.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))),
+  );
+}
+
 /**
  * One report for each package. The package's name is printed last, and prefixes the names of its
  * tests.
@@ -44,9 +51,7 @@ export const go: Reader = (report) => {
       return report.end(NO_TESTS);
     const failed =
       status === "FAIL" ? [...results.keys()].filter((name) => results.get(name) === "FAIL") : [];
-    const parents = new Set(
-      failed.flatMap((name) => [...name.matchAll(/\//g)].map(({ index }) => name.slice(0, index))),
-    );
+    const parents = parentsOf(failed);
     for (const name of failed) if (!parents.has(name)) report.fail(`${path}.${name}`, logOf(name));
     for (const [name, result] of results) {
       if (result === "PASS") report.pass(`${path}.${name}`);

@@ -1,11 +1,16 @@
 import { Parser } from "htmlparser2";
 import { Failure } from "../failure.ts";
+import { Lines } from "../lines.ts";
 import { Report } from "../report.ts";
 
 /** The parser slows down when later output looks like tags that are never closed. */
 const MAX_DEPTH = 200;
 const MAX_TEXT = 8192;
 const SUITE = /^testsuites?$/;
+/** The messages and names under which runners report a file or a class that did not load. */
+const LOAD_FAILURE = /^(?:collection failure|\(unhandled error\)|initializationError)$/;
+
+const PANIC = /^goroutine \d+ \[|^thread .* panicked at .*\n(?!assertion\b)/m;
 
 type Attributes = Record<string, string>;
 
@@ -33,6 +38,11 @@ export class JUnit {
     if (this.depth < MAX_DEPTH) this.parser.write(text);
   }
 
+  /** Whether the text so far ends inside a report. */
+  get isCutOff(): boolean {
+    return this.suites > 0;
+  }
+
   private open(tag: string, attributes: Attributes): void {
     if (++this.depth >= MAX_DEPTH) this.parser.pause();
     if (SUITE.test(tag)) this.suites++;
@@ -52,17 +62,24 @@ export class JUnit {
   }
 
   private record(): void {
-    const { classname = "", name = "" } = this.test;
+    const { classname = "", name = "", status = "" } = this.test;
     const whole = classname && classname !== name ? `${classname} > ${name}` : name;
-    if (!this.result) this.report.pass(whole);
-    else if (this.result.tag === "skipped") this.report.skip(whole);
-    else {
-      const { tag, attributes, text } = this.result;
+    const { result } = this;
+    if (result ? result.tag === "skipped" : /^(?:notrun|disabled|skipped)$/.test(status)) {
+      this.report.skip(whole);
+    } else if (!result || result.attributes.type?.endsWith("RiskyTestError")) {
+      // PHPUnit 9 passes a test that has no assertion, but reports it as an error.
+      this.report.pass(whole);
+    } else {
+      const { tag, attributes, text } = result;
       const isFile =
-        attributes.message === "collection failure" ||
+        [attributes.message ?? "", name].some((one) => LOAD_FAILURE.test(one)) ||
+        /^FAIL\t\S+ \[(?:build|setup) failed\]/m.test(text) ||
         (classname === name && /\.[cm]?[jt]sx?$/.test(name));
       const failure = failureOf(attributes, text);
-      if (tag === "failure") failure.defaultCause = "assertion";
+      // Many runners call every error a failure, and only its class or its text tells them apart.
+      const isThrown = /\w(?:\.|::)[A-Z]/.test(attributes.type ?? "") || PANIC.test(text);
+      if (tag === "failure" && !isThrown) failure.defaultCause = "assertion";
       if (isFile) this.report.didNotLoad(failure);
       else this.report.fail(whole, failure);
     }
@@ -74,11 +91,15 @@ function failureOf({ type = "", message = "" }: Attributes, text: string): Failu
   const inner =
     /^ {2}cause: (.*)/m.exec(text) ??
     (message === "collection failure" ? /^E {3}(\w.*)/m.exec(text) : null);
-  const typed =
-    /Error|Exception|Failure$/.test(type) && !message.startsWith(type)
-      ? `${type}: ${message}`
-      : message;
+  // PHPUnit starts the text with the test's name, and Go with its progress.
+  const said =
+    message && message !== "Failed"
+      ? message.trim()
+      : text.replace(/^\S+::\w+(?: with data set .*)?\n|^ *(?:===|---) [A-Z]+\b.*\n/gm, "").trim();
+  const isTyped = /Error|Exception|Failure$|::/.test(type) && !said.startsWith(type);
   const failure = new Failure();
-  for (const line of (inner?.[1] ?? (typed || text)).split("\n")) failure.addLine(line);
+  const lines = new Lines((line) => failure.addLine(line));
+  lines.write(inner?.[1] ?? (isTyped ? `${type}: ${said}` : said));
+  lines.end();
   return failure;
 }
