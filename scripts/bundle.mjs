@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "rolldown";
+import { shrink } from "./shrink.mjs";
 import { trimExeca } from "./trim-execa.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
@@ -36,6 +37,9 @@ const LIBRARIES = {
   main: [""],
 };
 
+/** These stay in the entry file that uses them. */
+const ENTRY_ONLY = /\/bin\.ts$|\/src\/action\/|node_modules\/(@actions|tunnel)\/|^\0undici/;
+
 /** Builds CommonJS, because starting Node's ES module loader would slow every command. */
 export async function bundle(dir) {
   rmSync(dir, { recursive: true, force: true });
@@ -44,10 +48,14 @@ export async function bundle(dir) {
     priority: all.length - index,
     test(id) {
       const path = id.replaceAll("\\", "/");
-      return !path.endsWith("/bin.ts") && paths.some((part) => path.includes(part));
+      return !ENTRY_ONLY.test(path) && paths.some((part) => path.includes(part));
     },
   }));
-  const cli = { sp: "src/cli/bin.ts", "lib/core": "src/hooks/compute-answer.ts" };
+  const cli = {
+    sp: "src/cli/bin.ts",
+    action: "src/action/bin.ts",
+    "lib/core": "src/hooks/compute-answer.ts",
+  };
   // The source loads these with `require` on first use, which rolldown cannot split off by itself.
   const onFirstUse = { picomatch: "./globs.cjs", "./english-words.cjs": "./words.cjs" };
   const builds = [
@@ -58,7 +66,6 @@ export async function bundle(dir) {
     await buildEntry(dir, { hook: "src/hooks/bin.ts" }, false, {
       "./compute-answer.ts": "./lib/core.cjs",
     }),
-    await buildEntry(dir, { action: "src/action/bin.ts" }),
   ];
   chmodSync(join(dir, "sp.cjs"), 0o755);
   const moduleIds = builds.flatMap(({ output }) => output.flatMap((file) => file.moduleIds ?? []));
@@ -72,7 +79,7 @@ function buildEntry(dir, input, codeSplitting = false, externals = {}) {
   return build({
     cwd: root,
     input,
-    plugins: [{ name: "externals", resolveId }, trimExeca],
+    plugins: [{ name: "externals", resolveId }, trimExeca, shrink],
     platform: "node",
     // This lets the hooks' entry be the core library itself.
     preserveEntrySignatures: "allow-extension",
@@ -114,12 +121,23 @@ function licences(moduleIds) {
     const found = /^.*node_modules\/((?:@[^/]+\/)?[^/]+)/.exec(id.replaceAll("\\", "/"));
     if (found) packages.set(found[0], found[1]);
   }
-  const notices = [...packages].map(([folder, name]) => {
+  // Packages whose licences differ only in the copyright line share one copy of the terms.
+  const holders = new Map();
+  for (const [folder, name] of packages) {
     const file = readdirSync(folder).find((entry) => /^(licen[cs]e|copyright)/i.test(entry));
-    const text = readFileSync(join(folder, file ?? "package.json"), "utf8");
-    return `${name}\n\n${file ? text.replaceAll("\r", "").trim() : JSON.parse(text).license}\n`;
-  });
-  return [...new Set(notices)].sort().join("\n---\n\n");
+    const text = readFileSync(join(folder, file ?? "package.json"), "utf8").replaceAll("\r", "");
+    const whole = file ? text : JSON.parse(text).license;
+    const start = Math.max(0, whole.search(/^Permission is hereby granted/m));
+    const terms = whole.slice(start).trim();
+    const key = terms.replace(/\W+/g, " ");
+    const group = holders.get(key) ?? { terms, names: new Set() };
+    group.names.add(`${name}\n${whole.slice(0, start).replace(/\n\s+/g, "\n")}`.trim());
+    holders.set(key, group);
+  }
+  const notices = [...holders.values()].map(
+    ({ terms, names }) => `${[...names].sort().join("\n\n")}\n\n${terms}\n`,
+  );
+  return notices.sort().join("\n---\n\n");
 }
 
 if (process.argv[1] === fileURLToPath(import.meta.url)) {

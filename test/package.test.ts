@@ -1,4 +1,4 @@
-import { cpSync, mkdirSync, readdirSync, statSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, statSync } from "node:fs";
 import { basename, join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, test } from "vitest";
@@ -56,8 +56,8 @@ test("init copies every bundle that a copy can load, and removes those of versio
       .filter((name) => name.endsWith(".cjs"))
       .sort();
   const built = scriptsIn(DIST);
-  expect(scriptsIn(project.path(".superpowers/action/dist"))).toEqual(["action.cjs"]);
-  expect(["action.cjs", ...scriptsIn(project.path(".superpowers/bin"))]).toEqual(built);
+  expect(existsSync(project.path(".superpowers/action"))).toBe(false);
+  expect(scriptsIn(project.path(".superpowers/bin"))).toEqual(built);
   // `node --test` runs files with "test" in their names, and a digit marks an unplanned chunk.
   expect(built.filter((name) => /test|\d/.test(name))).toEqual([]);
 });

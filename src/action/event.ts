@@ -1,8 +1,10 @@
+import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
-import type { Api } from "../github/api.ts";
+import { Api } from "../github/api.ts";
 import { CommitId, PullRequest } from "../github/schemas.ts";
 import type { ActionInputs } from "./inputs.ts";
+import { fetchThroughProxy } from "./proxy.ts";
 
 /** These get the repository's write token and secrets, whoever wrote the pull request. */
 const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "issue_comment"];
@@ -23,16 +25,23 @@ export interface WorkflowEvent extends z.infer<typeof Payload> {
   openApi: () => Promise<Api | undefined>;
 }
 
-export async function readEvent({ mode, token, base }: ActionInputs): Promise<WorkflowEvent> {
-  // This module reads the event's file while it loads, so importing it can fail.
-  const { context, defaults } = await import("@actions/github/lib/utils").catch((error) => {
+function readPayload(): unknown {
+  const path = process.env.GITHUB_EVENT_PATH;
+  try {
+    return path && existsSync(path) ? JSON.parse(readFileSync(path, "utf8")) : {};
+  } catch (error) {
     throw new UsageError(
       "event-unreadable",
-      `the runner's event or API address cannot be read (${messageOf(error)})`,
+      `the runner's event cannot be read (${messageOf(error)})`,
       "re-run the job",
     );
-  });
-  const name = context.eventName;
+  }
+}
+
+export async function readEvent({ mode, token, base }: ActionInputs): Promise<WorkflowEvent> {
+  const { env } = process;
+  const payload = readPayload();
+  const name = env.GITHUB_EVENT_NAME ?? "";
   if ((mode === "all" || mode === "run") && PRIVILEGED_EVENTS.includes(name)) {
     throw new UsageError(
       "privileged-event",
@@ -49,7 +58,7 @@ export async function readEvent({ mode, token, base }: ActionInputs): Promise<Wo
       "start this workflow on `pull_request`",
     );
   }
-  const parsed = Payload.safeParse(base === undefined ? context.payload : {});
+  const parsed = Payload.safeParse(base === undefined ? payload : {});
   const { pull_request, merge_group } = parsed.data ?? {};
   const namesNoCommit = base === undefined && !pull_request && !merge_group;
   const isAboutPull = PRIVILEGED_EVENTS.includes(name) || /^(pull_request|merge_group)/.test(name);
@@ -61,8 +70,9 @@ export async function readEvent({ mode, token, base }: ActionInputs): Promise<Wo
       "start the workflow on `pull_request`",
     );
   }
-  const { serverUrl: server, runId } = context;
-  const repository = process.env.GITHUB_REPOSITORY;
+  const server = env.GITHUB_SERVER_URL ?? "https://github.com";
+  const { GITHUB_RUN_ID: runId, GITHUB_REPOSITORY: repository } = env;
+  const [owner = "", repo = ""] = repository?.split("/") ?? [];
   let api: Api | undefined;
   return {
     ...parsed.data,
@@ -71,14 +81,8 @@ export async function readEvent({ mode, token, base }: ActionInputs): Promise<Wo
     runUrl: repository && runId ? `${server}/${repository}/actions/runs/${runId}` : undefined,
     openApi: async () => {
       if (!token) return undefined;
-      const { Api } = await import("../github/api.ts");
-      // This fetch goes through the runner's proxy, if it has one.
-      api ??= new Api({
-        token,
-        url: context.apiUrl,
-        ...context.repo,
-        fetch: defaults.request?.fetch,
-      });
+      const url = env.GITHUB_API_URL ?? "https://api.github.com";
+      api ??= new Api({ token, url, owner, repo, fetch: fetchThroughProxy });
       return api;
     },
   };

@@ -7,6 +7,7 @@ import { runGate, type Sources } from "../gate/gate.ts";
 import { findRepo } from "../git/repo.ts";
 import { Interrupted } from "../runner/interrupted.ts";
 import { gatherEvent } from "./checkout.ts";
+import { openConversation } from "./conversation.ts";
 import { readEvent, type WorkflowEvent } from "./event.ts";
 import { type ActionInputs, readInputs } from "./inputs.ts";
 import { log, warn, withStepLogs } from "./log.ts";
@@ -41,8 +42,7 @@ async function gate(
 ): Promise<0 | 1> {
   const { mode, cwd, shard, roborev } = inputs;
   const request = mode === "run" || mode === "review" ? undefined : event.pull_request;
-  const conversation =
-    request && (await import("./conversation.ts")).openConversation(await event.openApi(), request);
+  const conversation = request && openConversation(await event.openApi(), request);
   destination.runUrl = event.runUrl;
   destination.project = findRepo(findRoot(cwd) ?? cwd)?.prefix;
   destination.conversation = inputs.comment ? conversation : undefined;

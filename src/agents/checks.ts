@@ -1,15 +1,17 @@
 import { join } from "node:path";
 import { Refusal } from "../errors.ts";
-import { bundleFiles } from "../fs/bundle.ts";
+import { ownCopy } from "../fs/bundle.ts";
+import { member, readTree } from "../fs/jsonc.ts";
+import { COPY } from "../fs/layout.ts";
 import { PendingChanges } from "../fs/pending-changes.ts";
 import { peekText } from "../fs/read.ts";
 import { type Check, failure, ok, warning } from "../model/check.ts";
 import { listOf } from "../text.ts";
-import { COPY, HOOK_SCRIPT, HOST_NAMES, type HostName, hostOf } from "./hosts.ts";
+import { HOOK_SCRIPT, HOST_NAMES, type HostName, hostOf } from "./hosts.ts";
 import { install } from "./install.ts";
-import { member, readTree } from "./jsonc.ts";
-import { ENTRIES } from "./package.ts";
 import { RECEIPT, readReceipt } from "./receipt.ts";
+
+const ENTRIES = ["sp.cjs", "hook.cjs"];
 
 /** `sp doctor`'s checks of each host that is set up in the project. */
 export function checkHosts(root: string): Check[] {
@@ -59,7 +61,7 @@ function checkHost(root: string, name: HostName): Check {
 
 /** Another version of sp has other libraries, so in its copy only the entry files are expected. */
 function isCopyBroken(root: string): boolean {
-  const files = [...bundleFiles(ENTRIES)].map(([name, own]) => {
+  const files = [...ownCopy()].map(([name, own]) => {
     return { name, own, copied: peekText(join(root, COPY, name)) };
   });
   const isThisVersion = files.every(({ own, copied }) => copied === undefined || copied === own);

@@ -1,9 +1,7 @@
 import { closest } from "fastest-levenshtein";
 import { UsageError } from "../errors.ts";
-import { HOME } from "../fs/layout.ts";
+import { COPY } from "../fs/layout.ts";
 
-/** The project's own copy of sp, which lets hooks work in every clone with nothing installed. */
-export const COPY = `${HOME}/bin`;
 export const HOOK_SCRIPT = `${COPY}/hook.cjs`;
 
 export type HookEvent = "start" | "edit" | "stop";

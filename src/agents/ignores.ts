@@ -1,7 +1,7 @@
 import { posix } from "node:path";
-import { HOME } from "../fs/layout.ts";
-import { PRETTIER_IGNORE, usesPrettier } from "../fs/vendor.ts";
-import { COPY, hostOf } from "./hosts.ts";
+import { PRETTIER_IGNORE, readsPrettierIgnore } from "../fs/formatters.ts";
+import { COPY, HOME } from "../fs/layout.ts";
+import { hostOf } from "./hosts.ts";
 import { editBlock, type Installation } from "./installation.ts";
 import type { Markers } from "./marked-block.ts";
 import { RECEIPT } from "./receipt.ts";
@@ -18,7 +18,7 @@ export function updateIgnoreFiles(installation: Installation): void {
   const exceptions = committed.map((path) => `!${path.slice(HOME.length)}`);
   editBlock(installation, `${HOME}/.gitignore`, MARKERS, exceptions.join("\n"));
 
-  if (!usesPrettier(changes.root)) return;
+  if (!readsPrettierIgnore(changes.root)) return;
   const skills = new Set(Object.keys(receipt.skills).map((path) => `${posix.dirname(path)}/`));
   editBlock(installation, PRETTIER_IGNORE, MARKERS, [...copied, ...[...skills].sort()].join("\n"));
 }

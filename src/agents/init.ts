@@ -1,10 +1,12 @@
+import { COPY } from "../fs/layout.ts";
 import type { PendingChanges } from "../fs/pending-changes.ts";
 import { ignoreRule } from "../git/refs.ts";
 import { findRepo } from "../git/repo.ts";
 import type { AfterSave } from "../model/setup.ts";
-import { bulleted } from "../text.ts";
-import { COPY, type Host, hostNamed, hostOf } from "./hosts.ts";
+import { bulleted, listOf } from "../text.ts";
+import { type Host, hostNamed, hostOf } from "./hosts.ts";
 import { install, uninstall } from "./install.ts";
+import { readReceipt } from "./receipt.ts";
 
 /** Plans `sp init --agent <host>`. */
 export function initAgent(changes: PendingChanges, typedName: string): AfterSave {
@@ -22,6 +24,18 @@ export function initAgent(changes: PendingChanges, typedName: string): AfterSave
       if (rule) warn(`git ignores ${path} (${rule}), so each colleague must run this command too`);
     }
     if (isChanged) say(`Commit these and .superpowers before you start work. ${host.next}`);
+  };
+}
+
+/** Plans an update of every host that is already set up. */
+export function updateAgents(changes: PendingChanges): AfterSave {
+  const changedBefore = changes.paths.length;
+  const { hosts } = readReceipt(changes);
+  const notes = new Set(hosts.flatMap((name) => install(changes, name)));
+  if (changes.paths.length === changedBefore) return () => {};
+  return ({ say }) => {
+    say(`Updated the set-up for ${listOf(hosts.map((name) => hostOf(name).title))}.`);
+    for (const note of notes) say(note);
   };
 }
 

@@ -1,11 +1,12 @@
+import { ownCopy, ownSkills } from "../fs/bundle.ts";
+import { COPY } from "../fs/layout.ts";
 import type { PendingChanges } from "../fs/pending-changes.ts";
-import { replaceCopy } from "../fs/vendor.ts";
+import { removeCopy, workflowsUsing, writeCopy } from "../fs/vendor.ts";
 import { findRepo } from "../git/repo.ts";
-import { COPY, type Host, type HostName, hostOf } from "./hosts.ts";
+import { type Host, type HostName, hostOf } from "./hosts.ts";
 import { updateIgnoreFiles } from "./ignores.ts";
 import { editBlock, editSettings, type Installation, openInstallation } from "./installation.ts";
 import { INSTRUCTION_MARKERS, instructionsFor } from "./instructions.ts";
-import { ownCopy, ownSkills } from "./package.ts";
 import { writeReceipt } from "./receipt.ts";
 import { entriesOf, withHooks, withoutHooks } from "./settings.ts";
 import { addSkills, hashOf, removeSkills } from "./skills.ts";
@@ -19,7 +20,7 @@ export function install(changes: PendingChanges, name: HostName): string[] {
   receipt.hosts = [...new Set([...receipt.hosts, name])];
   const isOurs = ownFolderTest(installation);
   if (hooks) {
-    updateCopy(installation, ownCopy());
+    writeCopy(changes, COPY, ownCopy(), oldSkillTest(installation));
     const entries = entriesOf(name, hooks, findRepo(changes.root)?.prefix ?? "");
     editSettings(installation, hooks.file, (text, added) => withHooks(text, hooks, entries, added));
   }
@@ -50,9 +51,10 @@ export function uninstall(changes: PendingChanges, name: HostName): string[] {
       added.clear();
       return rest;
     });
-    if (!receipt.hosts.some((other) => hostOf(other).hooks)) {
-      updateCopy(installation, new Map([...ownCopy().keys()].map((file) => [file, null])));
-    }
+    const isUsed =
+      receipt.hosts.some((other) => hostOf(other).hooks) ||
+      workflowsUsing(changes, COPY).length > 0;
+    if (!isUsed) removeCopy(changes, COPY, oldSkillTest(installation));
   }
   const areSkillsUnused = skills && hostsUsing(installation, "skills", skills).length === 0;
   const notes = areSkillsUnused
@@ -86,9 +88,9 @@ function hostsUsing(
 }
 
 /** Call this before the skills are updated: their hashes identify those left by an older copy. */
-function updateCopy({ changes, receipt }: Installation, files: Map<string, string | null>): void {
+function oldSkillTest({ receipt }: Installation): (text: string) => boolean {
   const installedSkills = new Set(Object.values(receipt.skills));
-  replaceCopy(changes, COPY, files, (text) => installedSkills.has(hashOf(text)));
+  return (text) => installedSkills.has(hashOf(text));
 }
 
 function updateInstructions(installation: Installation, file: string): void {

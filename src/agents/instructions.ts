@@ -1,4 +1,5 @@
-import { COPY, type Host } from "./hosts.ts";
+import { COPY } from "../fs/layout.ts";
+import type { Host } from "./hosts.ts";
 import type { Markers } from "./marked-block.ts";
 import { PRIMER } from "./primer.ts";
 

@@ -1,8 +1,8 @@
 import type { Node } from "jsonc-parser";
 import { Refusal } from "../errors.ts";
+import { append, member, readTree, remove } from "../fs/jsonc.ts";
 import { lineEndingOf } from "../fs/pending-changes.ts";
 import { HOOK_SCRIPT, type HookEvent, type HookSettings, type HostName } from "./hosts.ts";
-import { append, member, readTree, remove } from "./jsonc.ts";
 
 /** The dotted paths of the objects and arrays that sp added to a settings file. "" is the root. */
 export type AddedKeys = Set<string>;

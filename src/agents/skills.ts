@@ -2,8 +2,8 @@ import { createHash } from "node:crypto";
 import { existsSync, lstatSync, readdirSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { Refusal } from "../errors.ts";
+import type { FileTexts } from "../fs/bundle.ts";
 import type { PendingChanges } from "../fs/pending-changes.ts";
-import type { FileTexts } from "./package.ts";
 import type { Receipt } from "./receipt.ts";
 
 type SkillHashes = Receipt["skills"];

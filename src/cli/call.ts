@@ -34,6 +34,7 @@ export interface Flags {
   remove?: true;
   risk?: Risk;
   roborev?: true;
+  run?: boolean;
   severity?: "critical" | "high" | "medium" | "low";
   shard?: string;
   skip?: string;

@@ -34,7 +34,7 @@ export const CATALOGUE: CommandSpec[] = [
   {
     name: "doctor",
     help: "check the set-up, and say how to fix it",
-    flags: ["files", "json"],
+    flags: ["run", "unconfined", "files", "json"],
     load: () => import("./commands/doctor.ts"),
   },
   {

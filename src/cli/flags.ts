@@ -93,6 +93,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
     choices: ["low", "normal", "high"],
   },
   roborev: { usage: "--roborev", help: "turn on roborev's reviews, and write its settings" },
+  run: { usage: "--run", help: "try the workflow's steps and the suite in a clean clone" },
   severity: {
     usage: "--severity <level>",
     help: "for a waiver by <file>:<line>, the worst finding that it holds for (default: high)",
@@ -114,7 +115,7 @@ export const FLAGS: Record<keyof Flags, FlagSpec> = {
   },
   unconfined: {
     usage: "--unconfined",
-    help: "run mutants with no confinement, so that they can write anywhere that you can",
+    help: "let mutants, or the steps of `doctor --run`, write anywhere that you can",
   },
   verdict: {
     usage: "--verdict <verdict>",

@@ -17,7 +17,9 @@ export interface NamedCheck extends Check {
 /** The checks from folders that this one may not import. */
 interface IntegrationChecks {
   checkHosts: (root: string) => Check[];
-  checkWorkflows: (repo: Repo) => Check[];
+  checkWorkflows: (repo: Repo, config: Config | undefined) => Check[];
+  /** Only for `--run`. */
+  tryWorkflow?: (repo: Repo, config: Config) => Promise<Check[]>;
 }
 
 /** Runs every check that it can. A failure skips only the checks that depend on what failed. */
@@ -48,10 +50,12 @@ export async function examine(cwd: string, integrations: IntegrationChecks): Pro
     if (config) await add("ledger", () => checkLedger(root));
   }
   await add("hooks", () => integrations.checkHosts(root));
-  if (repo) await add("workflow", () => integrations.checkWorkflows(repo));
+  if (repo) await add("workflow", () => integrations.checkWorkflows(repo, config));
   if (repo && config) {
     const { enabled } = config.roborev;
     await add("roborev", async () => [ok(enabled ? await probeRoborev(root) : "off")]);
+    const [{ tryWorkflow }, settings] = [integrations, config];
+    if (tryWorkflow) await add("run", () => tryWorkflow(repo, settings));
   }
   return checks;
 }

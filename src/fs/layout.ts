@@ -4,6 +4,10 @@ export const HOME = ".superpowers";
 export const CONFIG = `${HOME}/config.yml`;
 export const LEDGERS = `${HOME}/ledger`;
 export const LOCAL = `${HOME}/local`;
+/** The project's own copy of sp, which lets hooks and the Action run with nothing installed. */
+export const COPY = `${HOME}/bin`;
+/** From the top of the repository. */
+export const WORKFLOWS = ".github/workflows";
 
 /** Matches documentation files in any folder. */
 export const PROSE = /\.(md|mdx|markdown|rst|adoc)$/i;

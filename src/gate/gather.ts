@@ -37,8 +37,8 @@ export interface GateTarget {
 /** Where the project is, and which commit is checked out. */
 export function openProject(cwd: string, testCommand?: string) {
   // A change that deletes the config is still judged by the base's.
-  const hasOwnTests = testCommand !== undefined || detectTestCommand(cwd) !== null;
-  const root = findRoot(cwd) ?? (hasOwnTests ? cwd : (findWorktree(cwd) ?? cwd));
+  const hasOwnTests = () => testCommand !== undefined || detectTestCommand(cwd) !== null;
+  const root = findRoot(cwd) ?? (hasOwnTests() ? cwd : (findWorktree(cwd) ?? cwd));
   const repo = openRepo(root);
   const checkedOut = commitOf(repo, "HEAD");
   if (checkedOut) return { root, repo, checkedOut };

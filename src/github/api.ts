@@ -34,7 +34,7 @@ export function isDenied(error: unknown): error is ApiError {
 }
 
 const RETRIES = 2;
-const TIMEOUT_MS = 10_000;
+export const TIMEOUT_MS = 10_000;
 /** The retry plugin counts its delays in this unit. */
 const BACKOFF_MS = 250;
 const RATE_LIMIT_WAIT_MS = { usual: 5_000, essential: 150_000 };

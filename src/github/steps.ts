@@ -1,4 +1,4 @@
-import { LANGUAGES } from "../languages/index.ts";
+import { TOOLCHAINS } from "../languages/toolchains/index.ts";
 
 /** One step of a workflow, as it is written in YAML. */
 export interface WorkflowStep {
@@ -9,7 +9,22 @@ export interface WorkflowStep {
   with?: Record<string, string | number | boolean | undefined>;
   env?: Record<string, string>;
   run?: string;
+  shell?: string;
   "working-directory"?: string;
+  "continue-on-error"?: boolean;
+}
+
+/** What a job needs before it can run a project's tests. */
+export interface JobSetup {
+  runsOn: string | undefined;
+  container: unknown;
+  services: Record<string, unknown>;
+  env: Record<string, string>;
+  /** Variables for the tests alone. */
+  testEnv: Record<string, string>;
+  /** More inputs for the checkout. */
+  checkout: WorkflowStep["with"];
+  steps: WorkflowStep[];
 }
 
 /** The commit that each of GitHub's own actions is pinned to, and its version. */
@@ -27,7 +42,7 @@ export function official(name: keyof typeof PINS, inputs: WorkflowStep["with"]):
 /** The version that a step's `uses` is pinned to, if sp pinned it. */
 export function pinnedVersion(uses: string): string | undefined {
   const isUsed = (commit: string) => uses.endsWith(`@${commit}`);
-  const toolchains = LANGUAGES.flatMap(({ setupAction }) => setupAction ?? []);
+  const toolchains = TOOLCHAINS.flatMap(({ actions }) => actions ?? []);
   return (
     Object.values(PINS).find(([commit]) => isUsed(commit))?.[1] ??
     toolchains.find(({ commit }) => isUsed(commit))?.version

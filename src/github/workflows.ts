@@ -1,17 +1,15 @@
 import { type Document, isScalar, parseDocument, visit } from "yaml";
+import { COPY } from "../fs/layout.ts";
 import type { Config } from "../model/config.ts";
 import { installSteps, keyVariables, type ReviewAgent } from "./review-steps.ts";
-import { official, pinnedVersion, shell, type WorkflowStep } from "./steps.ts";
-import { ACTION_COPY } from "./vendor.ts";
-
-export const WORKFLOWS = ".github/workflows";
+import { type JobSetup, official, pinnedVersion, shell, type WorkflowStep } from "./steps.ts";
 
 export interface WorkflowOptions {
   /** The project's folder: "" or a path that ends in a slash. */
   prefix: string;
   /** owner/repo@ref, or undefined to use the repository's own copy of the Action. */
   action: string | undefined;
-  toolchain: WorkflowStep[];
+  setup: JobSetup;
   /** Where the report job gets roborev's reviews from, if roborev is on. */
   roborev: Config["roborev"]["ci"] | undefined;
   /** The agent to install for `roborev.ci: review`, if sp knows it. */
@@ -42,6 +40,9 @@ jobs:
     runs-on: ubuntu-latest
     permissions:
       contents: read
+    container:
+    services:
+    env:
     strategy:
       fail-fast: false
       matrix:
@@ -105,7 +106,7 @@ jobs:
 `;
 
 /** A pull request cannot put a file here, and no test runner or linter looks here. */
-const UNPACKED_ACTION = ".git/sp-action";
+export const UNPACKED_ACTION = ".git/sp-action";
 
 /** The workflows by file name, and the name of the check that the base branch must require. */
 export function workflowsFor(options: WorkflowOptions): {
@@ -129,9 +130,11 @@ function projectName(name: string, { prefix }: WorkflowOptions): string {
 }
 
 function gateWorkflow(options: WorkflowOptions): string {
-  const { prefix, action, toolchain, roborev, agent } = options;
-  const checkout = official("checkout", { "fetch-depth": 0, "persist-credentials": false });
-  const prepare = action ? [checkout] : [checkout, unpackAction(prefix)];
+  const { prefix, action, setup, roborev, agent } = options;
+  const prepare = (inputs?: WorkflowStep["with"]) => [
+    official("checkout", { "fetch-depth": 0, "persist-credentials": false, ...inputs }),
+    ...(action ? [] : [unpackAction(prefix)]),
+  ];
   const sp = (inputs: Record<string, string>): WorkflowStep => ({
     uses: action ?? `./${UNPACKED_ACTION}`,
     with: { ...inputs, "working-directory": prefix.slice(0, -1) || undefined },
@@ -153,7 +156,7 @@ function gateWorkflow(options: WorkflowOptions): string {
     "jobs.review.name": projectName("sp review", options),
     "jobs.review.steps": [
       ...installSteps(agent),
-      ...prepare,
+      ...prepare(),
       { id: "sp", ...sp({ mode: "review" }), env: keyVariables(agent) },
     ],
     "jobs.report.needs": ["run", "review"],
@@ -162,15 +165,27 @@ function gateWorkflow(options: WorkflowOptions): string {
     ...(roborev === "review" ? reviewJob : { "jobs.review": null }),
     name: projectName("sp", options),
     "jobs.run.name": `${projectName("sp run", options)} \${{ matrix.shard }}`,
+    "jobs.run.runs-on": setup.runsOn ?? "ubuntu-latest",
+    "jobs.run.container": setup.container ?? null,
+    "jobs.run.services": unlessEmpty(setup.services) ?? null,
+    "jobs.run.env": unlessEmpty(setup.env) ?? null,
     "jobs.run.steps": [
-      ...prepare,
-      ...toolchain,
-      { id: "sp", ...sp({ mode: "run", shard: "${{ matrix.shard }}" }) },
+      ...prepare(setup.checkout),
+      ...setup.steps.map((step) => ({
+        ...step,
+        with: unlessEmpty(step.with),
+        env: unlessEmpty(step.env),
+      })),
+      {
+        id: "sp",
+        ...sp({ mode: "run", shard: "${{ matrix.shard }}" }),
+        env: unlessEmpty(setup.testEnv),
+      },
       { if: "always() && steps.sp.outputs.artifact", ...upload },
     ],
     "jobs.report.name": projectName("sp gate", options),
     "jobs.report.steps": [
-      ...prepare,
+      ...prepare(),
       official("download-artifact", { pattern: "sp-results-*", path: results }),
       sp({
         mode: "report",
@@ -181,12 +196,16 @@ function gateWorkflow(options: WorkflowOptions): string {
   });
 }
 
+function unlessEmpty<Table extends object>(table: Table | undefined): Table | undefined {
+  return Object.values(table ?? {}).some((value) => value !== undefined) ? table : undefined;
+}
+
 function unpackAction(prefix: string): WorkflowStep {
   return {
     name: "Use the base branch's copy of the Action, or this branch's if the base has none yet",
     env: {
       BASE: "${{ github.base_ref || github.event.merge_group.base_ref }}",
-      COPY: prefix + ACTION_COPY,
+      COPY: prefix + COPY,
     },
     ...shell([
       'from=$(git show-ref --verify --hash "refs/remotes/origin/${BASE#refs/heads/}")',
@@ -198,7 +217,7 @@ function unpackAction(prefix: string): WorkflowStep {
 }
 
 function rerunWorkflow(options: WorkflowOptions, workflow: string): string {
-  const copy = options.prefix + ACTION_COPY;
+  const copy = options.prefix + COPY;
   const inputs = { mode: "rerun", workflow, job: projectName("sp gate", options) };
   const checkout = official("checkout", {
     ref: "${{ github.event.repository.default_branch }}",
@@ -218,10 +237,7 @@ function rerunWorkflow(options: WorkflowOptions, workflow: string): string {
 }
 
 /** Sets values in a template by their dotted paths, and deletes for null. Comments are kept. */
-function fillIn(
-  template: string,
-  values: Record<string, string | string[] | WorkflowStep[] | null>,
-): string {
+function fillIn(template: string, values: Record<string, unknown>): string {
   const document = parseDocument(template.trimStart());
   for (const [path, value] of Object.entries(values)) {
     const node = document.createNode(value, { aliasDuplicateObjects: false });

@@ -6,7 +6,6 @@ import type { FilePatterns, Language } from "./language.ts";
 import { python } from "./python/index.ts";
 import { rust } from "./rust/index.ts";
 
-/** In a project that uses several, the first one with a test command provides it. */
 export const LANGUAGES: Language[] = [javascript, go, rust, java, python];
 
 /** The language of a file, if it is one that sp can parse. */

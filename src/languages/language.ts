@@ -9,14 +9,6 @@ export interface Language {
   /** Matches the paths of its source files. */
   extensions: RegExp;
   files: FilePatterns;
-  /** The command that runs the whole suite, if the project uses this language. */
-  testCommand(project: ProjectFiles): string | undefined;
-  /** The command that runs only `{files}` in the way that `suite` runs every test, if known. */
-  testFilesCommand?(project: ProjectFiles, suite: string): string | undefined;
-  /** The action that installs the toolchain in CI, if GitHub's runners lack it. */
-  setupAction?: PinnedAction;
-  /** The CI steps that install the toolchain and dependencies, if the project uses the language. */
-  setupSteps(project: CiProject): SetupStep[];
   /** Captures the title, as written in the source, from the name that a runner gives a test. */
   testTitle?: RegExp;
   /** Matches the line that declares a test, in a language that puts decorators above it. */
@@ -50,38 +42,6 @@ export interface FilePatterns {
   /** A manifest that also configures the test runner, and the dotted keys that do so. */
   manifest?: { name: string; runnerKeys: string[] };
 }
-
-/** A project's files, by their paths from its root. What is missing reads as empty. */
-export interface ProjectFiles {
-  /** Whether any of these exists. */
-  has(...paths: string[]): boolean;
-  read(path: string): string;
-  list(folder: string): string[];
-}
-
-/** A project within its repository. Folders are "" or end in a slash. */
-export interface CiProject extends Pick<ProjectFiles, "has"> {
-  /** The project's folder, from the top of the repository. */
-  folder: string;
-  testCommand: string;
-  /** Reads a file by its path from the top of the repository. */
-  readFromTop(path: string): string;
-  /** The keys of a table in one of the project's TOML files, if it has that table. */
-  tomlKeys(name: string, ...table: string[]): string[] | undefined;
-  /** Looks in the project's folder and then above it, where a workspace keeps its lockfile. */
-  nearest(...names: string[]): { name: string; folder: string; path: string } | undefined;
-}
-
-export interface PinnedAction {
-  name: string;
-  commit: string;
-  version: string;
-}
-
-/** An action, or shell commands to run in a folder of the repository. */
-export type SetupStep =
-  | { action: PinnedAction; inputs: Record<string, string | undefined> }
-  | { commands: string[]; folder: string };
 
 export interface TextRange {
   from: number;

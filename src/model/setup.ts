@@ -6,3 +6,11 @@ export type AfterSave = (output: {
   say: (message: string) => void;
   warn: (message: string) => void;
 }) => void;
+
+/** What `sp init` found out about a project's tests. */
+export interface DetectedSuite {
+  testCommand: string | null;
+  build: string | null;
+  /** The commands of other tests in the project, which `testCommand` does not run. */
+  leftOut: string[];
+}

@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { detectTestCommand, detectTestFilesCommand } from "../config/detect.ts";
+import { detectTestFilesCommand } from "../config/detect.ts";
 import { setSetting, TEMPLATE } from "../config/edit.ts";
 import { parseConfig } from "../config/parse.ts";
 import { messageOf } from "../errors.ts";
@@ -8,7 +8,8 @@ import type { PendingChanges } from "../fs/pending-changes.ts";
 import { readText } from "../fs/read.ts";
 import { findRepo } from "../git/repo.ts";
 import { PRESETS, type Preset } from "../model/config.ts";
-import type { AfterSave } from "../model/setup.ts";
+import type { AfterSave, DetectedSuite } from "../model/setup.ts";
+import { bulleted } from "../text.ts";
 import { ignoreProblem } from "./ignored.ts";
 
 const JSON_CONFIG = `${HOME}/config.json`;
@@ -16,25 +17,30 @@ const ATTRIBUTES = [
   "ledger/*/events.jsonl merge=union linguist-generated",
   "ledger/*/report.md merge=union",
   "ledger/** linguist-generated",
+  "bin/** linguist-generated -diff -text",
 ];
 const COMMITTED_FILES = ["!config.yml", "!.gitattributes", "!.ignore", "!ledger/", "!ledger/**"];
 
 /** Plans the config and the git settings that every project needs. Existing settings are kept. */
 export function initProject(
   changes: PendingChanges,
+  detected: DetectedSuite,
   { preset, enforce }: { preset?: Preset; enforce?: "on" | "off" },
 ): AfterSave {
   const existing = changes.read(CONFIG);
   const imported = existing === undefined ? importJsonConfig(changes.root) : undefined;
   let text = existing ?? imported?.text ?? TEMPLATE;
   const configured = parseConfig(text);
-  const testCommand = configured.testCommand ?? detectTestCommand(changes.root);
+  const testCommand = configured.testCommand ?? detected.testCommand;
+  const isDetected = configured.testCommand === null && testCommand !== null;
+  const build = configured.gate.build === null && detected.build;
   const testFilesCommand =
     testCommand &&
     !configured.testFilesCommand &&
     detectTestFilesCommand(changes.root, testCommand);
   const settings = {
-    ...(configured.testCommand === null && testCommand !== null && { testCommand }),
+    ...(isDetected && { testCommand }),
+    ...(isDetected && build && { "gate.build": build }),
     // An existing config may still be read by an older copy of the Action, which refuses this key.
     ...(existing === undefined && testFilesCommand && { testFilesCommand }),
     // An existing config keeps its rules, unless a preset is asked for.
@@ -46,7 +52,7 @@ export function initProject(
   changes.write(CONFIG, text);
   changes.addLines(`${HOME}/.gitattributes`, ATTRIBUTES);
   // Search tools such as ripgrep and fd read this file, and git does not.
-  changes.addLines(`${HOME}/.ignore`, ["ledger/"]);
+  changes.addLines(`${HOME}/.ignore`, ["ledger/", "bin/"]);
   // Other tools keep their own files in this folder, behind a .gitignore that hides all of it.
   if (/^\*\s*$/m.test(changes.read(`${HOME}/.gitignore`) ?? "")) {
     changes.addLines(`${HOME}/.gitignore`, COMMITTED_FILES);
@@ -59,6 +65,18 @@ export function initProject(
     else say(`${text === existing ? "Kept" : "Updated"} ${CONFIG}.`);
     if (testCommand) say(`The full suite is \`${testCommand}\`.`);
     else say('No test command was found; set one with `sp config testCommand "<command>"`.');
+    if (isDetected && detected.leftOut.length > 0) {
+      say(
+        bulleted(
+          "It leaves out these tests. To run them, add them to testCommand:",
+          detected.leftOut,
+        ),
+      );
+    }
+    if (build) {
+      const advice = isDetected ? "so gate.build is" : "so you may need to set gate.build to";
+      say(`The tests import built files, ${advice} \`${build}\`.`);
+    }
     if (existing !== undefined && testFilesCommand) {
       say(
         "To make proof faster, once CI has this version of sp, run " +

@@ -123,7 +123,7 @@ test("broken hooks and a missing Action are found, and the named commands fix th
   expect(examine(project, "hooks")).toMatchObject([
     finding("warn", ".claude/settings.json", again),
   ]);
-  project.write({ ".superpowers/bin/lib/core.cjs": null, ".superpowers/action": null });
+  project.write({ ".superpowers/bin/lib/core.cjs": null, ".superpowers/bin/action.yml": null });
   expect(examine(project, "hooks")).toMatchObject([finding("fail", "cannot run", again)]);
   expect(examine(project, "workflow")).toMatchObject([
     finding("fail", "missing", "`sp init --github`"),

@@ -190,7 +190,7 @@ test.each([
 ])(
   "setting up %s over an unusable %s says why, and changes nothing",
   (host, path, text, message) => {
-    const project = initialised({ [path]: text });
+    const project = initialised().write({ [path]: text });
     const before = contents(project);
     expectError(project.sp("init", "--agent", host), 1, message);
     expect(contents(project)).toEqual(before);
@@ -220,11 +220,7 @@ test("a newer sp updates skills and hooks, and the user's edits survive update a
   expect(project.read(".claude/settings.json").match(/claude (old|stop)/g)).toEqual([
     "claude stop",
   ]);
-  for (const gone of [
-    ".claude/skills/delegating",
-    ".superpowers/bin/skills/delegating",
-    ".superpowers/bin/lib/old.cjs",
-  ])
+  for (const gone of [".claude/skills/delegating", ".superpowers/bin/lib/old.cjs"])
     expect(existsSync(project.path(gone))).toBe(false);
   remove(project, "claude");
   expect(readdirSync(project.path(".claude/skills"))).toEqual(["debugging"]);

@@ -230,7 +230,7 @@ describe("a step that is set up wrongly fails with one message and no stack trac
     [{ inputs: { mode: "check" } }, "it takes one of: all, run, report, rerun"],
     [{ inputs: { shard: "1/2" } }, "`shard` only works with `mode: run`"],
     [{ inputs: { "working-directory": "web" } }, "check the input `working-directory`"],
-    [{ payload: "{" }, "event or API address cannot be read"],
+    [{ payload: "{" }, "event cannot be read"],
     [{ payload: {} }, "does not say which commits to judge"],
     [{ env: { PATH: "" } }, "git was not found"],
   ])("%j", async (options, message) => {

@@ -40,8 +40,8 @@ describe.skipIf(process.platform === "win32")("links", () => {
     [".superpowers/.gitattributes", "file"],
     [".superpowers/.gitignore", "file"],
     [".superpowers/action", "."],
-    [".superpowers/action/dist", "."],
-    [".superpowers/action/action.yml", "file"],
+    [".superpowers/bin/lib", "."],
+    [".superpowers/bin/action.yml", "file"],
     [".superpowers/bin", "."],
     [".superpowers/agents.json", "not-there-yet"],
     [".claude/skills", "."],
@@ -62,7 +62,7 @@ describe.skipIf(process.platform === "win32")("links", () => {
   });
 
   test.each([
-    [".superpowers/action/dist", "../../dist"],
+    [".superpowers/bin/lib", "../../dist"],
     [".superpowers/bin/sp.cjs", "../../dist/action.cjs"],
   ])("%s that leads to the project's own files is refused", (path, target) => {
     const project = Scenario.empty({ "dist/action.cjs": "mine\n" });
@@ -119,12 +119,17 @@ test("updating or removing a copy of sp deletes old scripts, but no file of the 
     ".superpowers/bin/lib/mine.cjs": "mine\n",
     ".superpowers/bin/skills/mine/notes.txt": "mine\n",
   };
-  const oldScript = project.read(".superpowers/action/dist/action.cjs");
+  const oldScript = project.read(".superpowers/bin/action.cjs");
   const old = [".superpowers/action/dist/old/part.cjs", ".superpowers/bin/old/part.cjs"];
   project.write({ ...mine, ...Object.fromEntries(old.map((path) => [path, oldScript])) });
   project.must(...INIT_ALL);
   for (const path of old) expect(existsSync(project.path(dirname(path))), path).toBe(false);
   project.must("init", "--agent", "claude", "--remove");
+  expect(existsSync(project.path(".superpowers/bin/action.cjs")), "the workflows use it").toBe(
+    true,
+  );
+  project.must("init", "--agent", "claude");
+  project.write({ ".github": null }).must("init", "--agent", "claude", "--remove");
   expect(readdirSync(project.path(".superpowers/bin")).sort()).toEqual(["lib", "skills"]);
   for (const [path, content] of Object.entries(mine)) {
     expect(readFileSync(project.path(path)), path).toEqual(Buffer.from(content));

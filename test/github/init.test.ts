@@ -1,9 +1,7 @@
-import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { Scenario } from "../../examples/scenario.mjs";
-import { findRepo } from "../../src/git/repo.ts";
-import { toolchainSteps } from "../../src/github/toolchain.ts";
 import { ACTION, pullOf, runAction } from "./runner.ts";
 import { CONFIG, checkedOut, docsChange, honestLoans, opened } from "./stories.ts";
 
@@ -59,8 +57,7 @@ describe("sp init --github", () => {
     });
     expect(scenario.must("init", "--github").stderr).toBe("");
     expect(scenario.read(".prettierignore")).toBe("out\n.superpowers/\n");
-    const home = scenario.commit().clone().path(".superpowers/action");
-    expect(readdirSync(`${home}/dist`).sort()).toEqual(["LICENSES.txt", "action.cjs"]);
+    const home = scenario.commit().clone().path(".superpowers/bin");
     const { github, check } = await opened(honestLoans());
     expect(await check({ home })).toMatchObject({
       code: 0,
@@ -88,9 +85,7 @@ describe("sp init --github", () => {
       };
       expect(await judge()).toEqual([]);
       origin.git("branch", "-f", "main");
-      origin
-        .write({ ".superpowers/action/dist/action.cjs": "", "src/fee.js": "export {};\n" })
-        .commit();
+      origin.write({ ".superpowers/bin/action.cjs": "", "src/fee.js": "export {};\n" }).commit();
       expect(await judge()).toContain("no-ledger");
     },
   );
@@ -98,14 +93,14 @@ describe("sp init --github", () => {
   test("updates its own workflows, and keeps one that was edited", () => {
     const scenario = Scenario.empty();
     expect(scenario.must("init", "--github", "--action", "acme/sp@v1").stdout).toMatch(
-      /No toolchain was recognised[\s\S]*Pin the Action/,
+      /install your toolchain[\s\S]*Pin the Action/,
     );
     const edited = scenario.edit(GATE, "[1/1]", "[1/2, 2/2]").read(GATE);
     scenario.edit(RERUN, /\n/g, "\r\n");
     expect(scenario.must("init", "--github", "--action", "acme/sp@v2").stderr).toContain(
       `${GATE} has been edited`,
     );
-    expect([scenario.read(GATE), existsSync(scenario.path(".superpowers/action"))]).toEqual([
+    expect([scenario.read(GATE), existsSync(scenario.path(".superpowers/bin"))]).toEqual([
       edited,
       false,
     ]);
@@ -143,47 +138,4 @@ describe("sp init --github", () => {
     });
     expect(JSON.stringify(run)).not.toContain("secrets.");
   });
-});
-
-const PYPROJECT = '[project]\nname = "a"\n[project.optional-dependencies]\ntest = []\ndocs = []\n';
-
-test.each([
-  [{ "package.json": "{}", ".nvmrc": "22" }, "setup-node web/.nvmrc"],
-  [{ "package.json": '{"devDependencies":{}}' }, "setup-node lts/*; npm install in web"],
-  [
-    {
-      "package.json": "{}",
-      "../pnpm-lock.yaml": "",
-      "../package.json": '{"packageManager":"pnpm@10"}',
-    },
-    /corepack enable\npnpm install --frozen-lockfile$/,
-  ],
-  [{ "package.json": "{}", "yarn.lock": "__metadata:" }, /yarn install --immutable in web$/],
-  [{ "package.json": "{}", "bun.lock": "" }, /--global bun\nbun install --frozen-lockfile in web$/],
-  [
-    { "pyproject.toml": PYPROJECT, "requirements-dev.txt": "" },
-    'setup-python 3.x; python -m pip install -r requirements-dev.txt --editable ".[test]" in web',
-  ],
-  [
-    { "pyproject.toml": "[dependency-groups]\ndev = []\n" },
-    /--upgrade pip\npython -m pip install --group dev in web$/,
-  ],
-  [
-    { "pyproject.toml": "", "uv.lock": "", ".python-version": "3.12" },
-    /^setup-python web\/\.python-version; pipx install uv\nuv sync --locked/,
-  ],
-  [{ "pyproject.toml": "", "poetry.lock": "" }, /poetry install/],
-  [{ "go.mod": "" }, "setup-go web/go.mod; go mod download in web"],
-  [{ "Cargo.toml": "", "../Cargo.lock": "" }, "cargo fetch --locked in web"],
-  [{ "pom.xml": "" }, "setup-java temurin 21"],
-])("the install step fits a project in web/ with %j", (files, expected) => {
-  const project = Scenario.empty().at("web").write(files);
-  const words = toolchainSteps(findRepo(project.dir), null).map((step) => {
-    if (step.uses) return [/\/(.*)@/.exec(step.uses)[1], ...Object.values(step.with)].join(" ");
-    const folder = step["working-directory"];
-    return step.run.trim() + (folder ? ` in ${folder}` : "");
-  });
-  expect(words.join("; ")).toEqual(
-    typeof expected === "string" ? expected : expect.stringMatching(expected),
-  );
 });

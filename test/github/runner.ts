@@ -25,7 +25,7 @@ export function pullOf(scenario, head = "work", base = "main") {
 /** Without `github`, the job has no token. SP_TEST_NODE can name another Node to run it with. */
 export async function runAction(
   scenario,
-  { github, inputs, event = "pull_request", payload, env, home } = {},
+  { github, inputs, event = "pull_request", payload, env, home = join(DIST, "..") } = {},
 ) {
   const temp = scratchFolder();
   const files = Object.fromEntries(FILES.map((name) => [`GITHUB_${name}`, join(temp, name)]));
@@ -39,7 +39,7 @@ export async function runAction(
   const given = { ...Object.fromEntries(defaults), "github-token": github ? TOKEN : "", ...inputs };
   const child = spawn(
     process.env.SP_TEST_NODE ?? process.execPath,
-    [join(home ?? join(DIST, ".."), ACTION.runs.main)],
+    [join(home, parse(readFileSync(join(home, "action.yml"), "utf8")).runs.main)],
     {
       cwd: scenario.dir,
       env: {

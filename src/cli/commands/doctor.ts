@@ -1,10 +1,11 @@
 import { checkHosts } from "../../agents/checks.ts";
 import { examine, type NamedCheck } from "../../doctor/examine.ts";
 import { checkWorkflows } from "../../github/checks.ts";
+import { tryWorkflow } from "../../github/trial.ts";
 import { renderFileKinds } from "../../report/file-kinds.ts";
-import { plural } from "../../text.ts";
+import { escapeControls, plural } from "../../text.ts";
 import type { Run } from "../call.ts";
-import { paint, say, sayJson } from "../output.ts";
+import { paint, say, sayJson, warn } from "../output.ts";
 
 const COLOURS = { ok: "green", warn: "yellow", fail: "red" } as const;
 const STATUS_WIDTH = 6;
@@ -12,7 +13,15 @@ const NAME_WIDTH = 12;
 
 export const run: Run = async ({ cwd, flags }) => {
   if (flags.files) return showFiles(cwd, flags.json);
-  const checks = await examine(cwd, { checkHosts, checkWorkflows });
+  const trial = {
+    unconfined: flags.unconfined ?? false,
+    onProgress: (title: string) => warn(`Trying ${escapeControls(title)}`),
+  };
+  const checks = await examine(cwd, {
+    checkHosts,
+    checkWorkflows,
+    tryWorkflow: flags.run ? (repo, config) => tryWorkflow(repo, config, trial) : undefined,
+  });
   const failures = checks.filter(({ status }) => status === "fail").length;
   const warnings = checks.filter(({ status }) => status === "warn").length;
   const total = `${plural(failures, "problem")}, ${plural(warnings, "warning")}.`;

@@ -1,8 +1,11 @@
-import { initAgent, removeAgent } from "../../agents/init.ts";
+import { initAgent, removeAgent, updateAgents } from "../../agents/init.ts";
 import { Refusal, UsageError } from "../../errors.ts";
+import { eslintAdvice, hideFromBiome } from "../../fs/formatters.ts";
+import { COPY } from "../../fs/layout.ts";
 import { PendingChanges } from "../../fs/pending-changes.ts";
 import { findRoot, requireRoot } from "../../fs/root.ts";
-import { initGithub } from "../../github/init.ts";
+import { initGithub, updateGithub } from "../../github/init.ts";
+import { surveyProject } from "../../github/toolchain.ts";
 import type { AfterSave } from "../../model/setup.ts";
 import { initRoborev } from "../../roborev/init.ts";
 import { bulleted } from "../../text.ts";
@@ -34,10 +37,19 @@ function planAndSave(changes: PendingChanges, flags: Flags): AfterSave[] {
   const { remove, github, action, agent, roborev } = flags;
   try {
     const parts: AfterSave[] = [];
-    if (!remove) parts.push(initProject(changes, flags));
-    if (roborev) parts.push(initRoborev(changes));
-    if (github) parts.push(initGithub(changes, action));
-    if (agent !== undefined) parts.push((remove ? removeAgent : initAgent)(changes, agent));
+    if (remove && agent !== undefined) parts.push(removeAgent(changes, agent));
+    else {
+      const survey = surveyProject(changes.root);
+      parts.push(initProject(changes, survey, flags));
+      if (roborev) parts.push(initRoborev(changes));
+      // The hooks and the Action share one copy of sp, so what is set up is updated together.
+      parts.push(github ? initGithub(changes, survey, action) : updateGithub(changes, survey));
+      if (agent !== undefined) parts.push(initAgent(changes, agent));
+      parts.push(updateAgents(changes));
+      const hasCopy = changes.paths.some((path) => path.startsWith(`${COPY}/`));
+      const notes = [hideFromBiome(changes), hasCopy && eslintAdvice(changes.root)];
+      for (const note of notes) if (note) parts.push((output) => output.say(note));
+    }
     changes.save();
     return parts;
   } catch (error) {

@@ -1,30 +1,7 @@
 import { join } from "node:path";
 import { peekText } from "../../fs/read.ts";
-import type {
-  CiProject,
-  EffectRules,
-  Language,
-  MutationRules,
-  SetupStep,
-  Syntax,
-} from "../language.ts";
+import type { EffectRules, Language, MutationRules, Syntax } from "../language.ts";
 import { childText, MUTANT_TEXT, partsOf, startsWith, textOf, valuesOfReturn } from "../tree.ts";
-
-const setupAction = {
-  name: "actions/setup-go",
-  commit: "b7ad1dad31e06c5925ef5d2fc7ad053ef454303e",
-  version: "v7.0.0",
-};
-
-function setupSteps({ has, nearest, testCommand }: CiProject): SetupStep[] {
-  const isGo = has("go.mod", "go.work") || /^go\b/.test(testCommand);
-  const module = isGo ? nearest("go.work", "go.mod") : undefined;
-  if (!module) return [];
-  return [
-    { action: setupAction, inputs: { "go-version-file": module.path } },
-    { commands: ["go mod download"], folder: module.folder },
-  ];
-}
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/go")).parser,
@@ -157,9 +134,6 @@ export const go: Language = {
     support: [/(^|\/)(magefile\.go|staticcheck\.conf)$/],
     unrelatedToRunner: [/(^|\/)(go\.(mod|sum|work\.sum)|\.?golangci[^/]*)$/],
   },
-  testCommand: ({ has }) => (has("go.mod") ? "go test ./..." : undefined),
-  setupAction,
-  setupSteps,
   testTitle: /^\S+\.((?:Test|Example|Fuzz)\w*)(?:\/\S*)?$/,
   tests: {
     declaration: /^func (?<title>(?:Test(?!Main\b)|Example|Fuzz)\w*)\(/gm,

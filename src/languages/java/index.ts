@@ -1,12 +1,4 @@
-import type {
-  CiProject,
-  EffectRules,
-  Language,
-  MutationRules,
-  ProjectFiles,
-  SetupStep,
-  Syntax,
-} from "../language.ts";
+import type { EffectRules, Language, MutationRules, Syntax } from "../language.ts";
 import {
   childText,
   cStyleConditions,
@@ -16,27 +8,6 @@ import {
   textOf,
   valuesOfReturn,
 } from "../tree.ts";
-
-const GRADLE_BUILDS = ["build.gradle", "build.gradle.kts"];
-
-function testCommand({ has }: ProjectFiles): string | undefined {
-  if (has("pom.xml")) return has("mvnw") ? "./mvnw -B test" : "mvn -B test";
-  if (has(...GRADLE_BUILDS)) return has("gradlew") ? "./gradlew test" : "gradle test";
-  return undefined;
-}
-
-const setupAction = {
-  name: "actions/setup-java",
-  commit: "b6effb05e454b25005698d916606bdc6ffcbf961",
-  version: "v5.7.0",
-};
-
-function setupSteps({ has, nearest }: CiProject): SetupStep[] {
-  if (!has("pom.xml", ...GRADLE_BUILDS)) return [];
-  const file = nearest(".java-version");
-  const version = file ? { "java-version-file": file.path } : { "java-version": "21" };
-  return [{ action: setupAction, inputs: { distribution: "temurin", ...version } }];
-}
 
 /** The grammar reads the end of `Map<K, List<V>>` as a shift, so it is shown `Map<K, List   >`. */
 function hideNestedTypeArguments(text: string): string {
@@ -158,9 +129,6 @@ export const java: Language = {
       /(^|\/)((gradlew|mvnw)(\.bat|\.cmd)?|gradle\/.+)$|(^|\/)\.mvn\//,
     ],
   },
-  testCommand,
-  setupAction,
-  setupSteps,
   testDeclaration: /\bvoid /,
   tests: {
     declaration: /^[ \t]*(?:@\w+ +)*(?:public )?void (?<title>\w+)\(/gm,

@@ -22,7 +22,6 @@ import {
 } from "../tree.ts";
 import { changedValue } from "./changed-value.ts";
 import { blankMarkup, isComponent } from "./components.ts";
-import { setupAction, setupSteps, testCommand, testFilesCommand } from "./project.ts";
 
 const files: FilePatterns = {
   tests: [
@@ -239,10 +238,6 @@ const tests: TestSyntax = {
 export const javascript: Language = {
   extensions: /\.(?:[cm]?[jt]sx?|vue|svelte)$/,
   files,
-  testCommand,
-  testFilesCommand,
-  setupAction,
-  setupSteps,
   tests,
   sandbox: {
     withoutResultCaches: () => ({ TURBO_FORCE: "true", NX_SKIP_NX_CACHE: "true" }),

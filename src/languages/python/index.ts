@@ -1,13 +1,10 @@
 import type { SyntaxNode } from "@lezer/common";
 import type {
-  CiProject,
   EffectRules,
   FilePatterns,
   Language,
   MutationRules,
   ParsedFile,
-  ProjectFiles,
-  SetupStep,
   Syntax,
 } from "../language.ts";
 import {
@@ -47,64 +44,6 @@ const files: FilePatterns = {
     runnerKeys: ["tool.pytest", "tool.tox", "tool.poe", "tool.pdm.scripts", "tool.hatch.envs"],
   },
 };
-
-function testCommand({ has, list }: ProjectFiles): string | undefined {
-  if (has("uv.lock")) return "uv run pytest";
-  if (has("poetry.lock")) return "poetry run pytest";
-  const isPython =
-    has("pyproject.toml", "setup.py", "pytest.ini", "tox.ini") ||
-    [".", "tests", "test"].flatMap(list).some((name) => /^test_.*\.py$/.test(name));
-  const interpreter = process.platform === "win32" ? "python" : "python3";
-  return isPython ? `${interpreter} -m pytest` : undefined;
-}
-
-const setupAction = {
-  name: "actions/setup-python",
-  commit: "5fda3b95a4ea91299a34e894583c3862153e4b97",
-  version: "v7.0.0",
-};
-
-function setupSteps(project: CiProject): SetupStep[] {
-  const isPython =
-    project.has("pyproject.toml", "setup.py", "requirements.txt") ||
-    /\b(pytest|python3?|tox)\b/.test(project.testCommand);
-  if (!isPython) return [];
-  const version = project.nearest(".python-version");
-  const inputs = version ? { "python-version-file": version.path } : { "python-version": "3.x" };
-  const commands = installCommands(project);
-  const install = commands.length > 0 ? [{ commands, folder: project.folder }] : [];
-  return [{ action: setupAction, inputs }, ...install];
-}
-
-/** The usual names of the extras, groups and requirements files that tests need. */
-const TEST_GROUPS = ["test", "tests", "testing", "dev"];
-
-function installCommands({ has, nearest, tomlKeys, testCommand }: CiProject): string[] {
-  const lock = nearest("uv.lock", "poetry.lock")?.name;
-  if (lock === "uv.lock") return ["pipx install uv", "uv sync --locked --all-extras --all-groups"];
-  if (lock === "poetry.lock") return ["pipx install poetry", "poetry install --all-extras"];
-  const requirements = TEST_GROUPS.flatMap((group) => [
-    `requirements-${group}.txt`,
-    `requirements_${group}.txt`,
-    `${group}-requirements.txt`,
-    `requirements/${group}.txt`,
-  ]);
-  const keysOf = (...table: string[]) => tomlKeys("pyproject.toml", ...table);
-  const testGroupsIn = (keys?: string[]) => TEST_GROUPS.filter((name) => keys?.includes(name));
-  const extras = testGroupsIn(keysOf("project", "optional-dependencies"));
-  const groups = testGroupsIn(keysOf("dependency-groups"));
-  const isPackage = keysOf("project") || keysOf("build-system") || has("setup.py");
-  const wanted = [
-    ...["requirements.txt", ...requirements].flatMap((name) => (has(name) ? `-r ${name}` : [])),
-    // Editable, so that the tests see the files that the gate swaps.
-    ...(isPackage ? [`--editable ${extras.length > 0 ? `".[${extras.join(",")}]"` : "."}`] : []),
-    ...groups.map((name) => `--group ${name}`),
-    ...(/\b(pytest|tox)\b/.exec(testCommand)?.slice(1) ?? []),
-  ];
-  // Only a recent pip knows --group.
-  const upgrade = groups.length > 0 ? ["python -m pip install --upgrade pip"] : [];
-  return wanted.length > 0 ? [...upgrade, `python -m pip install ${wanted.join(" ")}`] : [];
-}
 
 const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/python")).parser,
@@ -259,13 +198,6 @@ const effects: EffectRules = {
 export const python: Language = {
   extensions: /\.pyi?$/,
   files,
-  testCommand,
-  testFilesCommand: (_, suite) =>
-    /^(?:(?:uv|poetry) run )?(?:python3? -m )?pytest(?: -[qvx]+)*$/.test(suite)
-      ? `${suite} {files}`
-      : undefined,
-  setupAction,
-  setupSteps,
   testDeclaration: /\bdef /,
   tests: {
     declaration: /^[ \t]*(?:(?:async )?def|(?<group>class)) (?<title>test\w*|\w*Test\w*)/gm,

@@ -216,15 +216,6 @@ const effects: EffectRules = {
 export const rust: Language = {
   extensions: /\.rs$/,
   files,
-  testCommand({ has, read }) {
-    if (!has("Cargo.toml")) return undefined;
-    return /^\[workspace]/m.test(read("Cargo.toml")) ? "cargo test --workspace" : "cargo test";
-  },
-  // GitHub's runners have rustup, which follows a rust-toolchain file by itself.
-  setupSteps: ({ folder, has, nearest }) =>
-    has("Cargo.toml")
-      ? [{ commands: [nearest("Cargo.lock") ? "cargo fetch --locked" : "cargo fetch"], folder }]
-      : [],
   // A doc example is named after its file and its item.
   testTitle: /^\S+\.rs - .*?(\w+)(?:<[^:]*>)?$/,
   testDeclaration: /\bfn /,

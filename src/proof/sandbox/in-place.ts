@@ -85,7 +85,10 @@ export class InPlaceSandbox implements Sandbox {
 }
 
 /** Returns the untracked files that may stay: reports and packages that earlier CI steps left. */
-function refuseUncommitted({ repo, changes }: Checkout): string[] {
+export function refuseUncommitted(
+  { repo, changes }: Pick<Checkout, "repo" | "changes">,
+  fix = "commit or git-ignore them, or run `sp gate` without `--in-place`",
+): string[] {
   const status = readStatus(repo);
   const untracked = new Set(listStrays(repo, status).added);
   const swapped = new Set(changes.map(({ path }) => repo.prefix + path));
@@ -100,6 +103,6 @@ function refuseUncommitted({ repo, changes }: Checkout): string[] {
   throw new UsageError(
     "uncommitted-changes",
     `the gate swaps files in this checkout, and it has uncommitted changes: ${listOf(changed)}`,
-    "commit or git-ignore them, or run `sp gate` without `--in-place`",
+    fix,
   );
 }

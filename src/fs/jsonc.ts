@@ -6,7 +6,7 @@ import {
   printParseErrorCode,
 } from "jsonc-parser";
 import { Refusal } from "../errors.ts";
-import { lineEndingOf } from "../fs/pending-changes.ts";
+import { lineEndingOf } from "./pending-changes.ts";
 
 // The library's own `modify` reformats the lines around an edit. Here `append` only inserts and
 // `remove` is its inverse, so removing sp's entries restores the user's file byte for byte.
