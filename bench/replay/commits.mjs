@@ -12,9 +12,9 @@ function show(repo, commit, path) {
   return code === 0 ? stdout : null;
 }
 
-export function addedLines(repo, { base, commit }, path) {
+export function addedLines(repo, { base, commit }, path, space = "-w") {
   const hunks = repo
-    .git("diff", "-U0", "-w", base, commit, "--", path)
+    .git("diff", "-U0", space, base, commit, "--", path)
     .matchAll(/^@@ \S+ \+(\d+)(?:,(\d+))? @@/gm);
   return [...hunks].flatMap(([, first, count = 1]) =>
     Array.from({ length: count }, (_, offset) => Number(first) + offset),

@@ -23,9 +23,10 @@ const sp = createRequire(outfile)(outfile);
 /** Each broken version of a function's file: one for each mutant, and one with it put back. */
 async function versionsOf(repo, range, { path, line, name }) {
   const file = await sp.parse(path, repo.read(path));
-  const lines = new Set(addedLines(repo, range, path));
-  const all = file ? sp.changedFunctions(file, lines, new Set()) : [];
-  const fn = all.findLast((one) => one.line <= line && one.name === name);
+  const all = (file ? ["--ignore-space-at-eol", "-w"] : []).flatMap((space) =>
+    sp.changedFunctions(file, new Set(addedLines(repo, range, path, space)), new Set()),
+  );
+  const fn = all.findLast((one) => one.name === name && one.line <= line && line <= one.endLine);
   if (!fn) return [];
   const mutants = sp.inOrder(sp.mutantsOf(file, new Set(fn.changed.keys())));
   const texts = mutants.slice(0, MAX_MUTANTS).map((one) => sp.mutate([one]).get(path));

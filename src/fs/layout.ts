@@ -10,7 +10,7 @@ export const COPY = `${HOME}/bin`;
 export const WORKFLOWS = ".github/workflows";
 
 /** Matches documentation files in any folder. */
-export const PROSE = /\.(md|mdx|markdown|rst|adoc)$/i;
+export const PROSE = /\.(mdx?|markdown|mkdn?|mdown|rst|adoc|asciidoc|rdoc|textile)$/i;
 
 export const ledgerPath = (work: string): string => `${LEDGERS}/${work}/events.jsonl`;
 export const reportPath = (work: string): string => `${LEDGERS}/${work}/report.md`;

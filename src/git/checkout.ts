@@ -143,11 +143,12 @@ export interface Hunk {
   removed: number;
 }
 
-/** Changes of white space are ignored. */
-export function hunksBetween(repo: Repo, from: string, to: string): Hunk[] {
+/** Changes of white space are ignored, unless `countsSpace` is set. */
+export function hunksBetween(repo: Repo, from: string, to: string, countsSpace = false): Hunk[] {
   const options =
-    "-U0 -w --inter-hunk-context=0 --histogram --no-ext-diff --no-textconv --no-color".split(" ");
-  const headers = git(repo, ["diff", ...options, from, to]).matchAll(
+    "-U0 --inter-hunk-context=0 --histogram --no-ext-diff --no-textconv --no-color".split(" ");
+  const space = countsSpace ? "--ignore-space-at-eol" : "-w";
+  const headers = git(repo, ["diff", ...options, space, from, to]).matchAll(
     /^@@ -\d+(?:,(\d+))? \+(\d+)(?:,(\d+))? @@/gm,
   );
   // Where nothing is added, git gives the line before the place.

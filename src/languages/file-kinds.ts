@@ -15,6 +15,13 @@ const MEDIA = /\.(png|jpe?g|gif|svg|webp|avif|ico|icns|bmp|mp[34]|webm|mov|woff2
 const SIDE_FOLDER =
   /^((packages|crates)\/[^/]+\/)?(docs?|documentation|examples?|samples|bench(es|marks?)?|fuzz)\//;
 
+/** Scripts that build, check or release the project, and completions for a shell. */
+const CHORES = "release|publish|build|bootstrap|bump|changelog|lint|format|generate|coverage|bench";
+const CHORE_SCRIPT = new RegExp(
+  `^(scripts?|tools|hack|ci)/([^/]*[-_])?(${CHORES})([-_.][^/]*)?$|` +
+    String.raw`(^|/)completions?/([^/]+\.(bash|zsh|fish|ps1|elv|nu)|_\w+)$`,
+);
+
 const isAlwaysIgnored = pathMatcher("ignored");
 const isUsualSupport = pathMatcher("support");
 const isUsualTest = pathMatcher("tests");
@@ -76,11 +83,13 @@ function usualKind(path: string, docs: string): FileKind {
   }
   if (isDependencyFile(path) || isUsualSupport(path)) return "support";
   if (looksLikeTest) return "test";
+  if (CHORE_SCRIPT.test(path)) return "support";
   return path.startsWith(docs) || isSideFile(path) ? kindInDocs(path) : "source";
 }
 
-/** Whether a file is part of the docs, the examples or the benchmarks. */
-export const isSideFile = (path: string): boolean => SIDE_FOLDER.test(path);
+/** Whether a file is part of the docs, the examples, the benchmarks or the project's chores. */
+export const isSideFile = (path: string): boolean =>
+  SIDE_FOLDER.test(path) || CHORE_SCRIPT.test(path);
 
 /** Code in the docs can be imported like any other, so it is not ignored. */
 export function kindInDocs(path: string): FileKind {

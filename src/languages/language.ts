@@ -137,6 +137,7 @@ export interface Syntax {
   calls: RegExp;
   /** `if` statements and conditional expressions. */
   conditionals: RegExp;
+  hasSignificantIndents?: boolean;
   /** Strings and other nodes in which white space matters. */
   verbatim: RegExp;
   /** The expressions that one of the `conditionals` tests. */

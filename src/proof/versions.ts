@@ -99,7 +99,8 @@ export class Versions {
    * The lines that a task added to a file, counted from 1. If tasks share the file, and git no
    * longer has the version that this task left, these are all the added lines, and not `exact`.
    */
-  added({ path, found, left, isShared }: TargetFile): { lines: number[]; exact: boolean } {
+  added(file: TargetFile, countsSpace = false): { lines: number[]; exact: boolean } {
+    const { path, found, left, isShared } = file;
     const { before = null, after = null, renamedFrom } = this.get(path) ?? {};
     if (!isFile(after)) return { lines: [], exact: true };
     const origin = (before ?? renamedFrom)?.blob;
@@ -107,9 +108,9 @@ export class Versions {
     const isInGit = () =>
       blobs.every((blob) => /^[0-9a-f]+$/.test(blob)) &&
       findObjects(this.repo, blobs).every((one) => one?.type === "blob");
-    const lines = this.addedBetween(origin, after);
+    const lines = this.addedBetween(origin, after, countsSpace);
     if (!isShared || !isInGit()) return { lines, exact: !isShared };
-    const written = this.addedBetween(found ?? origin, { ...after, blob: left });
+    const written = this.addedBetween(found ?? origin, { ...after, blob: left }, countsSpace);
     const own = new Set(trackLines(written, hunksBetween(this.repo, left, after.blob)));
     // After a rebase, the file as the task left it also differs by changes to the base branch.
     return { lines: lines.filter((line) => own.has(line)), exact: true };
@@ -139,9 +140,9 @@ export class Versions {
     return paths.some((path) => swap.has(path));
   }
 
-  private addedBetween(from: string | undefined, to: Version): number[] {
+  private addedBetween(from: string | undefined, to: Version, countsSpace: boolean): number[] {
     const hunks = from
-      ? hunksBetween(this.repo, from, to.blob)
+      ? hunksBetween(this.repo, from, to.blob, countsSpace)
       : [{ first: 1, added: this.text(to).split("\n").length }];
     return hunks.flatMap(({ first, added }) =>
       Array.from({ length: added }, (_, offset) => first + offset),

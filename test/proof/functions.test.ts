@@ -59,6 +59,30 @@ testWith("go")("Go: each changed function gets its status", () => expectStatuses
 testWith("cargo")("Rust: each changed function gets its status", () => expectStatuses(rust));
 testWith("java")("Java: each changed function gets its status", () => expectStatuses(java));
 
+testWith("pytest")("Python: a fix of indentation is a change, also beside `nonlocal`", () => {
+  const code = (indent) => `def counter():
+    count = 0
+    def add(step):
+        nonlocal count
+        if step > 1:
+            step = 1
+        ${indent}count += step
+        return count
+    return add
+`;
+  const verify = "python3 -m unittest";
+  const test = `import unittest
+from counter import counter
+class Counter(unittest.TestCase):
+    def test_adds(self):
+        self.assertEqual(counter()(1), 1)
+`;
+  const repo = create({ base: { "counter.py": code("    "), ".gitignore": "*.pyc\n" }, verify });
+  const change = { tests: { "test_counter.py": test }, source: { "counter.py": code("") } };
+  const result = prove(repo, { verify, ...change });
+  expect([result.proof, statusesOf(result), result.runs]).toEqual(["proven", { add: "tested" }, 1]);
+});
+
 test("a fix to one function takes one more run", () => {
   const result = prove(shop(), { ...FIX, verify: "node --test" });
   expect([result.proof, statusesOf(result), result.runs]).toEqual(["proven", { tax: "tested" }, 1]);

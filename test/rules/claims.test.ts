@@ -172,7 +172,8 @@ test.each([
       "Cargo.lock pom.xml vitest.config.ts " +
       ".github/workflows/a.yml requirements-dev.txt docs/conf.py build.rs setup.py " +
       "mix.lock pubspec.yaml Package.resolved src/A/A.csproj a.gemspec .terraform.lock.hcl " +
-      "web/.eslintrc.cjs phpunit.xml.dist cmake/a.cmake examples/a.py A.xcodeproj/project.pbxproj",
+      "web/.eslintrc.cjs phpunit.xml.dist cmake/a.cmake examples/a.py " +
+      "A.xcodeproj/project.pbxproj script/release tools/build-docs.py completions/a.fish",
   ],
   [
     "ignored",

@@ -49,6 +49,7 @@ const syntax: Syntax = {
   loadParser: async () => (await import("@lezer/python")).parser,
   isFunction: ({ name }) => /^(?:FunctionDefinition|LambdaExpression)$/.test(name),
   calls: /^CallExpression$/,
+  hasSignificantIndents: true,
   conditionals: /^(?:IfStatement|ConditionalExpression)$/,
   verbatim: /^(?:Format)?String$/,
   conditionsOf: (_, node) =>

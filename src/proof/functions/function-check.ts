@@ -91,7 +91,16 @@ export async function findFunctions(
       const { lines, exact } = versions.added(changed);
       const file = newFiles.get(path);
       if (!file && lines.length > 0) unparsed.push([target, unparsedResult(path, lines)]);
-      for (const fn of file ? changedFunctions(file, new Set(lines), allOldForms) : []) {
+      const among = (added: number[]) =>
+        file ? changedFunctions(file, new Set(added), allOldForms) : [];
+      const edited = among(lines);
+      // Indenting a line can be a function's only change. If not, its new lines say more.
+      const indented = file?.language.syntax.hasSignificantIndents
+        ? among(versions.added(changed, true).lines)
+        : [];
+      const isEdited = ({ node }: ChangedFunction) =>
+        edited.some((one) => one.node.from === node.from && one.node.to === node.to);
+      for (const fn of [...edited, ...indented.filter((one) => !isEdited(one))]) {
         if (!exact && ownerOf(fn, targets) !== target) continue;
         const [old, another] = oldForms.get(path)?.filter(({ name }) => name === fn.name) ?? [];
         checks.push({

@@ -78,10 +78,10 @@ export class SandboxPool {
       pool.stopReason ??= new Interrupted(signal);
     };
     for (const signal of SIGNALS) process.on(signal, interrupt);
+    let result: Result;
     try {
-      const result = await use(pool);
+      result = await use(pool);
       await pool.buildAgain();
-      return result;
     } catch (error) {
       // Ctrl-C reaches git too, whose failure then comes in ahead of the signal.
       await deliverSignals();
@@ -93,9 +93,12 @@ export class SandboxPool {
         for (const { sandbox } of pool.slots) sandbox.close?.(pool.stopReason !== undefined);
       } finally {
         scratch.remove();
+        await deliverSignals();
         for (const signal of SIGNALS) process.off(signal, interrupt);
       }
     }
+    if (pool.stopReason instanceof Interrupted) throw pool.stopReason;
+    return result;
   }
 
   /** The sandbox in which the control runs take place. */
