@@ -55,6 +55,7 @@ test("a requirement's id may have several numbers, or under Requirements any sha
       "## Requirements",
       ...["FR-01-001A", "FR-002", "FR-003", "FR-004", "FR-005"].map((id) => `- **${id}**: Text`),
       "- **AUTH_1b:** Sign *in*",
+      "- **AT-01** → FR-002",
       "## Assumptions",
       "- **A-1**: Not a requirement",
     ].join("\n"),
@@ -125,6 +126,16 @@ test("an OpenSpec group is a task, and the change reads the same once it is arch
     text,
   ]);
   expect(readPlan(reading.plan.path, filesOf(Object.fromEntries(archived)))).toEqual(reading);
+});
+
+test.each([
+  ["~~Tell them~~", true],
+  ["1.1 Tell them (SKIPPED - no time)", true],
+  ["1.1 Tell them - deferred", true],
+  ["1.1 Count tests (skipped ones too)", undefined],
+])("whether the item %j is dropped", (text, isOptional) => {
+  const { plan } = read(withTasks(OPENSPEC, () => `## 1. A\n\n- [x] ${text}\n`));
+  expect(plan.tasks[0].items[0].isOptional).toBe(isOptional);
 });
 
 test("a plan can be named by its folder, or by another of its files", () => {

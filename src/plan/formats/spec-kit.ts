@@ -26,7 +26,7 @@ const PREFIX = "(?:[A-Z]{1,3}R|REQ|SEC|SC|AC)(?:-[A-Z]{1,8})*";
 const ID = String.raw`${PREFIX}-?[A-Z]?\d+(?:[.-]\d+)*[A-Za-z]?(?:-[A-Z]+(?![\w-]))?`;
 const ENTRY = new RegExp(String.raw`^(?:~~|\[)?(${ID})\]?(?![\w-])[\s:：|.–—-]*(.*)`, "s");
 /** In the requirements' own section, an id in bold may have any shape. */
-const OTHER_ID = /^\*\*([A-Z][A-Z_.-]*\d[\w.-]*)[*:：]+\s*(.*)/s;
+const OTHER_ID = /^\*\*([A-Z][A-Z_.-]*\d[\w.-]*)(?:\*\*[:：]|[:：]\*\*)\s*(.*)/s;
 const DEFINES = new RegExp(String.raw`^[\W_]{0,6}${ID}(?:[*_\]]+|\s*[:：|([（–—]| - )`);
 const CITED = new RegExp(
   String.raw`\b(${ID})(?:(?: ?[–—~-] ?|\.{2,3}| to | through )(${ID}|\d{3}))?`,

@@ -8,6 +8,12 @@ import { type ForeignTask, type Section, withoutProgress, wordsOf } from "./form
 const MAX_CODE_LINES = 40;
 const MAX_ITEM_LENGTH = 80;
 const ITEM_LABEL = /^(?:T-?\d+[\w.-]*\w|T\d|Step \d+[\w.]*\b|[A-Z]?\.?\d+(?:\.\d+)+[a-z]?\b)/;
+/** An item that is struck out, or has a remark such as "(skipped: no time)", is not required. */
+const DROPPED = new RegExp(
+  "^~~|(?:[([]|[-–—] )(?:skipped|deferred|cancell?ed|dropped|won't do|not needed|n/a)" +
+    String.raw`(?=$|[)\]:,;]| [-–—])`,
+  "i",
+);
 const OUTCOME = /^(?:independent test|checkpoint|done when)[:：] ?(.+)/i;
 const PATH =
   /(?<![\w./:@~$<>{}*-])(?:\.\/)?((?:[\w.@()[\]-]+\/)+[\w.[\]-]*\w\.[a-z]\w{0,9})(?![\w/(])/gi;
@@ -41,8 +47,7 @@ function itemOf(block: Block): Item {
   const rest = words.slice(label?.length).replace(/^[\s*.:–—-]*(?:\[\w+\] ?)*/, "");
   const text = [...rest].slice(0, MAX_ITEM_LENGTH).join("");
   const item = label ? { id: label, text } : { id: text };
-  // An item that is struck out is no longer required.
-  return isOptional(block) || rest.startsWith("~~") ? { ...item, isOptional: true } : item;
+  return isOptional(block) || DROPPED.test(rest) ? { ...item, isOptional: true } : item;
 }
 
 function isOptional({ box, raw }: Block): boolean {
