@@ -32,11 +32,29 @@ export function filesOf(root: string): ProjectFiles {
   return projectFiles(top, prefix);
 }
 
-/** The command that runs a project's whole suite, judging by its files. */
-export function detectTestCommand(root: string): string | null {
+/** How to run and read a project's whole suite, judging by its files. */
+export function detectSuite(root: string): ReturnType<typeof withReports> {
   const project = filesOf(root);
-  const suites = findSuites(project).filter(({ isMain }) => isMain);
-  return joinCommands(project, suites);
+  return withReports(
+    project,
+    findSuites(project).filter(({ isMain }) => isMain),
+  );
+}
+
+/** The suites' joint command, with the flags and globs for the reports that sp needs to read. */
+export function withReports(
+  root: ProjectFiles,
+  suites: Suite[],
+): { testCommand: string | null; testReports: string[] } {
+  const parts = suites.map(({ toolchain, project, command }) => {
+    const { flag, glob } = toolchain?.reports?.(project, command) ?? {};
+    const globs = glob ? [project.folder.slice(root.folder.length) + glob] : [];
+    return { project, command: flag ? `${command} ${flag}` : command, globs };
+  });
+  return {
+    testCommand: joinCommands(root, parts),
+    testReports: parts.flatMap(({ globs }) => globs),
+  };
 }
 
 /** The command that runs some of the suite's test files, if the suite's runner is a known one. */

@@ -1,5 +1,5 @@
 import { resolveBase } from "../config/base-branch.ts";
-import { detectTestCommand, detectTestFilesCommand } from "../config/detect.ts";
+import { detectSuite, detectTestFilesCommand } from "../config/detect.ts";
 import { parseConfig } from "../config/parse.ts";
 import { Refusal, UsageError } from "../errors.ts";
 import { CONFIG, HOME } from "../fs/layout.ts";
@@ -37,7 +37,7 @@ export interface GateTarget {
 /** Where the project is, and which commit is checked out. */
 export function openProject(cwd: string, testCommand?: string) {
   // A change that deletes the config is still judged by the base's.
-  const hasOwnTests = () => testCommand !== undefined || detectTestCommand(cwd) !== null;
+  const hasOwnTests = () => testCommand !== undefined || detectSuite(cwd).testCommand !== null;
   const root = findRoot(cwd) ?? (hasOwnTests() ? cwd : (findWorktree(cwd) ?? cwd));
   const repo = openRepo(root);
   const checkedOut = commitOf(repo, "HEAD");
@@ -52,7 +52,8 @@ export function openProject(cwd: string, testCommand?: string) {
 /** The rules for a project that has no config: its own test command, and no need of a ledger. */
 export function configFor(root: string, stored: Config | undefined, given?: string): Config {
   if (stored && (given ?? stored.testCommand) === stored.testCommand) return stored;
-  const testCommand = given ?? detectTestCommand(root);
+  const { testCommand, testReports } =
+    given === undefined ? detectSuite(root) : { testCommand: given, testReports: [] };
   if (testCommand === null) {
     throw new UsageError(
       "no-test-command",
@@ -64,6 +65,7 @@ export function configFor(root: string, stored: Config | undefined, given?: stri
   return {
     ...config,
     testCommand,
+    testReports: [...config.testReports, ...testReports],
     testFilesCommand: detectTestFilesCommand(root, testCommand) ?? null,
   };
 }

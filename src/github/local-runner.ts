@@ -2,6 +2,8 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { delimiter, join, resolve } from "node:path";
 import { parse as parseVariables } from "dotenv";
 import type { Repo } from "../git/repo.ts";
+import { withoutResultCaches } from "../languages/installed.ts";
+import type { Config } from "../model/config.ts";
 import type { CommandResult } from "../model/run.ts";
 import type { Launcher } from "../proof/confinement/confinement.ts";
 import { runCommand } from "../runner/run.ts";
@@ -15,7 +17,7 @@ interface LocalSettings {
   /** A new folder, for the runner's files and for what steps install. */
   temp: string;
   launcher: Launcher;
-  timeoutSeconds: number;
+  config: Config;
   onProgress: (title: string) => void;
 }
 
@@ -57,8 +59,9 @@ export class LocalRunner {
     const { launcher, env } = this.settings.launcher(cwd);
     return runCommand({
       ...{ command, cwd, launcher, tailLines: SHOWN_LINES },
-      env: { ...this.env, ...this.expand(step.env), ...env },
-      timeoutSeconds: this.settings.timeoutSeconds,
+      env: withoutResultCaches({ ...this.env, ...this.expand(step.env), ...env }),
+      timeoutSeconds: this.settings.config.gate.timeoutSeconds,
+      testReports: this.settings.config.testReports,
     });
   }
 

@@ -1,15 +1,22 @@
 // Works out how a project is tested and what a CI job needs for that: from the repository's own CI
 // where it runs the tests, and otherwise from the project's files.
 
-import { filesOf, findSuites, joinCommands, type Suite, toolchainsOf } from "../config/detect.ts";
+import {
+  filesOf,
+  findSuites,
+  joinCommands,
+  type Suite,
+  toolchainsOf,
+  withReports,
+} from "../config/detect.ts";
 import { findRepo } from "../git/repo.ts";
 import type { ProjectFiles, Toolchain } from "../languages/toolchain.ts";
-import { toolchainsIn } from "../languages/toolchains/index.ts";
+import { programsIn, toolchainsIn } from "../languages/toolchains/index.ts";
 import type { DetectedSuite } from "../model/setup.ts";
 import { bulleted } from "../text.ts";
 import { copyJob } from "./ci/copy-job.ts";
 import { textOf } from "./ci/jobs.ts";
-import { findTestJobs, type TestJob } from "./ci/test-jobs.ts";
+import { findTestJobs, oddnessOf, type TestJob } from "./ci/test-jobs.ts";
 import { type JobSetup, shell, type WorkflowStep } from "./steps.ts";
 
 /** A suite, and the CI job that runs it. */
@@ -52,7 +59,7 @@ export function surveyProject(folder: string): Survey {
   return {
     root,
     parts,
-    testCommand: joinCommands(root, parts),
+    ...withReports(root, parts),
     build: joinCommands(root, builds),
     leftOut: found.flatMap((part) => (isRun(part) ? [] : (joinCommands(root, [part]) ?? []))),
   };
@@ -68,6 +75,12 @@ function withCi(suite: Suite, jobs: TestJob[]): Part {
       (job.toolchain === toolchain ||
         (!job.toolchain && (setsUp(job) || job.folder === project.folder))),
   );
+  // Of jobs that are equally plain, the one that runs the usual command has the whole suite.
+  const rank = (job: TestJob) =>
+    oddnessOf(job) -
+    2 * Number(job.command === suite.command) -
+    Number(programsIn(job.command ?? "")[0] === programsIn(suite.command)[0]) / 2;
+  candidates.sort((a, b) => rank(a) - rank(b));
   const ci = candidates.find(({ folder }) => folder === project.folder) ?? candidates[0];
   const own = runsDirectly({ ...suite, ci }) ? ci?.command : undefined;
   const command = own && (toolchain?.fromCi?.(own, suite.command) ?? own);

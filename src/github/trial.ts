@@ -47,8 +47,7 @@ export async function tryWorkflow(
       );
     }
     const launcher = options.unconfined ? DIRECTLY : confinement.confined();
-    const { timeoutSeconds } = config.gate;
-    const settings = { ...options, clone, temp: join(work, "temp"), launcher, timeoutSeconds };
+    const settings = { ...options, clone, temp: join(work, "temp"), launcher, config };
     const runner = new LocalRunner(settings, run.job.env);
     return await tryJob(runner, run, clone, config);
   } finally {

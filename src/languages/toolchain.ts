@@ -24,6 +24,8 @@ export interface Toolchain {
   fromCi?(ci: string, usual: string): string;
   /** The command that runs only `{files}` in the way that `suite` runs every test, if known. */
   testFilesCommand?(project: ProjectFiles, suite: string): string | undefined;
+  /** For a suite whose output sp cannot read: how to have it write JUnit XML, with no plugin. */
+  reports?(project: ProjectFiles, suite: string): { flag?: string; glob: string } | undefined;
   /** The command that makes what the tests import, if they do not import the source. */
   buildCommand?(project: ProjectFiles): string | undefined;
   /** Whether the tests of a project are left out by the suite of the project around it. */
@@ -65,6 +67,9 @@ export interface PinnedAction {
 export type SetupStep =
   | { action: PinnedAction; inputs: Record<string, string | boolean | undefined> }
   | { commands: string[]; folder: string };
+
+/** The name that `reports` gives a file, where it can choose. */
+export const REPORT_FILE = "junit.xml";
 
 /**
  * A `fromCi` for a toolchain whose usual command runs everything, while CI's often picks a part or

@@ -10,6 +10,7 @@ export type AfterSave = (output: {
 /** What `sp init` found out about a project's tests. */
 export interface DetectedSuite {
   testCommand: string | null;
+  testReports: string[];
   build: string | null;
   /** The commands of other tests in the project, which `testCommand` does not run. */
   leftOut: string[];

@@ -38,11 +38,17 @@ export function initProject(
     testCommand &&
     !configured.testFilesCommand &&
     detectTestFilesCommand(changes.root, testCommand);
+  const needsReports =
+    testCommand === detected.testCommand &&
+    detected.testReports.length > 0 &&
+    configured.testReports.length === 0;
+  const reports = needsReports && JSON.stringify(detected.testReports);
   const settings = {
     ...(isDetected && { testCommand }),
     ...(isDetected && build && { "gate.build": build }),
-    // An existing config may still be read by an older copy of the Action, which refuses this key.
+    // An older copy of the Action may still read an existing config, and would refuse these keys.
     ...(existing === undefined && testFilesCommand && { testFilesCommand }),
+    ...(existing === undefined && reports && { testReports: reports }),
     // An existing config keeps its rules, unless a preset is asked for.
     ...(preset && configured.gate.rules["no-ledger"] && { "gate.rules.no-ledger": "block" }),
     ...((preset || existing === undefined) && PRESETS[preset ?? "team"]),
@@ -81,6 +87,12 @@ export function initProject(
       say(
         "To make proof faster, once CI has this version of sp, run " +
           `\`sp config testFilesCommand "${testFilesCommand}"\`.`,
+      );
+    }
+    if (existing !== undefined && reports) {
+      say(
+        "So that sp can read the tests' results, once CI has this version of sp, run " +
+          `\`sp config testReports '${reports}'\`.`,
       );
     }
     const repo = findRepo(changes.root);

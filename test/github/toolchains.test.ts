@@ -53,6 +53,13 @@ test.each([
     { "pyproject.toml": "", "uv.lock": "", ".python-version": "3.12" },
     /^setup-python web\/\.python-version; pipx install uv\nuv sync --locked/,
   ],
+  [
+    {
+      "pyproject.toml": "[dependency-groups]\ntest = []\n[tool.uv]\nconflicts = []",
+      "uv.lock": "",
+    },
+    /uv sync --locked --group test in web$/,
+  ],
   [{ "pyproject.toml": "", "poetry.lock": "" }, /poetry install/],
   // `go mod download` would edit go.work.sum.
   [{ "go.mod": "go 1.22", "../go.work": "go 1.22" }, /^setup-go go.work$/],
@@ -66,7 +73,7 @@ test.each([
 test.each([
   [{ "manage.py": "", "requirements.txt": "Django" }, /^python3? manage.py test$/, /-r req/],
   [{ "manage.py": "", "requirements.txt": "pytest-django" }, /-m pytest$/, /-r req/],
-  [{ "deno.json": '{"tasks":{"test":"deno test"}}' }, /^deno task test$/, /setup-deno/],
+  [{ "deno.json": '{"tasks":{"test":"deno test"}}' }, /^deno task test /, /setup-deno/],
   [{ "package.json": "{}", "bun.lock": "", "a.test.ts": "" }, /^bun test/, /bun install/],
   [{ Gemfile: "", "spec/a_spec.rb": "" }, /^bundle exec rspec/, /setup-ruby ruby true/],
   [{ Gemfile: "", "bin/rails": "", "config/database.yml": "" }, /^bin\/rails test/, /db:test/],
@@ -97,6 +104,18 @@ test.each([
     testCommand: expect.stringMatching(command),
     steps: expect.stringMatching(steps),
   });
+});
+
+test.each([
+  [{ "build.gradle": "" }, "gradle test", ["**/build/test-results/**/*.xml"]],
+  [{ "api/deno.json": "{}" }, expect.stringMatching(/--junit-path=junit.xml$/), ["api/junit.xml"]],
+  [{ "composer.json": '"pestphp/pest"' }, "vendor/bin/pest --log-junit junit.xml", ["junit.xml"]],
+  [{ "composer.json": '"phpunit/phpunit"' }, "vendor/bin/phpunit", undefined],
+])("init asks for reports where the output of %j cannot be read", (files, command, reports) => {
+  const scenario = Scenario.empty(files);
+  scenario.must("init");
+  const { testCommand, testReports } = parse(scenario.read(".superpowers/config.yml"));
+  expect([testCommand, testReports]).toEqual([command, reports]);
 });
 
 test("init names the tests that it leaves out, and builds packages that export built files", () => {
@@ -221,6 +240,18 @@ runs:
       {},
       ["uses: mlugg/setup-zig@v2", "run: zig build test"],
       { testCommand: "zig build test", steps: "setup-zig" },
+    ],
+    [
+      "does not take a step that prepares the database for the tests",
+      { Gemfile: "", "bin/rails": "" },
+      ["uses: ruby/setup-ruby@v1", "run: bin/rails db:test:prepare", "run: bin/rails test -w"],
+      { testCommand: "bin/rails test -w", steps: expect.stringContaining("db:test:prepare") },
+    ],
+    [
+      "copies no script from a job that checks out into another folder",
+      { "go.mod": "" },
+      ["{ uses: actions/checkout@v4, with: { path: a } }", "run: a/prepare", "run: go test"],
+      { steps: "setup-go go.mod" },
     ],
     ["is ignored if it is not valid", { "go.mod": "" }, ["{"], { testCommand: "go test ./..." }],
   ])("%s", (_, files, steps, expected) => {

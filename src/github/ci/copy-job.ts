@@ -17,7 +17,7 @@ const NOT_NEEDED =
 const CHECKS_STYLE = new RegExp(
   "\\b(?:\\w*lint\\w*|\\w*fmt|format\\w*|prettier|biome|clippy|vet|audit|analy[sz]e|style\\w*|" +
     "type-?check|types|mypy|pyright|ruff|flake8|black|isort|pre-commit|rubocop|standardrb|" +
-    "brakeman|phpstan|psalm|php-?cs\\S*|credo|dialyzer|codecov|sonar\\S*|noEmit)\\b",
+    "brakeman|phpstan|psalm|php-?cs\\S*|credo|dialyzer|codecov|sonar\\S*|noEmit|check|docs?)\\b",
   "i",
 );
 const INSTALLS = /\b(?:install|sync|add|get|ci|restore)\b/;
@@ -31,21 +31,25 @@ export interface CopiedJob extends JobSetup {
 
 export function copyJob({ job, before, step }: TestJob): CopiedJob {
   const wanted = before.filter((one) => !isIrrelevant(one));
-  const canCopy = ({ uses, isUnknown }: CiStep) => !isUnknown && (!uses || SETS_UP.test(uses));
+  const checkout = before.find(({ uses }) => uses?.startsWith("actions/checkout"));
+  // The scripts and variables of a job that checks out into another folder have the wrong paths.
+  const isElsewhere = checkout?.isUnknown || checkout?.with?.path !== undefined;
+  const canCopy = ({ uses, isUnknown }: CiStep) =>
+    !isUnknown && (uses ? SETS_UP.test(uses) : !isElsewhere);
   const copied = wanted.filter(canCopy);
   const missing = [job, ...copied, step].flatMap((part) => part.missing);
-  const checkout = before.find(({ uses }) => uses?.startsWith("actions/checkout"))?.with;
   const isHosted = HOSTED.test(job.runsOn);
   return {
     runsOn: isHosted ? job.runsOn : undefined,
     container: job.container,
     services: job.services,
-    env: allowingWarnings(job.env),
+    env: allowingWarnings(isElsewhere ? {} : job.env),
     testEnv: allowingWarnings(step.env),
-    checkout: { submodules: checkout?.submodules, lfs: checkout?.lfs },
+    checkout: { submodules: checkout?.with?.submodules, lfs: checkout?.with?.lfs },
     steps: copied.flatMap(withoutReading),
     leftOut: [
       ...(isHosted || !job.runsOn ? [] : [`the runner ${job.runsOn}`]),
+      ...(isElsewhere ? Object.keys(job.env).map((name) => `the variable ${name}`) : []),
       ...[...new Set(missing)].map((name) => `${name}, which is a secret or is computed`),
       ...wanted.filter((one) => !canCopy(one)).map((one) => `the step "${titleOf(one)}"`),
     ],

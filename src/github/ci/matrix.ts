@@ -32,8 +32,9 @@ export function rowsOf(matrix: Row): Row[] {
     for (const row of extended) Object.assign(row, extra);
     return extended.length === 0;
   });
-  const all = [...rows, ...added];
-  return all.length > 0 ? all.sort(byPreference) : [{}];
+  // A row that is only added is often an experiment.
+  const all = [...rows.sort(byPreference), ...added.sort(byPreference)];
+  return all.length > 0 ? all : [{}];
 }
 
 function byPreference(first: Row, second: Row): number {
@@ -42,7 +43,7 @@ function byPreference(first: Row, second: Row): number {
   const versions = (text: string) =>
     text
       .replace(/ubuntu-[\w.]+/g, "")
-      .match(/(?<=")v?\d[\d.]*/g)
+      .match(/\d[\d.]*/g)
       ?.join(" ") ?? "";
   return (
     count(a, UNUSUAL) - count(b, UNUSUAL) ||

@@ -24,7 +24,8 @@ export const OTHER_TOOLS =
 const RUNS_A_SCRIPT = new RegExp(
   `^(?:make|${OTHER_TOOLS.source.slice(1, -1)}) (?:.* )?` +
     String.raw`(?:ci|check|cover\w*|\w*-?tests?(?:-(?:unit|all|ci|cov\w*))?)(?: |$)|` +
-    String.raw`^(?:\w+ run )?(?:(?:ba)?sh |\./)\S*\b(?:run[-_]?)?tests?[\w-]*(?:\.sh)?(?: |$)`,
+    String.raw`^(?:\w+ run )?(?:(?:ba)?sh |\./|scripts?/)` +
+    String.raw`\S*\b(?:run[-_]?)?tests?[\w-]*(?:\.sh)?(?: |$)`,
 );
 const EVENTS = ["pull_request", "push", "merge_group", "workflow_call"];
 const SPECIAL_JOB = new RegExp(
@@ -48,11 +49,11 @@ export function findTestJobs(top: string): TestJob[] {
 }
 
 /** Counts the signs that a job runs only some tests, or needs what cannot be copied. */
-function oddnessOf({ job, step, before, toolchain, command }: TestJob): number {
+export function oddnessOf({ job, step, before, toolchain, command }: TestJob): number {
   const name = `${posix.basename(job.file)} ${job.id} ${job.name.replace(/\$\{\{.*?\}\}/g, "")}`;
   const signs = [
     4 * (`${name} ${command}`.match(SPECIAL_JOB)?.length ?? 0),
-    3 * Number(/macos/i.test(job.runsOn) || job.container !== undefined),
+    6 * Number(/macos/i.test(job.runsOn)) + 3 * Number(job.container !== undefined),
     2 * [...before, step].filter(({ isUnknown }) => isUnknown).length,
     2 * Number(before.some(({ uses }) => uses?.includes("download-artifact"))),
     Number(!toolchain) + Number(!/test|spec|unit/i.test(job.id)) + Number(/cov/i.test(name)),

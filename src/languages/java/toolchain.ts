@@ -21,6 +21,8 @@ export const java: Toolchain = {
     if (has("pom.xml")) return has("mvnw") ? "./mvnw -B test" : "mvn -B test";
     return has("gradlew") ? "./gradlew test" : "gradle test";
   },
+  reports: (_, suite) =>
+    /\bgradlew?\b/.test(suite) ? { glob: "**/build/test-results/**/*.xml" } : undefined,
   fromCi: usualCommandWith(),
   setupSteps({ nearest, read }) {
     const file = nearest(".java-version");

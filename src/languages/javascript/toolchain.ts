@@ -166,8 +166,8 @@ function pnpmFor({ engines }: Manifest, lock: string): string {
 const PACKAGE_COMMAND =
   "(?:npm|pnpm|yarn|bunx?|npx|node --run)(?! (?:install|add|i) |.*playwright)";
 const TEST_SCRIPT =
-  "(?:ci:|unit:)?tests?(?![:-](?:lint|type|tsc|format|size|e2e|dts|build|docs))|unit|coverage|" +
-  "vitest|jest|mocha|ava|tap|uvu|jasmine";
+  "(?:ci:|unit:)?tests?(?![:-](?:lint|type|tsc|format|size|e2e|dts|build|docs|setup|prep))|" +
+  "unit|coverage|vitest|jest|mocha|ava|tap|uvu|jasmine";
 
 export const node: Toolchain = {
   name: "Node",

@@ -52,7 +52,7 @@ function setupSteps(project: ProjectFiles, suite: string): SetupStep[] {
     : { "python-version": deployed ?? "3.x" };
   const manager = managerOf(project);
   const commands = manager
-    ? [`pipx install ${manager}`, INSTALLS[manager] as string]
+    ? [`pipx install ${manager}`, managedInstall(project, manager)]
     : pipCommands(project, suite);
   // With this storage, Django cannot render a page until the static files have been collected.
   const settings = project.has("manage.py") ? project.find(/settings(?:\/\w+)?\.py$/) : [];
@@ -62,6 +62,16 @@ function setupSteps(project: ProjectFiles, suite: string): SetupStep[] {
   const install = commands.length > 0 ? [{ commands, folder: project.folder }] : [];
   return [{ action: setupPython, inputs }, ...install];
 }
+
+function managedInstall({ read }: ProjectFiles, manager: string): string {
+  const pyproject = read("pyproject.toml");
+  if (manager !== "uv" || !/^conflicts\s*=/m.test(pyproject)) return INSTALLS[manager] ?? "";
+  // Some groups or extras cannot be installed together.
+  const groups = testGroupsIn(keysOf(pyproject, "dependency-groups"));
+  return ["uv sync --locked", ...groups.map((name) => `--group ${name}`)].join(" ");
+}
+
+const testGroupsIn = (keys: string[]) => TEST_GROUPS.filter((name) => keys.includes(name));
 
 /** The keys of a TOML table. An invalid file has none: pip will say what is wrong with it. */
 function keysOf(toml: string, ...table: string[]): string[] {
@@ -76,7 +86,6 @@ function keysOf(toml: string, ...table: string[]): string[] {
 function pipCommands({ has, read }: ProjectFiles, suite: string): string[] {
   const pyproject = read("pyproject.toml");
   const setup = /extras_require[\s\S]*/.exec(read("setup.py") + read("setup.cfg"))?.[0] ?? "";
-  const testGroupsIn = (keys: string[]) => TEST_GROUPS.filter((name) => keys.includes(name));
   const extras = testGroupsIn([
     ...keysOf(pyproject, "project", "optional-dependencies"),
     ...(setup.match(/\w+(?=["']?\s*[:=]\s)/g) ?? []),

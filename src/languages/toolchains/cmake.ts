@@ -10,8 +10,12 @@ export const cmake: Toolchain = {
   testCommand({ read }) {
     const lists = read("CMakeLists.txt");
     if (!/test/i.test(lists)) return undefined;
-    const options = lists.matchAll(/^\s*option\s*\(\s*((?:\w+_)?(?:UNIT_?)?TEST(?:S|ING)?)\s/gim);
-    const flags = [...options].map(([, name]) => ` -D${name}=ON`).join("");
+    const options = lists.match(
+      /(?<=^\s*option\s*\(\s*)(?:\w+_)?(?:UNIT_?)?TEST(?:S|ING)?(?=\s)/gim,
+    );
+    // Longer names, such as FOO_CUDA_TESTS, turn on special suites.
+    const [option] = (options ?? []).sort((a, b) => a.length - b.length);
+    const flags = option ? ` -D${option}=ON` : "";
     return [
       `cmake -S . -B build${flags}`,
       "cmake --build build",

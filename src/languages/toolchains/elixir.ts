@@ -10,12 +10,12 @@ export const elixir: Toolchain = {
   name: "Elixir",
   manifest: /^mix\.exs$/,
   programs: /^(?:mix|elixir)$/,
-  runsTests: /^mix (?:test|coveralls)\b/,
+  runsTests: /^mix (?:test(?:\.(?:ci|all))?|coveralls\S*)(?: |$)/,
   testFiles: /_test\.exs$/,
   setUpBy: /setup-(?:beam|elixir)|mix deps\.get/,
   actions: [setupBeam],
   testCommand: () => "mix test",
-  fromCi: usualCommandWith(),
+  fromCi: usualCommandWith(/ --(?:ex|in)clude [\w:]+/g),
   setupSteps({ folder, nearest }) {
     const file = nearest(".tool-versions");
     const inputs = file?.beside.read(file.name).includes("elixir")

@@ -1,4 +1,4 @@
-import type { Toolchain } from "../toolchain.ts";
+import { REPORT_FILE, type Toolchain } from "../toolchain.ts";
 
 const setupPhp = {
   name: "shivammathur/setup-php",
@@ -21,6 +21,10 @@ export const php: Toolchain = {
     if (manifest.includes('"phpunit/phpunit"')) return "vendor/bin/phpunit";
     return /"test"\s*:/.test(manifest) ? "composer test" : undefined;
   },
+  reports: (_, suite) =>
+    /(?:\bpest|artisan test)(?!.*--log-junit)/.test(suite)
+      ? { flag: `--log-junit ${REPORT_FILE}`, glob: REPORT_FILE }
+      : undefined,
   setupSteps({ folder, has }) {
     const isLaravel = has("artisan") && has(".env.example");
     const key = isLaravel ? ["cp .env.example .env", "php artisan key:generate"] : [];

@@ -11,7 +11,7 @@ export const ruby: Toolchain = {
   manifest: /^(?:Gemfile|gems\.rb)$/,
   programs: /^(?:ruby|bundle|rake|rspec|rails)$/,
   runsTests:
-    /^(?:bundle exec |(?:\.\/)?bin\/)?(?:rspec\b|rake$|(?:rake|rails) .*\b(?:test|spec)\b)/,
+    /^(?:bundle exec |(?:\.\/)?bin\/)?(?:rspec|rake$|ra(?:ke|ils) (?:.* )?(?:test|spec))(?!\S)/,
   testFiles: /(?:_(?:spec|test)|\/(?:spec|test)_[^/]*)\.rb$/,
   setUpBy: /setup-ruby|bundle install/,
   actions: [setupRuby],
