@@ -4,6 +4,7 @@ import { gather } from "../gate/gather.ts";
 import { fetchWhole, isShallow } from "../git/fetch.ts";
 import { commitOf, mergeBase, tipsOf } from "../git/refs.ts";
 import { findRepo, type Repo } from "../git/repo.ts";
+import { refuseStaleMerge } from "../github/test-merge.ts";
 import { shortCommit } from "../report/wording.ts";
 import type { WorkflowEvent } from "./event.ts";
 import type { ActionInputs } from "./inputs.ts";
@@ -70,6 +71,7 @@ export async function gatherEvent(
       "remove the `ref` input from actions/checkout",
     );
   }
+  if (head) refuseStaleMerge(repo, head, baseBranch, [tip]);
   // The base is passed as a commit id, since a pull request's author can create refs of any name.
   const description = event.pull_request?.body ?? "";
   return {

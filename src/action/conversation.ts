@@ -45,6 +45,8 @@ export function openConversation(api: Api | undefined, request: PullRequest): Co
       api.isEssential = false;
       try {
         const current = await getPullRequest(api, number).catch(() => request);
+        if (request.state === "closed" || current.state === "closed")
+          return log("The pull request is closed, so its comment is left as it is.");
         if (current.head.sha !== head.sha)
           return log("The pull request has a newer commit, so its comment is left as it is.");
         await postComment(api, { number, project, comments, render, memory });

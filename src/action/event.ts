@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from "node:fs";
 import * as z from "zod/mini";
 import { messageOf, UsageError } from "../errors.ts";
 import { Api } from "../github/api.ts";
-import { CommitId, PullRequest } from "../github/schemas.ts";
+import { CommitId, PullRequest, User } from "../github/schemas.ts";
 import type { ActionInputs } from "./inputs.ts";
 import { fetchThroughProxy } from "./proxy.ts";
 
@@ -12,6 +12,10 @@ const PRIVILEGED_EVENTS = ["pull_request_target", "workflow_run", "issue_comment
 const Payload = z.object({
   pull_request: z.optional(PullRequest),
   merge_group: z.optional(z.object({ base_ref: z.string(), head_sha: CommitId })),
+  action: z.optional(z.string()),
+  sender: User,
+  review: z.optional(z.object({ user: User, state: z.optional(z.string()) })),
+  comment: z.optional(z.object({ user: User, body: z.nullish(z.string()) })),
   issue: z.optional(z.object({ number: z.int() })),
   repository: z.optional(z.object({ default_branch: z.optional(z.string()) })),
 });

@@ -11,6 +11,14 @@ import { stripControlCodes } from "../runner/control-codes.ts";
 
 const MAX_STEP_MB = 4;
 const LEVELS = { block: core.error, warn: core.warning, note: core.notice };
+/**
+ * The problem matchers that set-up actions add. They ignore `stop-commands`, and would make error
+ * annotations of the failures that the gate causes on purpose. No command lists them.
+ */
+const MATCHERS = `tsc eslint-stylish eslint-compact python go java javac csc dotnet-format deno-lint
+  clippy rustfmt rust-compiler rust-formatter rust-panic cargo-common cargo-test cargo-fmt
+  phpunit php_native_error php_native_warning
+  elixir-mixCompileError elixir-mixCompileWarning elixir-mixTestFailure`.split(/\s+/);
 
 function withoutCommands(text: string): string {
   return stripControlCodes(text).replaceAll("##[", "## [");
@@ -37,6 +45,7 @@ export function warn(message: string): void {
 export async function withStepLogs<Result>(
   work: (hooks: Pick<Execution, "onProgress" | "onOutput">) => Promise<Result>,
 ): Promise<Result> {
+  for (const owner of MATCHERS) core.info(`::remove-matcher owner=${owner}::`);
   let step: { resumeToken: string; bytesLeft: number } | undefined;
   const end = () => {
     if (!step) return;

@@ -1,5 +1,5 @@
 import { setOutput } from "@actions/core";
-import { messageOf, Refusal, UsageError, UserError } from "../errors.ts";
+import { messageOf, UserError } from "../errors.ts";
 import { findRoot } from "../fs/root.ts";
 import { withoutSecrets } from "../gate/environment.ts";
 import type { Facts } from "../gate/facts.ts";
@@ -12,6 +12,7 @@ import { readEvent, type WorkflowEvent } from "./event.ts";
 import { type ActionInputs, readInputs } from "./inputs.ts";
 import { log, warn, withStepLogs } from "./log.ts";
 import { type Destination, fileUrls, publishFailure, publishVerdict } from "./publish.ts";
+import { rerun } from "./rerun.ts";
 import { collectResults, saveResults } from "./results.ts";
 import { ciSource, memoryOf, reviewJob } from "./review.ts";
 
@@ -21,6 +22,11 @@ export async function main(): Promise<0 | 1> {
   try {
     const inputs = readInputs();
     const event = await readEvent(inputs);
+    // GitHub also sends "edited" for a merged pull request, whose change is now part of its base.
+    if (event.pull_request?.merged) {
+      log("The pull request is merged, so there is nothing to check.");
+      return 0;
+    }
     return inputs.mode === "rerun"
       ? await rerun(inputs, event)
       : await gate(inputs, event, destination);
@@ -91,40 +97,4 @@ function commandRunner(
     }
     return { results };
   };
-}
-
-async function rerun({ check }: ActionInputs, event: WorkflowEvent): Promise<0> {
-  const number = (event.pull_request ?? event.issue)?.number;
-  if (number === undefined)
-    throw new UsageError(
-      "rerun-without-pull-request",
-      "`mode: rerun` needs an event about a pull request",
-      "start this workflow on `pull_request_review` or `issue_comment`",
-    );
-  const api = await event.openApi();
-  if (!api)
-    throw new UsageError(
-      "no-github-token",
-      "`mode: rerun` needs a token",
-      "set the input `github-token`",
-    );
-  const [{ rerunCheck }, { ApiError, isDenied }] = await Promise.all([
-    import("../github/rerun.ts"),
-    import("../github/api.ts"),
-  ]);
-  api.isEssential = true;
-  try {
-    log(await rerunCheck(api, number, check));
-  } catch (error) {
-    if (!(error instanceof ApiError)) throw error;
-    const fix = isDenied(error)
-      ? `check that ${check.workflow} exists, and that this job has \`actions: write\``
-      : "comment `/sp recheck` to try again";
-    const problem = `"${check.job}" could not be re-run: ${error.message}`;
-    // On a fork's pull request a review gets a read-only token, but a comment does not.
-    const mayBeFork = error.status === 403 && event.pull_request;
-    if (!mayBeFork) throw new Refusal("rerun-failed", problem, fix);
-    warn(`${problem}; ${fix}. On a fork's pull request, comment \`/sp recheck\`.`);
-  }
-  return 0;
 }

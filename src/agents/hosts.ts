@@ -37,14 +37,13 @@ const TIMEOUT_SECONDS = 15;
  * simple command with no variables, because hosts pass it to sh, fish, PowerShell or cmd, and
  * Cursor appends a here-document.
  */
-function portableCommand(call: string, prefix: string): string {
+function portableCommand(call: string, prefix: string, from = "process.cwd()"): string {
   const path = `/${prefix}${HOOK_SCRIPT}`.replace(
     /[^\w./-]/g,
     (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, "0")}`,
   );
-  const findTop =
-    "let d=process.cwd();while(!fs.existsSync(d+'/.git')&&d!=path.dirname(d))d=path.dirname(d)";
-  return `node -e "${findTop};try{require(d+'${path}')}catch{}" sp ${call}`;
+  const findTop = "while(!fs.existsSync(d+'/.git')&&d!=path.dirname(d))d=path.dirname(d)";
+  return `node -e "let d=${from};${findTop};try{require(d+'${path}')}catch{}" sp ${call}`;
 }
 
 const hookGroup = (matcher: string | undefined, hook: object) => ({
@@ -62,11 +61,10 @@ export const HOSTS = {
       file: ".claude/settings.json",
       events: CLAUDE_EVENTS,
       editTools: "Edit|Write|MultiEdit|NotebookEdit",
-      // Cursor and Copilot run these hooks too. The braces receive Cursor's here-document, and
-      // `exit 0` is there because Copilot denies the edit if a hook fails.
-      entry: (call, _, matcher) =>
+      // Cursor and Copilot run these hooks too. Not every version of them sets the variable.
+      entry: (call, prefix, matcher) =>
         hookGroup(matcher, {
-          command: `{ node "\${CLAUDE_PROJECT_DIR}/${HOOK_SCRIPT}" ${call}; exit 0; }`,
+          command: portableCommand(call, prefix, "process.env.CLAUDE_PROJECT_DIR||process.cwd()"),
           timeout: TIMEOUT_SECONDS,
         }),
     },

@@ -1,12 +1,13 @@
 import { UsageError } from "../errors.ts";
 import type { Facts } from "../gate/facts.ts";
 import type { Pull } from "../gate/rules/pull.ts";
-import { commitOf } from "../git/refs.ts";
+import { commitOf, tipsOf } from "../git/refs.ts";
 import { openRepo } from "../git/repo.ts";
 import { shortCommit } from "../report/wording.ts";
 import { Api, ApiError } from "./api.ts";
 import { getPullRequest, readPull, unreadPull } from "./pull-request.ts";
 import { accessFrom } from "./remote.ts";
+import { refuseStaleMerge } from "./test-merge.ts";
 
 export interface OpenedPull {
   base?: string;
@@ -40,6 +41,10 @@ export async function openPull(
   }
   const { sha } = found.head;
   const isMerge = commitOf(repo, "HEAD^2") === sha;
+  const { ref, sha: baseSha } = found.base;
+  const tips = tipsOf(repo, ref).map(({ commit }) => commit);
+  // A clone that lacks the base branch gets an error of its own.
+  if (tips.length > 0) refuseStaleMerge(repo, sha, ref, baseSha ? [...tips, baseSha] : tips);
   const isSame = isMerge || commitOf(repo, "HEAD") === sha;
   if (!isSame)
     warn(

@@ -94,7 +94,7 @@ function byPeople<Item extends PullReview | IssueComment>(
   );
 }
 
-async function mayWrite(api: Api, username: string): Promise<boolean> {
+export async function mayWrite(api: Api, username: string): Promise<boolean> {
   try {
     const route = "GET /repos/{owner}/{repo}/collaborators/{username}/permission";
     const { permission } = await api.read(

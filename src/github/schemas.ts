@@ -3,12 +3,15 @@ import * as z from "zod/mini";
 // The parts of GitHub's replies and events that sp reads.
 
 export const CommitId = z.string().check(z.regex(/^[0-9a-f]{40}([0-9a-f]{24})?$/));
-const User = z.nullish(z.object({ login: z.string(), type: z.optional(z.string()) }));
+export const User = z.nullish(z.object({ login: z.string(), type: z.optional(z.string()) }));
 const association = z._default(z.string(), "NONE");
 
 export const PullRequest = z.object({
   number: z.int(),
   user: User,
+  title: z.optional(z.string()),
+  state: z.optional(z.string()),
+  merged: z.nullish(z.boolean()),
   body: z.nullish(z.string()),
   head: z.object({ sha: CommitId, ref: z.optional(z.string()) }),
   base: z.object({ sha: z.optional(CommitId), ref: z.string() }),

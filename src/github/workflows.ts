@@ -20,6 +20,10 @@ export interface WorkflowOptions {
 
 const GATE_TEMPLATE = `
 name:
+# The number tells this run from those of the branch's other pull requests.
+run-name: >-
+  \${{ github.event.number && format('PR {0}: {1}', github.event.number,
+  github.event.pull_request.title) || '' }}
 
 on:
   pull_request:
@@ -102,6 +106,7 @@ jobs:
       actions: write # to re-run the job
       contents: read
       pull-requests: read # to find the head commit
+      statuses: write # to withdraw a pass that is too old to re-run
     steps: []
 `;
 
@@ -229,7 +234,8 @@ function rerunWorkflow(options: WorkflowOptions, workflow: string): string {
   return fillIn(RERUN_TEMPLATE, {
     name: projectName("sp rerun", options),
     "jobs.rerun.name": projectName("sp rerun", options),
-    "jobs.rerun.concurrency.group": `\${{ github.workflow }}-${pullNumber}`,
+    // A new job cancels one that waits in its group, so each person has their own.
+    "jobs.rerun.concurrency.group": `\${{ github.workflow }}-${pullNumber}-\${{ github.actor_id }}`,
     "jobs.rerun.steps": options.action
       ? [{ uses: options.action, with: inputs }]
       : [checkout, { if: hasCopy, uses: `./${copy}`, with: inputs }],

@@ -5,6 +5,7 @@ import {
   existsSync,
   lstatSync,
   readdirSync,
+  readFileSync,
   statSync,
   symlinkSync,
 } from "node:fs";
@@ -13,6 +14,7 @@ import { parse } from "jsonc-parser";
 import { beforeAll, describe, expect, test } from "vitest";
 import { DIST, Scenario, scratchFolder } from "../../examples/scenario.mjs";
 import { expectError, shellProject } from "../support/checks.ts";
+import { testWith } from "../support/toolchains.ts";
 import { HOSTS, replyOf, saying } from "./hosts.ts";
 
 const posix = process.platform !== "win32";
@@ -148,6 +150,26 @@ describe("with every host set up in a project that has settings of its own", () 
       expect(call(Scenario.empty({ "src/a.txt": "" }), "edit", edit)).toBeUndefined();
     },
   );
+
+  // On Windows, Cursor and Copilot pass Claude Code's hooks to PowerShell, with no variable set.
+  const claudeEditHooks = () =>
+    [clone.path(".claude/settings.json"), join(DIST, "../hooks/claude.json")].map(
+      (file) => parse(readFileSync(file, "utf8").trim()).hooks.PreToolUse.at(-1).hooks[0].command,
+    );
+
+  test("Claude Code's hooks are each one simple command, as PowerShell needs", () => {
+    for (const command of claudeEditHooks())
+      expect(command).toMatch(/^node -e "[^"$`]+"( [\w]+| "[^"]+")+$/);
+  });
+
+  testWith("pwsh")("Claude Code's hooks work in PowerShell", () => {
+    const input = JSON.stringify(HOSTS.claude.edit(clone.dir, ".superpowers/config.yml"));
+    const inClone = clone.at(".", { CLAUDE_PLUGIN_ROOT: dirname(DIST) });
+    for (const command of claudeEditHooks()) {
+      const ran = inClone.run("pwsh", ["-NoProfile", "-Command", `$input | ${command}`], { input });
+      expect(replyOf(ran)).toEqual(HOSTS.claude.denied(saying("`sp config")));
+    }
+  });
 
   test("removing one host keeps shared files, and removing all restores every byte", () => {
     const [last, ...others] = ["cursor", ...ALL.filter((host) => host !== "cursor")];

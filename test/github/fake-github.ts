@@ -24,6 +24,7 @@ export class FakeGitHub {
   comments = [];
   runs = [];
   jobs = [];
+  statuses = [];
   requests = [];
   #failures = [];
   #violations = [];
@@ -152,6 +153,9 @@ export class FakeGitHub {
         this.onJobsListed?.();
         return { headers, reply: { total_count: jobs.length, jobs: listed } };
       }
+      case "POST /statuses/{sha}":
+        this.statuses.push({ sha: params.sha, ...body });
+        return { reply: {} };
       default:
         return { reply: {} };
     }

@@ -69,6 +69,67 @@ describe("after an approval or an override", () => {
     });
   });
 
+  const by = (login, action, body = "/sp recheck") => ({
+    event: "issue_comment",
+    payload: {
+      issue: { number: 7 },
+      action,
+      sender: { login },
+      comment: { user: { login }, body },
+    },
+  });
+  const reviewed = (action, state) => ({
+    payload: { pull_request: PULL, action, review: { user: { login: "colleague" }, state } },
+  });
+
+  test.each([
+    ["stranger", "failure", 0],
+    ["author", "success", 0],
+    ["author", "failure", 1],
+    ["colleague", "success", 1],
+  ])("a recheck by %s after a %s spends %i attempts", async (login, conclusion, attempts) => {
+    const { github, rerun, posts } = await checked("completed");
+    github.permissions.author = "read";
+    github.jobs.at(-1).conclusion = conclusion;
+    expect((await rerun(by(login, "created"))).code).toBe(0);
+    expect(posts()).toHaveLength(attempts);
+  });
+
+  test.each([
+    ["a dismissed approval", reviewed("dismissed", "dismissed"), 1],
+    ["a deleted override", by("colleague", "deleted", `/sp override ${HEAD} urgent`), 1],
+    ["a new approval", reviewed("submitted", "approved"), 0],
+  ])(
+    "when a pass is too old to re-run, only a withdrawal fails it: %s",
+    async (_, event, failures) => {
+      const { github, rerun } = await checked("completed");
+      github.jobs.at(-1).conclusion = "success";
+      const message = "Unable to retry this workflow run because it was created over a month ago";
+      github.fail(/POST .*rerun/, 403, { message });
+      expect(await rerun(event)).toMatchObject({
+        code: failures,
+        warnings: [],
+        errors: Array(failures).fill(expect.stringContaining("30 days")),
+      });
+      const failed = { sha: HEAD, context: "sp gate", state: "failure" };
+      expect(github.statuses).toMatchObject(Array(failures).fill(failed));
+    },
+  );
+
+  test.each([
+    ["PR 8: Cap fees", "PR 7: An earlier title"],
+    ["Cap fees in the release", "Cap fees"],
+  ])("of a branch's two pull requests, the run %j is left alone", async (other, own) => {
+    const { github, rerun, posts } = await checked("completed");
+    github.pull = { ...PULL, title: "Cap fees" };
+    for (const run of github.runs) {
+      run.display_title = run.id === 1 ? own : other;
+      run.pull_requests = [{ number: 8 }, { number: 7 }];
+    }
+    expect((await rerun(COMMENTED)).code).toBe(0);
+    expect(posts()).toEqual(["POST /repos/acme/library/actions/jobs/500/rerun"]);
+  });
+
   test("a missing job is named in the error", async () => {
     const { rerun } = await checked("completed");
     expect(await rerun({ inputs: { job: "gate" } })).toMatchObject({

@@ -20,6 +20,7 @@ const PROBES = {
   cargo: ["cargo", "--version"],
   java: ["javac", "-version"],
   maven: ["mvn", "--version"],
+  pwsh: ["pwsh", "--version"],
   pnpm: ["pnpm", "--version"],
 };
 /** The tests for these use a POSIX shell or the POSIX layout of a virtual environment. */
