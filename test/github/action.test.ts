@@ -206,7 +206,7 @@ describe("the pull request's code", () => {
       expect.stringContaining("\n::error::forged\n"),
       1,
     ]);
-    expect(commands.filter(({ name }) => !name.endsWith("group"))).toMatchObject([
+    expect(commands.filter(({ name }) => !/group$|^remove-matcher$/.test(name))).toMatchObject([
       { title: "sp gate: suite-failed" },
     ]);
   });

@@ -168,6 +168,11 @@ it.each([
   ["junit/pytest", "aaaaammmmmccc"],
   ["junit/node", "aaa"],
   ["tap/mocha", "aaa"],
+  ["ava/files", "aacc"],
+  ["bun/colour", "accaaa"],
+  ["go-json/subtests", "ac"],
+  ["gotestsum/subtests", "ac"],
+  ["rspec/matchers", "aamaac"],
 ])("%s tells assertions (a) from missing names (m) and crashes (c): %s", async (name, expected) => {
   expect(causes(await readRecording(name))).toBe(expected);
 });

@@ -4,7 +4,8 @@ import { NO_TESTS, type Reader } from "../report.ts";
 const RESULT = /^ {2}([✔√](?: \[expected fail\])?|[✘×] \[fail\]:|✖|- \[(?:skip|todo)\]) (.*)/;
 const COUNT = /^ {2}\d+ (?:tests? (?:passed|failed|skipped|todo)|hooks? failed|uncaught|known)/;
 const THROWN = /^ {2}(?:Error thrown in test|Rejected promise returned by test)\b/;
-const NO_ASSERTION = /^ {2}(?:Test finished without running any|Promise returned by test never)/;
+const NO_ASSERTION =
+  /^ {2}(?:Error: )?(?:Test finished without running any|Promise returned by test never)/;
 const SOURCE = /^ +\d+:(?: |$)|^ {2}\S+:\d+$|^ {2}› /;
 
 /** AVA lists the results, then explains each failure under its title, and then counts. */

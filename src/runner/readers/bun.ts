@@ -28,6 +28,8 @@ export const bun: Reader = (report) => {
       failure = isLoadError ? report.didNotLoad() : new Failure();
       isLoadError = false;
     }
+    // A custom message takes the place of the matcher's name.
+    if (failure?.cause === "crash" && /^Received: /.test(line)) failure.knownCause = "assertion";
     if (!line.startsWith("---")) failure?.addLine(line.replace(/^error: /, "Error: "));
   };
 

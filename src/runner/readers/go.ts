@@ -75,7 +75,9 @@ export const go: Reader = (report) => {
     } else if (result) {
       // With -count, a test that failed once has failed.
       if (results.get(name) !== "FAIL") results.set(name, result);
-      test = name;
+      // With -json, a subtest that panicked is followed by its parents, and then by the panic.
+      const isUnexplained = results.get(test) === "FAIL" && !logs.get(test)?.lines.length;
+      if (!isUnexplained || !test.startsWith(`${name}/`)) test = name;
     } else if (panicked) return;
     else if (/^(?:panic|fatal error): /.test(line)) {
       panic.restart();

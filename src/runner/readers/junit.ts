@@ -79,7 +79,9 @@ export class JUnit {
       const failure = failureOf(attributes, text);
       // Many runners call every error a failure, and only its class or its text tells them apart.
       const isThrown = /\w(?:\.|::)[A-Z]/.test(attributes.type ?? "") || PANIC.test(text);
-      if (tag === "failure" && !isThrown) failure.defaultCause = "assertion";
+      // Go prints a subtest's panic under its parent, which leaves the subtest with no message.
+      const isSilent = failure.lines.length === 0 && text.includes("--- FAIL");
+      if (tag === "failure" && !isThrown && !isSilent) failure.defaultCause = "assertion";
       if (isFile) this.report.didNotLoad(failure);
       else this.report.fail(whole, failure);
     }
