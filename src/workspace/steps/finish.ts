@@ -49,7 +49,7 @@ export async function finishWork(
     const problem = "the work cannot be finished yet:";
     throw new Refusal("checkpoint-due", problem, FIX_THE_GAPS, gaps);
   }
-  if (isPartial) warnOfOldAction(project, tree.snapshot.base, "shippedIn", "`--partial`");
+  if (isPartial) warnOfOldAction(project, tree.snapshot.base, "`--partial`");
   const suite = suiteOf(session);
   // The gate may run the override again.
   const isUsual = override === undefined || override === suite;

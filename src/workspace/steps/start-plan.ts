@@ -80,10 +80,9 @@ export async function startPlan(project: Project, path: string, options: PlanOpt
       );
     }
     for (const warning of warnings) project.warn(warning);
-    if (plan.format)
-      warnOfOldAction(project, snapshot.base, "hasDefaultVerify", "another tool's plan");
+    if (plan.format) warnOfOldAction(project, snapshot.base, "another tool's plan");
     else if (plan.tasks.some(({ shippedIn }) => shippedIn))
-      warnOfOldAction(project, snapshot.base, "shippedIn", "a plan in several pull requests");
+      warnOfOldAction(project, snapshot.base, "a plan in several pull requests");
     return cuts.length > 0;
   };
   const started = await startWork(project, { ...source, plan }, options, review);
