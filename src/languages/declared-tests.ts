@@ -12,10 +12,16 @@ export interface DeclaredTest {
   lines: string[];
   /** It never runs, whatever the platform. */
   isSkipped: boolean;
+  /** It is skipped on some condition, such as the platform. */
+  maySkip: boolean;
   expectsFailure: boolean;
 }
 
 const indentOf = (line: string) => line.search(/\S/);
+const SKIPS = [
+  /\b(?:pytest|t|this|self|ctx|context)\.skip\w*\(|\bskip(?:if|unless)\b|importorskip/i,
+  /["'], \{ ?skip:|\.runIf\(|\bassume(?:True|False|That)\(|@(?:En|Dis)abled(?:On|If|For)/,
+];
 const DECORATOR = /^\s*(?:@|#\[)/;
 
 /**
@@ -33,10 +39,12 @@ export function declaredTests(path: string, text: string): DeclaredTest[] {
     const head = lines.slice(first - 1, Math.min(declared + 1, last)).join("\n");
     if (syntax.attribute && !syntax.attribute.test(head)) return [];
     while ((skippedGroups.at(-1)?.last ?? Infinity) < declared) skippedGroups.pop();
+    const own = lines.slice(first - 1, last);
+    const isSkipped = skippedGroups.length > 0 || syntax.skips.test(head);
     const test = {
-      title: groups.title ?? "",
-      ...{ first, last, lines: lines.slice(first - 1, last) },
-      isSkipped: skippedGroups.length > 0 || syntax.skips.test(head),
+      ...{ title: groups.title ?? "", first, last, lines: own, isSkipped },
+      maySkip:
+        !isSkipped && groups.group === undefined && SKIPS.some((skip) => skip.test(own.join("\n"))),
       expectsFailure: syntax.expectsFailure?.test(head) ?? false,
     };
     if (groups.group === undefined) return test;

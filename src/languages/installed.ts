@@ -38,6 +38,11 @@ export function preferSource(
   return Object.assign({}, ...variables);
 }
 
+/** The variables that speed up a run of mutants. */
+export function forMutants(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+  return Object.assign({}, ...LANGUAGES.map(({ sandbox }) => sandbox?.forMutants?.(env)));
+}
+
 export function isRelocatable(folder: string): boolean {
   return LANGUAGES.some(({ sandbox }) => sandbox?.relocation?.isPossible(folder));
 }

@@ -112,6 +112,8 @@ export interface SandboxRules {
   environment?(env: NodeJS.ProcessEnv, folders: SandboxFolders): NodeJS.ProcessEnv;
   /** The variables that stop tools from replaying an earlier result in place of running tests. */
   withoutResultCaches?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
+  /** The variables that speed up a run in which many tests fail, and whose output nobody reads. */
+  forMutants?(env: NodeJS.ProcessEnv): NodeJS.ProcessEnv;
   /** The variables that make imports find these source files before any installed copy of them. */
   preferSource?(env: NodeJS.ProcessEnv, root: string, paths: string[]): NodeJS.ProcessEnv;
 }

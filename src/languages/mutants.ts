@@ -15,12 +15,15 @@ export interface Mutant {
   owners: string[];
   /** Whether it only rewords an error or stops passing one on, which few tests check. */
   isMarginal: boolean;
+  /** Whether it is in a loop that it could keep from ending. */
+  mayHang?: boolean;
   /** For several mutants that are applied as one, each of them. */
   parts?: Mutant[];
 }
 
 const MAX_LINE_WIDTH = 160;
 
+const FOR_EACH = /^(?:async )?for\b[^;\n]*(?: in | of |range | : )/;
 const LOG_CALL = /^(?:\w+\.)*_?(?:log|logger|logging|slog|tracing)(?:\.|::)\w+!?\s*\(/i;
 
 /** Every mutant that starts on one of these lines, and is safe to run. */
@@ -30,6 +33,8 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
   const isLogCall = (node: SyntaxNode) =>
     (syntax.calls.test(node.name) || mutation.statements.test(node.name)) &&
     startsWith(file, node, LOG_CALL);
+  const isOpenLoop = (node: SyntaxNode) =>
+    file.language.effects.loops.test(node.name) && !startsWith(file, node, FOR_EACH);
   const sorted = [...lines].sort((a, b) => a - b);
   const [first = 0, last = 0] = [sorted[0], sorted.at(-1)];
   const isProtected = protectedCode(file);
@@ -56,7 +61,8 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
           mutation.forwardsError?.(file, one) ||
           (edit.kind === "text" && mutation.raisesError(file, one)),
       );
-      mutants.push({ parsed: file, edit, node, line, owners, isMarginal });
+      const mayHang = edit.kind !== "result" && around.some(isOpenLoop);
+      mutants.push({ parsed: file, edit, node, line, owners, isMarginal, mayHang });
     }
     return true;
   });
@@ -136,7 +142,8 @@ export function combined(parts: Mutant[]): Mutant {
   const to = Math.max(...parts.map(({ edit }) => edit.to));
   const whole = mutate(parts).get(parsed.path) as string;
   const text = whole.slice(from, whole.length - (parsed.text.length - to));
-  return { ...first, edit: { from, to, text, kind: first.edit.kind }, parts };
+  const mayHang = parts.some((one) => one.mayHang);
+  return { ...first, edit: { from, to, text, kind: first.edit.kind }, mayHang, parts };
 }
 
 /** A mutant's line as it is, and as it was changed. */

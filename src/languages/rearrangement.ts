@@ -53,11 +53,13 @@ function addsNoImport(files: Edited): boolean {
     childrenOf(file.top)
       .filter((node) => isWiring(file, node) && !isInert(file, node))
       .flatMap((node) => {
-        const names = [node, ...childrenOf(node)].flatMap((one) =>
+        const parts = childrenOf(node).flatMap((one) => [one, ...childrenOf(one)]);
+        const names = [node, ...parts].flatMap((one) =>
           file.language.effects.importedNames(file, one),
         );
+        // Go imports a package as `_` for what it does.
         return names.length > 0
-          ? names.map(String)
+          ? names.map((name) => (name[0] === "_" ? `kept ${name}` : String(name)))
           : `kept ${normalizedSource({ ...file, top: node })}`;
       }),
   ) as [string[], string[]];

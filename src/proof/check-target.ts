@@ -5,6 +5,7 @@ import { ownTestsOf, type Target } from "./request.ts";
 import type { RunResult, TargetResult } from "./results.ts";
 import type { TestRunner } from "./test-runner.ts";
 import type { Versions } from "./versions.ts";
+import { editedTests } from "./written.ts";
 
 /** A target's result, before its runs on the old code are looked at. */
 export function resultFor({ key }: Target, found: FunctionsReport | undefined): TargetResult {
@@ -31,6 +32,8 @@ export async function checkTarget(
   const result = resultFor(target, found);
   const { shows } = readOldCode(target, control, old);
   if (shows === "failure") return result;
+  const tests = control.counts?.skipped === 0 ? [] : editedTests(versions, target.tests);
+  result.mayBeSkipped = tests.length > 0 && tests.every(({ maySkip }) => maySkip);
   const paths = target.source.map(({ path }) => path);
   // An author who says that a change of comments made a failing test pass has fixed nothing.
   const mayBeInert = async () =>

@@ -2,23 +2,25 @@
 // check here runs a command only when it already has a reason for suspicion.
 
 import { isInTrackedFile } from "../git/checkout.ts";
-import { declaredTests } from "../languages/declared-tests.ts";
+import { isCode } from "../languages/file-kinds.ts";
+import { languageOf } from "../languages/index.ts";
 import { parse } from "../languages/parse.ts";
 import { isComment, textOf } from "../languages/tree.ts";
 import { belongsToAnother, readOldCode } from "./old-code.ts";
 import type { OldCodeRunner } from "./readings.ts";
-import { ownTestsOf, type ProjectSettings, type Target } from "./request.ts";
+import { ownTestsOf, type ProjectSettings, type Target, type TargetFile } from "./request.ts";
 import {
   type Doubt,
   type FunctionResult,
   hasPassed,
   MAX_NAMES,
   type RunResult,
+  UNKNOWN_LANGUAGE,
 } from "./results.ts";
 import { committedTests, isLeftOutOfSuites } from "./suite-membership.ts";
 import { type TestRunner, withSyntaxErrors } from "./test-runner.ts";
 import type { Versions } from "./versions.ts";
-import { mentions, readWritten, titleOf, type Written } from "./written.ts";
+import { editedTests, mentions, readWritten, titleOf, type Written } from "./written.ts";
 
 export interface DoubtContext {
   runner: TestRunner;
@@ -53,8 +55,9 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
   if (failsOnOldSource && (await changeOnlyComments(versions, source))) {
     return doubt("only-comments-changed", source);
   }
-  const hasNoMutant = shows === "nothing" && context.functions.length === 0;
-  if (hasNoMutant && assertsNothing(context))
+  const hasNoMutant =
+    shows === "nothing" && context.functions.every(({ reason }) => reason === UNKNOWN_LANGUAGE);
+  if (hasNoMutant && (await assertsNothing(context)))
     return doubt(
       "no-assertion",
       target.tests.map(({ path }) => path),
@@ -75,21 +78,22 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
 }
 
 /** Words of any assertion library, and of most helpers that wrap one. */
-const ASSERTS = /\b(?:assert|expect|should|verify|check|must|ensure|raises|fail|require\.)/i;
+const ASSERTS =
+  /\b(?:assert|expect|should|verify|check|must|ensure|raises|fail|require[.(]|refute|XCT)/i;
 /** The methods of a test's `t`, as in Go, AVA and tape. */
 const REPORTS = /\bt\.(?!Log|Run)\w+\(/i;
 
-/** Only the text can show this for a change of imports or data, which has no mutants. */
-function assertsNothing({ versions, target }: DoubtContext): boolean {
-  const written = target.tests.flatMap((file) => {
-    const { lines } = versions.added(file);
-    const tests = declaredTests(file.path, versions.text(versions.get(file.path)?.after ?? null));
-    return tests.filter(({ first, last }) => lines.some((line) => first <= line && line <= last));
-  });
-  const bodyOf = ({ lines, title }: (typeof written)[number]) =>
-    lines.join("\n").replace(title, "");
-  const hasAssertion = (body: string): boolean => ASSERTS.test(body) || REPORTS.test(body);
-  return written.length > 0 && !written.map(bodyOf).some(hasAssertion);
+/** Only the text can show this where there are no mutants, as for data or another language. */
+async function assertsNothing({ versions, target }: DoubtContext): Promise<boolean> {
+  const bodies = editedTests(versions, target.tests).map(({ lines, title }) =>
+    lines.join("\n").replace(title, ""),
+  );
+  const unparsed = target.tests.filter(({ path }) => isCode(path) && !languageOf(path));
+  // There the tests cannot be told apart, and a new row may rely on an older assertion.
+  const isNew = ({ path }: TargetFile) => !versions.get(path)?.before;
+  if (unparsed.some((file) => !isNew(file))) return false;
+  if (unparsed.length > 0) bodies.push((await readWritten(versions, unparsed)).around);
+  return bodies.length > 0 && !bodies.some((body) => ASSERTS.test(body) || REPORTS.test(body));
 }
 
 /** Rust's doc comments are left in, since macros turn them into help texts and tests. */

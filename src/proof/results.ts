@@ -122,6 +122,8 @@ export const TargetResult = z.object({
   isInert: z.boolean(),
   /** The command runs a build, an installed copy or a submodule, and not the swapped files. */
   runsOtherCode: z.boolean(),
+  /** Each test that it adds or edits can skip itself, and the run may have skipped some. */
+  mayBeSkipped: z.optional(z.boolean()),
   readings: z.optional(Readings),
   doubt: z.optional(Doubt),
 });

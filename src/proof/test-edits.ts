@@ -22,7 +22,7 @@ export interface TestEdits {
   fixed: OldTest[];
   /** The titles of all tests that the changed files now switch off. */
   skipped: string[];
-  /** How many new tests may skip themselves. */
+  /** How many new tests, and old ones that could already skip themselves, may be new skips. */
   newSkips: number;
 }
 
@@ -41,6 +41,8 @@ const bodyOf = ({ lines }: DeclaredTest) =>
     .slice(lines.length > 1 ? 1 : 0)
     .filter((line) => /\w/.test(line))
     .map((line) => line.trim());
+const gainsSkippedCases = ([test, next]: [OldTest, OldTest]) =>
+  test.maySkip && next.lines.length > test.lines.length;
 const wordsOf = (text: string) => new Set(text.match(/[\w$]{3,}/g));
 
 /** `paths` are the changed files that have tests, in either version. */
@@ -88,9 +90,9 @@ export function readTestEdits(versions: Versions, paths: string[]): TestEdits {
       .filter(([a, b]) => a.expectsFailure && !b.expectsFailure)
       .map(([test]) => test),
     skipped: now.filter(({ isSkipped }) => isSkipped).map(({ title }) => title),
-    newSkips: added.filter(({ lines }) =>
-      /skip|ignore|disabled|todo|xfail|assum/i.test(lines.join()),
-    ).length,
+    newSkips:
+      added.filter(({ lines }) => /skip|ignore|disabled|todo|xfail|assum/i.test(lines.join()))
+        .length + [...successors].filter(gainsSkippedCases).length,
   };
 }
 

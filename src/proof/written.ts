@@ -1,3 +1,4 @@
+import { type DeclaredTest, declaredTests } from "../languages/declared-tests.ts";
 import { LANGUAGES, languageOf } from "../languages/index.ts";
 import { parse } from "../languages/parse.ts";
 import { lineFinder } from "../languages/tree.ts";
@@ -77,6 +78,15 @@ export async function testsTouchedBy(
   return (name) =>
     mentions(wholeFiles ? around : added, titleOf(name)) ||
     touched.some(({ path }) => name.includes(path));
+}
+
+/** The declared tests to which these files add a line. */
+export function editedTests(versions: Versions, files: TargetFile[]): DeclaredTest[] {
+  return files.flatMap((file) => {
+    const { lines } = versions.added(file);
+    const tests = declaredTests(file.path, versions.text(versions.get(file.path)?.after ?? null));
+    return tests.filter(({ first, last }) => lines.some((line) => first <= line && line <= last));
+  });
 }
 
 async function inlineTestLines(path: string, text: string): Promise<TestLines[]> {

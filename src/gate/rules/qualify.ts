@@ -2,7 +2,7 @@
 // tests that did, and work that can no longer be changed.
 
 import type { Finding } from "../../model/finding.ts";
-import type { CommandReport, Doubt, Readings } from "../../proof/results.ts";
+import type { CommandReport, Doubt, Readings, TargetResult } from "../../proof/results.ts";
 import { listOf } from "../../text.ts";
 import type { TaskCheck } from "../task-checks.ts";
 import type { Judgement } from "./proof.ts";
@@ -42,11 +42,14 @@ const DOUBTS: Record<Doubt["kind"], (files: string) => [problem: string, fix: st
 /** The rules that blame tests for not noticing a change. */
 const BLAMES = ["passes-without-change", "mutants-survived", "untested-code"];
 
+const isBlamed = ({ findings }: Judgement) =>
+  findings.some(({ rule, level }) => level === "block" && BLAMES.includes(rule));
+
 export function qualify(check: TaskCheck, report: CommandReport | undefined, judgement: Judgement) {
   const result = report?.targets.find(({ key }) => key === check.target.key);
   const read = withReadings(judgement, result?.readings);
   const doubted = withDoubt(check, read, result?.doubt);
-  const qualified = withRedBase(check, report, withSkips(check, report, doubted));
+  const qualified = withUnrunTests(check, report, result, withSkips(check, report, doubted));
   if (!check.isAbandoned) return qualified;
   return { ...qualified, findings: qualified.findings.map((one) => forAbandoned(check, one)) };
 }
@@ -91,8 +94,7 @@ function withSkips(check: TaskCheck, report: CommandReport | undefined, judgemen
   const skipped = skippedHere(check, report?.control);
   if (!skipped) return judgement;
   const { findings } = judgement;
-  const isBlamed = findings.some(({ rule, level }) => level === "block" && BLAMES.includes(rule));
-  if (isBlamed || (skipped.which === "all" && judgement.proof === "not-checked")) {
+  if (isBlamed(judgement) || (skipped.which === "all" && judgement.proof === "not-checked")) {
     const proofNote = "its tests passed for its author, and did not run here";
     return { proof: "not-checked", proofNote, findings: [skipped.warning] } satisfies Judgement;
   }
@@ -101,26 +103,32 @@ function withSkips(check: TaskCheck, report: CommandReport | undefined, judgemen
     : judgement;
 }
 
-/** Some runners stop at a failure, so on a failing base the task's tests may never have run. */
-function withRedBase(
+/** Tests that may never have run are not blamed. */
+function withUnrunTests(
   check: TaskCheck,
   report: CommandReport | undefined,
+  result: TargetResult | undefined,
   judgement: Judgement,
 ): Judgement {
-  const { base, control } = report ?? {};
-  const ranMore = (control?.counts?.passed ?? 0) > (base?.passed ?? Infinity);
-  const isBlamed = judgement.findings.some(
-    ({ rule, level }) => level === "block" && BLAMES.includes(rule),
-  );
-  if (!base?.explainsAll || !isBlamed || ranMore || check.target.tests.length === 0)
-    return judgement;
-  const proofNote = "its tests may not have run, since other tests fail on the base branch too";
-  const warning: Finding = {
-    ...{ rule: "not-checked", level: "warn", work: check.work, task: check.id },
-    message: `${nameOf(check)}'s proof could not be checked: ${proofNote}`,
-    fix: "Run the gate again when the base branch is fixed",
+  if (!isBlamed(judgement) || check.target.tests.length === 0) return judgement;
+  const notChecked = (why: string, fix: string): Judgement => {
+    const proofNote = `its tests may not have run, since ${why}`;
+    const message = `${nameOf(check)}'s proof could not be checked: ${proofNote}`;
+    const { work, id: task } = check;
+    const warning: Finding = { rule: "not-checked", level: "warn", work, task, message, fix };
+    return { proof: "not-checked", proofNote, findings: [warning] };
   };
-  return { proof: "not-checked", proofNote, findings: [warning] };
+  const { base, control } = report ?? {};
+  // Some runners stop at a failure.
+  const ranMore = (control?.counts?.passed ?? 0) > (base?.passed ?? Infinity);
+  if (base?.explainsAll && !ranMore) {
+    const why = "other tests fail on the base branch too";
+    return notChecked(why, "Run the gate again when the base branch is fixed");
+  }
+  // With a ledger, the author's own run says which tests should have passed.
+  if (check.work !== null || !result?.mayBeSkipped) return judgement;
+  const fix = "Run the gate where these tests run, or give it what they need";
+  return notChecked("each of them can skip itself", fix);
 }
 
 /** The task is judged for as long as it is the last to have changed one of its files. */

@@ -83,6 +83,8 @@ export const sandbox: SandboxRules = {
       ...(hasVenv && { UV_NO_SYNC: "1" }),
     };
   },
+  // pytest's own tracebacks parse the source again for each failure, which can take most of a run.
+  forMutants: ({ PYTEST_ADDOPTS = "" }) => ({ PYTEST_ADDOPTS: `${PYTEST_ADDOPTS} --tb=native` }),
   preferSource: (env, root, paths) => ({
     PYTHONPATH: prependPath(env, [...new Set(paths.map((path) => importRoot(root, path)))]),
   }),

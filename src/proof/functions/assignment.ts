@@ -21,6 +21,8 @@ export interface Candidate {
 
 /** A test that this many functions compete for has no runs to spare for single mutants. */
 const MANY_CHOICES = 4;
+/** A runner takes time to report each failure, and most functions are settled by a few tests. */
+const FIRST_TESTS = 32;
 
 /**
  * Tests with little choice choose first. Each takes the function with the fewest tests so far, and
@@ -47,6 +49,7 @@ export function assign(
       loadOf(option),
       Number(tried.has(option.check)),
     ]);
+    if (loadOf(first) >= FIRST_TESTS && !tried.has(first.check)) continue;
     // Where a function gets many tests, some keep to single mutants, which crash less often.
     const takesAll = wantsAll
       ? loadOf(first) % 3 < 2
@@ -55,6 +58,8 @@ export function assign(
       usable.filter(({ check }) => check === first.check),
       (one) => [
         Number(hasCrashed(one)),
+        // A hang wastes the whole run, so those mutants wait until others have survived.
+        Number(Boolean(one.mutant.mayHang) && !tried.has(one.check)),
         Number(takesAll !== Boolean(one.mutant.parts)),
         uses.get(keyOf(one)) ?? 0,
       ],

@@ -129,11 +129,18 @@ export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): P
       check.attempts.push(...applied.map((mutant) => ({ mutant, command, run })));
     }
   }
-  if (!run?.asserts) return;
+  if (!run || hasPassed(run)) return;
   const suspects = suspectsOf(runs, [...broken.keys()], run);
-  if (creditByCoverage(runs, suspects, broken, run) || (await switched?.followUp(run))) return;
-  for (const check of suspects.slice(0, FEW)) {
+  if (creditByCoverage(runs, suspects, broken, run)) return;
+  if (run.asserts && (await switched?.followUp(run))) return;
+  // One mutant's crash may hide the assertion that another fails.
+  const groups = suspects.flatMap((check): [FunctionCheck, Mutant[]][] => {
     const own = broken.get(check) as Mutant[];
+    const gentle = own.filter(({ edit }) => edit.kind !== "condition");
+    if (run.asserts || suspects.length > 1) return [[check, own]];
+    return gentle.length > 0 && gentle.length < own.length ? [[check, gentle]] : [];
+  });
+  for (const [check, own] of groups.slice(0, FEW)) {
     const alone = await runOn(runs, own);
     if (alone?.asserts) noteFailures(check, { mutant: combined(own), command, run: alone });
   }

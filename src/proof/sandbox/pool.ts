@@ -1,7 +1,7 @@
 import { createHash } from "node:crypto";
 import { mkdirSync } from "node:fs";
 import { join } from "node:path";
-import { preferSource } from "../../languages/installed.ts";
+import { forMutants, preferSource } from "../../languages/installed.ts";
 import type { CommandResult, RunOptions } from "../../model/run.ts";
 import { Interrupted } from "../../runner/interrupted.ts";
 import { runCommand } from "../../runner/run.ts";
@@ -220,7 +220,12 @@ export class SandboxPool {
       launcher: launch.launcher,
       overlays: launch.overlays,
       testReports: this.settings.testReports,
-      env: { ...env, ...preferSource(env, root, variant.withoutCopiesOf ?? []), ...launch.env },
+      env: {
+        ...env,
+        ...preferSource(env, root, variant.withoutCopiesOf ?? []),
+        ...(variant.isMutant && forMutants(env)),
+        ...launch.env,
+      },
       timeoutSeconds: Math.min(timeoutSeconds, this.settings.timeoutSeconds),
       onOutput: (chunk) => {
         this.settings.onOutput?.(chunk);
