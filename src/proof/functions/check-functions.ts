@@ -107,6 +107,7 @@ class Search {
   private readonly budget: Budget;
   private readonly coverages = new Map<string, Coverage | undefined>();
   private readonly switchedBefore = new Set<FunctionCheck>();
+  private readonly passing = new Set<string>();
   private currentCommand = "";
 
   constructor({ runner, versions, code, checks, reports, options, ownKills }: SearchParts) {
@@ -223,7 +224,7 @@ class Search {
   }
 
   private runsOf(command: string): PlainRuns {
-    const { runner, code, budget } = this;
+    const { runner, code, budget, passing } = this;
     this.currentCommand = command;
     const known = [...this.reports.values()].find((report) => report.command === command);
     // The control run may have come from a cache, while altered code is compiled like the old code.
@@ -231,7 +232,7 @@ class Search {
     const knownMs = known && Math.max(known.control.ms, oldMs);
     const coverage = this.coverages.get(command);
     const usualMs = coverage ? Math.max(coverage.ms, knownMs ?? 0) : knownMs;
-    return { runner, code, budget, command, usualMs, coverage, switched: undefined };
+    return { runner, code, budget, command, usualMs, coverage, passing, switched: undefined };
   }
 
   /**

@@ -32,6 +32,8 @@ export interface PlainRuns {
   usualMs: number | undefined;
   coverage: Coverage | undefined;
   switched: SwitchedMutants | undefined;
+  /** The commands that have passed when they were run as a mutant is. */
+  passing: Set<string>;
 }
 
 /** The command fails even with no mutant, so its failures say nothing about any. */
@@ -89,6 +91,7 @@ export async function allSurvive(runs: PlainRuns, checks: FunctionCheck[]): Prom
   const job = budget.job(PLAIN_STEP, command, usualMs);
   const run = await runner.run({ swap: mutate(mutants), isMutant: true }, job);
   if (!hasPassed(run)) return false;
+  runs.passing.add(command);
   for (const [index, check] of checks.entries())
     survive(check, groups[index] as Mutant[], command, run);
   return true;
@@ -137,8 +140,8 @@ export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): P
   const groups = suspects.flatMap((check): [FunctionCheck, Mutant[]][] => {
     const own = broken.get(check) as Mutant[];
     const gentle = own.filter(({ edit }) => edit.kind !== "condition");
-    if (run.asserts || suspects.length > 1) return [[check, own]];
-    return gentle.length > 0 && gentle.length < own.length ? [[check, gentle]] : [];
+    if (!run.asserts && gentle.length > 0 && gentle.length < own.length) return [[check, gentle]];
+    return run.asserts || suspects.length > 1 ? [[check, own]] : [];
   });
   for (const [check, own] of groups.slice(0, FEW)) {
     const alone = await runOn(runs, own);
@@ -165,10 +168,11 @@ export async function putBack(runs: PlainRuns, checks: FunctionCheck[]): Promise
 
 /** Undefined if the time ran out. */
 export async function runOn(runs: PlainRuns, mutants: Mutant[]): Promise<RunResult | undefined> {
-  const { runner, budget, command, usualMs, coverage } = runs;
+  const { runner, budget, command, usualMs, coverage, passing } = runs;
   const job = budget.job(PLAIN_STEP, command, usualMs);
   const run = await runner.run({ swap: mutate(mutants), isMutant: true }, job);
-  if (!hasPassed(run) && !coverage?.isComplete && !budget.isSpent) {
+  if (hasPassed(run) || coverage?.isComplete) passing.add(command);
+  if (!passing.has(command) && !budget.isSpent) {
     const check = budget.job("checking that the tests pass with no mutant", command);
     const unchanged = await runner.run({ swap: new Map(), isMutant: true }, check);
     if (!hasPassed(unchanged) && !budget.isSpent) throw new FailsWithoutMutants();
