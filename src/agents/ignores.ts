@@ -20,5 +20,9 @@ export function updateIgnoreFiles(installation: Installation): void {
 
   if (!readsPrettierIgnore(changes.root)) return;
   const skills = new Set(Object.keys(receipt.skills).map((path) => `${posix.dirname(path)}/`));
-  editBlock(installation, PRETTIER_IGNORE, MARKERS, [...copied, ...[...skills].sort()].join("\n"));
+  const settings = receipt.hosts
+    .flatMap((name) => hostOf(name).hooks?.file ?? [])
+    .filter((file) => receipt.created.includes(file));
+  const paths = [...copied, ...[...skills, ...settings].sort()];
+  editBlock(installation, PRETTIER_IGNORE, MARKERS, paths.join("\n"));
 }

@@ -1,6 +1,6 @@
 import { ownCopy } from "../fs/bundle.ts";
 import { PRETTIER_IGNORE, readsPrettierIgnore } from "../fs/formatters.ts";
-import { COPY, HOME } from "../fs/layout.ts";
+import { COPY, HOME, WORKFLOWS } from "../fs/layout.ts";
 import type { PendingChanges } from "../fs/pending-changes.ts";
 import { removeCopy, workflowsUsing, writeCopy } from "../fs/vendor.ts";
 import { ignoreRule } from "../git/refs.ts";
@@ -31,11 +31,13 @@ export function vendorAction(changes: PendingChanges, repo: Repo): AfterSave {
   const hidesFromPrettier =
     readsPrettierIgnore(changes.root) &&
     !/^\/?\.superpowers\/?$/m.test(changes.read(PRETTIER_IGNORE) ?? "");
-  if (hidesFromPrettier) changes.addLines(PRETTIER_IGNORE, [`${HOME}/`]);
+  // A workflow that has been reformatted counts as edited, and is no longer updated.
+  const workflows = repo.prefix === "" ? [`${WORKFLOWS}/sp.yml`, `${WORKFLOWS}/sp-rerun.yml`] : [];
+  if (hidesFromPrettier) changes.addLines(PRETTIER_IGNORE, [`${HOME}/`, ...workflows]);
 
   return ({ say, warn }) => {
     if (isChanged) say(`Copied sp and its Action to ${COPY}; run \`sp init\` to update them.`);
-    if (hidesFromPrettier) say(`Added ${HOME}/ to ${PRETTIER_IGNORE}.`);
+    if (hidesFromPrettier) say(`Added sp's files to ${PRETTIER_IGNORE}.`);
     if (usersOfOldCopy.length > 0) {
       warn(
         `there is a second copy in ${OLD_COPY}, for ${listOf(usersOfOldCopy)}; ` +

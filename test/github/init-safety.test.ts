@@ -106,7 +106,7 @@ test("an invalid config is refused with one line for each error", () => {
 test("appending a line keeps a file's byte order mark and line endings", () => {
   const project = Scenario.empty({ ".prettierignore": "\uFEFFout\r\n" });
   project.must("init", "--github");
-  expect(project.read(".prettierignore")).toBe("\uFEFFout\r\n.superpowers/\r\n");
+  expect(project.read(".prettierignore")).toMatch(/^\uFEFFout\r\n.superpowers\/\r\n(.*\r\n)*$/);
 });
 
 test("updating or removing a copy of sp deletes old scripts, but no file of the user's", () => {

@@ -56,7 +56,7 @@ describe("sp init --github", () => {
       ".prettierignore": "out",
     });
     expect(scenario.must("init", "--github").stderr).toBe("");
-    expect(scenario.read(".prettierignore")).toBe("out\n.superpowers/\n");
+    expect(scenario.read(".prettierignore")).toBe(`out\n.superpowers/\n${GATE}\n${RERUN}\n`);
     const home = scenario.commit().clone().path(".superpowers/bin");
     const { github, check } = await opened(honestLoans());
     expect(await check({ home })).toMatchObject({
