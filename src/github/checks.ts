@@ -57,6 +57,8 @@ function checkWorkflow(repo: Repo, path: string, config: Config | undefined): Ch
     );
   const copy = copies.find((folder) => !existsSync(join(top, folder, "action.yml")));
   if (copy) return failure(`${path} uses the Action in ${copy}, which is missing`, RUN_INIT);
+  if (copies.some((folder) => existsSync(join(top, folder, "dist"))))
+    return warning(`${path} uses the Action of an older sp`, "run `sp init`");
   const run = findRunJob(jobs, prefix);
   const lacking = run && config && !run.job.container ? missingToolchains(config, run.before) : [];
   if (lacking.length > 0)

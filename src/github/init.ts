@@ -11,7 +11,8 @@ import { parseSettings, SETTINGS_FILE } from "../roborev/settings.ts";
 import { listOf } from "../text.ts";
 import { missingToolchains } from "./checks.ts";
 import { reviewAgent } from "./review-steps.ts";
-import { jobSetup, type Survey } from "./toolchain.ts";
+import type { Survey } from "./survey.ts";
+import { jobSetup } from "./toolchain.ts";
 import { OLD_COPY, vendorAction } from "./vendor.ts";
 import { type WorkflowOptions, workflowsFor } from "./workflows.ts";
 

@@ -71,6 +71,7 @@ describe.runIf(hasRelease && process.platform !== "win32")("a set-up that 0.1.0 
   test("is upgraded by `sp init`", () => {
     const project = released();
     expect(filesOf(project).length).toBeGreaterThan(200);
+    expect(project.must("doctor").stdout).toContain("uses the Action of an older sp");
     expect(project.must("init").stderr).toBe("");
     expect(filesOf(project).length).toBeLessThanOrEqual(40);
     expect(project.read(GATE)).toContain("COPY: .superpowers/bin");

@@ -2,7 +2,8 @@
 import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { Scenario } from "../../examples/scenario.mjs";
-import { jobSetup, surveyProject } from "../../src/github/toolchain.ts";
+import { surveyProject } from "../../src/github/survey.ts";
+import { jobSetup } from "../../src/github/toolchain.ts";
 
 const GATE = ".github/workflows/sp.yml";
 const CI = ".github/workflows/ci.yml";
@@ -252,6 +253,12 @@ runs:
       { "go.mod": "" },
       ["{ uses: actions/checkout@v4, with: { path: a } }", "run: a/prepare", "run: go test"],
       { steps: "setup-go go.mod" },
+    ],
+    [
+      "installs the package manager before a copied step uses it",
+      { ...pnpm("9.0"), "package.json": manifest({ test: "vitest" }) },
+      ["run: sudo apt-get install libvips", "run: pnpm run generate", "run: make test"],
+      { steps: expect.stringMatching(/libvips; npm install --global pnpm.*generate/s) },
     ],
     ["is ignored if it is not valid", { "go.mod": "" }, ["{"], { testCommand: "go test ./..." }],
   ])("%s", (_, files, steps, expected) => {

@@ -5,7 +5,7 @@ import { COPY } from "../../fs/layout.ts";
 import { PendingChanges } from "../../fs/pending-changes.ts";
 import { findRoot, requireRoot } from "../../fs/root.ts";
 import { initGithub, updateGithub } from "../../github/init.ts";
-import { surveyProject } from "../../github/toolchain.ts";
+import { surveyProject } from "../../github/survey.ts";
 import type { AfterSave } from "../../model/setup.ts";
 import { initRoborev } from "../../roborev/init.ts";
 import { bulleted } from "../../text.ts";
