@@ -32,13 +32,15 @@ export function filesOf(root: string): ProjectFiles {
   return projectFiles(top, prefix);
 }
 
-/** How to run and read a project's whole suite, judging by its files. */
-export function detectSuite(root: string): ReturnType<typeof withReports> {
-  const project = filesOf(root);
-  return withReports(
-    project,
-    findSuites(project).filter(({ isMain }) => isMain),
-  );
+/** How to build, run and read a project's whole suite, judging by its files. */
+export function detectSuite(root: string) {
+  const files = filesOf(root);
+  const suites = findSuites(files).filter(({ isMain }) => isMain);
+  const builds = suites.flatMap(({ toolchain, project }) => {
+    const command = toolchain?.buildCommand?.(project);
+    return command ? { project, command } : [];
+  });
+  return { ...withReports(files, suites), build: joinCommands(files, builds) };
 }
 
 /** The suites' joint command, with the flags and globs for the reports that sp needs to read. */

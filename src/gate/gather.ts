@@ -52,8 +52,8 @@ export function openProject(cwd: string, testCommand?: string) {
 /** The rules for a project that has no config: its own test command, and no need of a ledger. */
 export function configFor(root: string, stored: Config | undefined, given?: string): Config {
   if (stored && (given ?? stored.testCommand) === stored.testCommand) return stored;
-  const { testCommand, testReports } =
-    given === undefined ? detectSuite(root) : { testCommand: given, testReports: [] };
+  const { testCommand, testReports, build } =
+    given === undefined ? detectSuite(root) : { testCommand: given, testReports: [], build: null };
   if (testCommand === null) {
     throw new UsageError(
       "no-test-command",
@@ -65,6 +65,7 @@ export function configFor(root: string, stored: Config | undefined, given?: stri
   return {
     ...config,
     testCommand,
+    gate: { ...config.gate, build: config.gate.build ?? build },
     testReports: [...config.testReports, ...testReports],
     testFilesCommand: detectTestFilesCommand(root, testCommand) ?? null,
   };
