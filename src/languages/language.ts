@@ -158,6 +158,8 @@ export interface Syntax {
   needsParentheses?(file: ParsedFile, parenthesized: SyntaxNode): boolean;
   /** Whether a string means the same in single and in double quotes. */
   hasAlternativeQuotes?: boolean;
+  /** One spelling for a node that formatters write in several ways. Empty if it can be left out. */
+  usualSpelling?(file: ParsedFile, node: SyntaxNode): string | undefined;
 }
 
 /** What the mutators need to know. A pattern matches the names of nodes. */

@@ -59,6 +59,8 @@ export function normalizedSource(file: ParsedFile, hides?: (node: SyntaxNode) =>
       node.parent?.type.isTop && errors.some(({ from }) => from >= node.from && from <= node.to);
     if (isMisread) return [JSON.stringify(withoutComments(file, node))];
     if (isInert(file, node)) return breaksLine(file, node) ? ["newline"] : [];
+    const spelling = syntax.usualSpelling?.(file, node);
+    if (spelling !== undefined) return spelling ? [JSON.stringify(spelling)] : [];
     if (isComment(node) || syntax.verbatim.test(node.name)) {
       return [JSON.stringify(withUsualQuotes(file, node))];
     }

@@ -57,6 +57,8 @@ export interface RawReading extends RunSummary {
   unredacted: RunText & {
     /** The first line of the error of each file or package that did not load. */
     loadErrors: string[];
+    /** The start of each failed assertion's message, by its test's name. */
+    assertions: [name: string, message: string][];
     /** Where the command ran, so that paths can be made relative. */
     cwd: string;
   };

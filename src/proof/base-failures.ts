@@ -1,7 +1,7 @@
 import { SUBMODULE } from "../git/objects.ts";
 import { isDependencyFile } from "../languages/file-kinds.ts";
 import type { RawReading } from "../model/run.ts";
-import { failuresOf } from "./excused-failures.ts";
+import { assertionsOf, failuresOf } from "./excused-failures.ts";
 import type { Checkout, RunSettings } from "./request.ts";
 import { type BaseResult, IN_BUILD_OUTPUT } from "./results.ts";
 import { SandboxPool } from "./sandbox/pool.ts";
@@ -26,11 +26,12 @@ export async function compareWithBase(
     .filter(({ path, after }) => isDependencyFile(path) || after?.mode === SUBMODULE)
     .map(({ path }) => path);
   const [now, before] = [failuresOf(reading), failuresOf(base.reading)];
+  const [says, said] = [assertionsOf(reading), assertionsOf(base.reading)];
   const isTouched = await testsTouchedBy(versions);
   const failing = [...now]
     .filter(([name, cause]) => before.get(name) === cause && !(hasCopies && cause === "missing"))
     .map(([name]) => name)
-    .filter((name) => !isTouched(name));
+    .filter((name) => !isTouched(name) && says.get(name) === said.get(name));
   const [counts, baseCounts] = [reading.counts, base.reading.counts];
   // Two tests can have one name.
   const failsMore =

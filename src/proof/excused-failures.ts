@@ -12,6 +12,17 @@ export function failuresOf({ unredacted }: RawReading): Map<string, string> {
   ]);
 }
 
+/** What each failed assertion says, without the numbers and paths that differ from run to run. */
+export function assertionsOf({ unredacted }: RawReading): Map<string, string> {
+  const wording = (message: string) => message.replace(/\S*[\d/\\]\S*/g, "").replace(/\s+/g, " ");
+  return new Map(
+    unredacted.assertions.map(([name, message]) => [
+      name.replaceAll(unredacted.cwd, "."),
+      wording(message).trim().slice(0, 100),
+    ]),
+  );
+}
+
 /** Whether running the command again could end otherwise. A hang would only double the wait. */
 export function isWorthRepeating({ outcome }: RawReading): boolean {
   return ["failed", "did-not-load", "unknown"].includes(outcome);

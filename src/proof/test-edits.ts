@@ -132,6 +132,12 @@ function onlyAdds(versions: Versions, path: string, added: OldTest[]): boolean {
   const { before = null, after = null } = versions.get(path) ?? {};
   if (!before) return true;
   const ranges = added.filter((test) => test.path === path);
+  // In Python, a second function or class of the same name replaces the first.
+  const repeats = (text: string) => {
+    const names = text.match(/^(?:class |\s*(?:async )?def test)\w*/gm) ?? [];
+    return names.length - new Set(names).size;
+  };
+  if (repeats(versions.text(after)) > repeats(versions.text(before))) return false;
   const significant = (text: string, skipped: OldTest[]) =>
     text
       .split("\n")

@@ -108,6 +108,7 @@ function stepsOf(task: Task, testFirst: boolean, needsCheckpoint: boolean): stri
       ? `Make the change. To try the tests before you close the task: \`sp test ${id} ` +
         "--expect pass`"
       : `Make the change, and see the tests pass: \`sp test ${id} --expect pass${command}\``,
+    testFirst && hasVerify ? `Check that the tests notice the code: \`sp prove ${id}\`` : [],
     risk === "low" ? [] : `${reviewer} \`sp diff ${id}\``,
     needsCheckpoint ? `Commit, and wait for roborev: \`sp checkpoint ${id}\`` : [],
     `Close the task, which runs Verify if need be: \`sp done ${id}${verdict}\``,

@@ -35,7 +35,7 @@ export function classify(
     runners: [...new Set(reports.map(({ runner }) => runner))],
     counts,
     namesEveryPass: counts !== null && counts.passed <= MAX_NAMES && reports.every(namesAll),
-    unredacted: { ...namesIn(reports), why, loadErrors, cwd },
+    unredacted: { ...namesIn(reports), why, loadErrors, assertions: assertionsIn(reports), cwd },
   };
 }
 
@@ -101,6 +101,13 @@ function decideOutcome(
 function linesOf(failures: Failure[]): string[] {
   const errors = new Set(failures.slice(0, MAX_WHY).map(({ lines }) => lines.join("\n")));
   return [...errors].filter(Boolean).flatMap((error) => error.split("\n"));
+}
+
+function assertionsIn(reports: Report[]): [name: string, message: string][] {
+  return reports
+    .flatMap((report) => [...report.failed])
+    .filter(([, { cause }]) => cause === "assertion")
+    .map(([name, { lines }]) => [name, lines.slice(0, 4).join(" ").slice(0, 2000)]);
 }
 
 function namesIn(reports: Report[]): Omit<RunText, "why"> {

@@ -31,6 +31,15 @@ describe("a failure that is not the change's", () => {
     expectGate(repo, { warnings: ["base-failing"], proofs: ["proven"] });
   });
 
+  test("does not excuse a test that now fails an earlier assertion", () => {
+    const body = 'assert.equal(tax(8), 2); assert.ok(false, "the bank is down")';
+    const repo = shop(
+      { ...tests("tax", "tax", { pays: body }), ...tests("a", "", { a: "" }) },
+      TEAM,
+    );
+    expect(repo.edit("src/tax.js", "0.25", "0.5").commit().gate().blocks).toEqual(["suite-failed"]);
+  });
+
   test("does not excuse a new failure, a new dependency, or a suite that cannot start", () => {
     const breaking = shop(broken, TEAM).edit("src/tax.js", "0.25", "0.5").commit();
     const [failure] = breaking.gate().findings;

@@ -42,7 +42,11 @@ test("a task with no evidence lacks all three", () => {
 });
 
 test.each([
-  [(s) => s.green().green().red(BOTH), BOTH, `its latest run did not count as a pass; ${GREEN}`],
+  [
+    (s) => s.green().green().red(BOTH),
+    BOTH,
+    `it has no passing run since its failing one; ${GREEN}`,
+  ],
   [
     (s) => s.green(BOTH, { cmd: "true" }),
     BOTH,

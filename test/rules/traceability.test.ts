@@ -56,7 +56,7 @@ test("a task that changes no code needs a reason, unless it is done in its docum
   const token = firstDone(second({ files: ["src/b.js"] }))
     .on(2)
     .done({ "test/b.test.js": "1" });
-  expect(judged(token, { missing })).toEqual([expect.stringMatching(/^warn: .*never created/)]);
+  expect(judged(token, { missing })).toEqual([expect.stringMatching(/^warn: .*only tests/)]);
 });
 
 test("an idle task of another tool's plan is pointed out, unless its title needs no code", () => {
@@ -66,6 +66,12 @@ test("an idle task of another tool's plan is pointed out, unless its title needs
   };
   expect(idle("Export to CSV")).toEqual(["warn: Task 2 changed no source or test file"]);
   expect(idle("Final checkpoint")).toEqual([]);
+});
+
+test("a requirement met with tests alone is pointed out, unless the task is for tests", () => {
+  const closed = (task) => judged(new Story([{ covers: ["R1"], ...task }]).close(TEST));
+  expect(closed({ title: "Refunds" })).toEqual([expect.stringMatching(/^warn: .*only tests/)]);
+  expect(closed({ title: "Test the refunds" })).toEqual([]);
 });
 
 test("a high-risk task that leaves its file to an earlier pull request is pointed out", () => {

@@ -63,7 +63,9 @@ const syntax: Syntax = {
     const dialect = isTypeScript ? "ts" : path.endsWith(".tsx") ? "ts jsx" : "jsx";
     return (await import("@lezer/javascript")).parser.configure({ dialect });
   },
-  beforeParsing: blankMarkup,
+  // The grammar knows a number's base only in lower case.
+  beforeParsing: (text, path) =>
+    blankMarkup(text, path).replace(/\b0[XBO](?=\w)/g, (base) => base.toLowerCase()),
   // A method of an object literal is a property with parameters.
   isFunction: (node) =>
     /^(?:Function(?:Declaration|Expression)|MethodDeclaration|ArrowFunction)$/.test(node.name) ||
@@ -71,6 +73,8 @@ const syntax: Syntax = {
   functionName(file, fn) {
     const { parent, prevSibling } = fn;
     const own = syntax.declaredName(file, fn);
+    const computed = fn.getChild("[")?.nextSibling;
+    if (!own && computed) return `[${textOf(file, computed).slice(0, 40)}]`;
     if (own || !parent || !/^(?:=|:|default)$/.test(textOf(file, prevSibling))) return own;
     if (parent.name === "ExportDeclaration") return "default";
     if (!/^(?:(?:Variable|Property)Declaration|Property|AssignmentExpression)$/.test(parent.name))
@@ -119,6 +123,17 @@ const syntax: Syntax = {
   // Parentheses end an optional chain.
   needsParentheses: (file, node) => textOf(file, node).includes("?."),
   hasAlternativeQuotes: true,
+  usualSpelling(file, node) {
+    const { name, parent, prevSibling } = node;
+    if (name === "Number") {
+      const text = textOf(file, node).replaceAll("_", "");
+      return /^0\d|n$/.test(text) ? text.toLowerCase() : String(Number(text));
+    }
+    if (name === "ArgList")
+      return parent?.name === "NewExpression" && node.to - node.from === 2 ? "" : undefined;
+    const isKey = name === "String" && parent?.name === "Property" && !prevSibling;
+    return isKey ? /^.([A-Za-z_$][\w$]*).$/.exec(textOf(file, node))?.[1] : undefined;
+  },
 };
 
 const mutation: MutationRules = {

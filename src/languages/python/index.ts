@@ -86,6 +86,10 @@ const syntax: Syntax = {
   needsParentheses: (_, node) =>
     [node.parent, partsOf(node)[1]].every((one) => one?.getChild("CompareOp")),
   hasAlternativeQuotes: true,
+  usualSpelling(file, node) {
+    const text = node.name === "Number" ? textOf(file, node).toLowerCase() : undefined;
+    return text && /^\d*\.\d*$/.test(text) ? `float ${Number(text)}` : text;
+  },
 };
 
 /** `__all__` and the like, code for a script or another version, and overloads, which are types. */

@@ -97,6 +97,7 @@ function greenGap({ task, changedSince }: Closing): string | null {
   const green = lastVerify(task);
   const latest = task.evidence.runs.at(-1);
   if (!latest) return `it has no passing run; ${fix}`;
+  if (latest.expect === "fail") return `it has no passing run since its failing one; ${fix}`;
   if (!isGreen(latest)) return `its latest run did not count as a pass; ${fix}`;
   if (!green || !isGreen(green)) {
     const since = task.reopenedAt ? " since it was reopened" : "";

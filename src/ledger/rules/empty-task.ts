@@ -42,14 +42,9 @@ export function emptinessOf(
   branch: Branch,
 ): Emptiness | null {
   const isCode = isCodeIn(branch);
-  if (claimed.some(isCode)) return null;
+  if (claimed.some(isCode)) return onlyTests(work, task, claimed, branch);
   const neverCreated = missingFiles(task, branch);
-  const coveredByOthers = new Set(
-    work.tasks
-      .filter((other) => other.id !== task.id && (other.shippedIn || filesOf(other).some(isCode)))
-      .flatMap((other) => other.covers),
-  );
-  const alone = task.covers.filter((id) => !coveredByOthers.has(id));
+  const alone = coveredAlone(work, task, isCode);
   const faults = [
     alone.length > 0 ? `is all that covers ${listOf(alone)}` : [],
     neverCreated.length > 0 ? `never created ${listOf(neverCreated)}` : [],
@@ -71,6 +66,32 @@ export function emptinessOf(
   return isDoneInOthers
     ? null
     : { problem, isCertain: others.length === 0 || task.files.length > 0 };
+}
+
+/** The task's requirements that no other task covers with a file of this sort. */
+function coveredAlone(work: Work, task: Task, counts: (path: string) => boolean): string[] {
+  const coveredByOthers = new Set(
+    work.tasks
+      .filter((other) => other.id !== task.id && (other.shippedIn || filesOf(other).some(counts)))
+      .flatMap((other) => other.covers),
+  );
+  return task.covers.filter((id) => !coveredByOthers.has(id));
+}
+
+/** A test needs no proof, so one that checks nothing could stand in for a whole feature. */
+function onlyTests(
+  work: Work,
+  task: Task,
+  claimed: string[],
+  { kindOf }: Branch,
+): Emptiness | null {
+  const isSource = (path: string) => kindOf(path) === "source";
+  const isForTests = task.files.length > 0 && !task.files.some(isSource);
+  if (isForTests || NEEDS_NO_CODE.test(task.title)) return null;
+  if (!claimed.every((path) => kindOf(path) === "test")) return null;
+  const alone = coveredAlone(work, task, isSource);
+  const problem = `changed only tests, although it is all that covers ${listOf(alone)}`;
+  return alone.length > 0 ? { problem, isCertain: false } : null;
 }
 
 /** The plan, its spec and the other files in its folder, and sp's own files. */
