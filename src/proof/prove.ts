@@ -112,9 +112,10 @@ async function runOldCode(
       const hasNewTests = versions.changes.some(
         (change) => versions.isTest(change) && change.after,
       );
+      const loaded = report.old.outcome !== "did-not-load";
       const isDoubtful =
         failed.length <= FEW_FAILURES &&
-        (failed.length > 0 ? !failed.some(({ name }) => isWritten(name)) : !hasNewTests);
+        (failed.length > 0 ? !failed.some(({ name }) => isWritten(name)) : !hasNewTests && loaded);
       if (isDoubtful) report.old = await oldCode.confirm(command, control, label);
     }),
   );
