@@ -45,8 +45,10 @@ export function kindsOf(repo: Repo, { base, head }: Commits, rules: Rules, paths
   const isDeclared = declaredKinds(rules);
   const guessed = paths.filter((path) => !isDeclared(path));
   const source = guessed.filter((path) => byPath(path) === "source");
+  const sites = docsSites(repo, base, guessed);
+  const isInSite = (path: string) => sites.some((site) => path.startsWith(`${site}/`));
   const kinds = new Map<string, FileKind>([
-    ...inDocsSites(repo, base, source).map((path) => [path, kindInDocs(path)] as const),
+    ...source.filter(isInSite).map((path) => [path, kindInDocs(path)] as const),
     ...source
       .filter((path) => isBuildScript(repo, base, path))
       .map((path) => [path, "support"] as const),
@@ -58,6 +60,7 @@ export function kindsOf(repo: Repo, { base, head }: Commits, rules: Rules, paths
     isSideFile(path) ||
     path.startsWith(rules.docsDir) ||
     looksLikeTestHelper(path);
+  const isProduct = (path: string) => kindOf(path) === "source" && !isInSite(path);
   const used = [
     ...linkedFromSource(
       repo,
@@ -65,7 +68,7 @@ export function kindsOf(repo: Repo, { base, head }: Commits, rules: Rules, paths
       kindOf,
       others.filter((path) => byPath(path) !== "test"),
     ),
-    ...importedBySource(repo, head, kindOf, others.filter(isAside).filter(isCode)),
+    ...importedBySource(repo, head, isProduct, others.filter(isAside).filter(isCode)),
   ];
   for (const path of used) kinds.set(path, "source");
   return { kindOf, generated: new Set(generatedAt(repo, base, source)) };
@@ -84,13 +87,13 @@ export function withKinds(repo: Repo, commits: Commits, rules: Rules, files: Fil
   return { changes, kindOf };
 }
 
-function inDocsSites(repo: Repo, base: string, paths: string[]): string[] {
+/** The folders among these paths that are a documentation site. */
+function docsSites(repo: Repo, base: string, paths: string[]): string[] {
   const folders = [...new Set(paths.flatMap((path) => SITE.exec(path) ?? []))];
-  const sites = folders.filter((folder) => {
+  return folders.filter((folder) => {
     const markers = DOCS_GENERATORS.map((name) => fileAt(repo, base, `${folder}/${name}`));
     return findObjects(repo, markers).some(Boolean);
   });
-  return paths.filter((path) => sites.some((site) => path.startsWith(`${site}/`)));
 }
 
 function isBuildScript(repo: Repo, base: string, path: string): boolean {
@@ -111,7 +114,12 @@ function linkedFromSource(repo: Repo, head: string, kindOf: Kinds["kindOf"], pat
   });
 }
 
-function importedBySource(repo: Repo, head: string, kindOf: Kinds["kindOf"], paths: string[]) {
+function importedBySource(
+  repo: Repo,
+  head: string,
+  isProduct: (path: string) => boolean,
+  paths: string[],
+) {
   if (paths.length === 0) return [];
   const modules = paths.map((path) => {
     const module = path.replace(/(?:\/(?:index|__init__|mod))?\.\w+$/, "");
@@ -121,7 +129,7 @@ function importedBySource(repo: Repo, head: string, kindOf: Kinds["kindOf"], pat
   });
   const names = [...new Set(modules.map(({ parts }) => parts.at(-1)))].join("|");
   const lines = grepAt(repo, head, `(${IMPORTS}).*(${names})`).filter(
-    ({ path }) => kindOf(path) === "source" && isCode(path) && !looksLikeTestHelper(path),
+    ({ path }) => isProduct(path) && isCode(path) && !looksLikeTestHelper(path),
   );
   return modules
     .filter(({ path, parts }) => {

@@ -8,7 +8,11 @@ export function mergeReports(printed: Report[], files: Report[]): Report[] {
   const total = testsRunIn(files);
   if (total === 0 && !files.some(({ loadErrors }) => loadErrors.length > 0))
     return printed.length > 0 ? printed : files;
-  adoptFailures(printed, files);
+  // Gradle prints an error's type, and leaves its message to the file.
+  adoptFailures(
+    printed.filter(({ runner }) => runner !== "gradle"),
+    files,
+  );
   const findTest = finderOf(files.flatMap(namesRunIn));
   const isRepeated = (runner: string) => {
     const reports = printed.filter((report) => report.runner === runner);

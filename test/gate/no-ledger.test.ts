@@ -74,6 +74,7 @@ describe("nothing needs proof", () => {
       "bin/go.sh": "# teh script\necho '# hi'\n",
       "lib/a.cc": "int a() {\n  return 1;  // one\n}\n",
       "site/.vitepress/config.js": "export default {};\n",
+      "site/page.js": 'import { dark } from "./theme.js";\n',
       "api/setup.py": "from setuptools import setup\nsetup(version='1')\n",
     }).write({
       "src/tax.js": "// Tax.\nexport function tax(price) { return (price * 0.25) }\n",

@@ -287,6 +287,11 @@ describe("one test that asserts, one that crashes and one that calls a missing f
     }
   });
 
+  it("are told apart in what Gradle prints", async () => {
+    const { unredacted } = await readChunks([recordings.get("gradle/kinds").text], 1);
+    expect(byName(unredacted)).toEqual(named("FeeTest > @()"));
+  });
+
   it("are not a failed assertion under a formatter that names none of them", async () => {
     const totals = recordings
       .get("rspec/kinds")

@@ -6,6 +6,7 @@ import { ctest } from "./ctest.ts";
 import { exunit } from "./exunit.ts";
 import { go } from "./go.ts";
 import { gotestsum } from "./gotestsum.ts";
+import { gradle } from "./gradle.ts";
 import { jest } from "./jest.ts";
 import { maven } from "./maven.ts";
 import { minitest } from "./minitest.ts";
@@ -36,6 +37,7 @@ export const READERS: [runner: string, reader: Reader][] = [
   ["ctest", ctest],
   ["exunit", exunit],
   ["gotestsum", gotestsum],
+  ["gradle", gradle],
   ["minitest", minitest],
   ["nextest", nextest],
   ["phpunit", phpunit],
