@@ -43,30 +43,65 @@ export function rearrangementOf(files: Edited[]): string | undefined {
   const words = new Set(now.flatMap(({ form }) => form.match(/[\w$]+/g) ?? []));
   if (gone.some(({ name, path }) => name !== "" && !emptied.has(path) && words.has(name)))
     return undefined;
+  const moved = now.filter(({ path, origin }) => origin?.path !== path);
+  const homes = new Set(moved.flatMap(({ name, path }) => [name, ...homeOf(path)]));
+  const before = new Set(files.flatMap(([file]) => wiringOf(file).map(wordsOf).map(String)));
+  // Moved code is imported from its new home, and takes its own imports along.
+  const followsMove = (entry: string) =>
+    moved.length > 0 &&
+    (before.has(String(wordsOf(entry))) || wordsOf(entry).some((word) => homes.has(word)));
+  if (!files.flatMap((pair) => newWiring(pair)).every(followsMove)) return undefined;
   if (gone.length > 0) return moves ? "it only moves and deletes code" : "it only deletes code";
   if (moves) return "it only moves code";
-  return files.every(addsNoImport) ? "it only sorts or removes imports" : undefined;
+  return files.every(keepsWiring) ? "it only sorts or removes imports" : undefined;
 }
 
-function addsNoImport(files: Edited): boolean {
-  const [old, now] = files.map((file) =>
-    childrenOf(file.top)
-      .filter((node) => isWiring(file, node) && !isInert(file, node))
-      .flatMap((node) => {
-        const parts = childrenOf(node).flatMap((one) => [one, ...childrenOf(one)]);
-        const names = [node, ...parts].flatMap((one) =>
-          file.language.effects.importedNames(file, one),
-        );
-        // Go imports a package as `_` for what it does.
-        return names.length > 0
-          ? names.map((name) => (name[0] === "_" ? `kept ${name}` : String(name)))
-          : `kept ${normalizedSource({ ...file, top: node })}`;
-      }),
-  ) as [string[], string[]];
-  return (
-    now.every((one) => old.includes(one)) &&
-    old.every((one) => !one.startsWith("kept ") || now.includes(one))
-  );
+const wordsOf = (text: string): string[] => text.match(/[\w$]+/g) ?? [];
+
+/** The words by which a file is imported: its name, or its folder's. */
+function homeOf(path: string): string[] {
+  const [name = "", folder = ""] = path
+    .replace(/\.\w+$/, "")
+    .split("/")
+    .reverse();
+  const isKnownByFolder = /^(?:index|mod|__init__)$/.test(name) || /\.(?:go|java)$/.test(path);
+  return wordsOf(isKnownByFolder ? `${name} ${folder}` : name);
+}
+
+/** A file's imports and exports, an entry for each name. One that starts with "kept" does more. */
+function wiringOf(file: ParsedFile): string[] {
+  return childrenOf(file.top)
+    .filter((node) => isWiring(file, node) && !isInert(file, node))
+    .flatMap((node) => {
+      const parts = childrenOf(node).flatMap((one) => [one, ...childrenOf(one)]);
+      const names = [node, ...parts].flatMap((one) =>
+        file.language.effects.importedNames(file, one),
+      );
+      // Go imports a package as `_` for what it does.
+      return names.length > 0
+        ? names.map((name) => (name[0] === "_" ? `kept ${name}` : String(name)))
+        : `kept ${textOf(file, node).replace(/\W+/g, " ").trim()}`;
+    });
+}
+
+/** The entries that a file gained. An export list that only got shorter has gained nothing. */
+function newWiring([oldFile, newFile]: Edited, rename = (word: string) => word): string[] {
+  const old = wiringOf(oldFile).map(wordsOf);
+  const wasThere = (entry: string) => {
+    const now = wordsOf(entry);
+    return old.some((then) =>
+      entry.startsWith("kept ")
+        ? now.every((word) => then.includes(word) || then.map(rename).includes(word))
+        : now.length === then.length &&
+          then.every((word, at) => [word, rename(word)].includes(now[at] ?? "")),
+    );
+  };
+  return wiringOf(newFile).filter((entry) => !wasThere(entry));
+}
+
+function keepsWiring([oldFile, newFile]: Edited): boolean {
+  const now = wiringOf(newFile);
+  return wiringOf(oldFile).every((entry) => !entry.startsWith("kept ") || now.includes(entry));
 }
 
 function isWiring(file: ParsedFile, node: SyntaxNode): boolean {
@@ -133,7 +168,13 @@ function renamesOnly(files: Edited[]): boolean {
   }
   const changed = [...renamed].filter(([name, next]) => name !== next);
   const isSafe = ([name, next]: [string, string]) => declared.has(name) && !oldNames.has(next);
-  return changed.length > 0 && newNames.size === oldNames.size && changed.every(isSafe);
+  const rename = (word: string) => renamed.get(word) ?? word;
+  return (
+    changed.length > 0 &&
+    newNames.size === oldNames.size &&
+    changed.every(isSafe) &&
+    files.every((pair) => newWiring(pair, rename).length === 0)
+  );
 }
 
 /** The name of a field or a method is often data, or part of an interface, so it does not count. */
@@ -148,17 +189,18 @@ function isLocal(file: ParsedFile, node: SyntaxNode): boolean {
 
 interface Names {
   names: { name: string; node: SyntaxNode }[];
-  /** The normalized source, with the same word for each of them. */
+  /** The normalized source without its imports, with the same word for each of them. */
   rest: string;
 }
 
 function namesOf(file: ParsedFile): Names {
   const names: Names["names"] = [];
-  const rest = normalizedSource(file, (node) => {
+  const hide = (node: SyntaxNode) => {
     const isName =
       file.language.effects.identifiers.test(node.name) && !/Property|Field/.test(node.name);
     if (isName) names.push({ name: textOf(file, node), node });
     return isName;
-  });
-  return { names, rest };
+  };
+  const code = childrenOf(file.top).filter((node) => !isWiring(file, node));
+  return { names, rest: code.map((top) => normalizedSource({ ...file, top }, hide)).join("") };
 }

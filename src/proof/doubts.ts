@@ -1,6 +1,7 @@
 // A command can fail on the old code without any test that will go on guarding the change. Each
 // check here runs a command only when it already has a reason for suspicion.
 
+import { basename } from "node:path";
 import { isInTrackedFile } from "../git/checkout.ts";
 import { isCode } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
@@ -55,6 +56,8 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
   if (failsOnOldSource && (await changeOnlyComments(versions, source))) {
     return doubt("only-comments-changed", source);
   }
+  const read = failsOnOldSource ? sourceReadByEachTest(context) : [];
+  if (read.length > 0) return doubt("reads-source", read);
   const hasNoMutant =
     shows === "nothing" && context.functions.every(({ reason }) => reason === UNKNOWN_LANGUAGE);
   if (hasNoMutant && (await assertsNothing(context)))
@@ -75,6 +78,20 @@ export async function findDoubt(context: DoubtContext): Promise<Doubt | undefine
     "not-in-suite",
     target.tests.map(({ path }) => path),
   );
+}
+
+const READS_FILE =
+  /\b(?:readFile\w*|ReadFile|read_text|read_to_string|include_str!|open|readString)\(/;
+
+/** The changed code files that the target's tests read as text, if all of them do. */
+function sourceReadByEachTest({ versions, target }: DoubtContext): string[] {
+  const code = target.source.map(({ path }) => path).filter((path) => languageOf(path));
+  const read = editedTests(versions, target.tests).map(({ lines }) =>
+    code.filter((path) =>
+      lines.some((line) => READS_FILE.test(line) && mentions(line, basename(path))),
+    ),
+  );
+  return read.every(({ length }) => length > 0) ? [...new Set(read.flat())] : [];
 }
 
 /** Words of any assertion library, and of most helpers that wrap one. */

@@ -102,6 +102,7 @@ export const Doubt = z.object({
     "only-helper-matters",
     "only-comments-changed",
     "no-assertion",
+    "reads-source",
     "no-own-test",
     "no-committed-test",
     "not-in-suite",

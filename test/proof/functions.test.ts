@@ -106,6 +106,17 @@ test("a little untested code warns, and much of it blocks until it is accepted",
   expect(repo.gate()).toMatchObject({ blocks: [], tasks: [{ proof: "partial" }] });
 });
 
+test("a test that reads the source is weak, also where an older test runs the function", () => {
+  const reads =
+    'assert.match(process.getBuiltinModule("fs").readFileSync("src/tax.js", "utf8"), /Math/)';
+  const source = { "src/tax.js": TAX.replace("price * 0.25", "Math.min(price * 0.25, 99)") };
+  const cap = tests("cap", "", { "tax is a quarter at most": reads });
+  expect(prove(shop(), { verify: "node --test", tests: cap, source })).toMatchObject({
+    proof: "weak",
+    functions: [{ status: "tested", test: "tax is a quarter" }],
+  });
+});
+
 test("a test that only reads the source proves nothing", () => {
   const reads =
     'assert.match(process.getBuiltinModule("fs").readFileSync("src/tax.js", "utf8"), /< 0/)';

@@ -25,6 +25,10 @@ const DOUBTS: Record<Doubt["kind"], (files: string) => [problem: string, fix: st
     "its tests only fail to run on the old code, it has no line to mutate, and they assert nothing",
     "assert on what the code now does",
   ],
+  "reads-source": (files) => [
+    `each of its tests reads the text of ${files}`,
+    "make a test run the code, and assert on what it does",
+  ],
   "no-own-test": () => [
     "it has no test of its own, and its Verify passes when only its source is put back",
     "add a test that fails without its change",

@@ -43,12 +43,21 @@ export class Hits {
     // With a part masked, a name could pass for a shorter one.
     if (runnerName.includes("[redacted")) return [];
     const name = wordsOf(runnerName);
-    const [longest] = this.byWords.find(([words]) => name.includes(words)) ?? [];
+    const isNamed = ([words]: [string, string]) =>
+      name.includes(words) && standsAlone(words, runnerName);
+    const [longest] = this.byWords.find(isNamed) ?? [];
     const alike = this.byWords.filter(([words]) => words === longest).map(([, test]) => test);
     // Names such as "a < b" and "a > b" differ only in their punctuation.
     const exact = alike.filter((test) => runnerName.endsWith(test.slice(-40)));
     return exact.length > 0 ? exact : alike;
   }
+}
+
+/** Whether more than a space sets these words off. "fee" is not the test "fee is capped". */
+function standsAlone(words: string, name: string): boolean {
+  const letter = String.raw`\p{L}\p{N}_`;
+  const run = words.trim().replaceAll(" ", `[^${letter}]+`);
+  return new RegExp(`(?<![${letter}] *)${run}(?! *[${letter}])`, "u").test(name);
 }
 
 function wordsOf(name: string): string {
