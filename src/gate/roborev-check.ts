@@ -91,7 +91,9 @@ function checkLedger(facts: Facts, history: CheckpointHistory): RoborevVerdict {
   const judged = judgeReviews(history.reviews, history, config.roborev, repo.prefix, otherwise);
   const { findings, summary, reviewed } = judged;
   const content = reviewableContent(head.changes);
-  const unreviewed = unreviewedFiles(repo, head.mergeBase, history.reviewed, content);
+  const unreviewed = unreviewedFiles(repo, head.mergeBase, history.reviewed, content).filter(
+    (path) => head.kindOf(path) !== "ignored",
+  );
   if (unreviewed.length > 0 && history.skips.length === 0) {
     findings.unshift({
       rule: "roborev-uncovered",

@@ -13,6 +13,8 @@ export const Anchor = z.object({
   lines: text,
   /** Such as "2/3", if the file has those lines more than once. */
   copy: text,
+  /** Whether one of those lines is a comment. */
+  hasComment: z.optional(z.boolean()),
 });
 export type Anchor = z.infer<typeof Anchor>;
 

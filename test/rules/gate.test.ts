@@ -173,6 +173,10 @@ test("a change to the config is pointed out, and blocks if it cannot be read", (
   expect(about({ isFirstConfig: true })).toEqual([
     { ...note, message: "main has no config yet, so this change is judged by its own" },
   ]);
+  const head = { changes: [{ path: "src/a.js", kind: "ignored" }] };
+  expect(judgeConfig({ ...factsOf([], { isFirstConfig: true }), head })).toMatchObject([
+    { level: "warn" },
+  ]);
   expect(about({ proposed: RULES })).toEqual([
     { ...note, message: "This change edits the config; it is judged by the one on main" },
   ]);

@@ -360,3 +360,10 @@ describe("the ledger's records", () => {
     });
   });
 });
+
+test("wrapping a faulty line does not change its file, and fixing it does", () => {
+  const contentOf = (text) => new FileVersion("a.js", text).content;
+  const faulty = contentOf("const run = (code) => eval(code);\n");
+  expect(contentOf("// Safe.\nconst run = (code) =>\n  eval(\n code\n);\n")).toBe(faulty);
+  expect(contentOf("const run = (code) => parse(code);\n")).not.toBe(faulty);
+});

@@ -1,4 +1,5 @@
 import { CONFIG } from "../../fs/layout.ts";
+import { classifier, isCode } from "../../languages/file-kinds.ts";
 import { gapsAtClose } from "../../ledger/rules/closing.ts";
 import { isLower, riskAssessor } from "../../ledger/rules/risk.ts";
 import { looserThan } from "../../ledger/rules/sync.ts";
@@ -7,7 +8,9 @@ import { type Finding, workFlag } from "../../model/finding.ts";
 import { listOf } from "../../text.ts";
 import type { Facts } from "../facts.ts";
 
-type ConfigFacts = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree">;
+type ConfigFacts = Pick<Facts, "base" | "config" | "isFirstConfig" | "proposed" | "tree"> & {
+  head: Pick<Facts["head"], "changes">;
+};
 
 /** Whether the work followed rules at least as strict as the base's config. */
 export function judgeConfig(facts: ConfigFacts): Finding[] {
@@ -17,7 +20,19 @@ export function judgeConfig(facts: ConfigFacts): Finding[] {
   ];
 }
 
-function changedRules({ base, isFirstConfig, proposed }: ConfigFacts): Finding[] {
+/** Whether a first config excuses code in its own pull request that the defaults would judge. */
+function excusesOwnCode({ config, head }: ConfigFacts): boolean {
+  const usualKind = classifier({ docsDir: "docs", paths: { tests: [], support: [], ignore: [] } });
+  const code = head.changes.filter(({ path }) => isCode(path) && usualKind(path) === "source");
+  const isLax =
+    config.gate.mode === "advise" ||
+    !config.tdd ||
+    Object.entries(config.gate.rules).some(([id, level]) => id !== "no-ledger" && level === "note");
+  return code.some(({ kind }) => isLax || kind !== "source");
+}
+
+function changedRules(facts: ConfigFacts): Finding[] {
+  const { base, isFirstConfig, proposed } = facts;
   const finding = (level: Finding["level"], message: string, fix: string): Finding[] => [
     { rule: "rules-changed", level, message, fix, path: CONFIG },
   ];
@@ -30,7 +45,7 @@ function changedRules({ base, isFirstConfig, proposed }: ConfigFacts): Finding[]
   }
   if (isFirstConfig)
     return finding(
-      "note",
+      excusesOwnCode(facts) ? "warn" : "note",
       `${base.name} has no config yet, so this change is judged by its own`,
       "Review the config",
     );

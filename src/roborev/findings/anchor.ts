@@ -13,10 +13,12 @@ const INDENTED_SYNTAX = /\.(pyi?|ya?ml|mk)$|(^|\/)\w*[Mm]akefile$/;
 const hash = (text: string, length: number) =>
   createHash("sha256").update(text).digest("hex").slice(0, length);
 
-/** Stays the same when only comments, blank lines or spacing change. */
+/** Stays the same when only comments, spacing or line breaks change. */
 export function contentHash(path: string, text: string): string {
   const rows = (code: string) => code.split(/\r?\n/).filter((row) => row.trim() !== "");
-  const code = rows(bareText(path, text)).map((row) => row.trim().replace(/\s+/g, " "));
+  const code = bareText(path, text)
+    .replace(/\s+/g, " ")
+    .replace(/(?<!\w) | (?!\w)/g, "");
   const indents = INDENTED_SYNTAX.test(path)
     ? rows(text).flatMap((row) => /^\s*(?=[^\s#])/.exec(row)?.[0].length ?? [])
     : [];
@@ -27,7 +29,7 @@ export function contentHash(path: string, text: string): string {
 export class FileVersion {
   readonly path: string;
   readonly content: string;
-  private readonly rows: { line: number; hash: string }[];
+  private readonly rows: { line: number; hash: string; isComment: boolean }[];
   private readonly lineCount: number;
 
   constructor(path: string, text: string) {
@@ -37,9 +39,10 @@ export class FileVersion {
     this.lineCount = lines.length;
     this.rows = lines.flatMap((row, index) => {
       // A comment after faulty code does not change it. A line that is only a comment is itself.
-      const code = /[#/-]/.test(row) ? bareText(path, row) || row : row;
-      const isWorded = /[\p{L}\d]/u.test(code);
-      return isWorded ? { line: index + 1, hash: hash(code.replace(/\s+/g, ""), 8) } : [];
+      const bare = /[#/-]/.test(row) ? bareText(path, row) : row;
+      const code = (bare || row).replace(/\s+/g, "");
+      const isComment = bare === "" || /^\s*\* /.test(row);
+      return /[\p{L}\d]/u.test(code) ? { line: index + 1, hash: hash(code, 8), isComment } : [];
     });
   }
 
@@ -53,7 +56,13 @@ export class FileVersion {
     const lines = rows.map((row) => row.hash).join(" ");
     const starts = this.find(lines);
     const copy = `${starts.indexOf(rows[0].line) + 1}/${starts.length}`;
-    return { ...whole, lines, ...(starts.length > 1 && { copy }) };
+    const hasComment = rows.some((row) => row.isComment);
+    return {
+      ...whole,
+      lines,
+      ...(starts.length > 1 && { copy }),
+      ...(hasComment && { hasComment }),
+    };
   }
 
   /** Whether the anchor's lines are here unchanged, as often as they were. */

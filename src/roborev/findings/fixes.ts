@@ -89,7 +89,7 @@ export function checkFix(claim: FixClaim, context: FixContext): FixOutcome {
 export function fileDiffers(anchor: Anchor, commit: string, files: ReviewedFiles): boolean {
   const file = files.follow(anchor, commit);
   // The faulty lines may themselves be a comment.
-  return file.content !== anchor.content || (anchor.lines !== undefined && !file.has(anchor));
+  return file.content !== anchor.content || (anchor.hasComment === true && !file.has(anchor));
 }
 
 function anythingDiffers(claim: FixClaim, commit: string, { branch, files }: FixContext): boolean {
