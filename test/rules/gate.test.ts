@@ -168,15 +168,13 @@ test("a file that changed after its task blocks if that task needed a review", (
 });
 
 test("a change to the config is pointed out, and blocks if it cannot be read", () => {
-  const about = (more) => judgeConfig(factsOf([], more));
+  const about = (more, changes = []) => judgeConfig({ ...factsOf([], more), head: { changes } });
   const note = { rule: "rules-changed", level: "note", path: CONFIG, fix: "Review the config" };
   expect(about({ isFirstConfig: true })).toEqual([
     { ...note, message: "main has no config yet, so this change is judged by its own" },
   ]);
-  const head = { changes: [{ path: "src/a.js", kind: "ignored" }] };
-  expect(judgeConfig({ ...factsOf([], { isFirstConfig: true }), head })).toMatchObject([
-    { level: "warn" },
-  ]);
+  const excused = [{ path: "src/a.js", kind: "ignored" }];
+  expect(about({ isFirstConfig: true }, excused)).toMatchObject([{ level: "warn" }]);
   expect(about({ proposed: RULES })).toEqual([
     { ...note, message: "This change edits the config; it is judged by the one on main" },
   ]);
