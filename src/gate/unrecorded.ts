@@ -8,8 +8,8 @@ import { findObjects, SUBMODULE } from "../git/objects.ts";
 import { layoutHash } from "../languages/comments.ts";
 import { classifier, isPresentation, scopeOf } from "../languages/file-kinds.ts";
 import { languageOf } from "../languages/index.ts";
-import { parse } from "../languages/parse.ts";
-import { type Edited, rearrangementOf } from "../languages/rearrangement.ts";
+import { behaveAlike, parse } from "../languages/parse.ts";
+import { type Edited, rearrangementOf, withoutOwnVersion } from "../languages/rearrangement.ts";
 import type { Claim } from "../ledger/rules/claims.ts";
 import type { Tree } from "../ledger/rules/closing.ts";
 import { isLower } from "../ledger/rules/risk.ts";
@@ -91,9 +91,8 @@ async function isHarmless(versions: Versions, { repo }: Range, change: Change, c
   if (!claim || claim.fingerprint === AS_BASE) {
     // A test that is only moved may be moved out of the suite.
     const isEdited = (change.before && after) || change.kind === "source";
-    return (
-      isEdited && (await versions.isInert(change)) && !(await versions.changeInlineTests([path]))
-    );
+    const isInert = isEdited && ((await versions.isInert(change)) || (await isRelease()));
+    return isInert && !(await versions.changeInlineTests([path]));
   }
   if (!isFile(after)) return false;
   const left = { ...after, blob: blobOf(claim.fingerprint) };
@@ -104,6 +103,16 @@ async function isHarmless(versions: Versions, { repo }: Range, change: Change, c
     );
   const recorded = claim.task.closes.at(-1)?.layouts?.find(([claimed]) => claimed === path);
   return recorded?.[1] === layoutHash(path, versions.text(after));
+
+  async function isRelease(): Promise<boolean> {
+    const [old, now] = [versions.text(change.before), versions.text(after)];
+    const unnumbered = withoutOwnVersion(now);
+    return (
+      change.kind === "source" &&
+      unnumbered !== now &&
+      behaveAlike(path, withoutOwnVersion(old), unnumbered)
+    );
+  }
 
   function sortsImports(old: string): boolean {
     const withoutImports = (text: string) =>
@@ -120,7 +129,7 @@ async function whyNothingToProve(versions: Versions, tree: Tree, source: string[
     if (all.every(({ isGenerated }) => isGenerated)) return "it changes only generated files";
     const changesSource = all.some((one) => !versions.isTest(one) && !one.isGenerated);
     return changesSource
-      ? "its source changes only in comments, types or layout"
+      ? "its source changes only in comments, types, layout or its version"
       : "it changes no source";
   }
   const logic = source.filter((path) => !isPresentation(path));

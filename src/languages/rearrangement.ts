@@ -13,6 +13,11 @@ const IMPORT_TEXT = /^(?:export (?:\*|\{)|(?:const|var|let) [^=]+= require\([^()
 /** CommonJS lists a file's exports in one statement. */
 const EXPORT_LIST = /^(?:module\.exports = \{[\w\s,]*\};?$|__all__ =)/;
 
+const OWN_VERSION = /^([\w \t]*\b_*version_*\b[\w:&' ]*= *["'])v?\d+\.\d+\.\d+[\w.+-]*(?=["'])/gim;
+
+/** A text without the number in a line such as `__version__ = "1.2.3"`, which a release changes. */
+export const withoutOwnVersion = (text: string): string => text.replace(OWN_VERSION, "$1");
+
 /** What these files' change amounts to, in words, if it gives a test nothing new to notice. */
 export function rearrangementOf(files: Edited[]): string | undefined {
   if (renamesOnly(files)) return "it only renames what it declares";

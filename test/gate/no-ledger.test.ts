@@ -71,6 +71,7 @@ describe("nothing needs proof", () => {
     const repo = quickShop({
       ".gitattributes": "src/gen/** linguist-generated=true\n",
       "src/gen/api.js": "export const a = 1;\n",
+      "src/version.js": 'export const VERSION = "1.2.3";\n',
       "bin/go.sh": "# teh script\necho '# hi'\n",
       "lib/a.cc": "int a() {\n  return 1;  // one\n}\n",
       "site/.vitepress/config.js": "export default {};\n",
@@ -79,6 +80,7 @@ describe("nothing needs proof", () => {
     }).write({
       "src/tax.js": "// Tax.\nexport function tax(price) { return (price * 0.25) }\n",
       "src/gen/api.js": "export const a = 2;\n",
+      "src/version.js": 'export const VERSION = "1.3.0";\n',
       "bin/go.sh": "# the script\n\necho '# hi'\n",
       "lib/a.cc": "/* A. */\nint a() {\n    return 1;\n}\n",
       "site/theme.js": "export const dark = true;\n",
