@@ -42,8 +42,10 @@ function why({ verdict, proof, proofNote, findings, functions }: AuditedChange):
     untested.map(({ name }) => clip(name, 24)),
     1,
   )}`;
-  if (rules.length === 0 || verdict === "not-checked")
-    return proof === "proven" ? proof : clip(escapeControls(proofNote.replace(/^its? /, "")), 60);
+  const note = proofNote.startsWith("its source changes only in")
+    ? "no change in behaviour"
+    : clip(escapeControls(proofNote.replace(/^its? /, "")), 60);
+  if (rules.length === 0 || verdict === "not-checked") return proof === "proven" ? proof : note;
   return rules.map((rule) => (rule === "untested-code" ? names : rule)).join(", ");
 }
 
