@@ -67,7 +67,7 @@ async function replay(variant, range) {
     );
     const runs = stderr
       .split("\n")
-      .filter((line) => /^sp: .*: /.test(line) && !USUAL_RUN.test(line));
+      .filter((line) => /^sp: [A-Z].*: /.test(line) && !USUAL_RUN.test(line));
     const limited = { ...range, timeoutSeconds: 10 + controls[0].ms / 200 };
     for (const one of variant === "hollow" ? [] : functions)
       one.truth = await truthOf(repo, limited, values.suite, one, known);

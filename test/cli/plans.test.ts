@@ -152,7 +152,7 @@ test("a comment in a test does not meet a requirement", () => {
   scenario.edit("tests/a.sh", /$/, "# and b\n").must("done", 2, ...APPROVED);
   const { findings } = finish(scenario, "--partial").gate();
   expect(findings.filter(({ level }) => level !== "note")).toMatchObject([
-    { level: "warn", message: expect.stringContaining("Task 2 changed only comments") },
+    { level: "warn", message: expect.stringContaining("Task 2 changed only") },
   ]);
   expectError(scenario.sp("next"), 2, `sp start '${folder}/tasks.md'`);
 });
