@@ -65,9 +65,12 @@ export class Tracebacks {
   }
 
   private explain(failure: Failure, line: string): void {
-    this.native ||= line.startsWith("Traceback (most");
+    const startsTraceback = line.startsWith("Traceback (most");
+    this.native ||= startsTraceback;
     const marked = /^E(?: {3}|$)/.test(line);
-    const isError = marked || (this.native && /^(?!Traceback \()\S/.test(line));
+    // In Python's own format, a message may have blank and indented lines of its own.
+    const isError =
+      marked || (this.native && !startsTraceback && (this.inError || /^\S/.test(line)));
     if (/^(?:\S+\.py:\d+:| {2}File ")/.test(line)) failure.addFrame(line);
     if (isError && !this.inError) failure.restart();
     this.inError = isError;
