@@ -11,12 +11,12 @@ export const TECHNICAL_WORDS = `
   doctest doctests dom dotenv dotnet dto dtype dup dyn eacces eaddrinuse econnrefused econnreset
   eexist einval eisdir elem elif elt emfile encoder endif endpoint enoent enospc enotdir enotempty
   enotfound enum enumerable enums env eof eperm epipe eqv errno esbuild eslint esm esnext etc
-  etimedout eval exc exe expr ext falsy fastapi filename filesystem firefox fmt fns foo formatter
-  func funcs functools gcc gcflags gcp gen getter gif ginkgo git github gmt golang gomega goroutine
-  goroutines gotestsum gradle gradlew graphql grpc gte gui hex hostname html http https ids idx img
-  impl impls importlib inf init initializer inline instanceof int interop intl ints ios ipc isize
-  iter iterable iterator itertools java javascript jdk jpeg jpg json jsx junit jupiter jvm jwt
-  kotlin kubectl kubernetes kwargs lang lcov ldflags len lexer lhs libs lifecycle linter linux
+  etimedout eval exc exe expr exs ext falsy fastapi filename filesystem firefox fmt fns foo
+  formatter func funcs functools gcc gcflags gcp gen getter gif ginkgo git github gmt golang gomega
+  goroutine goroutines gotestsum gradle gradlew graphql grpc gte gui hex hostname html http https
+  ids idx img impl impls importlib inf init initializer inline instanceof int interop intl ints ios
+  ipc isize iter iterable iterator itertools java javascript jdk jpeg jpg json jsx junit jupiter jvm
+  jwt kotlin kubectl kubernetes kwargs lang lcov ldflags len lexer lhs libs lifecycle linter linux
   localhost login logout lookup lte macos mariadb matcher matchers maven max meta metadata
   middleware millis min mins misc mjs mocha mockito modulo mojo mongodb msec msg msgs msvc mts musl
   mut mutex mvn mypy mysql namespace nan nanos nav neq newline nextest nodejs noop npm npx nsec

@@ -33,8 +33,9 @@ describe("a failure stays readable", () => {
       ({ why }) => why,
     );
     expect(lines.length).toBeGreaterThan(50);
-    // A function's address in memory is all that is masked.
-    expect(lines.filter((line) => /(?<!add at )\[redacted/.test(line))).toEqual([]);
+    // All that is masked is an address in memory or in an object file, and a place inside Ruby.
+    const masked = /(?<!add at |^waives\.|kernel_require\.)\[redacted/;
+    expect(lines.filter((line) => masked.test(line))).toEqual([]);
   });
 
   it("with the words around a masked value", () => {
