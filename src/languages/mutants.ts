@@ -15,7 +15,7 @@ export interface Mutant {
   owners: string[];
   /** Whether it only rewords an error or stops passing one on, which few tests check. */
   isMarginal: boolean;
-  /** Whether it is in a loop that it could keep from ending. */
+  /** Whether it is in a loop or a wait that it could keep from ending. */
   mayHang?: boolean;
   /** For several mutants that are applied as one, each of them. */
   parts?: Mutant[];
@@ -33,8 +33,10 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
   const isLogCall = (node: SyntaxNode) =>
     (syntax.calls.test(node.name) || mutation.statements.test(node.name)) &&
     startsWith(file, node, LOG_CALL);
-  const isOpenLoop = (node: SyntaxNode) =>
-    file.language.effects.loops.test(node.name) && !startsWith(file, node, FOR_EACH);
+  const decidesAWait = (node: SyntaxNode) =>
+    file.language.effects.loops.test(node.name)
+      ? !startsWith(file, node, FOR_EACH)
+      : syntax.calls.test(node.name) && startsWith(file, node, /^[\w.()]*\.wait\w*\(/i);
   const sorted = [...lines].sort((a, b) => a - b);
   const [first = 0, last = 0] = [sorted[0], sorted.at(-1)];
   const isProtected = protectedCode(file);
@@ -61,7 +63,7 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
           mutation.forwardsError?.(file, one) ||
           (edit.kind === "text" && mutation.raisesError(file, one)),
       );
-      const mayHang = edit.kind !== "result" && around.some(isOpenLoop);
+      const mayHang = edit.kind !== "result" && around.some(decidesAWait);
       mutants.push({ parsed: file, edit, node, line, owners, isMarginal, mayHang });
     }
     return true;

@@ -43,7 +43,7 @@ const RAISES = /^(?:raise|throw) /;
 const CALLS = /^(?:await |_(?:, _)* = )?([\w.#:]+)\(/;
 /** Without such a call a test hangs, or leaks what it opened, and so shows nothing. */
 const COORDINATES =
-  /lock|wait|sleep|close|release|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;
+  /lock|wait|sleep|close|release|notify_?all|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;
 
 const NO_EFFECT = /^(?:pass|global|nonlocal|return;?\s*$|return \w+;?$|import|from|use|\.\.\.)/;
 
