@@ -42,8 +42,8 @@ const RAISES = /^(?:raise|throw) /;
 
 const CALLS = /^(?:await |_(?:, _)* = )?([\w.#:]+)\(/;
 /** Without such a call a test hangs, or leaks what it opened, and so shows nothing. */
-const COORDINATES =
-  /lock|wait|sleep|close|release|notify_?all|^(?:super|this|cb|callback|next|resolve|reject)\b|done$/i;
+const COORDINATES = /lock|wait|sleep|close|release|notify_?all|done$/i;
+const CONTINUES = /^(?:super|this|cb|callback|next|resolve|reject)\b/i;
 
 const NO_EFFECT = /^(?:pass|global|nonlocal|return;?\s*$|return \w+;?$|import|from|use|\.\.\.)/;
 
@@ -137,7 +137,10 @@ const skipStatement: Mutator = (file, node) => {
   if (ASSIGNS.test(code) || FILLS_COLLECTION.test(code) || DELETES.test(code))
     return replace(node, disable(code), "store");
   const callee = CALLS.exec(code)?.[1];
-  const isCall = callee && !COORDINATES.test(callee) && !isSkipped(file, node.firstChild ?? node);
+  const isCall =
+    callee &&
+    ![COORDINATES, CONTINUES].some((one) => one.test(callee)) &&
+    !isSkipped(file, node.firstChild ?? node);
   return isCall ? replace(node, disable(code), "call") : [];
 };
 
