@@ -36,11 +36,16 @@ export function filesOf(root: string): ProjectFiles {
 export function detectSuite(root: string) {
   const files = filesOf(root);
   const suites = findSuites(files).filter(({ isMain }) => isMain);
+  return { ...withReports(files, suites), build: buildCommandOf(files, suites) };
+}
+
+/** The command that builds what these suites import, or null if they import no built files. */
+export function buildCommandOf(root: ProjectFiles, suites: Suite[]): string | null {
   const builds = suites.flatMap(({ toolchain, project }) => {
     const command = toolchain?.buildCommand?.(project);
     return command ? { project, command } : [];
   });
-  return { ...withReports(files, suites), build: joinCommands(files, builds) };
+  return joinCommands(root, builds);
 }
 
 /** The suites' joint command, with the flags and globs for the reports that sp needs to read. */

@@ -1,6 +1,13 @@
 // Works out how a project is tested, from its files and from the repository's own CI.
 
-import { filesOf, findSuites, joinCommands, type Suite, withReports } from "../config/detect.ts";
+import {
+  buildCommandOf,
+  filesOf,
+  findSuites,
+  joinCommands,
+  type Suite,
+  withReports,
+} from "../config/detect.ts";
 import { findRepo } from "../git/repo.ts";
 import type { ProjectFiles } from "../languages/toolchain.ts";
 import { programsIn } from "../languages/toolchains/index.ts";
@@ -39,16 +46,13 @@ export function surveyProject(folder: string): Survey {
   const hasCi = found.some((part) => part.ci && (part.isMain || part.coveredBy));
   const isRun = (part: Part) => isInCi(part) || (part.isMain && (part.ci !== undefined || !hasCi));
   const parts = found.some(isRun) ? found.filter(isRun) : onlyInCi(root, jobs);
-  const builds = parts.flatMap(({ project, toolchain, ci }) => {
-    const command = toolchain?.buildCommand?.(project);
-    const ciBuilds = !ci?.command || ci.before.some((step) => BUILDS.test(textOf(step)));
-    return command && ciBuilds ? { project, command } : [];
-  });
+  const mayNeedBuild = ({ ci }: Part) =>
+    !ci?.command || ci.before.some((step) => BUILDS.test(textOf(step)));
   return {
     root,
     parts,
     ...withReports(root, parts),
-    build: joinCommands(root, builds),
+    build: buildCommandOf(root, parts.filter(mayNeedBuild)),
     leftOut: found.flatMap((part) => (isRun(part) ? [] : (joinCommands(root, [part]) ?? []))),
   };
 }

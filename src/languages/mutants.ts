@@ -33,7 +33,7 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
   const isLogCall = (node: SyntaxNode) =>
     (syntax.calls.test(node.name) || mutation.statements.test(node.name)) &&
     startsWith(file, node, LOG_CALL);
-  const decidesAWait = (node: SyntaxNode) =>
+  const mayNeverEnd = (node: SyntaxNode) =>
     file.language.effects.loops.test(node.name)
       ? !startsWith(file, node, FOR_EACH)
       : syntax.calls.test(node.name) && startsWith(file, node, /^[\w.()]*\.wait\w*\(/i);
@@ -63,7 +63,7 @@ export function mutantsOf(file: ParsedFile, lines: ReadonlySet<number>): Mutant[
           mutation.forwardsError?.(file, one) ||
           (edit.kind === "text" && mutation.raisesError(file, one)),
       );
-      const mayHang = edit.kind !== "result" && around.some(decidesAWait);
+      const mayHang = edit.kind !== "result" && around.some(mayNeverEnd);
       mutants.push({ parsed: file, edit, node, line, owners, isMarginal, mayHang });
     }
     return true;

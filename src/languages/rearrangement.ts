@@ -194,7 +194,7 @@ function isLocal(file: ParsedFile, node: SyntaxNode): boolean {
 
 interface Names {
   names: { name: string; node: SyntaxNode }[];
-  /** The normalized source without its imports, with the same word for each of them. */
+  /** The normalized source without its imports, with one placeholder for every name. */
   rest: string;
 }
 

@@ -26,12 +26,12 @@ export async function compareWithBase(
     .filter(({ path, after }) => isDependencyFile(path) || after?.mode === SUBMODULE)
     .map(({ path }) => path);
   const [now, before] = [failuresOf(reading), failuresOf(base.reading)];
-  const [says, said] = [assertionsOf(reading), assertionsOf(base.reading)];
+  const [messages, baseMessages] = [assertionsOf(reading), assertionsOf(base.reading)];
   const isTouched = await testsTouchedBy(versions);
   const failing = [...now]
     .filter(([name, cause]) => before.get(name) === cause && !(hasCopies && cause === "missing"))
     .map(([name]) => name)
-    .filter((name) => !isTouched(name) && says.get(name) === said.get(name));
+    .filter((name) => !isTouched(name) && messages.get(name) === baseMessages.get(name));
   const [counts, baseCounts] = [reading.counts, base.reading.counts];
   // Two tests can have one name.
   const failsMore =

@@ -95,9 +95,10 @@ export async function findFunctions(
         file ? changedFunctions(file, new Set(added), allOldForms) : [];
       const edited = among(lines);
       // Indenting a line can be a function's only change. If not, its new lines say more.
-      const indented = file?.language.syntax.hasSignificantIndents
-        ? among(versions.added(changed, true).lines)
-        : [];
+      const withIndented = file?.language.syntax.hasSignificantIndents
+        ? versions.added(changed, true).lines
+        : lines;
+      const indented = String(withIndented) === String(lines) ? [] : among(withIndented);
       const isEdited = ({ node }: ChangedFunction) =>
         edited.some((one) => one.node.from === node.from && one.node.to === node.to);
       for (const fn of [...edited, ...indented.filter((one) => !isEdited(one))]) {

@@ -139,8 +139,9 @@ export async function tryOverlapped(runs: PlainRuns, checks: FunctionCheck[]): P
   // One mutant's crash may hide the assertion that another fails.
   const groups = suspects.flatMap((check): [FunctionCheck, Mutant[]][] => {
     const own = broken.get(check) as Mutant[];
-    const gentle = own.filter(({ edit }) => edit.kind !== "condition");
-    if (!run.asserts && gentle.length > 0 && gentle.length < own.length) return [[check, gentle]];
+    const nonConditions = own.filter(({ edit }) => edit.kind !== "condition");
+    if (!run.asserts && nonConditions.length > 0 && nonConditions.length < own.length)
+      return [[check, nonConditions]];
     return run.asserts || suspects.length > 1 ? [[check, own]] : [];
   });
   for (const [check, own] of groups.slice(0, FEW)) {

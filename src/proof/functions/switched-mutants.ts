@@ -164,10 +164,10 @@ export class SwitchedMutants {
       const usable = (approach(test) ? all : []).filter((option) => {
         const { check, mutant } = option;
         const isDue = isOpen(check) || (ownKills.isNeeded(check.target) && isOwn(option));
-        const isSpent = mutant.parts
+        const isRuledOut = mutant.parts
           ? check.crashed.size > 0
           : mutant.mayHang && check.crashed.has(mutant);
-        return isDue && !isSpent && this.mayAssign(check);
+        return isDue && !isRuledOut && this.mayAssign(check);
       });
       return usable.length > 0 ? [{ test, usable, isOwn, wantsAll: approach(test) !== "one" }] : [];
     });
